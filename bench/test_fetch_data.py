@@ -1,0 +1,142 @@
+"""Tests of fetch_data.py on made-up sources, read through file:// URLs."""
+
+import gzip
+import hashlib
+import io
+import json
+import tarfile
+import tempfile
+import unittest
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from unittest import mock
+
+import fetch_data
+from fetch_data import LM_SPLITS, SOURCES, fingerprint
+
+REVIEWS = {
+    "aclImdb/train/pos/0_9.txt": 'A "fine" café.<br />Really\x85'.encode(),
+    "aclImdb/train/neg/2_1.txt": b"two",
+    "aclImdb/train/neg/10_1.txt": b"ten",
+    "aclImdb/train/neg/1_1.txt": b"one",
+    "aclImdb/test/neg/0_2.txt": b"dull",
+    "aclImdb/train/unsup/0_0.txt": b"unlabelled",
+    "aclImdb/train/urls_pos.txt": b"not a review",
+}
+POSTS = {
+    "20news-bydate-train/rec.kites/7": b"Subject: na\xefve\r\n\n\tWind\rup\n\n",
+    "20news-bydate-train/rec.kites/._7": b"not a post",
+    "./20news-bydate-test/sci.moss/8": b"Subject: damp\n",
+}
+
+
+def corpus(split: str) -> bytes:
+    return f" \n the {split} <unk> señor \n \n".encode()
+
+
+class FetchTest(unittest.TestCase):
+    def setUp(self) -> None:
+        temporary = tempfile.TemporaryDirectory()
+        self.addCleanup(temporary.cleanup)
+        self.remote = Path(temporary.name)
+        self.data = self.remote / "data"
+        local = {n: s._replace(url=(self.remote / n).as_uri()) for n, s in SOURCES.items()}
+        patch = mock.patch.dict(SOURCES, local)
+        patch.start()
+        self.addCleanup(patch.stop)
+        self.pack("imdb", REVIEWS)
+        self.pack("20newsgroups", POSTS)
+        for name, prefix in (("ptb", "ptb."), ("wikitext2", "")):
+            (self.remote / name).mkdir()
+            for split in LM_SPLITS:
+                (self.remote / name / f"{prefix}{split}.txt").write_bytes(corpus(split))
+
+    def pack(self, name: str, files: dict[str, bytes]) -> None:
+        with tarfile.open(self.remote / name, "w:gz") as archive:
+            for path, contents in files.items():
+                member = tarfile.TarInfo(path)
+                member.size = len(contents)
+                archive.addfile(member, io.BytesIO(contents))
+
+    def fetch(self, *names: str, status: int = 0) -> tuple[str, str]:
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+            self.assertEqual(fetch_data.main([str(self.data), *names]), status, err.getvalue())
+        return out.getvalue(), err.getvalue()
+
+    def read(self, path: str) -> bytes:
+        return gzip.decompress((self.data / path).read_bytes())
+
+    def rows(self, name: str, split: str) -> list[tuple[str, str]]:
+        rows = map(json.loads, self.read(f"classify/{name}/{split}.jsonl.gz").splitlines())
+        return [(row["text"], row["label"]) for row in rows]
+
+    def files(self) -> list[Path]:
+        return [path for path in self.data.rglob("*") if path.is_file()]
+
+    def test_builds_every_set_by_default(self) -> None:
+        self.fetch()
+        self.assertEqual(len(self.files()), 10)
+
+    def test_corpora_keep_their_bytes(self) -> None:
+        self.fetch("ptb", "wikitext2")
+        for name in ("ptb", "wikitext2"):
+            for split in LM_SPLITS:
+                self.assertEqual(self.read(f"lm/{name}/{split}.txt.gz"), corpus(split))
+
+    def test_imdb_takes_labelled_reviews_in_a_fixed_order(self) -> None:
+        self.fetch("imdb")
+        praise = ('A "fine" café.<br />Really\x85', "pos")
+        expected = [("two", "neg"), ("one", "neg"), praise, ("ten", "neg")]
+        self.assertEqual(self.rows("imdb", "train"), expected)
+        self.assertEqual(self.rows("imdb", "test"), [("dull", "neg")])
+
+    def test_newsgroups_are_latin1_with_whitespace_kept(self) -> None:
+        self.fetch("20newsgroups")
+        self.assertEqual(
+            self.read("classify/20newsgroups/train.jsonl.gz").decode(),
+            r'{"text": "Subject: naïve\r\n\n\tWind\rup\n\n", "label": "rec.kites"}' + "\n",
+        )
+        self.assertEqual(self.rows("20newsgroups", "test"), [("Subject: damp\n", "sci.moss")])
+
+    def test_fingerprint_ignores_order_alone(self) -> None:
+        expected = (4, hashlib.sha256(b"\na\rz\nb\nb\n").hexdigest())
+        self.assertEqual(fingerprint(b"b\na\rz\n\nb\n"), expected)
+        self.assertNotEqual(fingerprint(b"a\na\nb\n"), fingerprint(b"a\nb\nb\n"))
+
+    def test_reports_matches_and_only_warns_of_mismatches(self) -> None:
+        with mock.patch.dict(SOURCES["ptb"].reference, train=fingerprint(corpus("train"))):
+            out, err = self.fetch("ptb")
+        self.assertIn("ptb train: 3 rows, matches", out)
+        self.assertIn("warning: ptb test differs", err)
+        self.assertNotIn("train", err)
+
+    def test_skips_a_whole_set_and_rebuilds_a_partial_one(self) -> None:
+        self.fetch("ptb")
+        self.assertEqual(self.fetch("ptb"), ("ptb: already present, skipped\n", ""))
+        (self.data / "lm/ptb/valid.txt.gz").unlink()
+        self.fetch("ptb")
+        self.assertEqual(self.read("lm/ptb/valid.txt.gz"), corpus("valid"))
+
+    def test_a_failed_download_does_not_stop_other_sets(self) -> None:
+        (self.remote / "ptb/ptb.test.txt").unlink()
+        self.assertIn("error: ptb:", self.fetch("ptb", "imdb", status=1)[1])
+        self.assertEqual({path.parent.name for path in self.files()}, {"imdb"})
+
+    def test_a_bad_archive_writes_nothing(self) -> None:
+        whole = (self.remote / "imdb").read_bytes()
+        wrong_layout = (self.remote / "20newsgroups").read_bytes()
+        for contents in (whole[:-4], b"", b"<html>Moved</html>", wrong_layout):
+            (self.remote / "imdb").write_bytes(contents)
+            self.assertIn("error: imdb:", self.fetch("imdb", status=1)[1])
+            self.assertEqual(self.files(), [])
+
+    def test_a_failed_write_leaves_no_file(self) -> None:
+        with mock.patch("os.fsync", side_effect=OSError("disk full")):
+            self.assertIn("disk full", self.fetch("ptb", status=1)[1])
+        self.assertEqual(self.files(), [])
+
+    def test_an_unknown_name_is_refused_before_any_work(self) -> None:
+        with self.assertRaises(SystemExit) as caught:
+            self.fetch("ptb", "nonesuch")
+        self.assertEqual(caught.exception.code, 2)
+        self.assertEqual(self.files(), [])
