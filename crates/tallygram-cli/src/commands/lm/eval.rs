@@ -1,0 +1,47 @@
+use clap::Args;
+use serde_json::json;
+use tallygram::Result;
+use tallygram::evaluate::perplexity;
+
+use crate::console::Console;
+use crate::flags::{Scoring, Texts};
+use crate::table::{percent, write_facts};
+
+/// Measure a language model's perplexity on text that it was not trained on
+#[derive(Args)]
+pub struct Eval {
+    #[command(flatten)]
+    scoring: Scoring,
+    /// Take a blank line as an empty sentence, as KenLM does
+    #[arg(long)]
+    keep_blank_lines: bool,
+    #[command(flatten)]
+    texts: Texts,
+}
+
+impl Eval {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let (model, mut options) = self.scoring.open(console)?;
+        options.keep_blank_lines = self.keep_blank_lines;
+        let total = perplexity(&model, &self.texts.open(console)?, options)?;
+        let fields = json!({
+            "perplexity": total.perplexity(),
+            "perplexity_excluding_oovs": total.perplexity_excluding_oovs(),
+            "log10_probability": total.log10_probability,
+            "tokens": total.tokens,
+            "oovs": total.oovs,
+            "sentences": total.sentences,
+        });
+        let facts = [
+            ("perplexity", format!("{:.2}", total.perplexity())),
+            ("without unknown words", format!("{:.2}", total.perplexity_excluding_oovs())),
+            ("tokens", total.tokens.to_string()),
+            (
+                "unknown words",
+                format!("{} ({})", total.oovs, percent(total.oovs as f64 / total.tokens as f64)),
+            ),
+            ("sentences", total.sentences.to_string()),
+        ];
+        console.result(&fields, |out| write_facts(out, &facts))
+    }
+}

@@ -1,0 +1,35 @@
+use clap::Args;
+use tallygram::Result;
+use tallygram::evaluate::Evaluation;
+use tallygram::input::Columns;
+
+use crate::console::Console;
+use crate::evaluation::describe;
+use crate::flags::{Data, READING};
+
+/// Measure any system's predictions, from a table that has them beside the truth
+#[derive(Args)]
+pub struct Metrics {
+    /// The true label's column, by name or number [default: recognised]
+    #[arg(long, value_name = "COL")]
+    truth: Option<String>,
+    /// The predicted label's column [default: recognised]
+    #[arg(long, value_name = "COL")]
+    predicted: Option<String>,
+    /// What stands between several labels in one cell
+    #[arg(long, value_name = "S", help_heading = READING)]
+    label_separator: Option<String>,
+    #[command(flatten)]
+    data: Data,
+}
+
+impl Metrics {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut columns = Columns::default();
+        columns.label = self.truth;
+        columns.predicted = self.predicted;
+        columns.label_separator = self.label_separator;
+        let evaluation = Evaluation::of_table(&self.data.open(columns, console)?)?;
+        console.result(&evaluation, |out| describe(&evaluation, out))
+    }
+}

@@ -1,0 +1,250 @@
+//! Holds rows on disk until all their columns are known.
+//!
+//! A JSON field may first appear in the last row, and several inputs may differ, but a table's
+//! header comes first and the new columns' names must differ from all others. So each row waits in
+//! a nameless file, as a line with its JSON object, a tab, and the array of its results.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::error::excerpt;
+use crate::file::scratch_file;
+use crate::input::Rows;
+use crate::{Error, Monitor, Result};
+
+/// The narrowest type that holds all of a column's values exactly.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Empty,
+    Boolean,
+    Integer,
+    /// A whole number that a float would round.
+    LargeInteger,
+    Float,
+    Texts,
+    Floats,
+    /// Strings, and anything else as JSON.
+    Text,
+}
+
+impl Kind {
+    fn of(json: &str) -> Self {
+        match json.as_bytes()[0] {
+            b'n' => Self::Empty,
+            b't' | b'f' => Self::Boolean,
+            b'[' if serde_json::from_str::<Vec<Cow<'_, str>>>(json).is_ok() => Self::Texts,
+            b'"' | b'[' | b'{' => Self::Text,
+            _ => match json.parse::<i64>() {
+                Ok(number) if number.unsigned_abs() <= 1 << 53 => Self::Integer,
+                Ok(_) => Self::LargeInteger,
+                Err(_) if json.contains(['.', 'e', 'E']) => Self::Float,
+                Err(_) => Self::Text,
+            },
+        }
+    }
+
+    fn widen(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Empty, kind) | (kind, Self::Empty) => kind,
+            (Self::Integer, kind @ (Self::Float | Self::LargeInteger))
+            | (kind @ (Self::Float | Self::LargeInteger), Self::Integer) => kind,
+            _ if self == other => self,
+            _ => Self::Text,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Column {
+    pub name: String,
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    pub kind: Kind,
+}
+
+impl Column {
+    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
+        Self { name: name.into(), kind }
+    }
+}
+
+/// A value as JSON, as the input spelled it.
+#[derive(Clone, Copy)]
+pub(super) struct Json<'a>(pub &'a str);
+
+impl<'a> Json<'a> {
+    pub fn is_number(self) -> bool {
+        self.0.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+    }
+
+    /// A string's content, any other value's JSON, and `None` for null.
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        match self.0 {
+            "null" => None,
+            json if json.starts_with('"') => serde_json::from_str::<String>(json).ok().map(Cow::Owned),
+            json => Some(json.into()),
+        }
+    }
+}
+
+fn fields(object: &str) -> IndexMap<String, &RawValue> {
+    serde_json::from_str(object).unwrap_or_default()
+}
+
+/// One block of rows, prepared on any thread.
+pub(super) struct Part {
+    lines: String,
+    rows: u64,
+    columns: IndexMap<String, Kind>,
+    #[cfg(feature = "parquet")]
+    typed: Option<Vec<arrow_array::RecordBatch>>,
+}
+
+impl Part {
+    /// `typed` asks to keep the types of Parquet input.
+    pub fn new(rows: &Rows, results: &[Value], typed: bool) -> Self {
+        let (mut lines, mut columns) = (String::new(), IndexMap::new());
+        for (row, results) in results.iter().enumerate() {
+            // Within JSON these characters can only be spacing.
+            let object = rows.whole(row).replace(['\n', '\r', '\t'], " ");
+            for (name, value) in fields(&object) {
+                let kind = columns.entry(name).or_insert(Kind::Empty);
+                *kind = kind.widen(Kind::of(value.get()));
+            }
+            lines.extend([&object, "\t", &results.to_string(), "\n"]);
+        }
+        let _ = typed;
+        Self {
+            lines,
+            rows: results.len() as u64,
+            columns,
+            #[cfg(feature = "parquet")]
+            typed: rows.typed().filter(|_| typed),
+        }
+    }
+}
+
+pub(super) struct Spool {
+    path: PathBuf,
+    file: File,
+    rows: u64,
+    columns: IndexMap<String, Kind>,
+    results: Vec<Column>,
+    #[cfg(feature = "parquet")]
+    typed: super::parquet::TypedRows,
+}
+
+/// The most columns in an output, which is also Excel's limit.
+const COLUMN_LIMIT: usize = 16_384;
+
+impl Spool {
+    pub fn new(path: &Path, results: Vec<Column>) -> Result<Self> {
+        Ok(Self {
+            path: path.to_owned(),
+            file: scratch_file(path)?,
+            rows: 0,
+            columns: IndexMap::new(),
+            results,
+            #[cfg(feature = "parquet")]
+            typed: Default::default(),
+        })
+    }
+
+    pub fn add(&mut self, part: Part) -> Result<()> {
+        self.rows += part.rows;
+        for (name, kind) in part.columns {
+            let known = self.columns.entry(name).or_insert(Kind::Empty);
+            *known = known.widen(kind);
+        }
+        if self.columns.len() + self.results.len() > COLUMN_LIMIT {
+            return Err(Error::Limit {
+                what: "columns",
+                limit: COLUMN_LIMIT as u64,
+                remedy: "put the varying fields into a nested object",
+            });
+        }
+        #[cfg(feature = "parquet")]
+        self.typed.add(part.typed, &self.path)?;
+        self.file.write_all(part.lines.as_bytes()).map_err(|cause| Error::write(&self.path, cause))
+    }
+
+    pub fn finish(mut self, monitor: &Monitor) -> Result<Table> {
+        self.file.rewind().map_err(|cause| Error::write(&self.path, cause))?;
+        // Spreadsheets and databases do not tell names apart by letter case.
+        let is_taken = |name: &str| self.columns.keys().any(|other| other.trim().eq_ignore_ascii_case(name));
+        for result in self.results.iter_mut().filter(|result| is_taken(&result.name)) {
+            let free = (2..)
+                .map(|number| format!("{}_{number}", result.name))
+                .find(|name| !is_taken(name))
+                .unwrap_or_default();
+            monitor.note(format!(
+                "the input has a column {}, so the new one is {}",
+                excerpt(&result.name),
+                excerpt(&free)
+            ));
+            result.name = free;
+        }
+        monitor.stage("writing", Some(self.rows));
+        Ok(Table {
+            path: self.path,
+            rows: self.rows,
+            columns: self
+                .columns
+                .iter()
+                .map(|(name, &kind)| Column::new(name, kind))
+                .chain(self.results)
+                .collect(),
+            inputs: self.columns,
+            lines: BufReader::with_capacity(1 << 16, self.file),
+            monitor: monitor.clone(),
+            #[cfg(feature = "parquet")]
+            typed: self.typed,
+        })
+    }
+}
+
+/// All rows, ready to be written.
+pub(super) struct Table {
+    pub path: PathBuf,
+    pub rows: u64,
+    /// The inputs' columns, and then the results'.
+    pub columns: Vec<Column>,
+    pub monitor: Monitor,
+    inputs: IndexMap<String, Kind>,
+    lines: BufReader<File>,
+    #[cfg(feature = "parquet")]
+    pub typed: super::parquet::TypedRows,
+}
+
+impl Table {
+    pub fn results(&self) -> &[Column] {
+        &self.columns[self.inputs.len()..]
+    }
+
+    /// Reads the next row into `line`, and returns its JSON object and its results.
+    pub fn next_object<'a>(&mut self, line: &'a mut String) -> Result<Option<(&'a str, Vec<Json<'a>>)>> {
+        line.clear();
+        self.lines.read_line(line).map_err(|cause| Error::write(&self.path, cause))?;
+        let Some((object, results)) = line.split_once('\t') else { return Ok(None) };
+        let results: Vec<&RawValue> =
+            serde_json::from_str(results).map_err(|cause| Error::write(&self.path, cause))?;
+        self.monitor.advance(1);
+        Ok(Some((object, results.into_iter().map(|value| Json(value.get())).collect())))
+    }
+
+    /// Reads the next row into `line`, and returns its value in each column.
+    pub fn next_cells<'a>(&mut self, line: &'a mut String) -> Result<Option<Vec<Json<'a>>>> {
+        let Some((object, results)) = self.next_object(line)? else { return Ok(None) };
+        let mut cells = vec![Json("null"); self.inputs.len()];
+        for (name, value) in fields(object) {
+            cells[self.inputs.get_index_of(&name).unwrap_or_default()] = Json(value.get());
+        }
+        cells.extend(results);
+        Ok(Some(cells))
+    }
+}

@@ -1,0 +1,126 @@
+//! The figures of an evaluation. Serialised, they are the JSON that the command prints.
+
+use std::collections::BTreeMap;
+
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+
+/// How well predicted labels match the true ones. An undefined ratio (0/0) is 0.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// How many rows were compared.
+    pub documents: u64,
+    /// The share of rows whose label, or whole set of labels, is right.
+    pub accuracy: f64,
+    /// Wilson's 95% confidence interval for the accuracy.
+    pub accuracy_interval: [f64; 2],
+    /// The accuracy of always answering the commonest true label, or set of labels.
+    pub baseline: f64,
+    /// The mean gap between the likeliest label's probability and how often it is right, over 15
+    /// bins of probability; `None` without probabilities.
+    pub calibration_error: Option<f64>,
+    /// The figures of all labels' decisions pooled, which common labels dominate.
+    pub micro: Averages,
+    /// The means of the labels' figures, each label with one vote.
+    #[serde(rename = "macro")]
+    pub macro_: Averages,
+    /// Each label that occurs in the truth or the predictions, sorted, with numbers by their value.
+    #[serde(serialize_with = "by_label")]
+    pub labels: Vec<LabelFigures>,
+    /// `None` for multi-label data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confusion: Option<Confusion>,
+}
+
+/// Precision, recall and their harmonic mean, over several labels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Averages {
+    /// How many of the predictions are right.
+    pub precision: f64,
+    /// How many of the true labels are found.
+    pub recall: f64,
+    /// The F1 score.
+    pub f1: f64,
+}
+
+/// One label against all others.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LabelFigures {
+    /// The label.
+    #[serde(skip)]
+    pub label: String,
+    /// `tp / (tp + fp)`.
+    pub precision: f64,
+    /// `tp / (tp + fn)`.
+    pub recall: f64,
+    /// The harmonic mean of the two.
+    pub f1: f64,
+    /// How many rows truly have the label.
+    pub support: u64,
+    /// Rows that have it and got it.
+    #[serde(rename = "tp")]
+    pub true_positives: u64,
+    /// Rows that got it wrongly.
+    #[serde(rename = "fp")]
+    pub false_positives: u64,
+    /// Rows that have it and did not get it.
+    #[serde(rename = "fn")]
+    pub false_negatives: u64,
+    /// Rows that neither have it nor got it.
+    #[serde(rename = "tn")]
+    pub true_negatives: u64,
+}
+
+fn by_label<S: Serializer>(labels: &[LabelFigures], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(labels.iter().map(|figures| (&figures.label, figures)))
+}
+
+/// How often each label was taken for each. Rows without a prediction are in no cell.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Confusion {
+    pub(super) labels: Vec<String>,
+    pub(super) cells: BTreeMap<(usize, usize), u64>,
+}
+
+impl Confusion {
+    /// The labels of the rows and of the columns, as in [`Evaluation::labels`].
+    pub fn labels(&self) -> &[String] {
+        &self.labels
+    }
+
+    /// How many rows with the `truth`th label got the `predicted`th.
+    pub fn count(&self, truth: usize, predicted: usize) -> u64 {
+        self.cells.get(&(truth, predicted)).copied().unwrap_or(0)
+    }
+
+    /// The cells off the diagonal that are not zero, as (truth, predicted, count), the largest first.
+    pub fn mistakes(&self) -> Vec<(usize, usize, u64)> {
+        let wrong = self.cells.iter().filter(|((truth, predicted), _)| truth != predicted);
+        let mut mistakes: Vec<_> =
+            wrong.map(|(&(truth, predicted), &count)| (truth, predicted, count)).collect();
+        mistakes.sort_by_key(|&(_, _, count)| std::cmp::Reverse(count));
+        mistakes
+    }
+}
+
+impl Serialize for Confusion {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        /// Made row by row, since the whole matrix may be very large.
+        struct Matrix<'a>(&'a Confusion);
+        impl Serialize for Matrix<'_> {
+            fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                let all = 0..self.0.labels.len();
+                out.collect_seq(all.clone().map(|truth| {
+                    all.clone().map(|predicted| self.0.count(truth, predicted)).collect::<Vec<_>>()
+                }))
+            }
+        }
+        let mut fields = out.serialize_struct("Confusion", 2)?;
+        fields.serialize_field("labels", &self.labels)?;
+        fields.serialize_field("rows", &Matrix(self))?;
+        fields.end()
+    }
+}

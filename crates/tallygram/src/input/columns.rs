@@ -1,0 +1,363 @@
+//! Which column holds the text and which the label.
+
+use hashbrown::HashSet;
+
+use super::options::Columns;
+use super::reader::{Column, Layout};
+use super::rows::Plan;
+use crate::error::excerpt;
+use crate::{Error, Result};
+
+/// What a column can be wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Text,
+    Label,
+    /// The label, beside a prediction.
+    Truth,
+    Predicted,
+}
+
+impl Role {
+    const ALL: [Self; 4] = [Self::Text, Self::Label, Self::Truth, Self::Predicted];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Label => "label",
+            Self::Truth => "truth",
+            Self::Predicted => "predicted",
+        }
+    }
+
+    /// The conventional names, in [`plain`] form: first the certain ones, then the likely ones.
+    fn conventions(self) -> [&'static [&'static str]; 2] {
+        match self {
+            Self::Text => [
+                &["text"],
+                &[
+                    "body",
+                    "comment",
+                    "content",
+                    "description",
+                    "document",
+                    "message",
+                    "query",
+                    "question",
+                    "review",
+                    "sentence",
+                    "sms",
+                    "texts",
+                    "tweet",
+                    "utterance",
+                ],
+            ],
+            Self::Label => [
+                &["label", "labels"],
+                &["categories", "category", "class", "intent", "sentiment", "tag", "tags", "target", "topic"],
+            ],
+            Self::Truth => [
+                &["truth", "true", "true label", "y true", "gold", "actual", "expected"],
+                &["label", "labels", "category", "class", "target"],
+            ],
+            Self::Predicted => [
+                &["predicted", "predicted label", "predicted labels"],
+                &["prediction", "predictions", "pred", "y pred"],
+            ],
+        }
+    }
+
+    fn columns_in(self, columns: &Columns) -> &[String] {
+        match self {
+            Self::Text => &columns.text,
+            Self::Label | Self::Truth => columns.label.as_slice(),
+            Self::Predicted => columns.predicted.as_slice(),
+        }
+    }
+}
+
+/// What a job needs from a dataset.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub roles: &'a [Role],
+    /// The columns that a model was trained on.
+    pub remembered: Option<&'a Columns>,
+    /// Whether a text file in a folder is one row, as classifiers take it, or a row per line.
+    pub documents: bool,
+    /// Whether an empty label cell means "none of the labels".
+    pub multi_label: bool,
+    /// Whether to keep all of each row's columns.
+    pub whole: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(roles: &'a [Role], remembered: Option<&'a Columns>) -> Self {
+        Self { roles, remembered, documents: false, multi_label: false, whole: false }
+    }
+}
+
+/// A column name as it is compared: in lower case, with single spaces between its words.
+pub(super) fn plain(name: &str) -> String {
+    let name = name.to_lowercase().replace(['_', '-', '\u{FEFF}'], " ");
+    name.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The names by which a header row can be recognised.
+pub(super) struct KnownNames(Vec<String>);
+
+impl KnownNames {
+    pub fn new(given: &Columns, request: &Request<'_>) -> Self {
+        let sets = [Some(given), request.remembered].into_iter().flatten();
+        let names = sets.flat_map(|set| Role::ALL.iter().flat_map(|role| role.columns_in(set)));
+        Self(names.filter(|name| name.parse::<usize>().is_err()).map(|name| plain(name)).collect())
+    }
+
+    /// 2 if `cell` is certainly a column's name, 1 if it may be, otherwise 0.
+    pub fn weight(&self, cell: &str) -> usize {
+        if cell.len() > 1000 {
+            return 0;
+        }
+        let name = plain(cell);
+        let in_tier = |roles: &[Role], tier: usize| {
+            roles.iter().any(|role| role.conventions()[tier].contains(&name.as_str()))
+        };
+        if self.0.contains(&name) || in_tier(&[Role::Text, Role::Label, Role::Predicted], 0) {
+            return 2;
+        }
+        usize::from(in_tier(&Role::ALL, 1) || ["id", "truth"].contains(&name.as_str()))
+    }
+}
+
+/// The columns chosen in one input.
+pub(super) struct Choice {
+    pub plan: Plan,
+    /// The same, in the form that a model remembers.
+    pub columns: Columns,
+    /// What to tell the user, unless they made the choice themselves.
+    pub note: Option<String>,
+}
+
+pub(super) fn choose(file: &str, layout: &Layout, given: &Columns, request: &Request<'_>) -> Result<Choice> {
+    let table = Table { file, layout };
+    let mut chosen: Vec<Vec<usize>> = Vec::new();
+    for role in request.roles {
+        let columns = role.columns_in(given).iter().map(|name| table.require(name, *role));
+        chosen.push(columns.collect::<Result<_>>()?);
+    }
+    let open: Vec<usize> = (0..chosen.len()).filter(|&at| chosen[at].is_empty()).collect();
+    for &at in &open {
+        chosen[at] = table.by_name(request.roles[at], request.remembered, &chosen.concat())?;
+    }
+    table.by_content(request.roles, &mut chosen);
+    let unsettled: Vec<Role> =
+        open.iter().filter(|&&at| chosen[at].is_empty()).map(|&at| request.roles[at]).collect();
+    if !unsettled.is_empty() {
+        return Err(table.undecided(&unsettled));
+    }
+
+    let label_separator =
+        [Some(given), request.remembered].into_iter().find_map(|columns| columns?.label_separator.clone());
+    let mut plan = Plan {
+        file: file.to_owned(),
+        names: table.unique_names(),
+        empty_is_no_label: request.multi_label || label_separator.is_some(),
+        label_separator: label_separator.clone(),
+        whole: request.whole,
+        ..Plan::default()
+    };
+    let mut columns = Columns { label_separator, ..Columns::default() };
+    for (role, picked) in request.roles.iter().zip(&chosen) {
+        let mut names = picked.iter().map(|&column| table.remembered_name(column));
+        match role {
+            Role::Text => columns.text = names.collect(),
+            Role::Label | Role::Truth => columns.label = names.next(),
+            Role::Predicted => columns.predicted = names.next(),
+        }
+        (if *role == Role::Text { &mut plan.text } else { &mut plan.labels }).extend(picked);
+    }
+    let told = open.iter().map(|&at| {
+        let names: Vec<_> = chosen[at].iter().map(|&column| table.display(column)).collect();
+        format!("{} from column {}", request.roles[at].name(), names.join(" and "))
+    });
+    let note = (!layout.fixed && !open.is_empty())
+        .then(|| format!("taking the {}", told.collect::<Vec<_>>().join(" and the ")));
+    Ok(Choice { plan, columns, note })
+}
+
+struct Table<'a> {
+    file: &'a str,
+    layout: &'a Layout,
+}
+
+impl Table<'_> {
+    fn name(&self, column: usize) -> Option<&str> {
+        self.layout.columns[column].name.as_deref()
+    }
+
+    fn all(&self) -> std::ops::Range<usize> {
+        0..self.layout.columns.len()
+    }
+
+    fn has_header(&self) -> bool {
+        self.all().any(|column| self.name(column).is_some())
+    }
+
+    fn display(&self, column: usize) -> String {
+        self.name(column).map_or_else(|| (column + 1).to_string(), excerpt)
+    }
+
+    fn remembered_name(&self, column: usize) -> String {
+        self.name(column).map_or_else(|| (column + 1).to_string(), |name| name.trim().to_lowercase())
+    }
+
+    fn unique_names(&self) -> Vec<(String, bool)> {
+        let mut taken = HashSet::new();
+        let unique = |column: usize| {
+            let given = self.name(column);
+            let mut name = given.map_or_else(|| format!("column_{}", column + 1), str::to_owned);
+            while !taken.insert(name.clone()) {
+                name = format!("{name}_{}", column + 1);
+            }
+            (name, given.is_some() || (!self.has_header() && !self.layout.columns[column].samples.is_empty()))
+        };
+        self.all().map(unique).collect()
+    }
+
+    /// The columns called `name`: spelled exactly so if there are any, otherwise loosely.
+    fn called(&self, name: &str) -> Vec<usize> {
+        let matching = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            self.all().filter(|&column| self.name(column).is_some_and(same)).collect()
+        };
+        let (exact, loose) = (matching(&|other| other == name), plain(name));
+        if exact.is_empty() { matching(&|other| plain(other) == loose) } else { exact }
+    }
+
+    fn numbered(&self, number: &str) -> Option<usize> {
+        number.trim().parse::<usize>().ok()?.checked_sub(1).filter(|column| self.all().contains(column))
+    }
+
+    fn require(&self, name: &str, role: Role) -> Result<usize> {
+        let problem = match (&self.called(name)[..], self.numbered(name)) {
+            (&[column], _) | (&[], Some(column)) => return Ok(column),
+            ([], None) => format!("there is no column {name:?}"),
+            _ => format!("several columns are called {name:?}"),
+        };
+        Err(self.refusal(&problem, &[role]))
+    }
+
+    /// The columns that the model remembers, or else the one with a conventional name.
+    fn by_name(&self, role: Role, remembered: Option<&Columns>, taken: &[usize]) -> Result<Vec<usize>> {
+        let recall = |name: &String| match self.called(name)[..] {
+            [column] => Some(column),
+            [] => self.numbered(name).filter(|&column| self.name(column).is_none()),
+            _ => None,
+        };
+        let remembered = remembered.map_or(&[][..], |columns| role.columns_in(columns));
+        let recalled: Vec<_> = remembered.iter().filter_map(recall).filter(|c| !taken.contains(c)).collect();
+        if !recalled.is_empty() && recalled.len() == remembered.len() {
+            return Ok(recalled);
+        } else if !recalled.is_empty() && self.all().len() > 1 && !self.layout.fixed {
+            let problem =
+                format!("the model was trained on the columns {remembered:?}, and not all are here");
+            return Err(self.refusal(&problem, &[role]));
+        }
+        for names in role.conventions() {
+            let conventional = |name: &str| names.contains(&plain(name).as_str());
+            let free = self.all().filter(|column| !taken.contains(column));
+            match free.filter(|&column| self.name(column).is_some_and(conventional)).collect::<Vec<_>>() {
+                found if found.len() == 1 => return Ok(found),
+                found if found.is_empty() => {}
+                _ => return Err(self.undecided(&[role])),
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// Fills the open roles where a table of one or two columns leaves no doubt.
+    fn by_content(&self, roles: &[Role], chosen: &mut [Vec<usize>]) {
+        let columns = &self.layout.columns;
+        let fullest = columns.iter().map(|column| column.samples.len()).max().unwrap_or(0);
+        let in_use = |&column: &usize| match self.name(column) {
+            Some(_) => true,
+            // Neither a row index nor the few cells that spilled out of their column count.
+            None if self.has_header() && columns[column].is_numeric() => false,
+            None => 10 * columns[column].samples.len() > fullest,
+        };
+        let used: Vec<usize> = self.all().filter(in_use).collect();
+        if self.layout.fixed || used.len() > 2 || roles.first() != Some(&Role::Text) {
+            return;
+        }
+        let taken = chosen.concat();
+        let free: Vec<usize> = used.iter().copied().filter(|column| !taken.contains(column)).collect();
+        match (chosen, &free[..]) {
+            ([text], &[only]) if text.is_empty() => text.push(only),
+            ([text, label], &[only])
+                if text.is_empty() && !label.is_empty() && !columns[only].is_numeric() =>
+            {
+                text.push(only);
+            }
+            ([text, label], &[only]) if !text.is_empty() && label.is_empty() => label.push(only),
+            ([text, label @ ..], &[a, b]) if text.is_empty() => {
+                let evident =
+                    [(a, b), (b, a)].into_iter().find(|&(t, l)| columns[t].is_text_beside(&columns[l]));
+                if let Some((text_column, label_column)) = evident {
+                    text.push(text_column);
+                    label.iter_mut().for_each(|label| label.push(label_column));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn undecided(&self, roles: &[Role]) -> Error {
+        let names: Vec<_> = roles.iter().map(|role| role.name()).collect();
+        self.refusal(
+            &format!("it is not evident which column holds the {}", names.join(" and which the ")),
+            roles,
+        )
+    }
+
+    fn refusal(&self, problem: &str, roles: &[Role]) -> Error {
+        if let Some(advice) =
+            self.layout.label_advice.filter(|_| roles.iter().any(|&role| role != Role::Text))
+        {
+            return Error::unusable(self.file, advice);
+        }
+        let flags: Vec<_> = roles.iter().map(|role| format!("--{} COL", role.name())).collect();
+        let mut message = format!("{problem}; choose with {}, by name or number:", flags.join(" "));
+        for (index, column) in self.layout.columns.iter().enumerate().take(100) {
+            let name = column.name.as_deref().map_or("(no name)".to_owned(), excerpt);
+            let sample = column.samples.first().map(|value| format!(", such as {}", excerpt(value)));
+            message += &format!("\n{:>4}  {name}{}", index + 1, sample.unwrap_or_default());
+        }
+        Error::unusable(self.file, message)
+    }
+}
+
+impl Column {
+    pub(super) fn is_numeric(&self) -> bool {
+        !self.samples.is_empty() && self.samples.iter().all(|value| is_number(value))
+    }
+
+    pub(super) fn distinct(&self) -> usize {
+        self.samples.iter().collect::<HashSet<_>>().len()
+    }
+
+    pub(super) fn mean(&self, measure: impl Fn(&str) -> usize) -> f64 {
+        self.samples.iter().map(|value| measure(value)).sum::<usize>() as f64
+            / self.samples.len().max(1) as f64
+    }
+
+    /// Whether this is evidently the text, and `other` a label or an id.
+    fn is_text_beside(&self, other: &Self) -> bool {
+        let words = |column: &Self| column.mean(|value| value.split_whitespace().count());
+        let wordier = words(self) >= 1.5 * words(other)
+            && self.distinct() >= other.distinct().min(self.samples.len() / 2);
+        let more_varied = self.distinct() >= 2 * other.distinct() && words(self) >= words(other);
+        !self.samples.is_empty() && !self.is_numeric() && (wordier || more_varied || other.is_numeric())
+    }
+}
+
+pub(super) fn is_number(cell: &str) -> bool {
+    cell.bytes().any(|byte| byte.is_ascii_digit()) && cell.trim().replace(',', ".").parse::<f64>().is_ok()
+}

@@ -1,0 +1,218 @@
+//! The inputs of one job, and the loop that streams their rows across threads.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::chunks::encoding_named;
+use super::columns::{KnownNames, Request, choose};
+use super::memory::{Memory, Record};
+use super::open::{Opener, Unit};
+use super::options::{Columns, Quote, ReadOptions};
+use super::reader::{Block, Cell, Reader};
+use super::rows::{Plan, Rows};
+use super::sources::Source;
+use crate::error::{counted, some_of};
+use crate::machine::parallel;
+use crate::{Error, Monitor, Result};
+
+/// Rows of text, with or without labels: in files, on standard input or in memory.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    sources: Vec<Source>,
+    records: Option<Arc<[Record]>>,
+    options: ReadOptions,
+    monitor: Monitor,
+}
+
+impl Dataset {
+    /// Files and folders, read one after another. `-` is standard input.
+    pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>, options: ReadOptions) -> Result<Self> {
+        options.encoding.as_deref().map(encoding_named).transpose()?;
+        let quote = if let Quote::With(quote) = options.quote { Some(quote) } else { None };
+        let unfit = |byte: u8| !byte.is_ascii() || byte == b'\n' || byte == b'\r';
+        if [options.separator, quote].into_iter().flatten().any(unfit)
+            || quote.is_some() && quote == options.separator
+        {
+            return Err(Error::Setting(
+                "the separator and the quote must be different ASCII characters, and no line end".into(),
+            ));
+        } else if options.columns.label_separator.as_deref() == Some("") {
+            return Err(Error::Setting("the label separator must not be empty".into()));
+        }
+        let sources = paths.into_iter().map(|path| Source::list(path.as_ref())).collect::<Result<_>>()?;
+        Ok(Self { sources, records: None, options, monitor: Monitor::default() })
+    }
+
+    /// Texts in memory.
+    pub fn from_texts(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::from_records(texts.into_iter().map(|text| (text.into(), Cell::Missing)))
+    }
+
+    /// Texts in memory, each with its label.
+    pub fn from_labelled(rows: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        Self::from_records(rows.into_iter().map(|(text, label)| (text.into(), Cell::Text(label.into()))))
+    }
+
+    /// Texts in memory, each with any number of labels.
+    pub fn from_multi_labelled<L: Into<String>>(
+        rows: impl IntoIterator<Item = (impl Into<String>, impl IntoIterator<Item = L>)>,
+    ) -> Self {
+        Self::from_records(rows.into_iter().map(|(text, labels)| {
+            let labels: serde_json::Value = labels.into_iter().map(Into::<String>::into).collect();
+            (text.into(), Cell::Nested(labels.to_string()))
+        }))
+    }
+
+    fn from_records(records: impl Iterator<Item = Record>) -> Self {
+        let records = Some(records.collect());
+        Self { sources: Vec::new(), records, options: ReadOptions::default(), monitor: Monitor::default() }
+    }
+
+    /// Sends the notes, warnings and progress of any work on this dataset to `monitor`.
+    #[must_use]
+    pub fn with_monitor(self, monitor: Monitor) -> Self {
+        Self { monitor, ..self }
+    }
+
+    /// Every file that may be read, including those inside folders.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().flat_map(|source| &source.entries).map(|entry| entry.path.as_path())
+    }
+
+    pub(crate) fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    /// What messages call this dataset.
+    pub(crate) fn name(&self) -> String {
+        let name =
+            |source: &Source| if source.name == "-" { "standard input".into() } else { source.name.clone() };
+        if self.sources.is_empty() { "the data".into() } else { some_of(self.sources.iter().map(name), 3) }
+    }
+
+    /// Parses blocks of rows and runs `work` on them on all threads, each with a state made by
+    /// `start`; `consume` gets the results in input order. Returns the states and the columns read.
+    pub(crate) fn read<S: Send, R: Send>(
+        &self,
+        request: Request<'_>,
+        start: impl Fn(usize) -> S + Sync,
+        work: impl Fn(&mut S, &Rows) -> Result<R> + Sync,
+        mut consume: impl FnMut(R) -> Result<()> + Send,
+    ) -> Result<(Vec<S>, Columns)> {
+        let mut blocks = Blocks::new(self, request)?;
+        let (mut skipped, mut first_skipped, mut spilled) = (0, Vec::new(), 0);
+        let states = parallel::in_order(
+            std::iter::from_fn(|| blocks.next().transpose()),
+            |thread| (start(thread), Rows::default()),
+            |(state, rows), (plan, block)| {
+                rows.reset(plan);
+                block(rows);
+                let mut bad = std::mem::take(&mut rows.bad);
+                if !bad.is_empty() && !self.options.skip_bad_rows {
+                    return Err(with_remedy(bad.swap_remove(0)));
+                }
+                Ok((work(state, rows)?, bad, rows.spilled))
+            },
+            |(result, bad, spills)| {
+                (skipped, spilled) = (skipped + bad.len() as u64, spilled + spills);
+                first_skipped.extend(bad.into_iter().take(10 - first_skipped.len()));
+                consume(result)
+            },
+        )?;
+        if skipped > 0 {
+            let list: String = first_skipped.iter().map(|error| format!("\n  {error}")).collect();
+            let more = skipped - first_skipped.len() as u64;
+            let more = if more > 0 { format!("\n  and {more} more") } else { String::new() };
+            self.monitor.warn(format!("skipped {}:{list}{more}", counted(skipped, "bad row")));
+        }
+        if spilled > 0 {
+            self.monitor.warn(format!(
+                "{} with cells to the right of the header; if they belong to the text, add their columns with --text",
+                counted(spilled, "row")
+            ));
+        }
+        Ok((states.into_iter().map(|(state, _)| state).collect(), blocks.columns.unwrap_or_default()))
+    }
+}
+
+fn with_remedy(mut error: Error) -> Error {
+    if let Error::Malformed { problem, .. } = &mut error {
+        problem.push_str(" (--skip-bad-rows passes over such rows)");
+    }
+    error
+}
+
+/// The blocks of all inputs, which are opened as their turn comes.
+struct Blocks<'a> {
+    opener: Opener<'a>,
+    request: Request<'a>,
+    units: std::vec::IntoIter<Unit>,
+    current: Option<(Arc<Plan>, Box<dyn Reader>)>,
+    /// The columns chosen in the first input.
+    columns: Option<Columns>,
+    last_note: Option<String>,
+}
+
+impl<'a> Blocks<'a> {
+    fn new(dataset: &'a Dataset, request: Request<'a>) -> Result<Self> {
+        let Dataset { sources, records, options, monitor } = dataset;
+        let opener = Opener { options, known: KnownNames::new(&options.columns, &request), monitor };
+        let mut units = Vec::new();
+        for source in sources {
+            units.extend(opener.units(source, request.documents)?);
+        }
+        let bytes = sources.iter().flat_map(|source| &source.entries).map(|entry| entry.bytes).sum();
+        monitor.stage("reading", Option::filter(bytes, |&bytes: &u64| bytes > 0));
+        let mut blocks =
+            Self { opener, request, units: units.into_iter(), current: None, columns: None, last_note: None };
+        if let Some(records) = records {
+            blocks.begin("the data", Box::new(Memory { records: Arc::clone(records), next: 0 }))?;
+        }
+        Ok(blocks)
+    }
+
+    fn begin(&mut self, name: &str, mut reader: Box<dyn Reader>) -> Result<()> {
+        // An empty file has no columns to choose from. One whose first rows are all malformed has
+        // none either, and is read on for the sake of their errors.
+        if reader.layout().columns.is_empty() {
+            let mut rows = Rows::default();
+            let plan = Arc::new(Plan { file: name.to_owned(), ..Plan::default() });
+            while let Some(block) = reader.next_block(&plan)? {
+                rows.reset(Arc::clone(&plan));
+                block(&mut rows);
+                if !rows.bad.is_empty() {
+                    return Err(rows.bad.swap_remove(0));
+                } else if rows.len() > 0 {
+                    return Err(Error::unusable(name, "its first rows have no columns"));
+                }
+            }
+            return Ok(());
+        }
+        let given = &self.opener.options.columns;
+        let choice = match choose(name, &reader.layout(), given, &self.request) {
+            Err(_) if reader.look_further()? => choose(name, &reader.layout(), given, &self.request),
+            choice => choice,
+        }?;
+        if let Some(note) = choice.note.filter(|note| self.last_note.as_ref() != Some(note)) {
+            self.opener.monitor.note(format!("{name}: {note}"));
+            self.last_note = Some(note);
+        }
+        self.columns.get_or_insert(choice.columns);
+        self.current = Some((Arc::new(choice.plan), reader));
+        Ok(())
+    }
+
+    fn next(&mut self) -> Result<Option<(Arc<Plan>, Block)>> {
+        loop {
+            if let Some((plan, reader)) = &mut self.current
+                && let Some(block) = reader.next_block(plan)?
+            {
+                return Ok(Some((Arc::clone(plan), block)));
+            }
+            self.current = None;
+            let Some(unit) = self.units.next() else { return Ok(None) };
+            let (name, reader) = self.opener.open(unit)?;
+            self.begin(&name, reader)?;
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Plain text: a line is a row.
+
+use super::chunks::{Chunks, utf8, whole_lines};
+use super::reader::{Block, Cell, Layout, Reader};
+use super::rows::{Plan, Rows};
+use crate::{Place, Result};
+
+pub(super) struct Lines(pub Chunks);
+
+pub(super) const NO_LABELS: &str = "this is read as plain text, which has no labels. Start each line \
+    with a label such as __label__spam (fastText's format), or use a table (CSV, TSV, JSON Lines, JSON, \
+    xlsx, Parquet) or a folder per class. If it is a table already, name the format, as in --format csv";
+
+impl Reader for Lines {
+    fn layout(&self) -> Layout {
+        Layout { label_advice: Some(NO_LABELS), ..Layout::fixed(&["text"]) }
+    }
+
+    fn next_block(&mut self, _: &Plan) -> Result<Option<Block>> {
+        next_lines(&mut self.0, |rows, place, line| rows.push(place, |_| Cell::Text(line)))
+    }
+}
+
+/// The next block of a format that has a row on each line.
+pub(super) fn next_lines(
+    chunks: &mut Chunks,
+    mut add: impl FnMut(&mut Rows, Place, &str) + Send + 'static,
+) -> Result<Option<Block>> {
+    let Some(chunk) = chunks.next(whole_lines)? else { return Ok(None) };
+    Ok(Some(Box::new(move |rows| {
+        for (number, line) in chunk.lines() {
+            match utf8(line, rows.file(), number) {
+                Ok(line) => add(rows, Place::Line(number), line),
+                Err(error) => rows.bad.push(error),
+            }
+        }
+    })))
+}

@@ -1,0 +1,45 @@
+//! Rows that the caller holds in memory.
+
+use std::sync::Arc;
+
+use super::chunks::CHUNK_BYTES;
+use super::reader::{Block, Cell, Layout, Reader};
+use super::rows::Plan;
+use crate::{Place, Result};
+
+/// A text and its label or labels.
+pub(super) type Record = (String, Cell<String>);
+
+pub(super) struct Memory {
+    pub records: Arc<[Record]>,
+    pub next: usize,
+}
+
+impl Reader for Memory {
+    fn layout(&self) -> Layout {
+        match self.records.first() {
+            Some((_, Cell::Missing)) => {
+                Layout { label_advice: Some("these texts have no labels"), ..Layout::fixed(&["text"]) }
+            }
+            _ => Layout::fixed(&["text", "label"]),
+        }
+    }
+
+    fn next_block(&mut self, _: &Plan) -> Result<Option<Block>> {
+        let (first, mut bytes) = (self.next, 0);
+        while bytes < CHUNK_BYTES && self.next < self.records.len() {
+            bytes += self.records[self.next].0.len() + 16;
+            self.next += 1;
+        }
+        let (records, range) = (Arc::clone(&self.records), first..self.next);
+        Ok((!range.is_empty()).then(|| -> Block {
+            Box::new(move |rows| {
+                for index in range {
+                    let (text, label) = &records[index];
+                    let cells = [Cell::Text(text.as_str()), label.map(String::as_str)];
+                    rows.push(Place::Row(index as u64 + 1), |column| cells[column]);
+                }
+            })
+        }))
+    }
+}

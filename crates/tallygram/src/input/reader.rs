@@ -1,0 +1,73 @@
+//! What every format provides: its columns, and blocks of rows that any thread can parse.
+
+use super::rows::{Plan, Rows};
+use crate::Result;
+
+pub(super) trait Reader: Send {
+    /// The columns, as far as the start of the input shows them.
+    fn layout(&self) -> Layout;
+
+    /// Waits for more of a pipe's rows to judge the columns by. Returns whether it did.
+    fn look_further(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn next_block(&mut self, plan: &Plan) -> Result<Option<Block>>;
+}
+
+/// Parses some rows and adds them. Readers leave it all the work that need not be done in order.
+pub(super) type Block = Box<dyn FnOnce(&mut Rows) + Send>;
+
+#[derive(Clone, Default)]
+pub(super) struct Layout {
+    pub columns: Vec<Column>,
+    /// Whether the format itself names the columns, so that there is no choice to report.
+    pub fixed: bool,
+    /// For an input without labels: how to provide them.
+    pub label_advice: Option<&'static str>,
+}
+
+impl Layout {
+    pub fn fixed(names: &[&str]) -> Self {
+        let column = |name: &&str| Column { name: Some((*name).to_owned()), samples: Vec::new() };
+        Self { columns: names.iter().map(column).collect(), fixed: true, label_advice: None }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Column {
+    pub name: Option<String>,
+    /// The cells of the first rows, without the empty ones.
+    pub samples: Vec<String>,
+}
+
+/// How many rows are looked at to judge the columns.
+pub(super) const SAMPLE_ROWS: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell<S> {
+    Missing,
+    Text(S),
+    /// A number or a boolean, spelled as in JSON.
+    Scalar(S),
+    /// An array or an object, as JSON.
+    Nested(S),
+}
+
+impl<S> Cell<S> {
+    pub fn map<'a, T>(&'a self, convert: impl FnOnce(&'a S) -> T) -> Cell<T> {
+        match self {
+            Self::Missing => Cell::Missing,
+            Self::Text(text) => Cell::Text(convert(text)),
+            Self::Scalar(text) => Cell::Scalar(convert(text)),
+            Self::Nested(text) => Cell::Nested(convert(text)),
+        }
+    }
+
+    pub fn content(&self) -> Option<&S> {
+        match self {
+            Self::Missing => None,
+            Self::Text(text) | Self::Scalar(text) | Self::Nested(text) => Some(text),
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! A block of parsed rows, in buffers that a thread reuses.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::labels::split_labels;
+use super::reader::Cell;
+use crate::{Error, Place};
+
+/// What to take from each row of one input.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub file: String,
+    /// Every column's name, made unique, and whether the input gave it one.
+    pub names: Vec<(String, bool)>,
+    pub text: Vec<usize>,
+    /// The columns that hold labels: none, the truth, or the truth and a prediction.
+    pub labels: Vec<usize>,
+    pub label_separator: Option<String>,
+    /// Whether an empty label cell means "none of the labels", not "unknown".
+    pub empty_is_no_label: bool,
+    /// Whether to keep all of each row's columns, as a JSON object.
+    pub whole: bool,
+}
+
+impl Plan {
+    pub fn wanted(&self) -> impl Iterator<Item = usize> {
+        self.text.iter().chain(&self.labels).copied()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Rows {
+    pub(super) plan: Arc<Plan>,
+    /// The bytes of all texts, labels and whole rows.
+    store: String,
+    rows: Vec<Row>,
+    /// For each row, one entry per label column.
+    label_cells: Vec<Option<LabelCell>>,
+    labels: Vec<Range<usize>>,
+    /// What is wrong with each row that was left out.
+    pub(super) bad: Vec<Error>,
+    /// How many rows have something in a column that has no name.
+    pub(super) spilled: u64,
+    /// For Parquet input: these rows with their types, the bad ones among them.
+    #[cfg(feature = "parquet")]
+    pub(super) batch: Option<(arrow_array::RecordBatch, u64)>,
+}
+
+struct Row {
+    place: Place,
+    text: Range<usize>,
+    whole: Range<usize>,
+}
+
+struct LabelCell {
+    labels: Range<usize>,
+    is_list: bool,
+}
+
+/// The labels in one cell, each in its canonical spelling and listed once.
+#[derive(Clone, Copy)]
+pub(crate) struct Labels<'a> {
+    store: &'a str,
+    spans: &'a [Range<usize>],
+    /// Whether the cell is a list, which marks the data as multi-label.
+    pub is_list: bool,
+}
+
+impl<'a> Labels<'a> {
+    pub fn iter(self) -> impl ExactSizeIterator<Item = &'a str> {
+        self.spans.iter().map(move |span| &self.store[span.clone()])
+    }
+}
+
+impl Rows {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn file(&self) -> &str {
+        &self.plan.file
+    }
+
+    pub fn place(&self, row: usize) -> Place {
+        self.rows[row].place
+    }
+
+    /// A row's text; empty where it is missing.
+    pub fn text(&self, row: usize) -> &str {
+        &self.store[self.rows[row].text.clone()]
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|row| self.text(row))
+    }
+
+    /// A row's labels in the `column`th label column, unless they are missing.
+    pub fn labels(&self, row: usize, column: usize) -> Option<Labels<'_>> {
+        let cell = self.label_cells[row * self.plan.labels.len() + column].as_ref()?;
+        let spans = &self.labels[cell.labels.clone()];
+        Some(Labels { store: &self.store, spans, is_list: cell.is_list })
+    }
+
+    /// All of a row's columns as a JSON object, if they were asked for.
+    pub fn whole(&self, row: usize) -> &str {
+        &self.store[self.rows[row].whole.clone()]
+    }
+
+    /// The good rows with their Parquet types, in runs, if the input is Parquet.
+    #[cfg(feature = "parquet")]
+    pub fn typed(&self) -> Option<Vec<arrow_array::RecordBatch>> {
+        let (batch, first) = self.batch.as_ref()?;
+        let index = |row: &Row| (row.place.number() - first) as usize;
+        let runs = self.rows.chunk_by(|a, b| index(a) + 1 == index(b));
+        Some(runs.map(|run| batch.slice(index(&run[0]), run.len())).collect())
+    }
+
+    pub(super) fn reset(&mut self, plan: Arc<Plan>) {
+        self.plan = plan;
+        self.store.clear();
+        self.rows.clear();
+        self.label_cells.clear();
+        self.labels.clear();
+        self.bad.clear();
+        self.spilled = 0;
+        #[cfg(feature = "parquet")]
+        self.batch.take();
+    }
+
+    pub(super) fn reject(&mut self, place: Place, problem: impl std::fmt::Display) {
+        self.bad.push(Error::malformed(&self.plan.file, place, problem));
+    }
+
+    /// Adds a row of a table, given its cell in each column.
+    pub(super) fn push<'a>(&mut self, place: Place, cell: impl Fn(usize) -> Cell<&'a str>) {
+        let whole = if self.plan.whole { as_json(&self.plan, &cell) } else { String::new() };
+        self.push_json(place, cell, &whole);
+    }
+
+    /// Adds a row that is a JSON object already. Only the wanted cells are asked for.
+    pub(super) fn push_json<'a>(&mut self, place: Place, cell: impl Fn(usize) -> Cell<&'a str>, json: &str) {
+        let cells_before = self.label_cells.len();
+        match self.store_cells(cell) {
+            Ok(text) => {
+                let start = self.store.len();
+                if self.plan.whole {
+                    self.store.push_str(json);
+                }
+                self.rows.push(Row { place, text, whole: start..self.store.len() });
+            }
+            Err((column, expected)) => {
+                self.label_cells.truncate(cells_before);
+                let name = &self.plan.names[column].0;
+                self.reject(place, format!("{name:?} holds a list or an object, not {expected}"));
+            }
+        }
+    }
+
+    /// Stores the labels and the text, and returns where the text is.
+    fn store_cells<'a>(
+        &mut self,
+        cell: impl Fn(usize) -> Cell<&'a str>,
+    ) -> Result<Range<usize>, (usize, &'static str)> {
+        let Self { plan, store, labels, label_cells, .. } = self;
+        for &column in &plan.labels {
+            let first = labels.len();
+            let add = |label: &str| {
+                labels.push(store.len()..store.len() + label.len());
+                store.push_str(label);
+            };
+            let is_list = split_labels(cell(column), plan.label_separator.as_deref(), add)
+                .ok_or((column, "a label or a list of labels"))?;
+            if labels.len() > first + 1 {
+                let mut distinct = labels.split_off(first);
+                distinct.sort_by_key(|span| &store[span.clone()]);
+                distinct.dedup_by_key(|span| &store[span.clone()]);
+                labels.extend(distinct);
+            }
+            let is_list = is_list || plan.empty_is_no_label;
+            let known = is_list || labels.len() > first;
+            label_cells.push(known.then_some(LabelCell { labels: first..labels.len(), is_list }));
+        }
+        let start = store.len();
+        for &column in &plan.text {
+            match cell(column) {
+                Cell::Missing | Cell::Text("") => {}
+                Cell::Text(text) | Cell::Scalar(text) => {
+                    if store.len() > start {
+                        store.push('\n');
+                    }
+                    store.push_str(text);
+                }
+                Cell::Nested(_) => return Err((column, "text")),
+            }
+        }
+        Ok(start..store.len())
+    }
+}
+
+fn as_json<'a>(plan: &Plan, cell: &impl Fn(usize) -> Cell<&'a str>) -> String {
+    let quoted = |text: &str| serde_json::to_string(text).unwrap_or_default();
+    let fields = plan.names.iter().enumerate().filter_map(|(column, (name, named))| {
+        let value = match cell(column) {
+            // Spreadsheets pad rows with columns that have neither a name nor content.
+            Cell::Missing | Cell::Text("") if !named => return None,
+            Cell::Missing => "null".to_owned(),
+            Cell::Text(text) => quoted(text),
+            Cell::Scalar(json) | Cell::Nested(json) => json.to_owned(),
+        };
+        Some(format!("{}:{value}", quoted(name)))
+    });
+    format!("{{{}}}", fields.collect::<Vec<_>>().join(","))
+}

@@ -1,0 +1,73 @@
+//! N-gram language models and text classifiers.
+//!
+//! A classifier learns labels from examples:
+//!
+//! ```
+//! use tallygram::classify::{Classifier, Method, TrainOptions};
+//! use tallygram::input::Dataset;
+//!
+//! let rows = Dataset::from_labelled([
+//!     ("Chinese Beijing Chinese", "c"),
+//!     ("Chinese Chinese Shanghai", "c"),
+//!     ("Chinese Macao", "c"),
+//!     ("Tokyo Japan Chinese", "j"),
+//! ]);
+//! let mut options = TrainOptions::default();
+//! options.method = Method::Multinomial;
+//! let classifier = Classifier::train(&rows, &options)?;
+//! let prediction = classifier.predict("Chinese Chinese Chinese Tokyo Japan");
+//! assert_eq!(prediction.label(), Some("c"));
+//! assert!((prediction.probability() - 0.68976).abs() < 1e-5);
+//! # Ok::<(), tallygram::Error>(())
+//! ```
+//!
+//! A language model gives any text a probability:
+//!
+//! ```
+//! use tallygram::input::Dataset;
+//! use tallygram::lm::{LanguageModel, TrainOptions};
+//!
+//! let text = Dataset::from_texts(["red fox runs", "red hen sits", "red fox sits"]);
+//! let model = LanguageModel::train(&text, &TrainOptions::default())?;
+//! assert!(model.score("red fox runs").perplexity() < model.score("runs red fox").perplexity());
+//! # Ok::<(), tallygram::Error>(())
+//! ```
+//!
+//! Both are saved with `save` and opened with `open`, or with [`Model::open`] if the kind is not
+//! known. [`input`] reads files, [`evaluate`] measures a model, and [`corpus`] adds its results to a
+//! table.
+//!
+//! The library never prints: notes, warnings and progress go to a [`Monitor`]. It uses as many
+//! threads as the current rayon pool has, and results never depend on their number.
+
+// Each module imports only from those above it; ARCHITECTURE.md is the tour.
+mod error;
+
+mod monitor;
+mod named;
+
+mod machine;
+
+mod file;
+
+pub mod input;
+
+mod text;
+
+mod count;
+mod store;
+
+pub mod lm;
+
+pub mod classify;
+
+mod model;
+
+pub mod corpus;
+pub mod evaluate;
+
+pub use error::{Error, Place, Result};
+pub use file::{check_output, discard_unfinished_outputs};
+pub use model::{Model, OpenOptions};
+pub use monitor::{Event, Monitor};
+pub use text::{Case, Splitting, Tokenizer};

@@ -1,0 +1,79 @@
+//! Writes an ARPA file, formatting on all threads.
+
+use std::path::Path;
+
+use crate::file::write_whole;
+use crate::lm::listing::Ngrams;
+use crate::lm::table::Tables;
+use crate::machine::parallel;
+use crate::text::Vocabulary;
+use crate::{Error, Monitor, Result};
+
+/// `ngrams` says how many each order must turn out to have; `damaged` is the error if it does not.
+pub(in crate::lm) fn write(
+    path: &Path,
+    tables: &Tables<'_>,
+    vocabulary: Vocabulary<'_>,
+    ngrams: &[u64],
+    damaged: impl Fn() -> Error + Sync,
+    monitor: &Monitor,
+) -> Result<()> {
+    monitor.stage("writing", Some(ngrams.iter().sum()));
+    write_whole(path, |out| {
+        let mut write = |bytes: &[u8]| out.write_all(bytes).map_err(|cause| Error::write(path, cause));
+        let counts: String =
+            (1..).zip(ngrams).map(|(order, count)| format!("ngram {order}={count}\n")).collect();
+        write(format!("\\data\\\n{counts}").as_bytes())?;
+        for (order, &count) in (1..).zip(ngrams) {
+            write(format!("\n\\{order}-grams:\n").as_bytes())?;
+            let mut left = count;
+            parallel::in_order(
+                tables.beginnings(order).map(Ok),
+                |_| (),
+                |(), beginnings| {
+                    Ok(format_entries(
+                        &tables.complete(beginnings, order),
+                        vocabulary,
+                        order < tables.order(),
+                    ))
+                },
+                |(text, entries)| {
+                    left = left.checked_sub(entries as u64).ok_or_else(&damaged)?;
+                    monitor.advance(entries);
+                    write(&text)
+                },
+            )?;
+            if left > 0 {
+                return Err(damaged());
+            }
+        }
+        write(b"\n\\end\\\n")
+    })
+}
+
+/// The lines of `ngrams`, and how many they are. The backoff is written even where it is zero,
+/// since some decoders take only lines of three fields.
+fn format_entries(ngrams: &Ngrams, vocabulary: Vocabulary<'_>, with_backoff: bool) -> (Vec<u8>, usize) {
+    let (mut text, mut entries) = (Vec::with_capacity(ngrams.len() * (24 + 7 * ngrams.order)), 0);
+    for (words, node) in ngrams.iter().filter(|(_, node)| !node.log10_probability.is_nan()) {
+        push_number(node.log10_probability, &mut text);
+        for (index, &word) in words.iter().enumerate() {
+            text.push(if index == 0 { b'\t' } else { b' ' });
+            text.extend_from_slice(vocabulary.spelling(word));
+        }
+        if with_backoff {
+            text.push(b'\t');
+            push_number(node.log10_backoff, &mut text);
+        }
+        text.push(b'\n');
+        entries += 1;
+    }
+    (text, entries)
+}
+
+/// The shortest decimal that reads back as the same number. By convention -99 stands for zero.
+fn push_number(log10: f32, text: &mut Vec<u8>) {
+    let mut buffer = zmij::Buffer::new();
+    let digits = if log10.is_finite() { buffer.format_finite(log10 + 0.0) } else { "-99" };
+    text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+}

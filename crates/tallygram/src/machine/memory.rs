@@ -1,0 +1,74 @@
+//! Large zeroed buffers and mapped files.
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::{Mmap, MmapMut};
+
+use crate::{Error, Result};
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A fixed number of zeroed values, on huge pages where the system has them.
+///
+/// Faulting in small pages would cost a third of the time of training.
+pub(crate) struct Buffer<T> {
+    pages: MmapMut,
+    bytes: usize,
+    values: PhantomData<T>,
+}
+
+impl<T: Pod> Buffer<T> {
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let whole_pages = bytes.checked_next_multiple_of(HUGE_PAGE).filter(|_| bytes > HUGE_PAGE);
+        let pages =
+            MmapMut::map_anon(whole_pages.unwrap_or(bytes.max(1))).map_err(|_| Error::Memory { bytes })?;
+        // Advice may be refused; the buffer works all the same.
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Ok(Self { pages, bytes, values: PhantomData })
+    }
+}
+
+impl<T: Pod> Deref for Buffer<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.pages[..self.bytes])
+    }
+}
+
+impl<T: Pod> DerefMut for Buffer<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.pages[..self.bytes])
+    }
+}
+
+/// Maps a whole file for reading.
+pub(crate) fn map(file: &File) -> io::Result<Mmap> {
+    // SAFETY: the mapping is sound while nobody alters the file in place. We replace files only by
+    // renaming, which leaves a mapped file as it is, and `Model::open` states the same condition
+    // for other programs. Every value read from a mapping is plain data that is bounds-checked
+    // before it is used as an index.
+    let map = unsafe { Mmap::map(file) }?;
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Ok(map)
+}
+
+/// Cuts `values` into consecutive pieces of the given lengths.
+pub(crate) fn split_by_lengths<T>(
+    mut values: &mut [T],
+    lengths: impl IntoIterator<Item = usize>,
+) -> impl Iterator<Item = &mut [T]> {
+    lengths.into_iter().map(move |length| {
+        let (piece, rest) = std::mem::take(&mut values).split_at_mut(length);
+        values = rest;
+        piece
+    })
+}

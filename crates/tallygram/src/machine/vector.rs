@@ -1,0 +1,90 @@
+//! Prefetching, byte classes and logarithms with vector instructions.
+//!
+//! The tests hold a plain version of each routine and compare the two.
+#![allow(unsafe_code)]
+
+use multiversion::multiversion;
+use wide::u8x16;
+
+/// Starts loading `values[index]` into the cache. An index out of bounds does no harm.
+#[inline(always)]
+pub(crate) fn prefetch<T>(values: &[T], index: usize) {
+    let address = values.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that never faults, whatever the address; x86-64 always has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch is a hint that never faults, whatever the address, and changes no state.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+/// Bit `i` is set if `chunk[i]` lies in one of the inclusive `ranges`.
+#[inline(always)]
+pub(crate) fn bytes_in<const N: usize>(chunk: &[u8; 64], ranges: [(u8, u8); N]) -> u64 {
+    let mut mask = 0;
+    for (index, lane) in chunk.as_chunks::<16>().0.iter().enumerate() {
+        let bytes = u8x16::from_array(*lane);
+        let mut inside = u8x16::splat(0);
+        for (low, high) in ranges {
+            let offset = bytes - u8x16::splat(low);
+            inside |= offset.min(u8x16::splat(high - low)).simd_eq(offset);
+        }
+        mask |= u64::from(inside.to_bitmask()) << (16 * index);
+    }
+    mask
+}
+
+/// Replaces each value, which must not be negative, by its base-10 logarithm.
+///
+/// Only basic arithmetic is used, so the bits are the same on every platform, which the C
+/// library's are not. Values too small to be normal count as zero.
+#[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
+pub(crate) fn log10_in_place(values: &mut [f32]) {
+    use std::f32::consts::{FRAC_1_SQRT_2, LOG10_2, LOG10_E};
+    for value in values {
+        // value = 2^exponent · m with m within a factor √2 of 1, and ln m = 2 atanh s.
+        let exponent = (value.to_bits() as i32).wrapping_sub(FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+        let m = f32::from_bits(value.to_bits().wrapping_sub((exponent << 23) as u32));
+        let s = (m - 1.0) / (m + 1.0);
+        let z = s * s;
+        let series = z * (1.0 / 3.0 + z * (1.0 / 5.0 + z * (1.0 / 7.0 + z * (1.0 / 9.0))));
+        let log10 = exponent as f32 * LOG10_2 + (s + s * series) * (2.0 * LOG10_E);
+        *value = if *value < f32::MIN_POSITIVE { f32::NEG_INFINITY } else { log10 };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn byte_classes_match_a_plain_loop() {
+        let ranges = [(0, 0), (9, 13), (b'a', b'z'), (0x80, 0xFF)];
+        for first in 0..=255u8 {
+            let chunk = std::array::from_fn(|at| first.wrapping_add((at as u8).wrapping_mul(37)));
+            let inside = |byte| ranges.iter().any(|&(low, high)| (low..=high).contains(&byte));
+            let plain: u64 = (0..64).map(|at| u64::from(inside(chunk[at])) << at).sum();
+            assert_eq!(bytes_in(&chunk, ranges), plain);
+        }
+    }
+
+    #[test]
+    fn logarithms_match_the_standard_library() {
+        let bits = f32::MIN_POSITIVE.to_bits()..1e6f32.to_bits();
+        let values: Vec<f32> = bits.step_by(4999).map(f32::from_bits).collect();
+        let mut logs = values.clone();
+        log10_in_place(&mut logs);
+        for (value, log) in values.into_iter().zip(logs) {
+            let exact = f64::from(value).log10();
+            assert!((f64::from(log) - exact).abs() <= 4e-7 * exact.abs(), "{value}: {log}");
+        }
+        let mut ends = [0.0, 1.0];
+        log10_in_place(&mut ends);
+        assert_eq!(ends, [f32::NEG_INFINITY, 0.0]);
+    }
+}

@@ -1,0 +1,11 @@
+//! The model file: one container of checked, aligned sections for every kind of model.
+//!
+//! `docs/model-format.md` specifies it.
+
+mod container;
+mod section;
+mod words;
+
+pub(crate) use container::{Container, Kind, MAGIC};
+pub(crate) use section::Section;
+pub(crate) use words::StoredWords;

@@ -1,0 +1,14 @@
+//! Text to tokens, and tokens to numbers.
+
+mod interner;
+mod normalize;
+mod sentences;
+mod tokenizer;
+mod tokens;
+mod vocabulary;
+
+pub(crate) use interner::{Interner, merge};
+pub(crate) use sentences::{BEGIN, END, MARKERS, Sentences, UNKNOWN};
+pub use tokenizer::{Case, Splitting, Tokenizer};
+pub(crate) use tokens::Tokens;
+pub(crate) use vocabulary::{ABSENT, Vocabulary, WordSlot};

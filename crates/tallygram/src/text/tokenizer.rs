@@ -1,0 +1,154 @@
+//! The rules that split text into tokens.
+
+use serde::{Deserialize, Serialize};
+
+use super::normalize;
+use super::tokens::Tokens;
+use crate::named::named_enum;
+
+named_enum! {
+    /// Where a text is split.
+    pub enum Splitting ("tokenizer") {
+        /// After NFC: runs of letters, marks and digits; each other visible character, and each Han
+        /// or kana character, alone.
+        Words = "words",
+        /// Runs between ASCII white space and NUL. The text is not normalised.
+        Whitespace = "whitespace",
+        /// After NFC: code points, with a run of white space as the one token `▁`.
+        Chars = "chars",
+    }
+}
+
+named_enum! {
+    /// What happens to capital letters.
+    pub enum Case ("case") {
+        /// They become small letters.
+        Lower = "lower",
+        /// They stay.
+        Keep = "keep",
+    }
+}
+
+/// How text is prepared. A model stores its tokeniser, so it always sees text as in training.
+///
+/// ```
+/// use tallygram::{Case, Splitting, Tokenizer};
+///
+/// let tokenizer = Tokenizer::new(Splitting::Words, Case::Lower);
+/// assert_eq!(tokenizer.tokenize("Don't wait"), ["don", "'", "t", "wait"]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokenizer {
+    splitting: Splitting,
+    case: Case,
+    rule: Rule,
+}
+
+/// The version of the splitting rules. A change to them adds a variant, and keeps the old one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Rule {
+    #[serde(rename = "1")]
+    First,
+}
+
+impl Tokenizer {
+    /// A tokeniser with the current rules.
+    pub fn new(splitting: Splitting, case: Case) -> Self {
+        Self { splitting, case, rule: Rule::First }
+    }
+
+    /// Where it splits.
+    pub fn splitting(&self) -> Splitting {
+        self.splitting
+    }
+
+    /// What it does with capitals.
+    pub fn case(&self) -> Case {
+        self.case
+    }
+
+    /// The tokens of `text`.
+    pub fn tokenize(&self, text: &str) -> Vec<String> {
+        let mut tokens = Tokens::default();
+        self.append(text, &mut tokens);
+        (0..tokens.len()).map(|index| String::from_utf8_lossy(tokens.get(index)).into_owned()).collect()
+    }
+
+    pub(crate) fn append(&self, text: &str, tokens: &mut Tokens) {
+        let lower = self.case == Case::Lower;
+        match self.splitting {
+            Splitting::Whitespace => {
+                let from = tokens.write(|out| normalize::case_only(text, lower, out));
+                tokens.split_between(from, [(0, 0), (b'\t', b'\r'), (b' ', b' ')]);
+            }
+            Splitting::Words => {
+                let from = tokens.write(|out| normalize::for_words(text, lower, out));
+                tokens.split_words(from);
+            }
+            Splitting::Chars => {
+                let from = tokens.write(|out| normalize::for_chars(text, lower, out));
+                tokens.split_chars(from);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use unicode_normalization::UnicodeNormalization;
+
+    use super::*;
+    use crate::text::normalize::{Class, class_of};
+
+    fn tokens(splitting: Splitting, text: &str) -> String {
+        Tokenizer::new(splitting, Case::Lower).tokenize(text).join(" ")
+    }
+
+    #[test]
+    fn no_token_is_lost_or_cut_apart() {
+        assert_eq!(
+            tokens(Splitting::Words, "I don't like C++ :( 😡 5/5"),
+            "i don ' t like c + + : ( 😡 5 / 5"
+        );
+        assert_eq!(tokens(Splitting::Words, "किताब МИР C"), "किताब мир c");
+        assert_eq!(tokens(Splitting::Words, "我爱Rustです。한국어"), "我 爱 rust で す 。 한국어");
+        assert_eq!(tokens(Splitting::Words, "Cafe\u{301}\u{A0}ΟΔΟΣ ΣΟΦΟΣ\u{200B}x"), "café οδος σοφος x");
+        assert_eq!(tokens(Splitting::Chars, "Ne\u{301} \t\u{3000}a"), "n é ▁ a");
+        assert_eq!(tokens(Splitting::Whitespace, "É\u{A0}b\0c\x0Bd, e\u{301}"), "é\u{A0}b c d, e\u{301}");
+    }
+
+    /// The rules, stated plainly, without vector instructions.
+    fn plain(splitting: Splitting, text: &str) -> Vec<String> {
+        let mut spaced = String::new();
+        match splitting {
+            Splitting::Whitespace => spaced = text.replace(['\0', '\t', '\n', '\x0B', '\x0C', '\r'], " "),
+            Splitting::Words => text.nfc().for_each(|c| match class_of(c) {
+                Class::Word => spaced.push(c),
+                Class::Alone => spaced.extend([' ', c, ' ']),
+                Class::Invisible => spaced.push(' '),
+            }),
+            Splitting::Chars => {
+                let mut chars: Vec<char> =
+                    text.nfc().map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
+                chars.dedup_by(|a, b| (*a, *b) == (' ', ' '));
+                return chars.iter().map(|c| c.to_string().replace(' ', "▁")).collect();
+            }
+        }
+        spaced.split(' ').filter(|token| !token.is_empty()).map(str::to_owned).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn vector_scanning_matches_the_plain_rules(
+            text in "([a-zA-Z0-9]{1,70}|[\\x00-\\x7F]{1,9}| |[=<eA][\u{301}\u{323}\u{338}]{1,2}|\\PC{1,3}){0,40}",
+        ) {
+            for splitting in [Splitting::Words, Splitting::Whitespace, Splitting::Chars] {
+                prop_assert_eq!(Tokenizer::new(splitting, Case::Keep).tokenize(&text), plain(splitting, &text));
+            }
+        }
+    }
+}
