@@ -32,10 +32,10 @@ const CAPACITIES: [u32; 1 << CLASS_BITS] = {
     capacities
 };
 
-/// The size of the block for so many words. A hash table is at most 5/6 full.
+/// The size of the block for so many words. A hash table is at most two thirds full.
 #[inline]
 pub(super) fn capacity_for(words: u32) -> u32 {
-    if words <= LIST_SLOTS { words } else { CAPACITIES[class_of(words + words.div_ceil(5)) as usize] }
+    if words <= LIST_SLOTS { words } else { CAPACITIES[class_of(words + words.div_ceil(2)) as usize] }
 }
 
 #[inline]

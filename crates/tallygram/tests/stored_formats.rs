@@ -1,0 +1,48 @@
+//! Models stored by each format version must open in every later release. Never regenerate a
+//! fixture once its version is released; `fixtures/README.md` says how each was made.
+
+use tallygram::classify::{Classifier, PredictOptions};
+use tallygram::lm::LanguageModel;
+
+fn fixture(name: &str) -> String {
+    format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64) {
+    assert!((found - expected).abs() < 1e-5, "{found} is not {expected}");
+}
+
+#[test]
+fn format_1_language_model() {
+    let model = LanguageModel::open(fixture("format-1/language-model.tgm")).unwrap();
+    assert_eq!(model.ngram_counts(), [14, 21, 20]);
+    // Ten words follow "a", so its block is a hash table. All discounts are the fallback ones.
+    // The adjusted unigram counts are 1 for "a" and each of the ten words after it, and 10 for </s>.
+    let spread: f64 = (11.0 * 0.5 + 1.5) / 21.0 / 13.0;
+    let (word, end) = (0.5 / 21.0 + spread, 8.5 / 21.0 + spread);
+    let first = 8.5 / 10.0 + 1.5 / 10.0 * word;
+    let second = 0.05 + 0.5 * (0.05 + 0.5 * word);
+    let third = 0.5 + 0.5 * (0.5 + 0.5 * end);
+    for last in "b c d e f g h i j a-word-longer-than-its-key".split(' ') {
+        assert_near(model.score(&format!("A {last}")).log10_probability, (first * second * third).log10());
+    }
+    assert_near(model.score("a zzz").log10_probability, (first * 0.25 * spread * end).log10());
+}
+
+#[test]
+fn format_1_classifier() {
+    let model = Classifier::open(fixture("format-1/multinomial.tgm")).unwrap();
+    let prediction = model.predict("Chinese Chinese Chinese Tokyo Japan");
+    assert_eq!(prediction.label(), Some("c"));
+    assert_near(prediction.probability(), 0.68976);
+}
+
+#[test]
+fn format_1_multi_label_classifier() {
+    let model = Classifier::open(fixture("format-1/multi-label.tgm")).unwrap();
+    let mut predictor = model.predictor(PredictOptions::default());
+    // For "y": a has odds 2 · (2/6) / (1/4), and b has odds 1/2 · (2/5) / (1/5).
+    assert_near(predictor.probabilities("y")[0], 8.0 / 11.0);
+    assert_near(predictor.probabilities("y")[1], 0.5);
+}
