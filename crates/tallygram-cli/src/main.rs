@@ -8,8 +8,11 @@ mod signals;
 mod table;
 
 use std::io;
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
+use anyhow::anyhow;
 use clap::{CommandFactory, Parser};
 use tallygram::Error;
 
@@ -45,7 +48,13 @@ const EXAMPLES: &str = "Examples:
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.json, cli.quiet);
-    let outcome = run(cli, &console);
+    // The library turns its dependencies' panics on bad files into errors, so a panic is reported
+    // only once it has come all the way up.
+    static PANIC: Mutex<String> = Mutex::new(String::new());
+    let latest_panic = || PANIC.lock().unwrap_or_else(PoisonError::into_inner);
+    panic::set_hook(Box::new(move |panic| *latest_panic() = panic.to_string()));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| run(cli, &console)))
+        .unwrap_or_else(|_| Err(anyhow!("a bug in tallygram, please report it: {}", latest_panic())));
     console.clear_progress();
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     let status = match error.downcast_ref() {

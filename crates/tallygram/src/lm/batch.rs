@@ -8,9 +8,10 @@ use crate::text::BEGIN;
 
 /// How many tokens are in flight. Their state stays in the nearest cache.
 const WINDOW: usize = 1024;
-/// How many searches' slots are prefetched at a time. A prefetch waits for its page to be looked
-/// up, and the processor overlaps those waits only if no unforeseeable branch lies between them.
-const BURST: usize = 64;
+/// How many searches' slots are prefetched at a time, one such burst ahead of their turn. A
+/// prefetch waits for its page to be looked up, and the processor overlaps those waits only if no
+/// unforeseeable branch lies between them.
+const BURST: usize = 16;
 /// What KenLM gives a word that an ARPA file does not list.
 const UNLISTED: f32 = -100.0;
 
@@ -91,10 +92,11 @@ impl Batch {
             prefetch(slots, home);
             prefetch(slots, home + search.block.capacity.min(4) as usize - 1);
         };
+        searches.iter().take(BURST).for_each(fetch);
         let mut len = 0;
         for (index, search) in searches.iter().enumerate() {
             if index % BURST == 0 {
-                searches[index..].iter().take(BURST).for_each(fetch);
+                searches.iter().skip(index + BURST).take(BURST).for_each(fetch);
             }
             let slot = search.block.find(slots, search.word);
             let node = slots.get(slot.unwrap_or(0)).map_or(Node::default(), |slot| slot.node());

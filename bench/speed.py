@@ -1,0 +1,30 @@
+"""Runs the benchmark's parts, and prints their results as Markdown tables."""
+
+import argparse
+import os
+import re
+from pathlib import Path
+
+import speed_bayes
+import speed_lm
+
+PARTS = {"lm": speed_lm.main, "bayes": speed_bayes.main}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run DATA", description=__doc__)
+    parser.add_argument("parts", metavar="PART", nargs="*", help=f"of {', '.join(PARTS)}")
+    parser.add_argument(
+        "--repeats", type=int, default=3, help="rounds of a long job; a short one gets 3 times as many"
+    )
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"unknown part {', '.join(unknown)}")
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(f"{processor[1] if processor else os.uname().machine}, {os.cpu_count()} cores")
+    for name in args.parts or PARTS:
+        PARTS[name](args.repeats)
+
+
+if __name__ == "__main__":
+    main()
