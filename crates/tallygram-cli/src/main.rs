@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod evaluation;
 mod flags;
+mod report;
 mod signals;
 mod table;
 
@@ -73,5 +74,5 @@ fn run(cli: Cli, console: &Console) -> anyhow::Result<()> {
     signals::clean_up_on_interrupt()?;
     let threads = cli.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-    cli.command.run(console, Cli::command)
+    cli.command.run(console, cli.seed, Cli::command)
 }

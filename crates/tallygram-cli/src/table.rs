@@ -75,3 +75,16 @@ impl Streamed {
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
+
+/// Four significant digits, however small the value.
+pub fn significant(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        size if (1e-4..1e4).contains(&size) => format!("{value:.*}", (3.0 - size.log10().floor()) as usize),
+        _ => format!("{value:.3e}"),
+    }
+}
+
+pub fn perplexity(value: f64) -> String {
+    if value.is_finite() { format!("{value:.2}") } else { "infinite".into() }
+}

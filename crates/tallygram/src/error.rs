@@ -20,6 +20,9 @@ pub enum Error {
     /// An output could not be written. What was at its path before is still there.
     #[error("cannot write {}: {cause}{}", path.display(), write_remedy(path, cause))]
     Write { path: PathBuf, cause: io::Error },
+    /// What did not fit within the memory budget could not be put on disk either.
+    #[error("cannot write a temporary file in {}: {cause}; make room there, or choose another folder with --temp-dir", folder.display())]
+    Spill { folder: PathBuf, cause: io::Error },
     /// One line or row is malformed.
     #[error("{file}, {place}: {problem}")]
     Malformed { file: String, place: Place, problem: String },

@@ -45,6 +45,7 @@ mod error;
 
 mod monitor;
 mod named;
+mod random;
 
 mod machine;
 
@@ -67,7 +68,7 @@ pub mod corpus;
 pub mod evaluate;
 
 pub use error::{Error, Place, Result};
-pub use file::{check_output, discard_unfinished_outputs};
+pub use file::{check_output, discard_unfinished_outputs, write_output};
 pub use model::{Model, OpenOptions};
 pub use monitor::{Event, Monitor};
-pub use text::{Case, Splitting, Tokenizer};
+pub use text::{Case, Splitting, Subwords, Tokenizer};

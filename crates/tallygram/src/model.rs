@@ -35,8 +35,10 @@ pub struct OpenOptions {
 }
 
 impl OpenOptions {
-    fn applied_to(&self, tokenizer: &Tokenizer) -> Tokenizer {
-        Tokenizer::new(self.splitting.unwrap_or(tokenizer.splitting()), self.case.unwrap_or(tokenizer.case()))
+    /// `tokenizer` with whatever these options say of it.
+    pub fn applied_to(&self, tokenizer: &Tokenizer) -> Tokenizer {
+        let splitting = self.splitting.as_ref().unwrap_or(tokenizer.splitting());
+        Tokenizer::new(splitting.clone(), self.case.unwrap_or(tokenizer.case()))
     }
 }
 
@@ -62,7 +64,7 @@ impl Model {
             return Err(Error::damaged(&name, "it is empty"));
         } else if !stream.start().iter().zip(&MAGIC[..4]).all(|(found, expected)| found == expected) {
             let chunks = Chunks::new(stream, options.encoding.as_deref())?;
-            let model = LanguageModel::of_arpa(chunks, options.applied_to(&default_tokenizer()), monitor)?;
+            let model = LanguageModel::of_arpa(chunks, &options.applied_to(&default_tokenizer()), monitor)?;
             let problem =
                 "this is neither a tallygram model nor an ARPA file; the model comes before the data";
             return model
@@ -74,9 +76,12 @@ impl Model {
             Kind::LanguageModel => Self::Language(LanguageModel::of_container(container)?.into()),
             Kind::Classifier => Self::Classifier(Classifier::of_container(container)?.into()),
         };
+        if let Self::Language(model) = &model {
+            model.note_if_unnormalized(monitor);
+        }
         let own = model.tokenizer();
         if options.applied_to(own) != *own {
-            let flags = format!("--tokenizer {} --case {}", own.splitting(), own.case());
+            let flags = own.flags();
             return Err(Error::unusable(
                 name,
                 format!("this model was trained with {flags}, and prepares text in no other way"),

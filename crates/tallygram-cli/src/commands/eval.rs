@@ -23,8 +23,11 @@ pub struct Eval {
 impl Eval {
     pub fn run(self, console: &Console) -> Result<()> {
         let classifier = Classifier::open(&self.model)?;
-        let evaluation =
-            Evaluation::of_classifier(&classifier, &self.examples.open(console)?, self.abstaining.options())?;
+        let evaluation = Evaluation::of_classifier(
+            &classifier,
+            &self.examples.open(Default::default(), console)?,
+            self.abstaining.options(),
+        )?;
         console.result(&evaluation, |out| describe(&evaluation, out))
     }
 }

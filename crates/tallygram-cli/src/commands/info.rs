@@ -49,11 +49,12 @@ impl Info {
 }
 
 /// Describes a model that has just been written, unless it went to standard output itself.
-pub fn report_saved(model: &Model, path: &Path, console: &Console) -> Result<()> {
+pub fn report_saved(model: &Model, path: &Path, more: &[(&str, Value)], console: &Console) -> Result<()> {
     if console.quiet && !console.json || !path.is_file() || path.starts_with("/dev") {
         return Ok(());
     }
-    let facts = facts(model, path);
+    let mut facts = facts(model, path);
+    more.iter().for_each(|(name, value)| facts[name] = value.clone());
     console.result(&facts, |out| describe(&facts, 12, out))
 }
 
@@ -63,7 +64,7 @@ fn facts(model: &Model, path: &Path) -> Value {
         Model::Classifier(model) => classifier_facts(model),
         _ => json!({}),
     };
-    facts["tokenizer"] = json!(model.tokenizer().splitting());
+    facts["tokenizer"] = json!(model.tokenizer().splitting().to_string());
     facts["case"] = json!(model.tokenizer().case());
     facts["bytes"] = json!(path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len()));
     facts
@@ -74,6 +75,8 @@ fn language_facts(model: &LanguageModel) -> Value {
         "kind": "language-model",
         "order": model.order(),
         "smoothing": model.smoothing(),
+        "normalized": model.is_normalized(),
+        "compact": model.is_compact(),
         "boundaries": model.boundaries(),
         "sentences": model.training_sentences(),
         "tokens": model.training_tokens(),

@@ -26,13 +26,13 @@ pub enum Command {
 
 impl Command {
     /// `whole` describes the whole command line.
-    pub fn run(self, console: &Console, whole: fn() -> clap::Command) -> anyhow::Result<()> {
+    pub fn run(self, console: &Console, seed: u64, whole: fn() -> clap::Command) -> anyhow::Result<()> {
         Ok(match self {
             Self::Train(command) => command.run(console),
             Self::Predict(command) => command.run(console),
             Self::Eval(command) => command.run(console),
             Self::Metrics(command) => command.run(console),
-            Self::Lm(command) => command.run(console),
+            Self::Lm(command) => command.run(console, seed),
             Self::Info(command) => command.run(console),
             Self::Completions(command) => command.run(whole()),
         }?)

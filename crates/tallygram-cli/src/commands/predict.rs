@@ -50,7 +50,7 @@ impl Predict {
         options.top = self.top.unwrap_or(0) as usize;
         if let Some(path) = &self.annotation.output {
             let dataset = self.texts.open(console)?;
-            return self.annotation.write(path, &self.model, console, |write| {
+            return self.annotation.write(path, &[&self.model], console, |write| {
                 write_predictions(&classifier, &dataset, options, path, write)
             });
         }

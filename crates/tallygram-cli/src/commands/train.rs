@@ -34,16 +34,16 @@ pub struct Train {
 
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
-        let dataset = self.examples.open(console)?;
+        let dataset = self.examples.open(Default::default(), console)?;
         tallygram::check_output(&self.output, dataset.files())?;
         let mut options = TrainOptions::default();
         options.method = self.method;
         options.alpha = self.alpha;
         options.multi_label = self.multi_label;
         options.allow_unique_labels = self.allow_unique_labels;
-        options.tokenizer = self.preparation.over(&options.tokenizer);
+        options.tokenizer = self.preparation.over(&options.tokenizer)?;
         let classifier = Classifier::train(&dataset, &options)?;
         classifier.save(&self.output)?;
-        report_saved(&Model::Classifier(classifier.into()), &self.output, console)
+        report_saved(&Model::Classifier(classifier.into()), &self.output, &[], console)
     }
 }

@@ -22,6 +22,7 @@ use crate::{Error, Monitor, Result};
 pub struct Classifier {
     container: Container,
     settings: Arc<Settings>,
+    tokenizer: Tokenizer,
     features: StoredWords,
     counts: Counts,
     /// Derived from the counts when they are first needed.
@@ -33,7 +34,6 @@ struct Settings {
     method: Method,
     alpha: f64,
     multi_label: bool,
-    tokenizer: Tokenizer,
     columns: Columns,
     rows: u64,
     labels: Vec<String>,
@@ -59,7 +59,6 @@ impl Classifier {
             method: options.method,
             alpha: options.alpha,
             multi_label: classes.multi_label,
-            tokenizer: options.tokenizer.clone(),
             columns,
             rows: classes.rows,
             labels,
@@ -67,7 +66,8 @@ impl Classifier {
         };
         let mut container = Container::new(Kind::Classifier);
         container.describe("settings", &settings);
-        StoredWords::store(features.view(), &mut container);
+        container.add_tokenizer(&options.tokenizer);
+        StoredWords::store(features.view(), true, &mut container);
         counts.store(&mut container);
         Self::of_container(container)
     }
@@ -84,7 +84,14 @@ impl Classifier {
         }
         let features = StoredWords::load(&container)?;
         let counts = Counts::load(&container, features.view().len(), settings.labels.len())?;
-        Ok(Self { container, settings: Arc::new(settings), features, counts, weights: Arc::default() })
+        Ok(Self {
+            tokenizer: container.tokenizer()?,
+            container,
+            settings: Arc::new(settings),
+            features,
+            counts,
+            weights: Arc::default(),
+        })
     }
 
     /// Writes the classifier, whole or not at all.
@@ -99,7 +106,7 @@ impl Classifier {
 
     /// A predictor for one thread.
     pub fn predictor(&self, options: PredictOptions) -> Predictor<'_> {
-        let Settings { labels, label_rows, rows, alpha, multi_label, tokenizer, .. } = &*self.settings;
+        let Settings { labels, label_rows, rows, alpha, multi_label, .. } = &*self.settings;
         let weights = self
             .weights
             .get_or_init(|| bayes::multinomial(&self.counts, label_rows, *rows, *alpha, *multi_label));
@@ -107,7 +114,7 @@ impl Classifier {
         Predictor {
             labels,
             multi_label: *multi_label,
-            tokenizer,
+            tokenizer: &self.tokenizer,
             vocabulary,
             weights,
             options,
@@ -183,7 +190,7 @@ impl Classifier {
 
     /// How text is prepared.
     pub fn tokenizer(&self) -> &Tokenizer {
-        &self.settings.tokenizer
+        &self.tokenizer
     }
 
     /// Checks every byte of the file against its checksums. Opening does so only up to 64 MB.

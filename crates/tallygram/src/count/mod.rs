@@ -5,8 +5,10 @@ mod key;
 mod ladder;
 mod pairs;
 mod sort;
+mod stream;
 
-pub(crate) use corpus::Corpus;
-pub(crate) use ladder::{Ladder, Rung};
+pub(crate) use corpus::{Corpus, Reading};
+pub(crate) use ladder::{Counting, Ladder, Rung};
 pub(crate) use pairs::PairCounts;
 pub(crate) use sort::SortedGrams;
+pub(crate) use stream::{GramStream, stream_order};

@@ -4,13 +4,15 @@
 //! order the contexts of every length are contiguous. Keys are dealt into partitions by the
 //! previous word, so every n-gram lies in the same partition as its shorter forms down to the bigram.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::corpus::Corpus;
 use super::key::{Key, Wide};
+use crate::machine::budget::Budget;
 use crate::machine::memory::{Buffer, split_by_lengths};
 use crate::machine::parallel;
 use crate::text::{BEGIN, END};
@@ -21,7 +23,6 @@ use crate::{Error, Monitor, Result};
 #[repr(C)]
 pub(crate) struct Gram {
     pub word: u32,
-    /// Zero for a line's end in a model without boundaries: no n-gram, but it shows the context.
     pub count: u32,
     /// How many of the newest words of the context equal those of the gram before.
     pub shared: u16,
@@ -29,40 +30,56 @@ pub(crate) struct Gram {
     pub depth: u16,
 }
 
+/// The n-grams of the highest order. A line's end is among them even in a model without boundaries,
+/// where it is no n-gram but shows its context.
+#[derive(Clone)]
 pub(crate) struct SortedGrams {
-    grams: Buffer<Gram>,
-    partitions: Vec<Range<usize>>,
+    pub(super) grams: Arc<dyn Deref<Target = [Gram]> + Send + Sync>,
+    pub(super) partitions: Vec<Range<usize>>,
+    pub order: usize,
+    pub boundaries: bool,
+    /// How often each word occurs; for `</s>`, the number of sentences.
+    pub counts: Vec<u64>,
 }
 
+pub(super) const TOO_MANY_TOKENS: Error =
+    Error::Limit { what: "tokens", limit: u32::MAX as u64, remedy: "train on a part of the text" };
+
 impl SortedGrams {
-    /// Sorts the corpus's blocks, and frees them. At order 1 there is nothing to sort.
-    pub fn new(corpus: &mut Corpus, order: usize, boundaries: bool, monitor: &Monitor) -> Result<Self> {
-        let blocks = std::mem::take(&mut corpus.blocks);
+    /// Sorts the corpus, and frees its tokens unless a clone holds them.
+    pub fn new(
+        corpus: Corpus,
+        order: usize,
+        boundaries: bool,
+        budget: &Budget,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let counts = corpus.counts.clone();
         if order == 1 {
-            return Ok(Self { grams: Buffer::zeroed(0)?, partitions: Vec::new() });
-        } else if corpus.counts.iter().sum::<u64>() > u32::MAX.into() {
-            return Err(Error::Limit {
-                what: "tokens",
-                limit: u32::MAX.into(),
-                remedy: "train on a part of the text",
+            return Ok(Self {
+                grams: Arc::new(Vec::new()),
+                partitions: Vec::new(),
+                order,
+                boundaries,
+                counts,
             });
+        } else if counts.iter().sum::<u64>() > u32::MAX.into() {
+            return Err(TOO_MANY_TOKENS);
         }
         // A field of the history holds a word's number plus one, and 0 before the sentence's start.
         let bits = usize::BITS - corpus.counts.len().leading_zeros();
         let packing = Packing { bits, order: order as u32, first: if boundaries { BEGIN + 1 } else { 0 } };
-        let sorter = Sorter {
-            partition_of: partition_by_previous_word(&corpus.counts, packing.first),
-            packing,
-            monitor,
-        };
-        match bits * order as u32 {
-            ..=64 => sorter.sort::<u64>(blocks),
-            65..=128 => sorter.sort::<u128>(blocks),
-            129..=192 => sorter.sort::<Wide<3>>(blocks),
-            193..=320 => sorter.sort::<Wide<5>>(blocks),
-            321..=768 => sorter.sort::<Wide<12>>(blocks),
-            _ => sorter.sort::<Wide<27>>(blocks),
-        }
+        let partition_of = partition_by_previous_word(&counts, packing.first);
+        let sorter = Sorter { partition_of, packing, budget, monitor };
+        let (grams, partitions) = match bits * order as u32 {
+            ..=64 => sorter.sort::<u64>(corpus),
+            65..=128 => sorter.sort::<u128>(corpus),
+            129..=192 => sorter.sort::<Wide<3>>(corpus),
+            193..=320 => sorter.sort::<Wide<5>>(corpus),
+            321..=768 => sorter.sort::<Wide<12>>(corpus),
+            _ => sorter.sort::<Wide<27>>(corpus),
+        }?;
+        Ok(Self { grams: Arc::new(grams), partitions, order, boundaries, counts })
     }
 
     pub fn partitions(&self) -> impl Iterator<Item = &[Gram]> + Send {
@@ -104,10 +121,10 @@ impl Packing {
 
     /// Calls `each` with every token's newest field and key.
     #[inline(always)]
-    fn keys<K: Key>(self, blocks: &[Vec<u32>], mut each: impl FnMut(u32, K)) {
+    fn keys<K: Key>(self, blocks: &[&[u32]], mut each: impl FnMut(u32, K)) {
         for block in blocks {
             let (mut key, mut previous) = (K::zeroed(), self.first);
-            for &word in block {
+            for &word in *block {
                 key = key.shift_down(self.bits);
                 key = key.flip(self.word(key) ^ word, 0).flip(previous, self.bits * (self.order - 1));
                 each(previous, key);
@@ -128,7 +145,7 @@ impl Packing {
             let history = key.flip(word, 0);
             grams[len] = Gram {
                 word,
-                count: if word == END && self.first == 0 { 0 } else { run.len() as u32 },
+                count: run.len() as u32,
                 shared: before.map_or(0, |before| newer[key.differing_length(before) as usize - 1]),
                 depth: if history == K::zeroed() { 0 } else { newer[history.trailing_zeros() as usize] + 1 },
             };
@@ -141,18 +158,19 @@ impl Packing {
 struct Sorter<'a> {
     packing: Packing,
     partition_of: Vec<u16>,
+    budget: &'a Budget,
     monitor: &'a Monitor,
 }
 
 impl Sorter<'_> {
-    fn sort<K: Key>(&self, blocks: Vec<Vec<u32>>) -> Result<SortedGrams> {
-        let tokens = blocks.iter().map(Vec::len).sum();
+    fn sort<K: Key>(&self, corpus: Corpus) -> Result<(Buffer<Gram>, Vec<Range<usize>>)> {
+        let tokens = corpus.blocks().map(<[u32]>::len).sum();
         self.monitor.stage("sorting", Some(tokens as u64));
-        let mut keys = Buffer::<K>::zeroed(tokens)?;
-        let sizes = self.deal(&blocks, &mut keys);
-        drop(blocks);
+        let mut keys = self.budget.buffer::<K>(tokens)?;
+        let sizes = self.deal(&corpus.blocks().collect::<Vec<_>>(), &mut keys);
+        drop(corpus);
 
-        let mut grams = Buffer::zeroed(tokens)?;
+        let mut grams = self.budget.buffer(tokens)?;
         let jobs =
             split_by_lengths(&mut keys, sizes.clone()).zip(split_by_lengths(&mut grams, sizes.clone()));
         let (distinct, _) = parallel::map(
@@ -166,15 +184,15 @@ impl Sorter<'_> {
         );
         let starts = sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size)));
         let partitions = starts.zip(distinct).map(|(start, len)| start..start + len).collect();
-        Ok(SortedGrams { grams, partitions })
+        Ok((grams, partitions))
     }
 
     /// Writes the keys partition by partition, and returns the partitions' sizes.
-    fn deal<K: Key>(&self, blocks: &[Vec<u32>], keys: &mut [K]) -> Vec<usize> {
+    fn deal<K: Key>(&self, blocks: &[&[u32]], keys: &mut [K]) -> Vec<usize> {
         let partitions = self.partition_of.last().map_or(0, |&last| usize::from(last) + 1);
         let partition = |field: u32| usize::from(self.partition_of[field as usize]);
         let shares: Vec<_> = blocks.chunks(blocks.len().div_ceil(4 * parallel::threads())).collect();
-        let tally = |share: &&[Vec<u32>]| {
+        let tally = |share: &&[&[u32]]| {
             let mut sizes = vec![0; partitions];
             self.packing.keys::<K>(share, |field, _| sizes[partition(field)] += 1);
             sizes

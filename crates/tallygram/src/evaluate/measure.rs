@@ -5,23 +5,17 @@ use super::tally::Tally;
 use crate::classify::{Classifier, PredictOptions, Prediction, Predictor};
 use crate::error::{excerpt, some_of};
 use crate::input::{Dataset, Request, Role, Rows, canonical_label};
-use crate::lm::{LanguageModel, Score, ScoreOptions, Scorer};
+use crate::lm::{LanguageModel, Score, ScoreOptions};
 use crate::{Error, Monitor, Result};
 
 /// The score of a whole test set, from which [`Score::perplexity`] follows.
 pub fn perplexity(model: &LanguageModel, dataset: &Dataset, options: ScoreOptions) -> Result<Score> {
     let mut total = Score::default();
-    let work = |scorer: &mut Scorer<'_>, rows: &Rows| Ok(scorer.score_all(rows.texts(), false));
     // Adding row by row keeps the rounding independent of where blocks end.
-    dataset.read(
-        model.request(),
-        |_| model.scorer(options),
-        work,
-        |scores| {
-            scores.into_iter().for_each(|score| total += score);
-            Ok(())
-        },
-    )?;
+    model.read_scores(dataset, options, false, |scores| {
+        scores.iter().for_each(|&score| total += score);
+        Ok(())
+    })?;
     if total.tokens == 0 {
         return Err(Error::Data(format!(
             "{}: there is no text to evaluate on; it is empty or has only blank lines",

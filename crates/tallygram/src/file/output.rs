@@ -43,6 +43,11 @@ pub fn check_output(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<P
     Temporary::beside(&destination(output)).map(drop).map_err(|cause| Error::write(output, cause))
 }
 
+/// Replaces the file at `path` by `bytes`, whole or not at all, compressed as the extension says.
+pub fn write_output(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_whole(path, |out| out.write_all(bytes).map_err(|cause| Error::write(path, cause)))
+}
+
 /// Replaces `path` by what `fill` writes, compressed as the extension says.
 pub(crate) fn write_whole<T>(
     path: &Path,

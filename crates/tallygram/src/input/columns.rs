@@ -289,7 +289,11 @@ impl Table<'_> {
         }
         let taken = chosen.concat();
         let free: Vec<usize> = used.iter().copied().filter(|column| !taken.contains(column)).collect();
+        let is_id = |column: usize| {
+            self.name(column).is_some_and(|name| plain(name).rsplit(' ').next() == Some("id"))
+        };
         match (chosen, &free[..]) {
+            ([text, ..], &[only]) if text.is_empty() && is_id(only) => {}
             ([text], &[only]) if text.is_empty() => text.push(only),
             ([text, label], &[only])
                 if text.is_empty() && !label.is_empty() && !columns[only].is_numeric() =>

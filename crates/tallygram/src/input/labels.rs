@@ -103,9 +103,14 @@ impl LabelSet {
     }
 }
 
-/// Warns of labels that differ only in letter case or spacing, which are likely to be typing slips.
+/// Warns of labels that differ only in how they were typed, which are likely to be slips.
 pub(crate) fn warn_of_lookalikes<'a>(labels: impl Iterator<Item = &'a str>, monitor: &Monitor) {
-    let plain = |label: &str| label.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    let plain = |label: &str| {
+        let label = label.nfkc().collect::<String>().to_lowercase();
+        let words =
+            label.trim_end_matches(['.', ',', ';', ':']).split(|c: char| c <= ' ' || c.is_whitespace());
+        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    };
     let mut labels: Vec<_> = labels.map(|label| (plain(label), label)).collect();
     labels.sort();
     let groups = labels.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1);
@@ -115,6 +120,6 @@ pub(crate) fn warn_of_lookalikes<'a>(labels: impl Iterator<Item = &'a str>, moni
     let list = some_of(groups.map(spellings), 5);
     if !list.is_empty() {
         monitor
-            .warn(format!("these labels differ only in letter case or spacing, and are kept apart: {list}"));
+            .warn(format!("these labels differ only in letter case, width, spacing or a final stop, and are kept apart: {list}"));
     }
 }

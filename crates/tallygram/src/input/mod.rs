@@ -25,6 +25,7 @@ mod json;
 mod json_row;
 mod labels;
 mod lines;
+mod list;
 #[cfg(feature = "mail")]
 mod mail;
 mod memory;
@@ -42,6 +43,7 @@ pub(crate) use chunks::{Chunk, Chunks, utf8, whole_lines};
 pub(crate) use columns::{Request, Role};
 pub use dataset::Dataset;
 pub(crate) use labels::{LabelSet, canonical_label, warn_of_lookalikes};
+pub use list::read_list;
 pub(crate) use open::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use rows::Rows;

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::blocks::{Block, Built, Node, Slot, capacity_for, checked_slots};
 use super::listing::Ngrams;
-use super::table::{Block, Built, Node, Slot, capacity_for, checked_slots};
 use crate::machine::memory::{Buffer, split_by_lengths};
 use crate::machine::parallel;
 use crate::machine::vector::prefetch;

@@ -2,8 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::table::{Block, Node, Slot, Tables};
-use crate::machine::vector::prefetch;
+use super::blocks::Block;
+use super::level::Level;
+use super::tables::{Tables, listed, with_level};
 use crate::text::BEGIN;
 
 /// How many tokens are in flight. Their state stays in the nearest cache.
@@ -12,18 +13,24 @@ const WINDOW: usize = 1024;
 /// prefetch waits for its page to be looked up, and the processor overlaps those waits only if no
 /// unforeseeable branch lies between them.
 const BURST: usize = 16;
-/// What KenLM gives a word that an ARPA file does not list.
-const UNLISTED: f32 = -100.0;
 
 /// One thread's buffers.
 #[derive(Debug, Default)]
-pub(super) struct Batch {
+pub(crate) struct Batch {
     scores: Vec<f32>,
     /// For each token, the length of the longest n-gram found so far that ends in it.
     matched: Vec<u8>,
-    /// The n-grams found at the latest order, each with the position of its last token.
-    found: Vec<(u32, Node)>,
+    /// The n-grams found at the latest order.
+    found: Vec<Found>,
     searches: Vec<Search>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Found {
+    /// That of its last token.
+    position: u32,
+    log10_backoff: f32,
+    block: Block,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,32 +43,30 @@ struct Search {
 impl Batch {
     /// Replaces `out` by the log10 probability of each of `words`. Each sentence starts with
     /// `<s>`, whose own score means nothing, and which is a context only if `boundaries` is set.
-    pub fn score(&mut self, tables: &Tables<'_>, words: &[u32], boundaries: bool, out: &mut Vec<f32>) {
+    pub(super) fn score(&mut self, tables: &Tables<'_>, words: &[u32], boundaries: bool, out: &mut Vec<f32>) {
         out.clear();
         for first in (0..words.len()).step_by(WINDOW) {
             // The tokens just before the window are scored again, as its history.
             let history = first.min(tables.order() - 1);
             let window = &words[first - history..words.len().min(first + WINDOW)];
-            self.start(tables.nodes[0], window, boundaries);
-            for (nodes, order) in tables.nodes[1..].iter().zip(2..) {
-                self.extend(nodes, window, order);
-            }
-            if let Some(leaves) = tables.leaves {
-                self.extend(leaves, window, tables.order() as u8);
+            with_level!(tables.levels[0], level => self.start(level, window, boundaries));
+            for (&level, order) in tables.levels[1..].iter().zip(2..) {
+                with_level!(level, level => self.extend(level, window, order));
             }
             out.extend_from_slice(&self.scores[history..window.len()]);
         }
     }
 
-    fn start(&mut self, unigrams: &[Node], words: &[u32], boundaries: bool) {
+    fn start(&mut self, unigrams: impl Level, words: &[u32], boundaries: bool) {
         self.found.clear();
-        self.found.extend((0..).zip(words).map(|(position, &word)| (position, unigrams[word as usize])));
         self.scores.clear();
-        self.scores.extend(self.found.iter().map(|(_, node)| {
-            if node.log10_probability.is_nan() { UNLISTED } else { node.log10_probability }
+        self.found.extend((0..).zip(words).map(|(position, &word)| {
+            let entry = unigrams.entry(word as usize).unwrap_or_default();
+            self.scores.push(listed(entry));
+            Found { position, log10_backoff: entry.log10_backoff, block: entry.block }
         }));
         if !boundaries {
-            self.found.retain(|(position, _)| words[*position as usize] != BEGIN);
+            self.found.retain(|found| words[found.position as usize] != BEGIN);
         }
         self.matched.clear();
         self.matched.extend(words.iter().map(|&word| u8::from(word != BEGIN)));
@@ -72,13 +77,12 @@ impl Batch {
 
     /// Takes the n-grams found so far as the contexts of the tokens after them. Each such token
     /// gets the backoff, unless the longer n-gram turns out to be there.
-    #[inline(always)]
-    fn extend<S: Slot>(&mut self, slots: &[S], words: &[u32], order: u8) {
+    fn extend(&mut self, level: impl Level, words: &[u32], order: u8) {
         let Self { scores, matched, found, searches } = self;
         searches.resize(searches.len().max(found.len() + 1), Search::default());
         let mut len = 0;
-        for &(before, context) in &*found {
-            let (position, block) = (before as usize + 1, context.block());
+        for context in &*found {
+            let (position, block) = (context.position as usize + 1, context.block);
             scores[position] += context.log10_backoff;
             searches[len] =
                 Search { position: position as u32, word: words[position.min(words.len() - 1)], block };
@@ -87,24 +91,21 @@ impl Batch {
         }
 
         let searches = &searches[..len];
-        let fetch = |search: &Search| {
-            let home = search.block.home(search.word);
-            prefetch(slots, home);
-            prefetch(slots, home + search.block.capacity.min(4) as usize - 1);
-        };
+        let fetch = |search: &Search| level.prefetch(search.block, search.word);
         searches.iter().take(BURST).for_each(fetch);
         let mut len = 0;
         for (index, search) in searches.iter().enumerate() {
             if index % BURST == 0 {
                 searches.iter().skip(index + BURST).take(BURST).for_each(fetch);
             }
-            let slot = search.block.find(slots, search.word);
-            let node = slots.get(slot.unwrap_or(0)).map_or(Node::default(), |slot| slot.node());
-            let (position, is_there) = (search.position as usize, slot.is_some());
-            let is_listed = is_there & !node.log10_probability.is_nan();
-            scores[position] = select_unpredictable(is_listed, node.log10_probability, scores[position]);
+            let entry = level.find(search.block, search.word);
+            let (position, is_there, entry) =
+                (search.position as usize, entry.is_some(), entry.unwrap_or_default());
+            let is_listed = is_there & !entry.log10_probability.is_nan();
+            scores[position] = select_unpredictable(is_listed, entry.log10_probability, scores[position]);
             matched[position] += u8::from(is_there);
-            found[len] = (search.position, node);
+            found[len] =
+                Found { position: search.position, log10_backoff: entry.log10_backoff, block: entry.block };
             len += usize::from(is_there);
         }
         found.truncate(len);

@@ -4,117 +4,118 @@
 //! over them. The survey finds those, and how many slots each partition fills. The second pass
 //! computes probabilities order by order and writes them straight into their slots.
 
-use super::kneser_ney::{CountsOfCounts, Discounts};
+use super::blocks::{Block, Built, Leaf, Node, Slot, capacity_for, checked_slots};
 use super::link::{self, ContextRecord};
-use super::options::TrainOptions;
-use super::table::{Block, Built, LIST_SLOTS, Leaf, Node, Slot, capacity_for, checked_slots};
-use crate::count::{Corpus, Ladder, Rung, SortedGrams};
+use super::options::Smoothing;
+use super::smoothing::Rule;
+use super::survey::{Census, Survey, survey};
+use crate::count::{Counting, Ladder, Rung, SortedGrams};
+use crate::machine::budget::{Budget, Spool};
 use crate::machine::memory::{Buffer, split_by_lengths};
 use crate::machine::parallel;
 use crate::machine::vector::log10_in_place;
-use crate::text::{BEGIN, END};
+use crate::text::{BEGIN, END, MARKERS, UNKNOWN};
 use crate::{Monitor, Result};
 
-/// What one order of one partition holds.
-#[derive(Clone, Copy, Default)]
-struct Census {
-    counts: CountsOfCounts,
-    contexts: usize,
-    slots: usize,
+#[derive(Clone, Copy)]
+pub(super) struct Recipe<'a> {
+    pub smoothing: Smoothing,
+    pub alpha: f64,
+    /// The counts up to which each order's n-grams are dropped; the last serves for the higher orders.
+    pub prune: &'a [u64],
+    /// Whether `<unk>`, and `</s>` without boundaries, get no share of the probability.
+    pub only_real_words: bool,
 }
 
-pub(super) fn estimate(corpus: &mut Corpus, options: &TrainOptions, monitor: &Monitor) -> Result<Built> {
-    let TrainOptions { order, boundaries, .. } = *options;
-    let sorted = SortedGrams::new(corpus, order, boundaries, monitor)?;
+/// Pruning unigrams drops the last, rarest words, so the tables may have fewer than the counts.
+pub(super) fn estimate(
+    sorted: SortedGrams,
+    recipe: Recipe<'_>,
+    budget: &Budget,
+    monitor: &Monitor,
+) -> Result<Built> {
+    let order = sorted.order;
+    let cutoff = |index: usize| recipe.prune.get(index).or(recipe.prune.last()).copied().unwrap_or(0);
+    let cutoffs: Vec<u64> = (0..order).map(cutoff).collect();
+    let counting = match recipe.smoothing {
+        Smoothing::KneserNey if cutoffs[order - 1] > 0 => Counting::Both,
+        Smoothing::KneserNey => Counting::Adjusted,
+        _ => Counting::Raw,
+    };
     monitor.stage("estimating", Some(2 * sorted.partitions().map(|grams| grams.len() as u64).sum::<u64>()));
-    let words = corpus.counts.len();
-    let (censuses, mut unigram_counts) = survey(&sorted, order, words, monitor);
-    if order == 1 {
-        unigram_counts.clone_from(&corpus.counts);
-        unigram_counts[END as usize] *= u64::from(boundaries);
-    }
+    let survey = survey(&sorted, counting, &cutoffs, budget, monitor)?;
+    let words = match cutoffs[0] {
+        0 => sorted.counts.len(),
+        cutoff => MARKERS.len() + sorted.counts[MARKERS.len()..].partition_point(|&count| count > cutoff),
+    };
+    let (rules, unigrams) = unigrams(&sorted, &survey, words, recipe, monitor);
 
-    let mut counts = vec![CountsOfCounts::default(); order];
-    unigram_counts.iter().for_each(|&count| counts[0][count.min(5) as usize] += 1);
-    for (sum, census) in censuses.iter().flat_map(|partition| (1..).zip(partition)) {
-        counts[sum].iter_mut().zip(census.counts).for_each(|(sum, count)| *sum += count);
-    }
-    let discounts = Discounts::for_orders(&counts, monitor);
-    let mut ngrams: Vec<u64> = counts.iter().map(|counts| counts[1..].iter().sum()).collect();
-    ngrams[0] = words as u64;
-
-    // Below the unigrams lies the uniform distribution over all words but <s>, which is never predicted.
-    let everything = discounts[0].context(unigram_counts.iter().copied());
-    let uniform = 1.0 / (words - 1) as f32;
-    let mut unigrams: Vec<f32> =
-        unigram_counts.iter().map(|&count| everything.probability(count, uniform)).collect();
-    unigrams[BEGIN as usize] = 1.0;
-
-    let mut output = Output::new(&censuses, order, &unigrams)?;
-    let jobs = sorted.partitions().zip(output.by_partition(&censuses));
-    parallel::map(
-        jobs,
-        || (Ladder::new(order, words), Vec::new(), Vec::new()),
-        |(ladder, shorter, own), (grams, mut part)| {
-            for (rung, (first_slot, contexts)) in ladder.build(grams).zip(part.contexts) {
-                let below = if rung.order == 2 { &unigrams } else { &*shorter };
-                let filler = Filler { rung, discounts: &discounts[rung.order - 1], below, first_slot };
-                match part.nodes.get_mut(rung.order - 2) {
-                    Some(nodes) => filler.fill(nodes, contexts, own),
-                    None => filler.fill(part.leaves, contexts, own),
-                }
-                std::mem::swap(shorter, own);
+    let mut output = Output::new(&survey.censuses, order, &unigrams[..words], budget)?;
+    let jobs = sorted.partitions().zip(output.by_partition(&survey.censuses));
+    let start = || (Ladder::new(&sorted, counting, budget), Spool::new(budget), Spool::new(budget));
+    let (outcomes, _) = parallel::map(jobs, start, |(ladder, shorter, own), (grams, mut part)| {
+        for (rung, (first_slot, contexts)) in ladder.build(grams)?.zip(part.contexts) {
+            let filler = Filler {
+                rung,
+                rule: &rules[rung.order - 1],
+                // Add-k has counts only for the longest context that a token has.
+                only_from_start: recipe.smoothing == Smoothing::AddK && rung.order < order,
+                cutoffs: [cutoffs[rung.order - 2], cutoffs[rung.order - 1]],
+                below: if rung.order == 2 { &unigrams } else { shorter },
+                first_slot,
+            };
+            let probabilities = own.reuse(rung.grams.len())?;
+            match part.nodes.get_mut(rung.order - 2) {
+                Some(nodes) => filler.fill(nodes, contexts, probabilities),
+                None => filler.fill(part.leaves, contexts, probabilities),
             }
-            monitor.advance(grams.len());
-        },
-    );
-    drop(sorted);
+            std::mem::swap(shorter, own);
+        }
+        monitor.advance(grams.len());
+        Ok(())
+    });
+    outcomes.into_iter().collect::<Result<()>>()?;
+    let SortedGrams { mut counts, boundaries, .. } = { sorted };
 
+    // From here on these say how often each word is a context.
+    counts[BEGIN as usize] = std::mem::take(&mut counts[END as usize]) * u64::from(boundaries);
     let Output { mut nodes, leaves, contexts } = output;
-    let is_context =
-        |word: u32| if word == BEGIN { boundaries } else { word != END && corpus.counts[word as usize] > 0 };
-    link::link_all(&mut nodes, contexts, words, is_context);
+    link::link_all(&mut nodes, contexts, |word| counts[word as usize] > cutoffs[0], budget)?;
+    let kept = |rung: usize| survey.censuses.iter().map(|partition| partition[rung].ngrams).sum();
+    let ngrams = [words as u64].into_iter().chain((0..order - 1).map(kept)).collect();
     Ok(Built { nodes, leaves: (order > 1).then_some(leaves), ngrams })
 }
 
-/// Each partition's census by order from 2, and the unigrams' adjusted counts.
-fn survey(
+/// Each order's rule, and the probability of each word, of which the first `words` are kept.
+fn unigrams(
     sorted: &SortedGrams,
-    order: usize,
+    survey: &Survey,
     words: usize,
+    recipe: Recipe<'_>,
     monitor: &Monitor,
-) -> (Vec<Vec<Census>>, Vec<u64>) {
-    let start = || (Ladder::new(order, words), vec![0u64; words]);
-    let (censuses, states) = parallel::map(sorted.partitions(), start, |(ladder, unigrams), grams| {
-        monitor.advance(grams.len());
-        let rungs = ladder.build(grams).inspect(|rung| {
-            if rung.order == 2 {
-                rung.grams
-                    .iter()
-                    .for_each(|&gram| unigrams[gram.word as usize] += u64::from(rung.share(gram)));
-            }
-        });
-        rungs.map(census).collect()
-    });
-    let sum = |word: usize| states.iter().map(|(_, unigrams)| unigrams[word]).sum();
-    (censuses, (0..words).map(sum).collect())
-}
-
-fn census(rung: Rung<'_>) -> Census {
-    let (mut census, mut words, mut spare) = (Census::default(), 0, 0);
-    for gram in rung.grams {
-        let (starts_context, belongs) = (gram.shared < rung.context(), gram.depth >= rung.context());
-        if u32::from(starts_context) * words > LIST_SLOTS {
-            spare += (capacity_for(words) - words) as usize;
-        }
-        let count = gram.count.min(5) * u32::from(belongs);
-        census.counts[count as usize] += 1;
-        census.contexts += usize::from(starts_context & belongs);
-        words = words * u32::from(!starts_context) + u32::from(count > 0);
+) -> (Vec<Rule>, Vec<f64>) {
+    let is_predicted = |word: usize| match word as u32 {
+        BEGIN => false,
+        UNKNOWN => !recipe.only_real_words,
+        END => !recipe.only_real_words || sorted.boundaries,
+        _ => word < words,
+    };
+    let predicted = (0..words).filter(|&word| is_predicted(word)).count();
+    let mut rules = Rule::for_orders(recipe.smoothing, recipe.alpha, &survey.counts, predicted, monitor);
+    if recipe.smoothing == Smoothing::AddK && sorted.order > 1 {
+        rules[0] = Rule::Pass;
     }
-    census.slots =
-        census.counts[1..].iter().sum::<u64>() as usize + spare + (capacity_for(words) - words) as usize;
-    census
+    // Below the unigrams lies the uniform distribution; for stupid backoff, a word seen once.
+    let floor = match recipe.smoothing {
+        Smoothing::Stupid => 1.0 / survey.unigrams.iter().sum::<u64>().max(1) as f64,
+        _ => 1.0 / predicted as f64,
+    };
+    let all = 0..survey.unigrams.len();
+    let mut probabilities: Vec<f64> = all.map(|word| if is_predicted(word) { floor } else { 0.0 }).collect();
+    let counts = survey.unigrams.iter().enumerate().map(|(word, &count)| (count, count > 0 && word < words));
+    rules[0].weigh(counts, &mut probabilities);
+    probabilities[BEGIN as usize] = 1.0;
+    (rules, probabilities)
 }
 
 /// The tables, and for each order from 2 its contexts in sorted order.
@@ -134,25 +135,25 @@ struct Part<'a> {
 }
 
 impl Output {
-    fn new(censuses: &[Vec<Census>], order: usize, unigrams: &[f32]) -> Result<Self> {
-        let mut first = Buffer::zeroed(unigrams.len())?;
+    fn new(censuses: &[Vec<Census>], order: usize, unigrams: &[f64], budget: &Budget) -> Result<Self> {
+        let mut first = budget.buffer(unigrams.len())?;
         (0..)
             .zip(unigrams)
             .zip(&mut *first)
-            .for_each(|((word, &probability), node)| *node = Node::new(word, probability, 0.0));
+            .for_each(|((word, &probability), node)| *node = Node::new(word, probability as f32, 0.0));
         take_logarithms(&mut first, Node::probability_mut);
         let mut output = Self { nodes: vec![first], leaves: Buffer::zeroed(0)?, contexts: Vec::new() };
         for rung in 0..order - 1 {
             let slots = checked_slots(censuses.iter().map(|partition| partition[rung].slots as u64).sum())?;
             let count: usize = censuses.iter().map(|partition| partition[rung].contexts).sum();
             // One more record closes the last block.
-            let mut contexts = Buffer::<ContextRecord>::zeroed(count + 1)?;
+            let mut contexts = budget.buffer::<ContextRecord>(count + 1)?;
             contexts[count].block_start = slots as u32;
             output.contexts.push(contexts);
             if rung + 2 < order {
-                output.nodes.push(Buffer::zeroed(slots)?)
+                output.nodes.push(budget.buffer(slots)?)
             } else {
-                output.leaves = Buffer::zeroed(slots)?
+                output.leaves = budget.buffer(slots)?
             }
         }
         Ok(output)
@@ -182,44 +183,54 @@ impl Output {
 
 struct Filler<'a> {
     rung: Rung<'a>,
-    discounts: &'a Discounts,
+    rule: &'a Rule,
+    /// Whether the rule holds only for contexts that start with `<s>`.
+    only_from_start: bool,
+    /// Those of the contexts and of the n-grams.
+    cutoffs: [u64; 2],
     /// The probabilities of the order below.
-    below: &'a [f32],
+    below: &'a [f64],
     first_slot: u32,
 }
 
 impl Filler<'_> {
     /// Writes one order of one partition, and leaves its grams' probabilities in `own`.
-    fn fill<S: Slot>(&self, slots: &mut [S], contexts: &mut [ContextRecord], own: &mut Vec<f32>) {
-        let Rung { grams, links, .. } = self.rung;
+    fn fill<S: Slot>(&self, slots: &mut [S], contexts: &mut [ContextRecord], own: &mut [f64]) {
+        let (rung, [context_cutoff, cutoff]) = (self.rung, self.cutoffs);
         // Gathering these first lets their cache misses overlap.
-        own.clear();
-        match links {
-            [] => own.extend(grams.iter().map(|gram| self.below[gram.word as usize])),
-            _ => own.extend(links.iter().map(|&link| self.below[link as usize])),
+        match rung.links {
+            [] => {
+                own.iter_mut().zip(rung.grams).for_each(|(own, gram)| *own = self.below[gram.word as usize])
+            }
+            links => own.iter_mut().zip(links).for_each(|(own, &link)| *own = self.below[link as usize]),
         }
-        let (mut records, mut rest, mut start) = (contexts.iter_mut(), &mut own[..], 0);
-        for group in grams.chunk_by(|_, gram| gram.shared >= self.rung.context()) {
-            let probabilities;
-            (probabilities, rest) = rest.split_at_mut(group.len());
-            if group[0].depth < self.rung.context() {
+        let (mut records, mut next, mut start) = (contexts.iter_mut(), 0, 0);
+        for group in rung.grams.chunk_by(|_, gram| gram.shared >= rung.context()) {
+            let span = next..next + group.len();
+            next = span.end;
+            let occurrences = span.clone().map(|index| u64::from(rung.occurrences(index)));
+            if group[0].depth < rung.context() || occurrences.clone().sum::<u64>() <= context_cutoff {
                 continue;
             }
-            let mut words = 0;
-            let context = self.discounts.context(
-                group
-                    .iter()
-                    .map(|gram| u64::from(gram.count))
-                    .inspect(|&count| words += u32::from(count > 0)),
-            );
-            let block = Block { start, capacity: capacity_for(words) };
-            for (gram, probability) in group.iter().zip(probabilities).filter(|(gram, _)| gram.count > 0) {
-                *probability = context.probability(gram.count.into(), *probability);
-                block.insert(slots, Node::new(gram.word, *probability, 0.0));
+            let counts = group.iter().zip(occurrences).map(|(&gram, occurrences)| {
+                let count = u64::from(rung.count(gram));
+                (count, (count > 0) & (occurrences > cutoff))
+            });
+            let passes = self.only_from_start && group[0].depth > rung.context();
+            let backoff =
+                (if passes { &Rule::Pass } else { self.rule }).weigh(counts.clone(), &mut own[span.clone()]);
+            let block = Block {
+                start,
+                capacity: capacity_for(counts.clone().map(|(_, kept)| u32::from(kept)).sum()),
+            };
+            for ((gram, &probability), _) in
+                group.iter().zip(&own[span]).zip(counts).filter(|(_, word)| word.1)
+            {
+                block.insert(slots, Node::new(gram.word, probability as f32, 0.0));
             }
             if let Some(record) = records.next() {
                 *record =
-                    ContextRecord { block_start: self.first_slot + start, log10_backoff: context.backoff };
+                    ContextRecord { block_start: self.first_slot + start, log10_backoff: backoff as f32 };
             }
             start += block.capacity;
         }

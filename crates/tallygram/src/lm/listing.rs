@@ -1,33 +1,41 @@
 //! Lists a model's n-grams, sorted by their words' numbers, in pieces that suit threads.
 
-use super::table::{Node, Slot, Tables};
-use crate::machine::vector::prefetch;
+use super::blocks::Node;
+use super::level::{Entry, Level};
+use super::tables::{Tables, with_level};
+use crate::Result;
+use crate::machine::parallel;
 
-/// N-grams of one order, as flat arrays.
+/// N-grams of one order, as flat arrays: with [`Entry`] out of a model, or with [`Node`] on the way into one.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Ngrams {
+pub(super) struct Ngrams<T = Node> {
     pub order: usize,
     /// `order` numbers for each n-gram.
     pub words: Vec<u32>,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<T>,
 }
 
-impl Ngrams {
+impl<T: Copy> Ngrams<T> {
     pub fn new(order: usize) -> Self {
-        Self { order, ..Self::default() }
+        Self { order, words: Vec::new(), nodes: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
         self.nodes.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&[u32], Node)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&[u32], T)> {
         self.words.chunks_exact(self.order).zip(self.nodes.iter().copied())
     }
 
-    pub fn push(&mut self, words: &[u32], node: Node) {
+    pub fn push(&mut self, words: &[u32], node: T) {
         self.words.extend_from_slice(words);
         self.nodes.push(node);
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.words.extend(other.words);
+        self.nodes.extend(other.nodes);
     }
 
     /// The same n-grams in pieces of at most `len`.
@@ -41,47 +49,71 @@ impl Ngrams {
             }
         })
     }
+}
 
-    /// Every continuation of these n-grams. No more than `slots` holds are returned, whatever a
-    /// damaged table claims.
-    fn continuations<S: Slot>(&self, slots: &[S]) -> Self {
+impl Ngrams<Entry> {
+    /// Every continuation of these n-grams. No more than `level` holds are returned, and only known
+    /// words, whatever a damaged table claims.
+    fn continuations(&self, level: impl Level, known: usize) -> Self {
         let mut longer = Self::new(self.order + 1);
-        for (index, (words, node)) in self.iter().enumerate() {
-            self.nodes.get(index + 16).inspect(|ahead| prefetch(slots, ahead.block().start as usize));
+        for (index, (words, context)) in self.iter().enumerate() {
+            self.nodes.get(index + 16).inspect(|ahead| level.prefetch(ahead.block, 0));
             let first = longer.len();
-            let block = slots.get(node.block().range()).unwrap_or_default().iter().map(|slot| slot.node());
-            longer.nodes.extend(block.filter(|node| !node.is_empty()).take(slots.len() - first));
-            longer.nodes[first..].sort_unstable_by_key(|node| node.word());
-            for node in &longer.nodes[first..] {
-                longer.words.extend(words.iter().copied().chain([node.word()]));
+            let entries = level.entries(context.block).filter(|entry| (entry.word as usize) < known);
+            longer.nodes.extend(entries.take(level.slots() - first));
+            longer.nodes[first..].sort_unstable_by_key(|entry| entry.word);
+            for entry in &longer.nodes[first..] {
+                longer.words.extend(words.iter().copied().chain([entry.word]));
             }
         }
         longer
     }
+
+    /// Runs of n-grams that have one context.
+    pub fn by_context(&self) -> impl Iterator<Item = (&[u32], &[Entry])> {
+        let (order, mut first) = (self.order, 0);
+        let context = move |index: usize| &self.words[index * order..][..order - 1];
+        std::iter::from_fn(move || {
+            let len = (first..self.len()).take_while(|&index| context(index) == context(first)).count();
+            first += len;
+            (len > 0).then(|| (context(first - len), &self.nodes[first - len..first]))
+        })
+    }
 }
 
 impl Tables<'_> {
-    /// Beginnings of the n-grams of `order`, which [`Self::complete`] turns into them.
-    pub fn beginnings(&self, order: usize) -> impl Iterator<Item = Ngrams> + Send {
-        let unigrams = Ngrams {
-            order: 1,
-            words: (0..self.nodes[0].len() as u32).collect(),
-            nodes: self.nodes[0].to_vec(),
-        };
+    /// Runs `work` on the n-grams of `order`, placeholders among them, on all threads, and hands its
+    /// results to `consume` in order. A context's n-grams are never in two pieces, but for the unigrams.
+    pub fn list<R: Send>(
+        &self,
+        order: usize,
+        work: impl Fn(Ngrams<Entry>) -> R + Sync,
+        consume: impl FnMut(R) -> Result<()> + Send,
+    ) -> Result<()> {
+        let words = self.words() as u32;
+        let step = if order == 1 { 4096 } else { 16 };
+        let unigrams = (0..words).step_by(step).map(|first| {
+            let words = first..words.min(first + step as u32);
+            Ngrams {
+                order: 1,
+                nodes: words.clone().map(|word| self.unigram(word)).collect(),
+                words: words.collect(),
+            }
+        });
         // A frequent word alone begins a twentieth of all n-grams, so the pieces are of bigrams.
-        let pieces = unigrams.pieces(if order == 1 { 4096 } else { 16 });
-        pieces.flat_map(move |unigrams| {
-            self.complete(unigrams, order.min(2)).pieces(if order <= 2 { 4096 } else { 256 })
-        })
+        let beginnings = unigrams.flat_map(|unigrams| match order {
+            ..=2 => unigrams.pieces(step),
+            _ => self.complete(unigrams, 2).pieces(256),
+        });
+        let work = |(): &mut (), beginnings| Ok(work(self.complete(beginnings, order)));
+        parallel::in_order(beginnings.map(Ok), |_| (), work, consume).map(drop)
     }
 
-    /// The n-grams of `order` that start with one of `ngrams`, placeholders among them.
-    pub fn complete(&self, mut ngrams: Ngrams, order: usize) -> Ngrams {
+    /// The n-grams of `order` that start with one of `ngrams`.
+    fn complete(&self, mut ngrams: Ngrams<Entry>, order: usize) -> Ngrams<Entry> {
         while ngrams.order < order {
-            ngrams = match self.nodes.get(ngrams.order) {
-                Some(nodes) => ngrams.continuations(nodes),
-                None => ngrams.continuations(self.leaves.unwrap_or_default()),
-            };
+            ngrams =
+                with_level!(self.levels[ngrams.order], level => ngrams.continuations(level, self.words()));
         }
         ngrams
     }

@@ -1,4 +1,4 @@
-//! N-gram language models: training, scoring, and ARPA files.
+//! N-gram language models: training, scoring, sampling, mixing, pruning, and ARPA files.
 //!
 //! ```
 //! use tallygram::input::Dataset;
@@ -12,19 +12,52 @@
 //! # Ok::<(), tallygram::Error>(())
 //! ```
 
+// From the layouts up to what is done with a finished model.
+mod blocks;
+mod level;
+
+mod compact;
+
+mod tables;
+
+mod batch;
+mod listing;
+
+mod options;
+
 mod arpa;
 mod assemble;
-mod batch;
-mod estimate;
-mod kneser_ney;
+mod discounts;
 mod link;
-mod listing;
-mod model;
-mod options;
-mod scorer;
-mod table;
+mod normalize;
+mod smoothing;
+mod survey;
 
+mod bare;
+mod estimate;
+mod scorer;
+
+mod model;
+
+mod compare;
+mod decoder;
+mod explain;
+mod mix;
+mod prune;
+mod rows;
+mod sample;
+mod train;
+
+pub(crate) use bare::BareModel;
+pub(crate) use batch::Batch;
+pub use compare::{Comparison, compare};
+pub use decoder::{Decoder, State, Step, Word};
+pub use explain::Factor;
 pub use model::LanguageModel;
-pub(crate) use options::default_tokenizer;
-pub use options::{MAX_ORDER, OutputFormat, SaveOptions, ScoreOptions, Smoothing, TrainOptions};
+pub use options::{
+    GenerateOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions, Smoothing, TrainOptions,
+};
+pub(crate) use options::{check_alpha, default_tokenizer};
+pub use sample::NextWord;
 pub use scorer::{Score, Scorer};
+pub use train::CountStream;

@@ -4,116 +4,155 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::options::{
-    MAX_ORDER, OutputFormat, SaveOptions, ScoreOptions, Smoothing, TrainOptions, default_tokenizer,
-};
+use super::arpa;
+use super::assemble::assemble;
+use super::blocks::{Built, Leaf, Node};
+use super::compact::{Shape, StoredLevel, compact};
+use super::options::{MAX_ORDER, OutputFormat, SaveOptions, ScoreOptions, Smoothing, default_tokenizer};
 use super::scorer::{Score, Scorer};
-use super::table::{Built, Leaf, Node, Tables};
-use super::{arpa, assemble::assemble, estimate::estimate};
-use crate::count::Corpus;
-use crate::file::extension;
-use crate::input::{Chunks, Columns, Dataset, Request, Role, Rows};
+use super::tables::{AnyLevel, Tables};
+use crate::input::{Chunks, Columns, Request, Role};
+use crate::machine::budget::Budget;
 use crate::store::{Container, Kind, Section, StoredWords};
-use crate::text::{END, MARKERS, Tokenizer, Vocabulary};
+use crate::text::{Interner, MARKERS, Tokenizer, Vocabulary};
 use crate::{Error, Monitor, Result};
+
+pub(super) const NOT_PROBABILITIES: &str = "stupid backoff gives scores, not probabilities: they do not sum to 1, and its perplexity compares with no other model's";
 
 /// An n-gram model with backoff. It is immutable, cheap to clone, and can be shared among threads.
 #[derive(Clone, Debug)]
 pub struct LanguageModel {
     container: Container,
     settings: Settings,
+    tokenizer: Tokenizer,
     words: StoredWords,
-    nodes: Vec<Section<Node>>,
-    leaves: Option<Section<Leaf>>,
+    levels: Vec<Stored>,
+}
+
+#[derive(Clone, Debug)]
+enum Stored {
+    Nodes(Section<Node>),
+    Leaves(Section<Leaf>),
+    Packed(StoredLevel),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Settings {
     layout: Layout,
     ngrams: Vec<u64>,
-    tokenizer: Tokenizer,
     boundaries: bool,
-    /// Unknown for a model from an ARPA file.
+    /// Unknown for a mix, or a model from an ARPA file.
     training: Option<Training>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Layout {
     Blocks,
+    Compact,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Training {
-    smoothing: Smoothing,
-    columns: Columns,
-    sentences: u64,
-    tokens: u64,
+pub(super) struct Training {
+    pub smoothing: Smoothing,
+    pub columns: Columns,
+    pub sentences: u64,
+    pub tokens: u64,
+}
+
+impl Settings {
+    /// A container that lacks only the n-grams.
+    fn container(&self, words: Vocabulary<'_>, tokenizer: &Tokenizer) -> Container {
+        let mut container = Container::new(Kind::LanguageModel);
+        container.describe("settings", self);
+        container.add_tokenizer(tokenizer);
+        StoredWords::store(words, self.layout == Layout::Blocks, &mut container);
+        container
+    }
 }
 
 impl LanguageModel {
-    /// Estimates a model from the text of `dataset`, each line of which is a sentence.
-    pub fn train(dataset: &Dataset, options: &TrainOptions) -> Result<Self> {
-        if !(1..=MAX_ORDER).contains(&options.order) {
-            return Err(Error::Setting(format!(
-                "the order must be from 1 to {MAX_ORDER}, not {}",
-                options.order
-            )));
-        }
-        let mut corpus = Corpus::read(dataset, &options.tokenizer, options.keep_blank_lines)?;
-        let built = estimate(&mut corpus, options, dataset.monitor())?;
-        let sentences = corpus.counts[END as usize];
-        let tokens = corpus.counts.iter().sum::<u64>() - if options.boundaries { 0 } else { sentences };
-        let training = Training { smoothing: options.smoothing, columns: corpus.columns, sentences, tokens };
-        Self::of_tables(
-            built,
-            corpus.vocabulary.view(),
-            options.tokenizer.clone(),
-            options.boundaries,
-            Some(training),
-        )
-    }
-
-    fn of_tables(
+    pub(super) fn of_tables(
         built: Built,
         words: Vocabulary<'_>,
-        tokenizer: Tokenizer,
+        tokenizer: &Tokenizer,
         boundaries: bool,
         training: Option<Training>,
     ) -> Result<Self> {
-        let mut container = Container::new(Kind::LanguageModel);
-        container.describe(
-            "settings",
-            &Settings { layout: Layout::Blocks, ngrams: built.ngrams, tokenizer, boundaries, training },
-        );
-        StoredWords::store(words, &mut container);
+        let settings = Settings { layout: Layout::Blocks, ngrams: built.ngrams, boundaries, training };
+        let mut container = settings.container(words, tokenizer);
         let sections = built.nodes.into_iter().map(|nodes| Section::new(nodes).into_bytes());
         let sections = sections.chain(built.leaves.map(|leaves| Section::new(leaves).into_bytes()));
         (1..).zip(sections).for_each(|(order, section)| container.add(format!("ngrams.{order}"), section));
         Self::of_container(container)
     }
 
+    /// This model with other n-grams over the same words.
+    pub(super) fn with_tables(&self, built: Built) -> Result<Self> {
+        Self::of_tables(
+            built,
+            self.vocabulary(),
+            &self.tokenizer,
+            self.boundaries(),
+            self.settings.training.clone(),
+        )
+    }
+
+    /// A model that prepares text as this one does, and has nothing else in common with it.
+    pub(super) fn mixture(&self, built: Built, words: Vocabulary<'_>) -> Result<Self> {
+        Self::of_tables(built, words, &self.tokenizer, self.boundaries(), None)
+    }
+
     pub(crate) fn of_container(container: Container) -> Result<Self> {
         let settings: Settings = container.description("settings")?;
-        let words = StoredWords::load(&container)?;
-        let (order, name) = (settings.ngrams.len(), |order: usize| format!("ngrams.{order}"));
-        let nodes = (1..order.clamp(2, MAX_ORDER))
-            .map(|order| container.section(&name(order)))
-            .collect::<Result<Vec<_>>>()?;
-        let leaves = (order > 1).then(|| container.section(&name(order))).transpose()?;
-        if !(1..=MAX_ORDER).contains(&order)
-            || nodes[0].len() != words.view().len()
-            || words.view().len() < MARKERS.len()
-        {
-            return Err(container.damaged("its sections do not fit together"));
+        let (order, misfit) =
+            (settings.ngrams.len(), || container.damaged("its sections do not fit together"));
+        if !(1..=MAX_ORDER).contains(&order) {
+            return Err(misfit());
         }
-        Ok(Self { container, settings, words, nodes, leaves })
+        let shapes: Vec<Shape> =
+            if settings.layout == Layout::Compact { container.description("shapes")? } else { Vec::new() };
+        let level = |own: usize| match settings.layout {
+            Layout::Compact => StoredLevel::load(*shapes.get(own - 1).ok_or_else(misfit)?, own, &container)
+                .map(Stored::Packed),
+            Layout::Blocks if own == 1 || own < order => {
+                container.section(&format!("ngrams.{own}")).map(Stored::Nodes)
+            }
+            Layout::Blocks => container.section(&format!("ngrams.{own}")).map(Stored::Leaves),
+        };
+        let levels = (1..=order).map(level).collect::<Result<_>>()?;
+        let (tokenizer, words) = (container.tokenizer()?, StoredWords::load(&container)?.searchable());
+        let model = Self { container: container.clone(), settings, tokenizer, words, levels };
+        let words = model.vocabulary().len();
+        if model.tables().words() == words && words >= MARKERS.len() { Ok(model) } else { Err(misfit()) }
     }
 
     /// `None` if the stream is no ARPA file.
-    pub(crate) fn of_arpa(chunks: Chunks, tokenizer: Tokenizer, monitor: &Monitor) -> Result<Option<Self>> {
+    pub(crate) fn of_arpa(chunks: Chunks, tokenizer: &Tokenizer, monitor: &Monitor) -> Result<Option<Self>> {
+        let name = chunks.name.clone();
         let Some((words, lists)) = arpa::read(chunks, monitor)? else { return Ok(None) };
-        Self::of_tables(assemble(lists, monitor)?, words.view(), tokenizer, true, None).map(Some)
+        let mut model = Self::of_tables(assemble(lists, monitor)?, words.view(), tokenizer, true, None)?;
+        model.container.name = name;
+        Ok(Some(model))
+    }
+
+    /// The same n-grams in under a third of the room, for shipping. Probabilities and backoffs are
+    /// rounded, and scoring is slower.
+    pub fn to_compact(&self, monitor: &Monitor) -> Result<Self> {
+        self.compacted(&Budget::new(None, None), monitor)
+    }
+
+    pub(super) fn compacted(&self, budget: &Budget, monitor: &Monitor) -> Result<Self> {
+        self.verify()?;
+        if self.is_compact() {
+            return Ok(self.clone());
+        }
+        let settings = Settings { layout: Layout::Compact, ..self.settings.clone() };
+        let mut container = settings.container(self.vocabulary(), &self.tokenizer);
+        let levels = compact(&self.tables(), budget, monitor)?;
+        container.describe("shapes", &levels.iter().map(|level| level.shape).collect::<Vec<_>>());
+        (1..).zip(levels).for_each(|(order, level)| level.store(order, &mut container));
+        Self::of_container(container)
     }
 
     /// Writes the model, whole or not at all, in the format and compression that the name implies.
@@ -124,14 +163,11 @@ impl LanguageModel {
     /// [`save`](Self::save) with settings.
     pub fn save_with(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<()> {
         let (path, monitor) = (path.as_ref(), &options.monitor);
-        if !options.format.map_or(extension(path) == "arpa", |format| format == OutputFormat::Arpa) {
+        if options.format.unwrap_or_else(|| OutputFormat::of_name(path)) == OutputFormat::Native {
             return self.container.save(path, monitor);
         }
-        let tokenizer = self.tokenizer();
-        if *tokenizer != default_tokenizer() || !self.boundaries() {
-            let boundaries = if self.boundaries() { "" } else { " --no-boundaries" };
-            let flags =
-                format!("--tokenizer {} --case {}{boundaries}", tokenizer.splitting(), tokenizer.case());
+        if self.tokenizer != default_tokenizer() || !self.boundaries() {
+            let flags = self.preparation();
             monitor.note(format!("an ARPA file cannot store how text is prepared; score with {flags}"));
         }
         self.verify()?;
@@ -139,8 +175,58 @@ impl LanguageModel {
         arpa::write(path, &self.tables(), self.words.view(), self.ngram_counts(), damaged, monitor)
     }
 
-    fn tables(&self) -> Tables<'_> {
-        Tables { nodes: self.nodes.iter().map(|nodes| &**nodes).collect(), leaves: self.leaves.as_deref() }
+    pub(super) fn tables(&self) -> Tables<'_> {
+        let levels = self.levels.iter().map(|level| match level {
+            Stored::Nodes(nodes) => AnyLevel::Nodes(nodes),
+            Stored::Leaves(leaves) => AnyLevel::Leaves(leaves),
+            Stored::Packed(level) => AnyLevel::Packed(level.view()),
+        });
+        Tables { levels: levels.collect() }
+    }
+
+    pub(crate) fn vocabulary(&self) -> Vocabulary<'_> {
+        self.words.view()
+    }
+
+    /// The vocabulary in a form that can grow.
+    pub(super) fn distinct_words(&self) -> Result<Interner> {
+        self.words.interner(&MARKERS).ok_or_else(|| self.container.damaged("its vocabulary is inconsistent"))
+    }
+
+    /// What messages call it.
+    pub(crate) fn name(&self) -> &str {
+        &self.container.name
+    }
+
+    /// The flags that say how it prepares text, for messages.
+    pub(super) fn preparation(&self) -> String {
+        self.tokenizer.flags() + if self.boundaries() { "" } else { " --no-boundaries" }
+    }
+
+    /// Checks that the model is sound and has probabilities, without which it cannot be `what`.
+    pub(super) fn require_probabilities(&self, what: &str) -> Result<()> {
+        if !self.is_normalized() {
+            let problem =
+                format!("stupid backoff gives scores, not probabilities, so this model cannot be {what}");
+            return Err(Error::unusable(self.name(), problem));
+        }
+        self.verify()
+    }
+
+    pub(crate) fn note_if_unnormalized(&self, monitor: &Monitor) {
+        if !self.is_normalized() {
+            monitor.warn(NOT_PROBABILITIES);
+        }
+    }
+
+    /// Whether its numbers are probabilities. Those of stupid backoff are only scores.
+    pub fn is_normalized(&self) -> bool {
+        self.smoothing() != Some(Smoothing::Stupid)
+    }
+
+    /// Whether it is in the form that [`to_compact`](Self::to_compact) gives.
+    pub fn is_compact(&self) -> bool {
+        self.settings.layout == Layout::Compact
     }
 
     /// The score of a text, each line of which is a sentence. For many texts, use a [`Scorer`].
@@ -151,18 +237,6 @@ impl LanguageModel {
     /// A scorer for one thread.
     pub fn scorer(&self, options: ScoreOptions) -> Scorer<'_> {
         Scorer::new(self.tables(), self.words.view(), self.tokenizer(), self.boundaries(), options)
-    }
-
-    /// Scores every row of `dataset` on all threads, and hands the scores to `consume` in order, a
-    /// block at a time.
-    pub fn score_rows(
-        &self,
-        dataset: &Dataset,
-        options: ScoreOptions,
-        mut consume: impl FnMut(&[Score]) -> Result<()> + Send,
-    ) -> Result<()> {
-        let work = |scorer: &mut Scorer<'_>, rows: &Rows| Ok(scorer.score_batch(rows.texts()));
-        dataset.read(self.request(), |_| self.scorer(options), work, |scores| consume(&scores)).map(drop)
     }
 
     /// What the model needs from a dataset that it scores.
@@ -188,7 +262,7 @@ impl LanguageModel {
 
     /// How text is prepared.
     pub fn tokenizer(&self) -> &Tokenizer {
-        &self.settings.tokenizer
+        &self.tokenizer
     }
 
     /// Whether sentences start with `<s>` and end with `</s>`.
@@ -196,7 +270,7 @@ impl LanguageModel {
         self.settings.boundaries
     }
 
-    /// The smoothing, unless the model came from an ARPA file.
+    /// The smoothing, unless the model is a mix or came from an ARPA file.
     pub fn smoothing(&self) -> Option<Smoothing> {
         self.settings.training.as_ref().map(|training| training.smoothing)
     }

@@ -1,8 +1,10 @@
-//! The settings of training, opening, saving and scoring.
+//! The settings of training, saving, scoring, sampling and pruning.
 
-use crate::Monitor;
+use std::path::{Path, PathBuf};
+
 use crate::named::named_enum;
 use crate::text::{Case, Splitting, Tokenizer};
+use crate::{Error, Monitor, Result};
 
 /// The highest order of a language model.
 pub const MAX_ORDER: usize = 64;
@@ -12,6 +14,19 @@ named_enum! {
     pub enum Smoothing ("smoothing") {
         /// Interpolated modified Kneser-Ney (Chen and Goodman, 1998).
         KneserNey = "kneser-ney",
+        /// Maximum likelihood: plain relative frequencies, so a word not seen after its context has
+        /// the probability zero.
+        Mle = "mle",
+        /// [`alpha`](TrainOptions::alpha) is added to every count.
+        AddK = "add-k",
+        /// The shorter context weighs as much as the number of different words seen after this one.
+        WittenBell = "witten-bell",
+        /// Katz backoff with Good-Turing discounts.
+        Katz = "katz",
+        /// Interpolated absolute discounting.
+        Absolute = "absolute",
+        /// Stupid backoff, which gives scores that do not sum to 1.
+        Stupid = "stupid",
     }
 }
 
@@ -22,6 +37,13 @@ named_enum! {
         Native = "native",
         /// The text format that other toolkits read. It cannot store the tokeniser.
         Arpa = "arpa",
+    }
+}
+
+impl OutputFormat {
+    /// ARPA for a name such as `model.arpa` or `model.arpa.gz`, otherwise native.
+    pub fn of_name(path: &Path) -> Self {
+        if crate::file::extension(path) == "arpa" { Self::Arpa } else { Self::Native }
     }
 }
 
@@ -39,6 +61,49 @@ pub struct TrainOptions {
     pub boundaries: bool,
     /// Whether a blank line is an empty sentence. By default it is passed over.
     pub keep_blank_lines: bool,
+    /// What add-k adds to every count. The default is 1.
+    pub alpha: f64,
+    /// For each order from 1, the count up to which its n-grams are dropped. The counts never
+    /// decrease, and the last serves for the higher orders.
+    pub prune: Vec<u64>,
+    /// A closed vocabulary: all of these words are in the model, and every other one is `<unk>`.
+    /// An entry may hold several words, or all may hold a word and a number, which is ignored.
+    pub vocabulary: Option<Vec<String>>,
+    /// The bytes of memory to stay within; the rest goes to temporary files. The default is three
+    /// quarters of the machine's, or of the cgroup's limit. The model does not depend on it.
+    pub memory: Option<u64>,
+    /// Where those files go. The default is the system's folder for them.
+    pub temp_dir: Option<PathBuf>,
+    /// Whether to make the model [compact](super::LanguageModel::to_compact).
+    pub compact: bool,
+}
+
+pub(crate) fn check_alpha(alpha: f64) -> Result<()> {
+    let problem = || {
+        Error::Setting(format!("alpha must be a number from 1e-20 to 1e20, such as 1 or 0.1, not {alpha}"))
+    };
+    if (1e-20..=1e20).contains(&alpha) { Ok(()) } else { Err(problem()) }
+}
+
+impl TrainOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        let problem = if !(1..=MAX_ORDER).contains(&self.order) {
+            format!("the order must be from 1 to {MAX_ORDER}, not {}", self.order)
+        } else if self.smoothing == Smoothing::AddK && self.order > 1 && !self.boundaries {
+            "above order 1, add-k needs sentence boundaries; drop --no-boundaries or choose another smoothing"
+                .into()
+        } else if !self.prune.is_sorted() || self.prune.len() > self.order {
+            "--prune takes at most one count for each order, and they may never decrease, as in 0,0,1".into()
+        } else if let Some(folder) = self.temp_dir.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(Error::unusable(
+                folder.display(),
+                "this is not a folder; create it, or choose another --temp-dir",
+            ));
+        } else {
+            return check_alpha(self.alpha);
+        };
+        Err(Error::Setting(problem))
+    }
 }
 
 pub(crate) fn default_tokenizer() -> Tokenizer {
@@ -53,6 +118,12 @@ impl Default for TrainOptions {
             tokenizer: default_tokenizer(),
             boundaries: true,
             keep_blank_lines: false,
+            alpha: 1.0,
+            prune: Vec::new(),
+            vocabulary: None,
+            memory: None,
+            temp_dir: None,
+            compact: false,
         }
     }
 }
@@ -61,7 +132,7 @@ impl Default for TrainOptions {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SaveOptions {
-    /// By default ARPA for a name such as `model.arpa` or `model.arpa.gz`, otherwise native.
+    /// By default [as the name implies](OutputFormat::of_name).
     pub format: Option<OutputFormat>,
     /// Gets the notes and the progress.
     pub monitor: Monitor,
@@ -76,4 +147,40 @@ pub struct ScoreOptions {
     /// Whether every blank line is scored as an empty sentence. Otherwise they are passed over,
     /// but for a text that has nothing else and must have a score of its own.
     pub keep_blank_lines: bool,
+}
+
+/// Settings for [`LanguageModel::generate`](super::LanguageModel::generate).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GenerateOptions {
+    /// How each sentence starts.
+    pub prompt: String,
+    /// Probabilities are raised to the power of its inverse, so 0 always takes the likeliest word.
+    /// The default is 1.
+    pub temperature: f64,
+    /// Draw only from so many of the likeliest words.
+    pub top_k: Option<usize>,
+    /// Then draw only from the fewest likeliest words that have this share of the probability. The
+    /// default is 1.
+    pub top_p: f64,
+    /// The most tokens added to the prompt. The default is 100.
+    pub max_tokens: usize,
+    /// The same seed gives the same sentences.
+    pub seed: u64,
+}
+
+impl Default for GenerateOptions {
+    fn default() -> Self {
+        Self { prompt: String::new(), temperature: 1.0, top_k: None, top_p: 1.0, max_tokens: 100, seed: 0 }
+    }
+}
+
+/// How far [`LanguageModel::prune`](super::LanguageModel::prune) goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Pruning {
+    /// Drop each n-gram whose loss alone would raise the perplexity by less than this share, such as 1e-8.
+    Entropy(f64),
+    /// Keep at most so many n-grams, of all orders together.
+    MaxNgrams(u64),
 }

@@ -4,8 +4,8 @@ use std::ops::AddAssign;
 
 use super::batch::Batch;
 use super::options::ScoreOptions;
-use super::table::Tables;
-use crate::text::{ABSENT, BEGIN, END, Sentences, Tokenizer, UNKNOWN, Vocabulary};
+use super::tables::Tables;
+use crate::text::{BEGIN, END, Sentences, Tokenizer, UNKNOWN, Vocabulary};
 
 /// How likely a model finds a text. Scores add up, with `+=`, to that of all their texts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -117,23 +117,40 @@ impl<'a> Scorer<'a> {
         results
     }
 
-    /// Scores the pending sentences into `results`, which say how many each has.
-    fn flush(&mut self, results: &mut [Score]) {
+    /// Each predicted token's number and log10 probability, over all of `texts`.
+    pub(crate) fn token_scores<'t>(&mut self, texts: impl Iterator<Item = &'t str>) -> Vec<(u32, f32)> {
+        texts.for_each(|text| self.sentences.add(text, self.tokenizer, self.keep_blank_lines));
+        self.score_pending();
+        self.words
+            .iter()
+            .copied()
+            .zip(self.scores.iter().copied())
+            .filter(|&(word, _)| word != BEGIN)
+            .collect()
+    }
+
+    /// Turns the pending sentences into `words` and `scores`, and returns where each starts and the last ends.
+    fn score_pending(&mut self) -> Vec<usize> {
         self.vocabulary.find_all(&self.sentences.tokens, &mut self.numbers);
         // An ARPA file may lack </s>, which is then a word like any other unknown one.
-        let end = if self.tables.nodes[0][END as usize].log10_probability.is_nan() { UNKNOWN } else { END };
+        let end = if self.tables.lists(END) { END } else { UNKNOWN };
         self.words.clear();
         let mut starts = Vec::with_capacity(self.sentences.len() + 1);
         for sentence in self.sentences.split(&self.numbers) {
             starts.push(self.words.len());
             self.words.push(BEGIN);
-            self.words.extend(sentence.map(|word| if word == ABSENT { UNKNOWN } else { word }));
+            self.words.extend(sentence);
             self.words.extend(self.boundaries.then_some(end));
         }
         starts.push(self.words.len());
         self.sentences.clear();
         self.batch.score(&self.tables, &self.words, self.boundaries, &mut self.scores);
+        starts
+    }
 
+    /// Scores the pending sentences into `results`, which say how many each has.
+    fn flush(&mut self, results: &mut [Score]) {
+        let starts = self.score_pending();
         let mut spans = starts.windows(2).map(|pair| pair[0] + 1..pair[1]);
         for result in results {
             for span in spans.by_ref().take(result.sentences as usize) {

@@ -1,10 +1,11 @@
-//! Large zeroed buffers and mapped files.
+//! Large zeroed buffers, in memory or in nameless files, and mapped files.
 #![allow(unsafe_code)]
 
 use std::fs::File;
 use std::io;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::path::Path;
 
 use bytemuck::Pod;
 use memmap2::{Mmap, MmapMut};
@@ -13,25 +14,45 @@ use crate::{Error, Result};
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// A fixed number of zeroed values, on huge pages where the system has them.
-///
-/// Faulting in small pages would cost a third of the time of training.
+/// A fixed number of zeroed values.
 pub(crate) struct Buffer<T> {
     pages: MmapMut,
     bytes: usize,
+    /// Whatever must be dropped with the buffer, such as its claim on a budget.
+    _claim: Option<Box<dyn Send + Sync>>,
     values: PhantomData<T>,
 }
 
 impl<T: Pod> Buffer<T> {
+    /// On huge pages where the system has them: faulting in small pages would cost a third of the
+    /// time of training.
     pub fn zeroed(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
         let whole_pages = bytes.checked_next_multiple_of(HUGE_PAGE).filter(|_| bytes > HUGE_PAGE);
         let pages =
             MmapMut::map_anon(whole_pages.unwrap_or(bytes.max(1))).map_err(|_| Error::Memory { bytes })?;
+        Ok(Self::on(pages, bytes))
+    }
+
+    /// In a nameless file in `folder`, whose pages the system writes out when memory is short.
+    pub(super) fn in_file(len: usize, folder: &Path) -> io::Result<Self> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let file = tempfile::tempfile_in(folder)?;
+        // With the room taken now, a full disk is an error here and not a fault on some later write.
+        fs4::FileExt::allocate(&file, bytes.max(1) as u64)?;
+        // SAFETY: the file has no name, so nothing else can alter or shorten it.
+        Ok(Self::on(unsafe { MmapMut::map_mut(&file) }?, bytes))
+    }
+
+    fn on(pages: MmapMut, bytes: usize) -> Self {
         // Advice may be refused; the buffer works all the same.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
-        Ok(Self { pages, bytes, values: PhantomData })
+        Self { pages, bytes, _claim: None, values: PhantomData }
+    }
+
+    pub(super) fn holding(self, claim: impl Send + Sync + 'static) -> Self {
+        Self { _claim: Some(Box::new(claim)), ..self }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! All of the crate's `unsafe` is in `memory` and `vector`.
 
+pub(crate) mod budget;
 pub(crate) mod memory;
 pub(crate) mod parallel;
 pub(crate) mod vector;

@@ -9,6 +9,15 @@ pub(crate) fn threads() -> usize {
     rayon::current_num_threads()
 }
 
+/// Runs `work` with no more than `most` threads, and at least one.
+pub(crate) fn with_at_most<R: Send>(most: usize, work: impl FnOnce() -> R + Send) -> R {
+    let fewer = (most < threads()).then(|| rayon::ThreadPoolBuilder::new().num_threads(most.max(1)).build());
+    match fewer {
+        Some(Ok(pool)) => pool.install(work),
+        _ => work(),
+    }
+}
+
 /// Runs `work` on each of `jobs` and hands the results to `consume` in the jobs' order.
 ///
 /// Each thread takes turns at all three roles, so one thread means one thread. A thread owns a

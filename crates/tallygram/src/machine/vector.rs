@@ -39,22 +39,27 @@ pub(crate) fn bytes_in<const N: usize>(chunk: &[u8; 64], ranges: [(u8, u8); N]) 
     mask
 }
 
-/// Replaces each value, which must not be negative, by its base-10 logarithm.
+/// The base-10 logarithm of a value that is not negative, in a form that loops vectorise.
 ///
 /// Only basic arithmetic is used, so the bits are the same on every platform, which the C
 /// library's are not. Values too small to be normal count as zero.
+#[inline(always)]
+pub(crate) fn log10(value: f32) -> f32 {
+    use std::f32::consts::{FRAC_1_SQRT_2, LOG10_2, LOG10_E};
+    // value = 2^exponent · m with m within a factor √2 of 1, and ln m = 2 atanh s.
+    let exponent = (value.to_bits() as i32).wrapping_sub(FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let m = f32::from_bits(value.to_bits().wrapping_sub((exponent << 23) as u32));
+    let s = (m - 1.0) / (m + 1.0);
+    let z = s * s;
+    let series = z * (1.0 / 3.0 + z * (1.0 / 5.0 + z * (1.0 / 7.0 + z * (1.0 / 9.0))));
+    let log10 = exponent as f32 * LOG10_2 + (s + s * series) * (2.0 * LOG10_E);
+    if value < f32::MIN_POSITIVE { f32::NEG_INFINITY } else { log10 }
+}
+
 #[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
 pub(crate) fn log10_in_place(values: &mut [f32]) {
-    use std::f32::consts::{FRAC_1_SQRT_2, LOG10_2, LOG10_E};
     for value in values {
-        // value = 2^exponent · m with m within a factor √2 of 1, and ln m = 2 atanh s.
-        let exponent = (value.to_bits() as i32).wrapping_sub(FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-        let m = f32::from_bits(value.to_bits().wrapping_sub((exponent << 23) as u32));
-        let s = (m - 1.0) / (m + 1.0);
-        let z = s * s;
-        let series = z * (1.0 / 3.0 + z * (1.0 / 5.0 + z * (1.0 / 7.0 + z * (1.0 / 9.0))));
-        let log10 = exponent as f32 * LOG10_2 + (s + s * series) * (2.0 * LOG10_E);
-        *value = if *value < f32::MIN_POSITIVE { f32::NEG_INFINITY } else { log10 };
+        *value = log10(*value);
     }
 }
 

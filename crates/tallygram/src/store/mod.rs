@@ -4,6 +4,7 @@
 
 mod container;
 mod section;
+mod tokenizer;
 mod words;
 
 pub(crate) use container::{Container, Kind, MAGIC};

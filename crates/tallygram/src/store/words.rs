@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::container::Container;
 use super::section::Section;
 use crate::Result;
-use crate::text::{Vocabulary, WordSlot};
+use crate::text::{Interner, Vocabulary, WordSlot};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Hashing {
@@ -22,9 +22,13 @@ pub(crate) struct StoredWords {
 }
 
 impl StoredWords {
-    pub fn store(words: Vocabulary<'_>, container: &mut Container) {
-        container.describe("words", &Hashing { seed: words.seed, longest_probe: words.longest_probe });
-        container.add("words.slots", Section::new(words.slots.to_vec()));
+    /// The hash table is two thirds of the bytes. Without it, the words can be searched only after
+    /// [`searchable`](Self::searchable) has built it again.
+    pub fn store(words: Vocabulary<'_>, with_table: bool, container: &mut Container) {
+        let longest_probe = if with_table { words.longest_probe } else { 0 };
+        container.describe("words", &Hashing { seed: words.seed, longest_probe });
+        container
+            .add("words.slots", Section::new(if with_table { words.slots.to_vec() } else { Vec::new() }));
         container.add("words.offsets", Section::new(words.offsets.to_vec()));
         container.add("words.spellings", Section::new(words.spellings.to_vec()));
     }
@@ -36,10 +40,29 @@ impl StoredWords {
             spellings: container.section("words.spellings")?,
             hashing: container.description("words")?,
         };
-        if words.offsets.is_empty() || words.hashing.longest_probe as usize > words.slots.len() {
+        let is_sound = words.hashing.longest_probe as usize <= words.slots.len()
+            && (!words.slots.is_empty() || words.offsets.is_sorted());
+        if words.offsets.is_empty() || !is_sound {
             return Err(container.damaged("its vocabulary is inconsistent"));
         }
         Ok(words)
+    }
+
+    pub fn searchable(self) -> Self {
+        if !self.slots.is_empty() {
+            return self;
+        }
+        let table = Interner::stored(self.view().iter());
+        let Vocabulary { slots, seed, longest_probe, .. } = table.view();
+        Self { slots: Section::new(slots.to_vec()), hashing: Hashing { seed, longest_probe }, ..self }
+    }
+
+    /// The same words in a table that can grow; `None` unless they are distinct and start with `reserved`.
+    pub fn interner(&self, reserved: &[&str]) -> Option<Interner> {
+        let (mut interner, words) = (Interner::new(reserved), self.view());
+        let is_next =
+            |(number, word): (u32, &[u8])| !word.is_empty() && interner.intern(word).ok() == Some(number);
+        (words.offsets.is_sorted() && (0..).zip(words.iter()).all(is_next)).then_some(interner)
     }
 
     pub fn view(&self) -> Vocabulary<'_> {

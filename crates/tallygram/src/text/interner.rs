@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// The most words in a vocabulary: a language model's tables give a word 26 bits.
 pub(crate) const WORD_LIMIT: usize = (1 << 26) - 1;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Interner {
     slots: Vec<WordSlot>,
     offsets: Vec<u32>,

@@ -3,12 +3,14 @@
 mod interner;
 mod normalize;
 mod sentences;
+mod subwords;
 mod tokenizer;
 mod tokens;
 mod vocabulary;
 
 pub(crate) use interner::{Interner, merge};
 pub(crate) use sentences::{BEGIN, END, MARKERS, Sentences, UNKNOWN};
+pub use subwords::Subwords;
 pub use tokenizer::{Case, Splitting, Tokenizer};
 pub(crate) use tokens::Tokens;
 pub(crate) use vocabulary::{ABSENT, Vocabulary, WordSlot};

@@ -2,6 +2,7 @@
 
 use super::tokenizer::{Splitting, Tokenizer};
 use super::tokens::Tokens;
+use super::vocabulary::ABSENT;
 
 pub(crate) const UNKNOWN: u32 = 0;
 pub(crate) const BEGIN: u32 = 1;
@@ -33,7 +34,7 @@ impl Sentences {
             let line = without_boundaries(text[start..end].trim_end_matches('\r'));
             start = end + 1;
             let before = self.tokens.len();
-            if tokenizer.splitting() == Splitting::Whitespace {
+            if matches!(tokenizer.splitting(), Splitting::Whitespace) {
                 tokenizer.append(line, &mut self.tokens);
             } else if !line.trim().is_empty() {
                 self.add_around_markers(line, tokenizer);
@@ -64,12 +65,12 @@ impl Sentences {
     }
 
     /// Each sentence's words, given the numbers of all tokens. A boundary marker inside a line is
-    /// the unknown word.
+    /// the unknown word, like one that the vocabulary lacks.
     pub fn split<'a>(&'a self, numbers: &'a [u32]) -> impl Iterator<Item = impl Iterator<Item = u32>> {
         let mut start = 0;
         self.ends.iter().map(move |&end| {
             let words = &numbers[std::mem::replace(&mut start, end)..end];
-            words.iter().map(|&word| if word <= END { UNKNOWN } else { word })
+            words.iter().map(|&word| if word <= END || word == ABSENT { UNKNOWN } else { word })
         })
     }
 }

@@ -1,21 +1,51 @@
 //! The rules that split text into tokens.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
 
 use super::normalize;
+use super::subwords::Subwords;
 use super::tokens::Tokens;
 use crate::named::named_enum;
 
-named_enum! {
-    /// Where a text is split.
-    pub enum Splitting ("tokenizer") {
-        /// After NFC: runs of letters, marks and digits; each other visible character, and each Han
-        /// or kana character, alone.
-        Words = "words",
-        /// Runs between ASCII white space and NUL. The text is not normalised.
-        Whitespace = "whitespace",
-        /// After NFC: code points, with a run of white space as the one token `▁`.
-        Chars = "chars",
+/// Where a text is split.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Splitting {
+    /// After NFC: runs of letters, marks and digits; each other visible character, and each Han or
+    /// kana character, alone.
+    Words,
+    /// Runs between ASCII white space and NUL. The text is not normalised.
+    Whitespace,
+    /// After NFC: code points, with a run of white space as the one token `▁`.
+    Chars,
+    /// The pieces of a trained tokeniser, with `▁` for any white space within one.
+    Subwords(Subwords),
+}
+
+impl Splitting {
+    /// The rule called `words`, `whitespace` or `chars`, or else the [`Subwords`] in that file.
+    pub fn named(name: &str) -> crate::Result<Self> {
+        let rules = [Self::Words, Self::Whitespace, Self::Chars];
+        match rules.into_iter().find(|rule| rule.to_string().eq_ignore_ascii_case(name)) {
+            Some(rule) => Ok(rule),
+            None if name.contains(['.', '/']) || std::path::Path::new(name).exists() => {
+                Subwords::open(name).map(Self::Subwords)
+            }
+            None => Err(crate::Error::Setting(format!(
+                "unknown tokenizer {name:?}; choose words, whitespace or chars, or name a SentencePiece model or a tokenizer.json"
+            ))),
+        }
+    }
+}
+
+impl fmt::Display for Splitting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Words => f.write_str("words"),
+            Self::Whitespace => f.write_str("whitespace"),
+            Self::Chars => f.write_str("chars"),
+            Self::Subwords(subwords) => subwords.fmt(f),
+        }
     }
 }
 
@@ -37,29 +67,21 @@ named_enum! {
 /// let tokenizer = Tokenizer::new(Splitting::Words, Case::Lower);
 /// assert_eq!(tokenizer.tokenize("Don't wait"), ["don", "'", "t", "wait"]);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tokenizer {
     splitting: Splitting,
     case: Case,
-    rule: Rule,
-}
-
-/// The version of the splitting rules. A change to them adds a variant, and keeps the old one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Rule {
-    #[serde(rename = "1")]
-    First,
 }
 
 impl Tokenizer {
-    /// A tokeniser with the current rules.
+    /// A tokeniser with these rules.
     pub fn new(splitting: Splitting, case: Case) -> Self {
-        Self { splitting, case, rule: Rule::First }
+        Self { splitting, case }
     }
 
     /// Where it splits.
-    pub fn splitting(&self) -> Splitting {
-        self.splitting
+    pub fn splitting(&self) -> &Splitting {
+        &self.splitting
     }
 
     /// What it does with capitals.
@@ -71,12 +93,22 @@ impl Tokenizer {
     pub fn tokenize(&self, text: &str) -> Vec<String> {
         let mut tokens = Tokens::default();
         self.append(text, &mut tokens);
-        (0..tokens.len()).map(|index| String::from_utf8_lossy(tokens.get(index)).into_owned()).collect()
+        tokens.strings()
+    }
+
+    /// A text that has these tokens.
+    pub(crate) fn join(&self, tokens: Vec<String>) -> String {
+        let decoded = match &self.splitting {
+            Splitting::Words | Splitting::Whitespace => return tokens.join(" "),
+            Splitting::Chars => None,
+            Splitting::Subwords(subwords) => subwords.decode(&tokens),
+        };
+        decoded.unwrap_or_else(|| tokens.concat().replace('▁', " ")).trim_start().to_owned()
     }
 
     pub(crate) fn append(&self, text: &str, tokens: &mut Tokens) {
         let lower = self.case == Case::Lower;
-        match self.splitting {
+        match &self.splitting {
             Splitting::Whitespace => {
                 let from = tokens.write(|out| normalize::case_only(text, lower, out));
                 tokens.split_between(from, [(0, 0), (b'\t', b'\r'), (b' ', b' ')]);
@@ -89,6 +121,21 @@ impl Tokenizer {
                 let from = tokens.write(|out| normalize::for_chars(text, lower, out));
                 tokens.split_chars(from);
             }
+            Splitting::Subwords(subwords) => {
+                let pieces = subwords.pieces(&if lower { text.to_lowercase() } else { text.to_owned() });
+                for piece in pieces.unwrap_or_else(|| vec!["<unk>".into()]).iter().filter(|p| !p.is_empty()) {
+                    // ARPA files and n-gram features keep their tokens apart by white space.
+                    tokens.push(piece.replace(['\0', '\t', '\n', '\x0B', '\x0C', '\r', ' '], "▁").as_bytes());
+                }
+            }
+        }
+    }
+
+    /// The flags that choose this tokeniser, for messages.
+    pub(crate) fn flags(&self) -> String {
+        match &self.splitting {
+            Splitting::Subwords(kind) => format!("--tokenizer FILE (its {kind} file) --case {}", self.case),
+            rule => format!("--tokenizer {rule} --case {}", self.case),
         }
     }
 }
@@ -129,7 +176,7 @@ mod tests {
                 Class::Alone => spaced.extend([' ', c, ' ']),
                 Class::Invisible => spaced.push(' '),
             }),
-            Splitting::Chars => {
+            _ => {
                 let mut chars: Vec<char> =
                     text.nfc().map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
                 chars.dedup_by(|a, b| (*a, *b) == (' ', ' '));
@@ -147,7 +194,7 @@ mod tests {
             text in "([a-zA-Z0-9]{1,70}|[\\x00-\\x7F]{1,9}| |[=<eA][\u{301}\u{323}\u{338}]{1,2}|\\PC{1,3}){0,40}",
         ) {
             for splitting in [Splitting::Words, Splitting::Whitespace, Splitting::Chars] {
-                prop_assert_eq!(Tokenizer::new(splitting, Case::Keep).tokenize(&text), plain(splitting, &text));
+                prop_assert_eq!(Tokenizer::new(splitting.clone(), Case::Keep).tokenize(&text), plain(splitting, &text));
             }
         }
     }

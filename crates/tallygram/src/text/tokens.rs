@@ -28,6 +28,14 @@ impl Tokens {
         &self.bytes[self.starts[index]..self.ends[index]]
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn strings(&self) -> Vec<String> {
+        self.iter().map(|token| String::from_utf8_lossy(token).into_owned()).collect()
+    }
+
     /// The bytes from a token's start on, at least 16 of them, and the token's length.
     #[inline(always)]
     pub(super) fn padded(&self, index: usize) -> (&[u8], usize) {

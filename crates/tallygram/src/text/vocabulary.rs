@@ -87,6 +87,10 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
+    pub fn iter(self) -> impl ExactSizeIterator<Item = &'a [u8]> {
+        (0..self.len() as u32).map(move |number| self.spelling(number))
+    }
+
     pub fn word(&self, number: u32) -> &'a str {
         str::from_utf8(self.spelling(number)).unwrap_or("\u{FFFD}")
     }

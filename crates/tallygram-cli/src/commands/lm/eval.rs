@@ -5,7 +5,7 @@ use tallygram::evaluate::perplexity;
 
 use crate::console::Console;
 use crate::flags::{Scoring, Texts};
-use crate::table::{percent, write_facts};
+use crate::table::{self, percent, write_facts};
 
 /// Measure a language model's perplexity on text that it was not trained on
 #[derive(Args)]
@@ -33,8 +33,8 @@ impl Eval {
             "sentences": total.sentences,
         });
         let facts = [
-            ("perplexity", format!("{:.2}", total.perplexity())),
-            ("without unknown words", format!("{:.2}", total.perplexity_excluding_oovs())),
+            ("perplexity", table::perplexity(total.perplexity())),
+            ("without unknown words", table::perplexity(total.perplexity_excluding_oovs())),
             ("tokens", total.tokens.to_string()),
             (
                 "unknown words",

@@ -1,17 +1,19 @@
 //! The commands for language models.
 
+mod compare;
 mod convert;
 mod eval;
+mod generate;
+mod mix;
+mod next;
+mod prune;
+mod saving;
 mod score;
 mod train;
 
-use std::path::Path;
-
 use clap::Subcommand;
-use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions};
-use tallygram::{Model, Result};
+use tallygram::Result;
 
-use super::info::report_saved;
 use crate::console::Console;
 
 /// Train and use language models
@@ -20,24 +22,26 @@ pub enum Lm {
     Train(train::Train),
     Score(score::Score),
     Eval(eval::Eval),
+    Compare(compare::Compare),
+    Next(next::Next),
+    Generate(generate::Generate),
+    Mix(mix::Mix),
+    Prune(prune::Prune),
     Convert(convert::Convert),
 }
 
 impl Lm {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(self, console: &Console, seed: u64) -> Result<()> {
         match self {
             Self::Train(command) => command.run(console),
             Self::Score(command) => command.run(console),
             Self::Eval(command) => command.run(console),
+            Self::Compare(command) => command.run(console),
+            Self::Next(command) => command.run(console),
+            Self::Generate(command) => command.run(console, seed),
+            Self::Mix(command) => command.run(console),
+            Self::Prune(command) => command.run(console),
             Self::Convert(command) => command.run(console),
         }
     }
-}
-
-fn save(model: LanguageModel, path: &Path, format: Option<OutputFormat>, console: &Console) -> Result<()> {
-    let mut options = SaveOptions::default();
-    options.format = format;
-    options.monitor = console.monitor();
-    model.save_with(path, &options)?;
-    report_saved(&Model::Language(model.into()), path, console)
 }

@@ -31,7 +31,7 @@ impl Score {
         let (model, options) = self.scoring.open(console)?;
         if let Some(path) = &self.annotation.output {
             let dataset = self.texts.open(console)?;
-            return self.annotation.write(path, &self.scoring.model, console, |write| {
+            return self.annotation.write(path, &[&self.scoring.model], console, |write| {
                 write_scores(&model, &dataset, options, path, write)
             });
         }

@@ -5,9 +5,9 @@ use memchr::{memchr, memchr_iter};
 use super::entries::Entries;
 use crate::error::excerpt;
 use crate::input::{Chunk, Chunks, whole_lines};
+use crate::lm::blocks::Node;
 use crate::lm::listing::Ngrams;
 use crate::lm::options::MAX_ORDER;
-use crate::lm::table::Node;
 use crate::machine::parallel;
 use crate::text::{ABSENT, Interner, MARKERS, UNKNOWN, Vocabulary};
 use crate::{Error, Monitor, Place, Result};
@@ -207,8 +207,7 @@ impl Reader {
             |_| Entries::default(),
             parse,
             |part| {
-                all.words.extend(part.words);
-                all.nodes.extend(part.nodes);
+                all.append(part);
                 Ok(())
             },
         )?;

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::file::write_whole;
+use crate::lm::level::Entry;
 use crate::lm::listing::Ngrams;
-use crate::lm::table::Tables;
-use crate::machine::parallel;
+use crate::lm::tables::Tables;
 use crate::text::Vocabulary;
 use crate::{Error, Monitor, Result};
 
@@ -27,16 +27,9 @@ pub(in crate::lm) fn write(
         for (order, &count) in (1..).zip(ngrams) {
             write(format!("\n\\{order}-grams:\n").as_bytes())?;
             let mut left = count;
-            parallel::in_order(
-                tables.beginnings(order).map(Ok),
-                |_| (),
-                |(), beginnings| {
-                    Ok(format_entries(
-                        &tables.complete(beginnings, order),
-                        vocabulary,
-                        order < tables.order(),
-                    ))
-                },
+            tables.list(
+                order,
+                |ngrams| format_entries(&ngrams, vocabulary, order < tables.order()),
                 |(text, entries)| {
                     left = left.checked_sub(entries as u64).ok_or_else(&damaged)?;
                     monitor.advance(entries);
@@ -53,7 +46,11 @@ pub(in crate::lm) fn write(
 
 /// The lines of `ngrams`, and how many they are. The backoff is written even where it is zero,
 /// since some decoders take only lines of three fields.
-fn format_entries(ngrams: &Ngrams, vocabulary: Vocabulary<'_>, with_backoff: bool) -> (Vec<u8>, usize) {
+fn format_entries(
+    ngrams: &Ngrams<Entry>,
+    vocabulary: Vocabulary<'_>,
+    with_backoff: bool,
+) -> (Vec<u8>, usize) {
     let (mut text, mut entries) = (Vec::with_capacity(ngrams.len() * (24 + 7 * ngrams.order)), 0);
     for (words, node) in ngrams.iter().filter(|(_, node)| !node.log10_probability.is_nan()) {
         push_number(node.log10_probability, &mut text);

@@ -150,7 +150,8 @@ impl Slot for Leaf {
 }
 
 /// The slots of one context's continuations.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Block {
     pub start: u32,
     pub capacity: u32,
@@ -198,21 +199,6 @@ impl Block {
             }
             at = if at + 1 == end { start } else { at + 1 };
         }
-    }
-}
-
-/// The arrays of a model.
-#[derive(Clone, Debug)]
-pub(super) struct Tables<'a> {
-    /// By order from 1, up to the highest but one; the unigrams are indexed by word.
-    pub nodes: Vec<&'a [Node]>,
-    /// The highest order, unless that is 1.
-    pub leaves: Option<&'a [Leaf]>,
-}
-
-impl Tables<'_> {
-    pub fn order(&self) -> usize {
-        self.nodes.len() + usize::from(self.leaves.is_some())
     }
 }
 

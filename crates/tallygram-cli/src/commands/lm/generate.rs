@@ -1,0 +1,59 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+use tallygram::Result;
+use tallygram::lm::GenerateOptions;
+
+use crate::console::{Console, json_line, print, printable};
+use crate::flags::Preparation;
+
+/// Draw random sentences; --seed chooses which
+#[derive(Args)]
+pub struct Generate {
+    /// A language model
+    model: PathBuf,
+    /// How each sentence starts
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
+    /// How many sentences to draw
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    count: usize,
+    /// Below 1 favours likely words, and 0 always takes the likeliest
+    #[arg(long, value_name = "T", default_value_t = GenerateOptions::default().temperature)]
+    temperature: f64,
+    /// Draw only from the K likeliest words
+    #[arg(long, value_name = "K")]
+    top_k: Option<usize>,
+    /// Draw only from the likeliest words that together have this share of the probability
+    #[arg(long, value_name = "P", default_value_t = GenerateOptions::default().top_p)]
+    top_p: f64,
+    /// The most tokens to add to the prompt
+    #[arg(long, value_name = "N", default_value_t = GenerateOptions::default().max_tokens)]
+    max_tokens: usize,
+    #[command(flatten)]
+    preparation: Preparation,
+}
+
+impl Generate {
+    pub fn run(self, console: &Console, seed: u64) -> Result<()> {
+        let model = self.preparation.open(&self.model, console)?;
+        let mut options = GenerateOptions::default();
+        options.prompt = self.prompt.unwrap_or_default();
+        options.temperature = self.temperature;
+        options.top_k = self.top_k;
+        options.top_p = self.top_p;
+        options.max_tokens = self.max_tokens;
+        options.seed = seed;
+        console.clear_progress();
+        model.generate(&options)?.take(self.count).try_for_each(|text| {
+            print(|out| {
+                if console.json {
+                    json_line(out, &json!({ "text": text }))
+                } else {
+                    writeln!(out, "{}", printable(&text))
+                }
+            })
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! Tables without a vocabulary or a file of their own, for a classifier that has one for each class.
+
+use super::batch::Batch;
+use super::blocks::Built;
+use super::estimate::{Recipe, estimate};
+use super::options::Smoothing;
+use crate::count::SortedGrams;
+use crate::machine::budget::Budget;
+use crate::{Monitor, Result};
+
+/// A model over a closed vocabulary: `<unk>` has no probability, nor has `</s>` without boundaries.
+pub(crate) struct BareModel {
+    built: Built,
+    boundaries: bool,
+}
+
+impl BareModel {
+    pub fn estimate(sorted: SortedGrams, smoothing: Smoothing, alpha: f64) -> Result<Self> {
+        let (recipe, boundaries) =
+            (Recipe { smoothing, alpha, prune: &[], only_real_words: true }, sorted.boundaries);
+        Ok(Self { built: estimate(sorted, recipe, &Budget::unlimited(), &Monitor::default())?, boundaries })
+    }
+
+    /// As [`Batch::score`].
+    pub fn score(&self, batch: &mut Batch, words: &[u32], out: &mut Vec<f32>) {
+        batch.score(&self.built.tables(), words, self.boundaries, out);
+    }
+}

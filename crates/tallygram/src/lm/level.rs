@@ -1,0 +1,62 @@
+//! One order's n-grams, whatever their layout.
+
+use super::blocks::{Block, Slot};
+use crate::machine::vector::prefetch;
+
+/// An n-gram as it is read from its level.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    pub slot: u32,
+    pub word: u32,
+    /// NaN in a placeholder.
+    pub log10_probability: f32,
+    pub log10_backoff: f32,
+    /// Its continuations in the next level.
+    pub block: Block,
+}
+
+/// Whatever a damaged level holds, these methods end and stay in bounds.
+pub(super) trait Level: Copy {
+    fn slots(self) -> usize;
+    /// `None` for a slot that is empty or out of bounds. A unigram's slot is its word.
+    fn entry(self, slot: usize) -> Option<Entry>;
+    fn find(self, block: Block, word: u32) -> Option<Entry>;
+    /// Starts loading what [`find`](Self::find) will read.
+    fn prefetch(self, block: Block, word: u32);
+
+    /// A block's entries, in no fixed order.
+    fn entries(self, block: Block) -> impl Iterator<Item = Entry> {
+        let range = block.range();
+        (range.start..range.end.min(self.slots())).filter_map(move |slot| self.entry(slot))
+    }
+}
+
+#[inline(always)]
+fn entry_of(slot: usize, content: impl Slot) -> Entry {
+    let node = content.node();
+    let (log10_probability, log10_backoff) = (node.log10_probability, node.log10_backoff);
+    Entry { slot: slot as u32, word: node.word(), log10_probability, log10_backoff, block: node.block() }
+}
+
+impl<S: Slot> Level for &[S] {
+    fn slots(self) -> usize {
+        self.len()
+    }
+
+    #[inline(always)]
+    fn entry(self, slot: usize) -> Option<Entry> {
+        self.get(slot).filter(|content| !content.node().is_empty()).map(|&content| entry_of(slot, content))
+    }
+
+    #[inline(always)]
+    fn find(self, block: Block, word: u32) -> Option<Entry> {
+        block.find(self, word).map(|slot| entry_of(slot, self[slot]))
+    }
+
+    #[inline(always)]
+    fn prefetch(self, block: Block, word: u32) {
+        let home = block.home(word);
+        prefetch(self, home);
+        prefetch(self, (home + block.capacity.min(4) as usize).wrapping_sub(1));
+    }
+}
