@@ -12,7 +12,8 @@ const MOST_LABELS: usize = 25;
 const MOST_COLUMNS: usize = 12;
 const EXCERPT: usize = 10;
 
-pub fn describe(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> {
+/// The headline figures, each with its name.
+pub fn summary(evaluation: &Evaluation) -> Vec<(&'static str, String)> {
     let [low, high] = evaluation.accuracy_interval.map(percent);
     let (exact, commonest) =
         if evaluation.confusion.is_some() { ("", "label") } else { (" of label sets exactly right", "set") };
@@ -21,8 +22,17 @@ pub fn describe(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> 
         ("accuracy", format!("{}{exact} (95% interval {low} to {high})", percent(evaluation.accuracy))),
         ("baseline", format!("{} (always the commonest {commonest})", percent(evaluation.baseline))),
     ];
+    if !evaluation.folds.is_empty() {
+        let [low, high] = [f64::min, f64::max]
+            .map(|pick| percent(evaluation.folds.iter().copied().fold(evaluation.folds[0], pick)));
+        facts.push(("folds", format!("{}, with accuracies from {low} to {high}", evaluation.folds.len())));
+    }
     facts.extend(evaluation.calibration_error.map(|error| ("calibration error", format!("{error:.3}"))));
-    write_facts(out, &facts)?;
+    facts
+}
+
+pub fn describe(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> {
+    write_facts(out, &summary(evaluation))?;
     writeln!(out)?;
     write_labels(evaluation, out)?;
     match &evaluation.confusion {

@@ -3,11 +3,13 @@ use std::path::PathBuf;
 use clap::Args;
 use tallygram::Result;
 use tallygram::classify::Classifier;
-use tallygram::evaluate::Evaluation;
+use tallygram::evaluate::{EvaluateOptions, Evaluation};
+use tallygram::input::Columns;
 
 use crate::console::Console;
 use crate::evaluation::describe;
-use crate::flags::{Abstaining, Examples};
+use crate::flags::{Abstaining, Examples, Reporting};
+use crate::report::EvaluationPage;
 
 /// Measure a classifier on labelled text that it was not trained on
 #[derive(Args)]
@@ -17,17 +19,30 @@ pub struct Eval {
     #[command(flatten)]
     abstaining: Abstaining,
     #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
     examples: Examples,
 }
 
 impl Eval {
     pub fn run(self, console: &Console) -> Result<()> {
         let classifier = Classifier::open(&self.model)?;
-        let evaluation = Evaluation::of_classifier(
-            &classifier,
-            &self.examples.open(Default::default(), console)?,
-            self.abstaining.options(),
-        )?;
-        console.result(&evaluation, |out| describe(&evaluation, out))
+        let dataset = self.examples.open(Columns::default(), console)?;
+        self.reporting.check(dataset.files().chain([&*self.model]))?;
+        let evaluation =
+            Evaluation::of_classifier(&classifier, &dataset, options(&self.abstaining, &self.reporting))?;
+        show(&evaluation, &self.reporting, console)
     }
+}
+
+pub fn options(abstaining: &Abstaining, reporting: &Reporting) -> EvaluateOptions {
+    let mut options = EvaluateOptions::default();
+    options.min_probability = abstaining.min_probability;
+    options.mistakes = if reporting.is_wanted() { 20 } else { 0 };
+    options
+}
+
+pub fn show(evaluation: &Evaluation, reporting: &Reporting, console: &Console) -> Result<()> {
+    reporting.write(console, || EvaluationPage::new(evaluation))?;
+    console.result(evaluation, |out| describe(evaluation, out))
 }

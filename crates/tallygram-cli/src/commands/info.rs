@@ -5,7 +5,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use tallygram::classify::Classifier;
 use tallygram::lm::LanguageModel;
-use tallygram::{Model, OpenOptions, Result};
+use tallygram::{Error, Model, OpenOptions, Result};
 
 use crate::console::{Console, printable};
 use crate::table::{write_facts, write_table};
@@ -34,13 +34,18 @@ impl Info {
             facts["verified"] = true.into();
         }
         if !self.words {
+            if let Model::Classifier(model) = &model {
+                facts["strongest_features"] = json!(model.strongest_features());
+            }
             return console.result(&facts, |out| describe(&facts, usize::MAX, out));
         }
-        let words: Vec<&str> = match &model {
-            Model::Language(model) => model.words().collect(),
-            Model::Classifier(model) => model.words().collect(),
-            _ => Vec::new(),
+        let words = match &model {
+            Model::Language(model) => Some(model.words().map(str::to_owned).collect()),
+            Model::Classifier(model) => model.features(),
+            _ => None,
         };
+        let problem = "this model keeps only hashes of its features, so they cannot be listed".into();
+        let words = words.ok_or(Error::Unusable { file: self.model.display().to_string(), problem })?;
         if console.json {
             facts["words"] = json!(words);
         }
@@ -86,57 +91,65 @@ fn language_facts(model: &LanguageModel) -> Value {
 }
 
 fn classifier_facts(model: &Classifier) -> Value {
-    json!({
-        "kind": "classifier",
-        "method": model.method(),
-        "alpha": model.alpha(),
+    let (mut facts, columns) = (json!({ "kind": "classifier" }), model.columns());
+    model.settings().into_iter().for_each(|(name, value)| facts[name] = value);
+    let rest = json!({
         "multi_label": model.is_multi_label(),
         "documents": model.training_rows(),
-        "vocabulary": model.words().len(),
-        "text_columns": model.columns().text,
-        "label_column": model.columns().label,
+        "vocabulary": model.feature_count(),
+        "text_columns": columns.text,
+        "label_column": columns.label,
+        "weight_column": columns.weight,
+        "category_columns": columns.categories,
+        "number_columns": columns.numbers,
         "labels": model.labels(),
         "label_documents": model.label_rows(),
-    })
+    });
+    rest.as_object().into_iter().flatten().for_each(|(name, value)| facts[name] = value.clone());
+    facts
 }
 
-/// Writes the JSON's facts for people, with at most `most_labels` labels.
-fn describe(facts: &Value, most_labels: usize, out: &mut dyn Write) -> io::Result<()> {
-    fn text(value: &Value) -> String {
-        match value {
-            Value::String(text) => text.clone(),
-            Value::Bool(truth) => (if *truth { "yes" } else { "no" }).into(),
-            Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(", "),
-            other => other.to_string(),
+fn text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Bool(truth) => (if *truth { "yes" } else { "no" }).into(),
+        Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(", "),
+        Value::Number(number) if number.is_f64() => {
+            number.as_f64().map_or_else(String::new, |value| format!("{}", value as f32))
         }
+        other => other.to_string(),
     }
-    let listed = |name: &str| facts[name].as_array().map_or(&[][..], Vec::as_slice);
-    let fields = facts
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(name, value)| !value.is_null() && *name != "label_documents");
-    let shown = |(name, value): (&String, &Value)| match name.as_str() {
-        "labels" => (name.clone(), listed("labels").len().to_string()),
-        _ => (name.replace('_', " "), text(value)),
-    };
-    let fields: Vec<_> = fields.map(shown).collect();
-    write_facts(out, &fields.iter().map(|(name, value)| (name.as_str(), value.clone())).collect::<Vec<_>>())?;
+}
 
-    let labels = listed("labels");
-    if !labels.is_empty() {
-        let mut rows = vec![Vec::new(), vec!["label".into(), "documents".into()]];
-        rows.extend(
-            labels
-                .iter()
-                .zip(listed("label_documents"))
-                .take(most_labels)
-                .map(|(label, rows)| vec![text(label), text(rows)]),
-        );
-        rows.extend(
-            (labels.len() > most_labels).then(|| vec![format!("and {} more", labels.len() - most_labels)]),
-        );
-        write_table(out, 1, &rows)?;
+/// Writes the JSON's facts for people, with at most `most_labels` labels, and without what is turned off.
+fn describe(facts: &Value, most_labels: usize, out: &mut dyn Write) -> io::Result<()> {
+    let labels = facts["labels"].as_array().map_or(&[][..], Vec::as_slice);
+    let shown = |(name, value): (&String, &Value)| {
+        let value = match name.as_str() {
+            "label_documents" | "strongest_features" => return None,
+            "boundaries" | "normalized" if *value == true => return None,
+            "boundaries" | "normalized" => text(value),
+            "labels" => labels.len().to_string(),
+            _ if *value == false || *value == "none" || *value == json!([0, 0]) => return None,
+            "ngrams" | "char_ngrams" if !labels.is_empty() => format!("{} to {}", value[0], value[1]),
+            _ => text(value),
+        };
+        (!value.is_empty()).then(|| (name.replace('_', " "), value))
+    };
+    let fields: Vec<_> = facts.as_object().into_iter().flatten().filter_map(shown).collect();
+    write_facts(out, &fields.iter().map(|(name, value)| (name.as_str(), value.clone())).collect::<Vec<_>>())?;
+    if labels.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let heading = if facts["strongest_features"][0].is_array() { "strongest features" } else { "" };
+    let mut rows = vec![Vec::new(), ["label", "documents", heading].map(String::from).to_vec()];
+    let row = |at: usize| {
+        ["labels", "label_documents", "strongest_features"].map(|name| text(&facts[name][at])).to_vec()
+    };
+    rows.extend((0..labels.len().min(most_labels)).map(row));
+    rows.extend(
+        (labels.len() > most_labels).then(|| vec![format!("and {} more", labels.len() - most_labels)]),
+    );
+    write_table(out, 3, &rows)
 }

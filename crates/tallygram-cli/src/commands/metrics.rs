@@ -4,8 +4,7 @@ use tallygram::evaluate::Evaluation;
 use tallygram::input::Columns;
 
 use crate::console::Console;
-use crate::evaluation::describe;
-use crate::flags::{Data, READING};
+use crate::flags::{Data, READING, Reporting};
 
 /// Measure any system's predictions, from a table that has them beside the truth
 #[derive(Args)]
@@ -20,6 +19,8 @@ pub struct Metrics {
     #[arg(long, value_name = "S", help_heading = READING)]
     label_separator: Option<String>,
     #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
     data: Data,
 }
 
@@ -29,7 +30,8 @@ impl Metrics {
         columns.label = self.truth;
         columns.predicted = self.predicted;
         columns.label_separator = self.label_separator;
-        let evaluation = Evaluation::of_table(&self.data.open(columns, console)?)?;
-        console.result(&evaluation, |out| describe(&evaluation, out))
+        let dataset = self.data.open(columns, console)?;
+        self.reporting.check(dataset.files())?;
+        super::eval::show(&Evaluation::of_table(&dataset)?, &self.reporting, console)
     }
 }

@@ -1,12 +1,16 @@
 //! One file for each command.
 
 mod completions;
+mod cv;
 mod eval;
+mod explain;
 mod info;
 mod lm;
+mod merge;
 mod metrics;
 mod predict;
 mod train;
+mod update;
 
 use clap::Subcommand;
 
@@ -17,9 +21,13 @@ pub enum Command {
     Train(train::Train),
     Predict(predict::Predict),
     Eval(eval::Eval),
+    Cv(cv::CrossValidate),
     Metrics(metrics::Metrics),
+    Update(update::Update),
+    Merge(merge::Merge),
     #[command(subcommand)]
     Lm(lm::Lm),
+    Explain(explain::Explain),
     Info(info::Info),
     Completions(completions::Completions),
 }
@@ -28,11 +36,15 @@ impl Command {
     /// `whole` describes the whole command line.
     pub fn run(self, console: &Console, seed: u64, whole: fn() -> clap::Command) -> anyhow::Result<()> {
         Ok(match self {
-            Self::Train(command) => command.run(console),
+            Self::Train(command) => command.run(console, seed),
             Self::Predict(command) => command.run(console),
             Self::Eval(command) => command.run(console),
+            Self::Cv(command) => command.run(console, seed),
             Self::Metrics(command) => command.run(console),
+            Self::Update(command) => command.run(console),
+            Self::Merge(command) => command.run(console),
             Self::Lm(command) => command.run(console, seed),
+            Self::Explain(command) => command.run(console),
             Self::Info(command) => command.run(console),
             Self::Completions(command) => command.run(whole()),
         }?)

@@ -1,10 +1,10 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde::Serialize;
 use tallygram::Result;
-use tallygram::classify::{Classifier, Prediction, ScoredLabel};
+use tallygram::classify::{Classifier, PredictOptions, Prediction, ScoredLabel};
 use tallygram::corpus::write_predictions;
 use unicode_width::UnicodeWidthStr;
 
@@ -17,6 +17,13 @@ use crate::table::Streamed;
 pub struct Predict {
     /// A classifier
     model: PathBuf,
+    #[command(flatten)]
+    predicting: Predicting,
+}
+
+/// What `predict` and `lm classify` both take.
+#[derive(Args)]
+pub struct Predicting {
     /// Also list the K likeliest labels
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     top: Option<u32>,
@@ -45,13 +52,20 @@ enum Choice<'a> {
 
 impl Predict {
     pub fn run(self, console: &Console) -> Result<()> {
-        let classifier = Classifier::open(&self.model)?;
-        let mut options = self.abstaining.options();
+        self.predicting.run(&Classifier::open(&self.model)?, &[&self.model], console)
+    }
+}
+
+impl Predicting {
+    /// `models` are the files that the classifier came from.
+    pub fn run(self, classifier: &Classifier, models: &[&Path], console: &Console) -> Result<()> {
+        let mut options = PredictOptions::default();
+        options.min_probability = self.abstaining.min_probability;
         options.top = self.top.unwrap_or(0) as usize;
         if let Some(path) = &self.annotation.output {
             let dataset = self.texts.open(console)?;
-            return self.annotation.write(path, &[&self.model], console, |write| {
-                write_predictions(&classifier, &dataset, options, path, write)
+            return self.annotation.write(path, models, console, |write| {
+                write_predictions(classifier, &dataset, options, path, write)
             });
         }
         let dataset = self.texts.open(&console.for_streaming())?;

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tallygram::classify::PredictOptions;
 use tallygram::lm::{LanguageModel, ScoreOptions};
 use tallygram::{Case, OpenOptions, Result, Splitting, Tokenizer};
 
@@ -52,20 +51,24 @@ impl Preparation {
 /// A language model to score with.
 #[derive(Args)]
 pub struct Scoring {
-    /// A native model or an ARPA file; for ARPA, give --tokenizer and --case as in training
+    /// The model; for ARPA, give --tokenizer and --case as in training
     pub model: PathBuf,
     /// Score lines without <s> and </s>
     #[arg(long)]
     no_boundaries: bool,
     #[command(flatten)]
-    preparation: Preparation,
+    pub preparation: Preparation,
 }
 
 impl Scoring {
     pub fn open(&self, console: &Console) -> Result<(LanguageModel, ScoreOptions)> {
+        Ok((self.preparation.open(&self.model, console)?, self.options()))
+    }
+
+    pub fn options(&self) -> ScoreOptions {
         let mut options = ScoreOptions::default();
         options.boundaries = self.no_boundaries.then_some(false);
-        Ok((self.preparation.open(&self.model, console)?, options))
+        options
     }
 }
 
@@ -74,13 +77,5 @@ impl Scoring {
 pub struct Abstaining {
     /// Give no label whose probability is below P
     #[arg(long, value_name = "P", value_parser = probability)]
-    min_probability: Option<f64>,
-}
-
-impl Abstaining {
-    pub fn options(&self) -> PredictOptions {
-        let mut options = PredictOptions::default();
-        options.min_probability = self.min_probability;
-        options
-    }
+    pub min_probability: Option<f64>,
 }

@@ -48,6 +48,10 @@ pub struct Reporting {
 }
 
 impl Reporting {
+    pub fn is_wanted(&self) -> bool {
+        self.report.is_some()
+    }
+
     /// Fails before the work is done if the page cannot be written.
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
         self.report.as_ref().map_or(Ok(()), |path| tallygram::check_output(path, inputs))

@@ -70,3 +70,17 @@ pub fn range(text: &str) -> Result<RangeInclusive<usize>, String> {
         _ => Err("expected a small number or a range, such as 2 or 1-3".into()),
     }
 }
+
+/// `NAME=VALUE`.
+pub fn named(text: &str) -> Result<(String, String), String> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
+    parts
+        .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
+        .ok_or("expected a name, then =, then its value".into())
+}
+
+pub fn named_file(text: &str) -> Result<(String, PathBuf), String> {
+    named(text)
+        .map(|(name, path)| (name, path.into()))
+        .map_err(|_| "expected a name, then =, then a file".into())
+}

@@ -2,5 +2,8 @@
 
 mod chart;
 mod comparison;
+mod evaluation;
+mod heat_map;
 
 pub use comparison::ComparisonPage;
+pub use evaluation::EvaluationPage;

@@ -4,6 +4,7 @@ mod arpa;
 mod classifiers;
 mod formats;
 mod language_models;
+mod lm_toolkit;
 mod metrics;
 mod outputs;
 #[cfg(target_os = "linux")]

@@ -1,102 +1,119 @@
 //! A finished classifier.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::bayes;
-use super::counts::Counts;
-use super::options::{Method, PredictOptions, TrainOptions};
+use super::classes::Classes;
+use super::counted::{self, Counts};
+use super::engine::Engine;
+use super::examples::Document;
+use super::explanation::Explanation;
+use super::finished::Finished;
+use super::head::{Calibration, Head, Link};
+use super::linear::Linear;
+use super::options::{Method, PredictOptions};
 use super::prediction::Prediction;
-use super::predictor::{Buffers, Predictor};
-use super::tally::tally;
-use super::weights::Weights;
-use crate::input::{Columns, Dataset, Request, Role, Rows};
-use crate::store::{Container, Kind, StoredWords};
+use super::predictor::Predictor;
+use super::recipe::Recipe;
+use crate::error::excerpt;
+use crate::input::{Columns, Dataset, Request, Role, Rows, canonical_label};
+use crate::lm::{LanguageModel, ScoreOptions, Smoothing};
+use crate::store::Container;
 use crate::text::Tokenizer;
 use crate::{Error, Monitor, Result};
 
 /// A trained classifier. It is immutable, cheap to clone, and can be shared among threads.
 #[derive(Clone, Debug)]
-pub struct Classifier {
-    container: Container,
-    settings: Arc<Settings>,
-    tokenizer: Tokenizer,
-    features: StoredWords,
-    counts: Counts,
-    /// Derived from the counts when they are first needed.
-    weights: Arc<OnceLock<Weights>>,
-}
+pub struct Classifier(pub(super) Arc<Parts>);
 
-#[derive(Debug, Serialize, Deserialize)]
-struct Settings {
-    method: Method,
-    alpha: f64,
-    multi_label: bool,
-    columns: Columns,
-    rows: u64,
-    labels: Vec<String>,
-    label_rows: Vec<u64>,
-}
-
-fn is_usable_alpha(alpha: f64) -> bool {
-    (1e-100..=1e100).contains(&alpha)
+#[derive(Debug)]
+pub(super) struct Parts {
+    pub classes: Classes,
+    pub columns: Columns,
+    pub tokenizer: Tokenizer,
+    pub head: Head,
+    pub engine: Box<dyn Engine>,
+    /// None unless we trained it.
+    pub own: Option<(Container, Recipe)>,
 }
 
 impl Classifier {
-    /// Learns from the texts and labels of `dataset`. Rows that lack either are counted in a warning.
-    pub fn train(dataset: &Dataset, options: &TrainOptions) -> Result<Self> {
-        if !is_usable_alpha(options.alpha) {
-            return Err(Error::Setting(format!(
-                "alpha must be a number above 0, such as 1 or 0.1, not {}",
-                options.alpha
-            )));
-        }
-        let (features, counts, classes, columns) = tally(dataset, options)?;
-        let (labels, label_rows) = classes.labels.into_iter().unzip();
-        let settings = Settings {
-            method: options.method,
-            alpha: options.alpha,
-            multi_label: classes.multi_label,
-            columns,
-            rows: classes.rows,
-            labels,
-            label_rows,
-        };
-        let mut container = Container::new(Kind::Classifier);
-        container.describe("settings", &settings);
-        container.add_tokenizer(&options.tokenizer);
-        StoredWords::store(features.view(), true, &mut container);
-        counts.store(&mut container);
-        Self::of_container(container)
-    }
-
     pub(crate) fn of_container(container: Container) -> Result<Self> {
-        let settings: Settings = container.description("settings")?;
-        let rows_fit = settings.label_rows.iter().all(|rows| (1..=settings.rows).contains(rows));
-        if settings.labels.is_empty()
-            || settings.labels.len() != settings.label_rows.len()
-            || !rows_fit
-            || !is_usable_alpha(settings.alpha)
-        {
+        let (recipe, classes): (Recipe, Classes) =
+            (container.description("recipe")?, container.description("classes")?);
+        let calibration: Option<Calibration> = container.description("calibration")?;
+        let fits = calibration.as_ref().is_none_or(|calibration| calibration.bias.len() == classes.len());
+        if recipe.check().is_err() || !classes.is_sound() || !fits {
             return Err(container.damaged("its settings are inconsistent"));
         }
-        let features = StoredWords::load(&container)?;
-        let counts = Counts::load(&container, features.view().len(), settings.labels.len())?;
-        Ok(Self {
-            tokenizer: container.tokenizer()?,
-            container,
-            settings: Arc::new(settings),
-            features,
-            counts,
-            weights: Arc::default(),
-        })
+        let engine = match recipe.method.is_counted() {
+            true => counted::engine(Counts::load(&container, classes.clone())?, &recipe, &container.name)?,
+            false => Box::new(Linear::load(&container, &recipe, &classes)?),
+        };
+        let (head, tokenizer, columns) = (
+            Head::new(&recipe, &classes, calibration),
+            container.tokenizer()?,
+            container.description("columns")?,
+        );
+        Ok(Self(Arc::new(Parts {
+            classes,
+            columns,
+            tokenizer,
+            head,
+            engine,
+            own: Some((container, recipe)),
+        })))
+    }
+
+    /// A classifier that gives a text to the class whose model, times its prior, finds it likeliest.
+    /// Each class is a label, a model and a prior; the priors are scaled to sum to 1. It cannot be saved.
+    pub fn of_language_models<L: AsRef<str>>(
+        classes: impl IntoIterator<Item = (L, LanguageModel, f64)>,
+        options: ScoreOptions,
+    ) -> Result<Self> {
+        let (mut labels, mut models, mut priors) = (Vec::<String>::new(), Vec::new(), Vec::new());
+        for (label, model, prior) in classes {
+            let label = canonical_label(label.as_ref());
+            if labels.iter().any(|other| *other == label) {
+                return Err(Error::Setting(format!("the class {} is given twice", excerpt(&label))));
+            }
+            labels.push(label.into_owned());
+            models.push(model);
+            priors.push(prior);
+        }
+        let sum: f64 = priors.iter().sum();
+        if !sum.is_normal() || priors.iter().any(|&prior| prior < 0.0) {
+            return Err(Error::Setting(
+                "there must be a class, and the priors must be 0 or more, and not all 0".into(),
+            ));
+        }
+        priors.iter_mut().for_each(|prior| *prior /= sum);
+        let bias = priors.iter().map(|&prior| if prior > 0.0 { prior.ln() } else { -1e300 }).collect();
+        Ok(Self(Arc::new(Parts {
+            classes: Classes { labels, ..Classes::default() },
+            columns: Columns::default(),
+            tokenizer: models[0].tokenizer().clone(),
+            head: Head::plain(Link::Softmax, priors, bias),
+            engine: Box::new(Finished { models, options }),
+            own: None,
+        })))
+    }
+
+    /// Its container and recipe, without which it cannot be `what`.
+    pub(super) fn own(&self, what: &str) -> Result<&(Container, Recipe)> {
+        self.0
+            .own
+            .as_ref()
+            .ok_or_else(|| Error::Data(format!("only a classifier that tallygram trained can be {what}")))
+    }
+
+    fn recipe(&self) -> Option<&Recipe> {
+        self.0.own.as_ref().map(|(_, recipe)| recipe)
     }
 
     /// Writes the classifier, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.container.save(path.as_ref(), &Monitor::default())
+        self.own("saved")?.0.save(path.as_ref(), &Monitor::default())
     }
 
     /// The prediction for a text. For many texts, use a [`Predictor`].
@@ -104,22 +121,15 @@ impl Classifier {
         self.predictor(PredictOptions::default()).predict(text)
     }
 
+    /// What the scores of a text's two likeliest labels are made of.
+    pub fn explain(&self, text: &str) -> Explanation {
+        self.predictor(PredictOptions::default()).explain(text)
+    }
+
     /// A predictor for one thread.
     pub fn predictor(&self, options: PredictOptions) -> Predictor<'_> {
-        let Settings { labels, label_rows, rows, alpha, multi_label, .. } = &*self.settings;
-        let weights = self
-            .weights
-            .get_or_init(|| bayes::multinomial(&self.counts, label_rows, *rows, *alpha, *multi_label));
-        let vocabulary = self.features.view();
-        Predictor {
-            labels,
-            multi_label: *multi_label,
-            tokenizer: &self.tokenizer,
-            vocabulary,
-            weights,
-            options,
-            buffers: Buffers::default(),
-        }
+        let Parts { classes, columns, tokenizer, head, engine, .. } = &*self.0;
+        Predictor::new(classes, columns, head, engine.weigher(tokenizer), options)
     }
 
     /// Predicts every row of `dataset` on all threads, and hands the predictions to `consume` in
@@ -131,70 +141,102 @@ impl Classifier {
         mut consume: impl FnMut(&[Prediction<'a>]) -> Result<()> + Send,
     ) -> Result<()> {
         let work = |predictor: &mut Predictor<'a>, rows: &Rows| {
-            Ok(rows.texts().map(|text| predictor.predict(text)).collect::<Vec<_>>())
+            Ok((0..rows.len())
+                .map(|row| predictor.predict_document(Document::of(rows, row)))
+                .collect::<Vec<_>>())
         };
         dataset
-            .read(self.request(&[Role::Text]), |_| self.predictor(options), work, |block| consume(&block))
+            .read(self.request(false), |_| self.predictor(options), work, |block| consume(&block))
             .map(drop)
     }
 
-    /// What the classifier needs from a dataset.
-    pub(crate) fn request<'a>(&'a self, roles: &'a [Role]) -> Request<'a> {
+    /// What the classifier needs from a dataset, which may have to be `labelled`.
+    pub(crate) fn request(&self, labelled: bool) -> Request<'_> {
+        let roles: &[Role] = match labelled {
+            true => &[Role::Text, Role::Label, Role::Category, Role::Number],
+            false => &[Role::Text, Role::Category, Role::Number],
+        };
         Request {
             documents: true,
             multi_label: self.is_multi_label(),
-            ..Request::new(roles, Some(&self.settings.columns))
+            ..Request::new(roles, Some(self.columns()))
         }
     }
 
     /// The labels, the commonest first.
     pub fn labels(&self) -> &[String] {
-        &self.settings.labels
+        &self.0.classes.labels
     }
 
-    /// How many training rows had each of the [`labels`](Self::labels).
+    /// How many training rows had each of the [`labels`](Self::labels), after any resampling; empty
+    /// if that is not known.
     pub fn label_rows(&self) -> &[u64] {
-        &self.settings.label_rows
+        &self.0.classes.label_rows
     }
 
-    /// How many rows it was trained on.
+    /// How many rows it was trained on, likewise; 0 if that is not known.
     pub fn training_rows(&self) -> u64 {
-        self.settings.rows
+        self.0.classes.rows
     }
 
     /// Whether a text may get any number of labels, and not exactly one.
     pub fn is_multi_label(&self) -> bool {
-        self.settings.multi_label
+        self.0.classes.multi_label
     }
 
-    /// How it learned.
-    pub fn method(&self) -> Method {
-        self.settings.method
+    /// How it learned, if tallygram trained it.
+    pub fn method(&self) -> Option<Method> {
+        self.recipe().map(|recipe| recipe.method)
     }
 
-    /// What was added to every count, for the methods that have such a setting.
-    pub fn alpha(&self) -> Option<f64> {
-        Some(self.settings.alpha)
+    /// The settings that its method used, under the names of `train`'s flags.
+    pub fn settings(&self) -> serde_json::Map<String, serde_json::Value> {
+        let Some(recipe) = self.recipe() else { return Default::default() };
+        let (is_lm, is_counted) = (recipe.method == Method::LanguageModel, recipe.method.is_counted());
+        let mut settings: serde_json::Map<_, _> =
+            serde_json::to_value(recipe).and_then(serde_json::from_value).unwrap_or_default();
+        settings["dictionaries"] = recipe.dictionaries.keys().map(String::as_str).collect();
+        settings["at_least_one"] = self.0.head.fitted.at_least_one.into();
+        settings.retain(|name, _| match name.as_str() {
+            "order" | "smoothing" | "boundaries" => is_lm,
+            "ngrams" | "char_ngrams" | "urls" | "emails" | "dictionaries" => !is_lm,
+            "alpha" => is_counted && (!is_lm || recipe.smoothing == Smoothing::AddK),
+            "binary" => is_counted && !is_lm,
+            "one_vs_rest" => is_counted,
+            "at_least_one" => self.is_multi_label(),
+            _ => true,
+        });
+        settings
     }
 
-    /// The words that it knows, the most frequent first.
-    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> {
-        let words = self.features.view();
-        (0..words.len() as u32).map(move |number| words.word(number))
+    /// How many features it knows.
+    pub fn feature_count(&self) -> usize {
+        self.0.engine.features()
+    }
+
+    /// Those features, the most frequent first; `None` if it keeps only their hashes, as `auto` and `svm` do.
+    pub fn features(&self) -> Option<Vec<String>> {
+        self.0.engine.names()
+    }
+
+    /// For each of the [`labels`](Self::labels), up to ten features that speak most for it; empty if
+    /// tallygram did not train it.
+    pub fn strongest_features(&self) -> Vec<Vec<String>> {
+        self.0.engine.strongest()
     }
 
     /// The columns that it was trained on, which it looks for first in other tables.
     pub fn columns(&self) -> &Columns {
-        &self.settings.columns
+        &self.0.columns
     }
 
     /// How text is prepared.
     pub fn tokenizer(&self) -> &Tokenizer {
-        &self.tokenizer
+        &self.0.tokenizer
     }
 
     /// Checks every byte of the file against its checksums. Opening does so only up to 64 MB.
     pub fn verify(&self) -> Result<()> {
-        self.container.verify()
+        self.0.own.as_ref().map_or(Ok(()), |(container, _)| container.verify())
     }
 }

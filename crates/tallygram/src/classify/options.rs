@@ -1,17 +1,74 @@
 //! The settings of training and predicting.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use crate::lm::Smoothing;
 use crate::named::named_enum;
 use crate::text::{Case, Splitting, Tokenizer};
 
 named_enum! {
     /// How a classifier learns.
     pub enum Method ("method") {
+        /// A linear SVM steered by and blended with naive Bayes, which chooses its own settings on
+        /// held-out training rows. It is the most accurate.
+        Auto = "auto",
         /// Multinomial naive Bayes: one unigram model for each class, times its prior.
         Multinomial = "multinomial",
+        /// Complement naive Bayes: the class whose other rows fit the text worst.
+        Complement = "complement",
+        /// Bernoulli naive Bayes: whether each feature is present or absent.
+        Bernoulli = "bernoulli",
+        /// One n-gram language model for each class, times its prior.
+        LanguageModel = "lm",
+        /// The SVM of `auto` alone.
+        Svm = "svm",
     }
 }
 
-/// Settings for [`Classifier::train`](super::Classifier::train).
+impl Method {
+    /// Whether a model is nothing but counts.
+    pub(super) fn is_counted(self) -> bool {
+        !matches!(self, Self::Auto | Self::Svm)
+    }
+}
+
+named_enum! {
+    /// How likely each class is before the text is read.
+    pub enum Prior ("prior") {
+        /// As its share of the training rows.
+        Empirical = "empirical",
+        /// The same for all.
+        Uniform = "uniform",
+    }
+}
+
+named_enum! {
+    /// What is done about classes of unequal size. It applies to training rows only.
+    pub enum Balance ("balance") {
+        /// Nothing.
+        None = "none",
+        /// Rows are weighted so that every class weighs the same.
+        Weights = "weights",
+        /// Random rows are left out until every class has as few as the smallest.
+        Undersample = "undersample",
+        /// Rows are repeated until every class has as many as the largest.
+        Oversample = "oversample",
+    }
+}
+
+named_enum! {
+    /// Something in a text that is a feature beside its words.
+    pub enum Feature ("feature") {
+        /// That there is a URL, and its domain.
+        Urls = "urls",
+        /// That there is an e-mail address, and its domain.
+        Emails = "emails",
+    }
+}
+
+/// Settings for [`Classifier::train`](super::Classifier::train). One that the method has no use for
+/// gets a warning. Row weights and further columns are part of the [dataset](crate::input::Columns).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TrainOptions {
@@ -21,20 +78,69 @@ pub struct TrainOptions {
     pub alpha: f64,
     /// The default splits into words and lowers capitals.
     pub tokenizer: Tokenizer,
+    /// The lengths of the runs of tokens that are features, up to 10; `0..=0` for none. The default
+    /// is `1..=1` for naive Bayes, and `1..=2` for `auto` and `svm`.
+    pub ngrams: Option<RangeInclusive<usize>>,
+    /// Likewise for runs of characters within a token, which has a space at both ends. The default
+    /// is none for naive Bayes, and `2..=5` for `auto` and `svm`.
+    pub char_ngrams: Option<RangeInclusive<usize>>,
+    /// Whether naive Bayes counts a feature at most once in a text.
+    pub binary: bool,
+    /// The default is empirical.
+    pub prior: Prior,
+    /// Whether to choose the one label by a binary classifier for each class.
+    pub one_vs_rest: bool,
     /// Whether a text may have any number of labels. Lists of labels in the data imply it.
     pub multi_label: bool,
+    /// Whether such a text always gets its likeliest label. By default only with `auto` and `svm`,
+    /// and only if every training row has a label.
+    pub at_least_one: Option<bool>,
+    /// The default does nothing.
+    pub balance: Balance,
+    /// Further features of the text.
+    pub features: Vec<Feature>,
+    /// Lists of words or phrases by name. Each hit in a list is a feature, and the model stores them.
+    pub dictionaries: BTreeMap<String, Vec<String>>,
+    /// Whether to fit the probabilities to held-out rows, as `auto` and `svm` always do.
+    pub calibrate: bool,
+    /// The most bytes that the saved model may take. The strongest features are kept.
+    pub max_size: Option<u64>,
+    /// For `lm`: as in [`lm::TrainOptions`](crate::lm::TrainOptions), with the same default.
+    pub order: usize,
+    /// Likewise.
+    pub smoothing: Smoothing,
+    /// Likewise.
+    pub boundaries: bool,
     /// Train even if nearly every row has a label of its own, which is otherwise taken for a column of ids.
     pub allow_unique_labels: bool,
+    /// The same data, settings and seed give the same model.
+    pub seed: u64,
 }
 
 impl Default for TrainOptions {
     fn default() -> Self {
+        let crate::lm::TrainOptions { order, smoothing, boundaries, alpha, .. } = Default::default();
         Self {
-            method: Method::Multinomial,
-            alpha: 1.0,
+            method: Method::Auto,
+            alpha,
             tokenizer: Tokenizer::new(Splitting::Words, Case::Lower),
+            ngrams: None,
+            char_ngrams: None,
+            binary: false,
+            prior: Prior::Empirical,
+            one_vs_rest: false,
             multi_label: false,
+            at_least_one: None,
+            balance: Balance::None,
+            features: Vec::new(),
+            dictionaries: BTreeMap::new(),
+            calibrate: false,
+            max_size: None,
+            order,
+            smoothing,
+            boundaries,
             allow_unique_labels: false,
+            seed: 0,
         }
     }
 }
@@ -45,6 +151,6 @@ impl Default for TrainOptions {
 pub struct PredictOptions {
     /// How many of the likeliest labels [`Prediction::top`](super::Prediction::top) lists.
     pub top: usize,
-    /// Choose no label whose probability is below this, and none for a text without a known word.
+    /// Choose no label whose probability is below this, and none for a text without a known feature.
     pub min_probability: Option<f64>,
 }

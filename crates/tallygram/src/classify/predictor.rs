@@ -1,83 +1,198 @@
-//! Texts to predictions.
+//! Texts to predictions and explanations.
 
+use std::fmt;
+
+use super::classes::Classes;
+use super::engine::Weigher;
+use super::examples::Document;
+use super::explanation::{ClassScore, Explanation};
+use super::head::Head;
 use super::options::PredictOptions;
 use super::prediction::{Prediction, ScoredLabel};
-use super::weights::Weights;
-use crate::text::{Tokenizer, Tokens, Vocabulary};
+use crate::error::excerpt;
+use crate::input::{Columns, Field};
+use crate::{Error, Result};
 
 /// One thread's means of predicting, made by [`Classifier::predictor`](super::Classifier::predictor).
 /// It reuses its buffers from call to call.
-#[derive(Debug)]
 pub struct Predictor<'a> {
-    pub(super) labels: &'a [String],
-    pub(super) multi_label: bool,
-    pub(super) tokenizer: &'a Tokenizer,
-    pub(super) vocabulary: Vocabulary<'a>,
-    pub(super) weights: &'a Weights,
-    pub(super) options: PredictOptions,
-    pub(super) buffers: Buffers,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Buffers {
-    tokens: Tokens,
-    features: Vec<u32>,
+    classes: &'a Classes,
+    columns: &'a Columns,
+    head: &'a Head,
+    weigher: Box<dyn Weigher + 'a>,
+    options: PredictOptions,
+    fields: String,
     scores: Vec<f64>,
+    probabilities: Vec<f64>,
     ranking: Vec<usize>,
 }
 
 impl<'a> Predictor<'a> {
-    /// Leaves each label's probability in the buffers, and returns whether any feature was known.
-    fn weigh(&mut self, text: &str) -> bool {
-        let Buffers { tokens, features, scores, .. } = &mut self.buffers;
-        tokens.clear();
-        self.tokenizer.append(text, tokens);
-        self.vocabulary.find_all(tokens, features);
-        let known = self.weights.score(features, scores);
-        if self.multi_label {
-            scores.iter_mut().for_each(|score| *score = 1.0 / (1.0 + (-*score).exp()));
+    pub(super) fn new(
+        classes: &'a Classes,
+        columns: &'a Columns,
+        head: &'a Head,
+        weigher: Box<dyn Weigher + 'a>,
+        options: PredictOptions,
+    ) -> Self {
+        let (scores, probabilities, ranking) = (vec![0.0; classes.len()], Vec::new(), Vec::new());
+        Self {
+            classes,
+            columns,
+            head,
+            weigher,
+            options,
+            fields: String::new(),
+            scores,
+            probabilities,
+            ranking,
+        }
+    }
+
+    /// Gives the texts that follow these values, by column name, in the
+    /// [categories](Columns::categories) and [numbers](Columns::numbers) that the model was trained on.
+    pub fn set_columns<'c>(&mut self, cells: impl IntoIterator<Item = (&'c str, &'c str)>) -> Result<()> {
+        self.fields.clear();
+        for (name, cell) in cells {
+            let own = name.trim().to_lowercase();
+            let kinds = [(Field::Category, &self.columns.categories), (Field::Number, &self.columns.numbers)];
+            let mut fields = kinds.into_iter().filter(|(_, names)| names.contains(&own)).peekable();
+            if fields.peek().is_none() {
+                let known = [&self.columns.categories[..], &self.columns.numbers].concat();
+                return Err(Error::Setting(format!(
+                    "the model has no category or number {}; it has {known:?}",
+                    excerpt(name)
+                )));
+            }
+            for (field, _) in fields {
+                field
+                    .write(&own, cell, &mut self.fields)
+                    .map_err(|content| Error::Setting(format!("{name:?} holds {content}")))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn with_document<T>(&mut self, text: &str, work: impl FnOnce(&mut Self, Document<'_>) -> T) -> T {
+        let fields = std::mem::take(&mut self.fields);
+        let result = work(self, Document { text, fields: &fields });
+        self.fields = fields;
+        result
+    }
+
+    /// Each label's evidence, and how many features are known.
+    pub(super) fn evidence(&mut self, document: Document<'_>) -> (&[f64], usize) {
+        self.scores.fill(0.0);
+        let known = self.weigher.weigh(document, &mut self.scores);
+        (&self.scores, known)
+    }
+
+    /// Each label's score, and how many features are known.
+    pub(crate) fn scores(&mut self, document: Document<'_>) -> (&[f64], usize) {
+        let (known, head) = (self.evidence(document).1, self.head);
+        if known == 0 {
+            self.scores
+                .iter_mut()
+                .zip(&head.priors)
+                .for_each(|(score, &prior)| *score = head.link.score_of(prior));
         } else {
-            softmax(scores);
+            let factor = head.factor(known);
+            self.scores
+                .iter_mut()
+                .zip(&head.fitted.bias)
+                .for_each(|(score, bias)| *score = factor * *score + bias);
+        }
+        (&self.scores, known)
+    }
+
+    /// Leaves the scores and the probabilities in the buffers, and returns how many features are known.
+    fn weigh(&mut self, document: Document<'_>) -> usize {
+        let known = self.scores(document).1;
+        match known {
+            0 => self.probabilities.clone_from(&self.head.priors),
+            _ => self.head.link.apply(&self.scores, &mut self.probabilities),
         }
         known
     }
 
+    /// Leaves the `wanted` best labels in `ranking`. In a tie the commoner comes first.
+    fn rank(&mut self, wanted: usize) {
+        let Self { scores, ranking, .. } = self;
+        let by_rank = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
+        ranking.clear();
+        ranking.extend(0..scores.len());
+        ranking.select_nth_unstable_by(wanted.clamp(1, scores.len()) - 1, by_rank);
+        ranking.truncate(wanted.max(1));
+        ranking.sort_unstable_by(by_rank);
+    }
+
     /// The probability of each of the classifier's [`labels`](super::Classifier::labels).
     pub fn probabilities(&mut self, text: &str) -> &[f64] {
-        self.weigh(text);
-        &self.buffers.scores
+        self.with_document(text, Self::weigh);
+        &self.probabilities
     }
 
     /// The prediction for a text.
     pub fn predict(&mut self, text: &str) -> Prediction<'a> {
-        let known = self.weigh(text);
-        let Buffers { scores, ranking, .. } = &mut self.buffers;
-        let passing =
-            |passes: &dyn Fn(f64) -> bool| scores.iter().filter(|&&probability| passes(probability)).count();
-        let chosen = match self.options.min_probability {
-            Some(_) if !known => 0,
-            Some(least) => passing(&|probability| probability >= least),
-            None if self.multi_label => passing(&|probability| probability > 0.5),
-            None => 1,
-        };
-        let chosen = if self.multi_label { chosen } else { chosen.min(1) };
-        let top = self.options.top.min(scores.len());
+        self.with_document(text, Self::predict_document)
+    }
 
-        // In a tie the commoner label, which has the lower number, comes first.
-        let by_rank = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
-        ranking.clear();
-        ranking.extend(0..scores.len());
-        let wanted = chosen.max(top).max(1);
-        ranking.select_nth_unstable_by(wanted - 1, by_rank);
-        ranking[..wanted].sort_unstable_by(by_rank);
-        let scored = |&label: &usize| ScoredLabel { label: &self.labels[label], probability: scores[label] };
-        Prediction { ranked: ranking[..wanted].iter().map(scored).collect(), chosen, top }
+    pub(crate) fn predict_document(&mut self, document: Document<'_>) -> Prediction<'a> {
+        let (known, fitted) = (self.weigh(document), &self.head.fitted);
+        let chosen = match self.options.min_probability {
+            Some(_) if known == 0 => 0,
+            Some(least) => self.probabilities.iter().filter(|&&probability| probability >= least).count(),
+            None if !self.classes.multi_label => 1,
+            None => self
+                .scores
+                .iter()
+                .filter(|&&score| score > fitted.cutoff)
+                .count()
+                .max(fitted.at_least_one.into()),
+        };
+        let chosen = if self.classes.multi_label { chosen } else { chosen.min(1) };
+        let top = self.options.top.min(self.scores.len());
+        self.rank(chosen.max(top));
+        let scored = |&label: &usize| ScoredLabel {
+            label: &self.classes.labels[label],
+            probability: self.probabilities[label],
+        };
+        Prediction { ranked: self.ranking.iter().map(scored).collect(), chosen, top }
+    }
+
+    /// Takes apart the scores of the [`top`](PredictOptions::top) likeliest labels, and at least two.
+    pub fn explain(&mut self, text: &str) -> Explanation {
+        self.with_document(text, Self::explain_document)
+    }
+
+    fn explain_document(&mut self, document: Document<'_>) -> Explanation {
+        let known = self.weigh(document);
+        self.rank(self.options.top.max(2));
+        let class = |&label: &usize| {
+            let mut features =
+                if known > 0 { self.weigher.shares(document, label).into_list() } else { Vec::new() };
+            features.iter_mut().for_each(|feature| feature.share *= self.head.factor(known));
+            let (score, probability) = (self.scores[label], self.probabilities[label]);
+            let prior = if known > 0 { self.head.fitted.bias[label] } else { score };
+            ClassScore { label: self.classes.labels[label].clone(), probability, score, prior, features }
+        };
+        let mut classes: Vec<ClassScore> = self.ranking.iter().map(class).collect();
+        if classes.iter().all(|class| class.features.len() == classes[0].features.len()) {
+            let share =
+                |class: usize, at: usize| classes.get(class).map_or(0.0, |class| class.features[at].share);
+            let mut order: Vec<(f64, usize)> =
+                (0..classes[0].features.len()).map(|at| ((share(0, at) - share(1, at)).abs(), at)).collect();
+            order.sort_by(|a, b| b.0.total_cmp(&a.0));
+            classes.iter_mut().for_each(|class| {
+                class.features = order.iter().map(|&(_, at)| class.features[at].clone()).collect()
+            });
+        }
+        Explanation { classes }
     }
 }
 
-fn softmax(scores: &mut [f64]) {
-    let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    scores.iter_mut().for_each(|score| *score = (*score - best).exp());
-    let sum: f64 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= sum);
+impl fmt::Debug for Predictor<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Predictor").field("options", &self.options).finish_non_exhaustive()
+    }
 }

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::annotate::{WriteOptions, annotate};
 use super::spool::{Column, Kind};
 use crate::Result;
-use crate::classify::{Classifier, PredictOptions, Prediction};
-use crate::input::{Dataset, Role};
+use crate::classify::{Classifier, Document, PredictOptions, Prediction};
+use crate::input::Dataset;
 use crate::lm::{LanguageModel, ScoreOptions};
 
 /// Writes the rows of `dataset` with `predicted_label` and `predicted_probability`, or their plurals
@@ -50,7 +50,7 @@ pub fn write_predictions(
         );
         Value::Array(values)
     };
-    let request = classifier.request(&[Role::Text]);
+    let request = classifier.request(false);
     annotate(
         dataset,
         request,
@@ -58,7 +58,9 @@ pub fn write_predictions(
         path.as_ref(),
         options,
         || classifier.predictor(predict),
-        |predictor, rows| rows.texts().map(|text| values(predictor.predict(text))).collect(),
+        |predictor, rows| {
+            (0..rows.len()).map(|row| values(predictor.predict_document(Document::of(rows, row)))).collect()
+        },
     )
 }
 

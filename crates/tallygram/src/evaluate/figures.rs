@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
+use super::mistakes::Mistake;
+
 /// How well predicted labels match the true ones. An undefined ratio (0/0) is 0.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -31,6 +33,42 @@ pub struct Evaluation {
     /// `None` for multi-label data.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confusion: Option<Confusion>,
+    /// The bins of the calibration error that have rows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reliability: Vec<Reliability>,
+    /// What declining to answer below some probability would give.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub coverage: Vec<Coverage>,
+    /// In cross-validation, each fold's accuracy.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub folds: Vec<f64>,
+    /// The most confident mistakes, as many as were [asked for](super::EvaluateOptions::mistakes).
+    #[serde(skip)]
+    pub mistakes: Vec<Mistake>,
+}
+
+/// The rows whose likeliest label has about the same probability.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Reliability {
+    /// The mean of those probabilities.
+    pub probability: f64,
+    /// How often that label is a true one.
+    pub accuracy: f64,
+    /// How many rows they are.
+    pub documents: u64,
+}
+
+/// The rows whose likeliest label has at least some probability.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// That probability.
+    pub min_probability: f64,
+    /// Their share of all rows.
+    pub coverage: f64,
+    /// How often that label is a true one.
+    pub accuracy: f64,
 }
 
 /// Precision, recall and their harmonic mean, over several labels.

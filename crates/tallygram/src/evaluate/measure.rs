@@ -1,11 +1,15 @@
 //! Runs an evaluation over a dataset.
 
 use super::figures::Evaluation;
+use super::mistakes::Mistakes;
 use super::tally::Tally;
-use crate::classify::{Classifier, PredictOptions, Prediction, Predictor};
+use crate::classify::{
+    Classifier, Document, HeldOutRow, PredictOptions, Prediction, Predictor, TrainOptions, for_each_fold,
+};
 use crate::error::{excerpt, some_of};
 use crate::input::{Dataset, Request, Role, Rows, canonical_label};
 use crate::lm::{LanguageModel, Score, ScoreOptions};
+use crate::machine::parallel;
 use crate::{Error, Monitor, Result};
 
 /// The score of a whole test set, from which [`Score::perplexity`] follows.
@@ -40,11 +44,48 @@ impl Tally {
         self.multi_label |= is_list;
         Some(labels)
     }
+}
 
-    fn add_prediction(&mut self, truth: &[String], prediction: &Prediction<'_>) -> Result<()> {
+/// Settings for evaluating a classifier.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct EvaluateOptions {
+    /// As in [`PredictOptions`]. A row without a label counts as wrong.
+    pub min_probability: Option<f64>,
+    /// How many [`mistakes`](Evaluation::mistakes) to list.
+    pub mistakes: usize,
+}
+
+impl EvaluateOptions {
+    fn predicting(self) -> PredictOptions {
+        PredictOptions { min_probability: self.min_probability, top: 0 }
+    }
+}
+
+/// The record of a classifier's predictions.
+struct Trial {
+    tally: Tally,
+    mistakes: Mistakes,
+}
+
+impl Trial {
+    fn new(options: EvaluateOptions) -> Self {
+        Self { tally: Tally::default(), mistakes: Mistakes::new(options.mistakes) }
+    }
+
+    fn add(&mut self, document: Document<'_>, truth: &[String], prediction: &Prediction<'_>) -> Result<()> {
         let best = prediction.best();
-        self.add_confidence(best.probability, truth.iter().any(|label| label == best.label));
-        self.add(truth.iter().map(String::as_str), prediction.chosen().iter().map(|chosen| chosen.label))
+        self.mistakes.add(document, truth, prediction);
+        self.tally.add_confidence(best.probability, truth.iter().any(|label| label == best.label));
+        self.tally
+            .add(truth.iter().map(String::as_str), prediction.chosen().iter().map(|chosen| chosen.label))
+    }
+
+    fn finish(self, dataset: &Dataset) -> Result<Evaluation> {
+        Ok(Evaluation {
+            mistakes: self.mistakes.finish(),
+            ..self.tally.finish(&dataset.name(), dataset.monitor())?
+        })
     }
 }
 
@@ -53,33 +94,38 @@ impl Evaluation {
     pub fn of_classifier<'a>(
         classifier: &'a Classifier,
         dataset: &Dataset,
-        options: PredictOptions,
+        options: EvaluateOptions,
     ) -> Result<Self> {
-        let mut tally = Tally::default();
-        tally.multi_label = classifier.is_multi_label();
+        let mut trial = Trial::new(options);
+        trial.tally.multi_label = classifier.is_multi_label();
         let work = |predictor: &mut Predictor<'a>, rows: &Rows| {
             // A blank line of a fastText file is no row that lacks a label.
             let is_blank = |&row: &usize| {
                 rows.text(row).trim().is_empty()
                     && rows.labels(row, 0).is_none_or(|labels| labels.iter().len() == 0)
             };
-            let rest = (0..rows.len()).filter(|row| !is_blank(row));
-            Ok(rest.map(|row| (owned(rows, row, 0), predictor.predict(rows.text(row)))).collect::<Vec<_>>())
+            let outcome = |row: usize| {
+                let content = [rows.text(row), rows.fields(row)]
+                    .map(|part| if options.mistakes > 0 { part.to_owned() } else { String::new() });
+                (owned(rows, row, 0), predictor.predict_document(Document::of(rows, row)), content)
+            };
+            Ok((0..rows.len()).filter(|row| !is_blank(row)).map(outcome).collect::<Vec<_>>())
         };
         dataset.read(
-            classifier.request(&[Role::Text, Role::Label]),
-            |_| classifier.predictor(options),
+            classifier.request(true),
+            |_| classifier.predictor(options.predicting()),
             work,
             |outcomes| {
-                for (truth, prediction) in outcomes {
-                    if let Some(truth) = tally.admit(truth) {
-                        tally.add_prediction(&truth, &prediction)?;
+                for (truth, prediction, [text, fields]) in outcomes {
+                    if let Some(truth) = trial.tally.admit(truth) {
+                        trial.add(Document { text: &text, fields: &fields }, &truth, &prediction)?;
                     }
                 }
                 Ok(())
             },
         )?;
-        let evaluation = tally.finish(&dataset.name(), dataset.monitor())?;
+        trial.mistakes.weigh(classifier);
+        let evaluation = trial.finish(dataset)?;
         let known: hashbrown::HashSet<&String> = classifier.labels().iter().collect();
         let unknown = evaluation.labels.iter().filter(|figures| !known.contains(&figures.label));
         let unknown = some_of(unknown.map(|figures| excerpt(&figures.label)), 5);
@@ -89,6 +135,41 @@ impl Evaluation {
             ));
         }
         Ok(evaluation)
+    }
+
+    /// Stratified cross-validation: each row of `dataset` is predicted by a classifier trained on the
+    /// other folds, and the figures are those of all rows together.
+    pub fn cross_validate(
+        dataset: &Dataset,
+        training: &TrainOptions,
+        folds: usize,
+        options: EvaluateOptions,
+    ) -> Result<Self> {
+        let (mut trial, mut accuracies) = (Trial::new(options), Vec::new());
+        for_each_fold(dataset, training, folds, |classifier, rows| {
+            let start = || classifier.predictor(options.predicting());
+            let predict = |predictor: &mut _, rows: &[HeldOutRow<'_>]| {
+                rows.iter()
+                    .map(|row| Predictor::predict_document(predictor, row.document))
+                    .collect::<Vec<_>>()
+            };
+            let mut right = 0;
+            for (row, prediction) in
+                rows.iter().zip(parallel::map(rows.chunks(64), start, predict).0.iter().flatten())
+            {
+                let chosen = prediction.chosen();
+                right += usize::from(
+                    chosen.len() == row.labels.len()
+                        && chosen.iter().all(|own| row.labels.iter().any(|label| label == own.label)),
+                );
+                trial.add(row.document, &row.labels, prediction)?;
+            }
+            accuracies.push(right as f64 / rows.len() as f64);
+            trial.tally.multi_label = classifier.is_multi_label();
+            trial.mistakes.weigh(classifier);
+            Ok(())
+        })?;
+        Ok(Self { folds: accuracies, ..trial.finish(dataset)? })
     }
 
     /// Compares two columns of a table: [`label`](crate::input::Columns::label) and

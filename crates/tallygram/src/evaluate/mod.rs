@@ -11,7 +11,9 @@
 
 mod figures;
 mod measure;
+mod mistakes;
 mod tally;
 
-pub use figures::{Averages, Confusion, Evaluation, LabelFigures};
-pub use measure::perplexity;
+pub use figures::{Averages, Confusion, Coverage, Evaluation, LabelFigures, Reliability};
+pub use measure::{EvaluateOptions, perplexity};
+pub use mistakes::Mistake;

@@ -2,11 +2,13 @@
 
 use hashbrown::HashMap;
 
-use super::figures::{Averages, Confusion, Evaluation, LabelFigures};
+use super::figures::{Averages, Confusion, Coverage, Evaluation, LabelFigures, Reliability};
 use crate::error::{counted, excerpt, some_of};
 use crate::input::{LabelSet, warn_of_lookalikes};
 use crate::{Error, Monitor, Result};
 
+/// Rows are counted in steps of probability, which make up both the bins and whole percentages.
+const STEPS: usize = 300;
 const BINS: usize = 15;
 
 #[derive(Default)]
@@ -15,8 +17,8 @@ pub(super) struct Tally {
     labels: LabelSet,
     /// How many rows have each pair of true and predicted labels, both sorted.
     outcomes: HashMap<(Vec<u32>, Vec<u32>), u64>,
-    /// For each bin of probability: the rows, their summed probability, and how many were right.
-    bins: [(u64, f64, u64); BINS],
+    /// For each step: the rows, their summed probability, and how many were right. Empty without probabilities.
+    steps: Vec<(u64, f64, u64)>,
     pub without_truth: u64,
 }
 
@@ -51,8 +53,9 @@ impl Tally {
 
     /// Records the likeliest label's probability, and whether that label is true.
     pub fn add_confidence(&mut self, probability: f64, right: bool) {
-        let bin = &mut self.bins[((probability * BINS as f64) as usize).min(BINS - 1)];
-        *bin = (bin.0 + 1, bin.1 + probability, bin.2 + u64::from(right));
+        self.steps.resize(STEPS, (0, 0.0, 0));
+        let step = &mut self.steps[((probability * STEPS as f64) as usize).min(STEPS - 1)];
+        *step = (step.0 + 1, step.1 + probability, step.2 + u64::from(right));
     }
 
     pub fn finish(self, name: &str, monitor: &Monitor) -> Result<Evaluation> {
@@ -109,15 +112,24 @@ impl Tally {
         let mean = |figure: fn(&LabelFigures) -> f64| {
             labels.iter().map(figure).fold(0.0, |sum, value| sum + value) / labels.len().max(1) as f64
         };
-        let confident: u64 = self.bins.iter().map(|bin| bin.0).sum();
-        let gap: f64 =
-            self.bins.iter().map(|&(_, probability, right)| (probability - right as f64).abs()).sum();
+        let reliability: Vec<_> = self.steps.chunks(STEPS / BINS).filter_map(pooled).collect();
+        let gaps = reliability
+            .iter()
+            .map(|bin| (bin.probability - bin.accuracy).abs() * ratio(bin.documents, documents));
+        let covered = |percent: usize| {
+            let kept = pooled(self.steps.get(percent * STEPS / 100..)?)?;
+            Some(Coverage {
+                min_probability: percent as f64 / 100.0,
+                coverage: ratio(kept.documents, documents),
+                accuracy: kept.accuracy,
+            })
+        };
         Ok(Evaluation {
             documents,
             accuracy: ratio(exact, documents),
             accuracy_interval: wilson(exact, documents),
             baseline: ratio(truths.values().copied().max().unwrap_or(0), documents),
-            calibration_error: (confident > 0).then(|| gap / confident as f64),
+            calibration_error: gaps.reduce(|a, b| a + b),
             micro: averages([0, 1, 2].map(|kind| decisions.iter().map(|counts| counts[kind]).sum())),
             macro_: Averages {
                 precision: mean(|label| label.precision),
@@ -126,8 +138,21 @@ impl Tally {
             },
             labels,
             confusion: (!self.multi_label).then_some(confusion),
+            reliability,
+            coverage: (0..100).step_by(5).chain([98, 99]).filter_map(covered).collect(),
+            folds: Vec::new(),
+            mistakes: Vec::new(),
         })
     }
+}
+
+fn pooled(steps: &[(u64, f64, u64)]) -> Option<Reliability> {
+    let (documents, sum, right) = steps.iter().fold((0, 0.0, 0), |a, b| (a.0 + b.0, a.1 + b.1, a.2 + b.2));
+    (documents > 0).then(|| Reliability {
+        probability: sum / documents as f64,
+        accuracy: ratio(right, documents),
+        documents,
+    })
 }
 
 fn explain_gaps(labels: &[LabelFigures], unanswered: u64, monitor: &Monitor) {

@@ -1,132 +1,14 @@
-//! Which column holds the text and which the label.
+//! Which column holds the text, which the label, and so on.
 
 use hashbrown::HashSet;
 
+use super::fields::Field;
 use super::options::Columns;
 use super::reader::{Column, Layout};
+use super::roles::{Request, Role, plain};
 use super::rows::Plan;
 use crate::error::excerpt;
 use crate::{Error, Result};
-
-/// What a column can be wanted for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    Text,
-    Label,
-    /// The label, beside a prediction.
-    Truth,
-    Predicted,
-}
-
-impl Role {
-    const ALL: [Self; 4] = [Self::Text, Self::Label, Self::Truth, Self::Predicted];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Label => "label",
-            Self::Truth => "truth",
-            Self::Predicted => "predicted",
-        }
-    }
-
-    /// The conventional names, in [`plain`] form: first the certain ones, then the likely ones.
-    fn conventions(self) -> [&'static [&'static str]; 2] {
-        match self {
-            Self::Text => [
-                &["text"],
-                &[
-                    "body",
-                    "comment",
-                    "content",
-                    "description",
-                    "document",
-                    "message",
-                    "query",
-                    "question",
-                    "review",
-                    "sentence",
-                    "sms",
-                    "texts",
-                    "tweet",
-                    "utterance",
-                ],
-            ],
-            Self::Label => [
-                &["label", "labels"],
-                &["categories", "category", "class", "intent", "sentiment", "tag", "tags", "target", "topic"],
-            ],
-            Self::Truth => [
-                &["truth", "true", "true label", "y true", "gold", "actual", "expected"],
-                &["label", "labels", "category", "class", "target"],
-            ],
-            Self::Predicted => [
-                &["predicted", "predicted label", "predicted labels"],
-                &["prediction", "predictions", "pred", "y pred"],
-            ],
-        }
-    }
-
-    fn columns_in(self, columns: &Columns) -> &[String] {
-        match self {
-            Self::Text => &columns.text,
-            Self::Label | Self::Truth => columns.label.as_slice(),
-            Self::Predicted => columns.predicted.as_slice(),
-        }
-    }
-}
-
-/// What a job needs from a dataset.
-#[derive(Clone, Copy)]
-pub(crate) struct Request<'a> {
-    pub roles: &'a [Role],
-    /// The columns that a model was trained on.
-    pub remembered: Option<&'a Columns>,
-    /// Whether a text file in a folder is one row, as classifiers take it, or a row per line.
-    pub documents: bool,
-    /// Whether an empty label cell means "none of the labels".
-    pub multi_label: bool,
-    /// Whether to keep all of each row's columns.
-    pub whole: bool,
-}
-
-impl<'a> Request<'a> {
-    pub fn new(roles: &'a [Role], remembered: Option<&'a Columns>) -> Self {
-        Self { roles, remembered, documents: false, multi_label: false, whole: false }
-    }
-}
-
-/// A column name as it is compared: in lower case, with single spaces between its words.
-pub(super) fn plain(name: &str) -> String {
-    let name = name.to_lowercase().replace(['_', '-', '\u{FEFF}'], " ");
-    name.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// The names by which a header row can be recognised.
-pub(super) struct KnownNames(Vec<String>);
-
-impl KnownNames {
-    pub fn new(given: &Columns, request: &Request<'_>) -> Self {
-        let sets = [Some(given), request.remembered].into_iter().flatten();
-        let names = sets.flat_map(|set| Role::ALL.iter().flat_map(|role| role.columns_in(set)));
-        Self(names.filter(|name| name.parse::<usize>().is_err()).map(|name| plain(name)).collect())
-    }
-
-    /// 2 if `cell` is certainly a column's name, 1 if it may be, otherwise 0.
-    pub fn weight(&self, cell: &str) -> usize {
-        if cell.len() > 1000 {
-            return 0;
-        }
-        let name = plain(cell);
-        let in_tier = |roles: &[Role], tier: usize| {
-            roles.iter().any(|role| role.conventions()[tier].contains(&name.as_str()))
-        };
-        if self.0.contains(&name) || in_tier(&[Role::Text, Role::Label, Role::Predicted], 0) {
-            return 2;
-        }
-        usize::from(in_tier(&Role::ALL, 1) || ["id", "truth"].contains(&name.as_str()))
-    }
-}
 
 /// The columns chosen in one input.
 pub(super) struct Choice {
@@ -135,29 +17,14 @@ pub(super) struct Choice {
     pub columns: Columns,
     /// What to tell the user, unless they made the choice themselves.
     pub note: Option<String>,
+    pub warnings: Vec<String>,
 }
 
 pub(super) fn choose(file: &str, layout: &Layout, given: &Columns, request: &Request<'_>) -> Result<Choice> {
     let table = Table { file, layout };
-    let mut chosen: Vec<Vec<usize>> = Vec::new();
-    for role in request.roles {
-        let columns = role.columns_in(given).iter().map(|name| table.require(name, *role));
-        chosen.push(columns.collect::<Result<_>>()?);
-    }
-    let open: Vec<usize> = (0..chosen.len()).filter(|&at| chosen[at].is_empty()).collect();
-    for &at in &open {
-        chosen[at] = table.by_name(request.roles[at], request.remembered, &chosen.concat())?;
-    }
-    table.by_content(request.roles, &mut chosen);
-    let unsettled: Vec<Role> =
-        open.iter().filter(|&&at| chosen[at].is_empty()).map(|&at| request.roles[at]).collect();
-    if !unsettled.is_empty() {
-        return Err(table.undecided(&unsettled));
-    }
-
     let label_separator =
         [Some(given), request.remembered].into_iter().find_map(|columns| columns?.label_separator.clone());
-    let mut plan = Plan {
+    let plan = Plan {
         file: file.to_owned(),
         names: table.unique_names(),
         empty_is_no_label: request.multi_label || label_separator.is_some(),
@@ -165,23 +32,101 @@ pub(super) fn choose(file: &str, layout: &Layout, given: &Columns, request: &Req
         whole: request.whole,
         ..Plan::default()
     };
-    let mut columns = Columns { label_separator, ..Columns::default() };
-    for (role, picked) in request.roles.iter().zip(&chosen) {
-        let mut names = picked.iter().map(|&column| table.remembered_name(column));
-        match role {
-            Role::Text => columns.text = names.collect(),
-            Role::Label | Role::Truth => columns.label = names.next(),
-            Role::Predicted => columns.predicted = names.next(),
-        }
-        (if *role == Role::Text { &mut plan.text } else { &mut plan.labels }).extend(picked);
+    let columns = Columns { label_separator, ..Columns::default() };
+    let mut choice = Choice { plan, columns, note: None, warnings: Vec::new() };
+    let is_main = |role: &Role| !matches!(role, Role::Weight | Role::Category | Role::Number);
+    let (main, further) = request.roles.split_at(request.roles.partition_point(is_main));
+    for &role in further {
+        choice.add_further(&table, role, given, request)?;
     }
-    let told = open.iter().map(|&at| {
-        let names: Vec<_> = chosen[at].iter().map(|&column| table.display(column)).collect();
-        format!("{} from column {}", request.roles[at].name(), names.join(" and "))
-    });
-    let note = (!layout.fixed && !open.is_empty())
-        .then(|| format!("taking the {}", told.collect::<Vec<_>>().join(" and the ")));
-    Ok(Choice { plan, columns, note })
+    choice.add_main(&table, main, given, request.remembered)?;
+    Ok(choice)
+}
+
+impl Choice {
+    fn add_main(
+        &mut self,
+        table: &Table<'_>,
+        roles: &[Role],
+        given: &Columns,
+        remembered: Option<&Columns>,
+    ) -> Result<()> {
+        let mut chosen: Vec<Vec<usize>> = Vec::new();
+        for role in roles {
+            let columns = role.columns_in(given).iter().map(|name| table.require(name, *role));
+            chosen.push(columns.collect::<Result<_>>()?);
+        }
+        let further: Vec<usize> = self.plan.wanted().collect();
+        let open: Vec<usize> = (0..chosen.len()).filter(|&at| chosen[at].is_empty()).collect();
+        for &at in &open {
+            chosen[at] =
+                table.by_name(roles[at], remembered, &[chosen.concat(), further.clone()].concat())?;
+        }
+        table.by_content(roles, &mut chosen, &further);
+        let unsettled: Vec<Role> =
+            open.iter().filter(|&&at| chosen[at].is_empty()).map(|&at| roles[at]).collect();
+        if !unsettled.is_empty() {
+            return Err(table.undecided(&unsettled));
+        }
+        for (role, picked) in roles.iter().zip(&chosen) {
+            let mut names = picked.iter().map(|&column| table.remembered_name(column));
+            match role {
+                Role::Text => self.columns.text = names.collect(),
+                Role::Predicted => self.columns.predicted = names.next(),
+                _ => self.columns.label = names.next(),
+            }
+            (if *role == Role::Text { &mut self.plan.text } else { &mut self.plan.labels }).extend(picked);
+        }
+        if let Some(&column) = self.plan.labels.iter().find(|column| further.contains(column)) {
+            let problem = format!(
+                "column {} holds the label, so it can be neither a feature nor the weight",
+                table.display(column)
+            );
+            return Err(Error::unusable(table.file, problem));
+        }
+        let told = open.iter().map(|&at| {
+            let names: Vec<_> = chosen[at].iter().map(|&column| table.display(column)).collect();
+            format!("{} from column {}", roles[at].name(), names.join(" and "))
+        });
+        self.note = (!table.layout.fixed && !open.is_empty())
+            .then(|| format!("taking the {}", told.collect::<Vec<_>>().join(" and the ")));
+        Ok(())
+    }
+
+    /// Finds the weight, the categories or the numbers. A model can predict without the last two.
+    fn add_further(
+        &mut self,
+        table: &Table<'_>,
+        role: Role,
+        given: &Columns,
+        request: &Request<'_>,
+    ) -> Result<()> {
+        let remembered = request.remembered.filter(|_| role != Role::Weight || given.weight.is_none());
+        for name in role.columns_in(remembered.unwrap_or(given)) {
+            let column = match table.require(name, role) {
+                Err(_) if remembered.is_some() && !request.roles.contains(&Role::Weight) => {
+                    self.warnings.push(format!(
+                        "the model also uses the column {}, which is not here; going by the rest",
+                        excerpt(name)
+                    ));
+                    continue;
+                }
+                found => found?,
+            };
+            let name = if remembered.is_some() { name.clone() } else { table.remembered_name(column) };
+            let (names, field) = match role {
+                Role::Category => (&mut self.columns.categories, Field::Category),
+                Role::Number => (&mut self.columns.numbers, Field::Number),
+                _ => {
+                    (self.plan.weight, self.columns.weight) = (Some(column), Some(name));
+                    continue;
+                }
+            };
+            names.push(name.clone());
+            self.plan.fields.push((column, field, name));
+        }
+        Ok(())
+    }
 }
 
 struct Table<'a> {
@@ -274,7 +219,7 @@ impl Table<'_> {
     }
 
     /// Fills the open roles where a table of one or two columns leaves no doubt.
-    fn by_content(&self, roles: &[Role], chosen: &mut [Vec<usize>]) {
+    fn by_content(&self, roles: &[Role], chosen: &mut [Vec<usize>], further: &[usize]) {
         let columns = &self.layout.columns;
         let fullest = columns.iter().map(|column| column.samples.len()).max().unwrap_or(0);
         let in_use = |&column: &usize| match self.name(column) {
@@ -283,7 +228,7 @@ impl Table<'_> {
             None if self.has_header() && columns[column].is_numeric() => false,
             None => 10 * columns[column].samples.len() > fullest,
         };
-        let used: Vec<usize> = self.all().filter(in_use).collect();
+        let used: Vec<usize> = self.all().filter(in_use).filter(|column| !further.contains(column)).collect();
         if self.layout.fixed || used.len() > 2 || roles.first() != Some(&Role::Text) {
             return;
         }
@@ -322,8 +267,10 @@ impl Table<'_> {
     }
 
     fn refusal(&self, problem: &str, roles: &[Role]) -> Error {
-        if let Some(advice) =
-            self.layout.label_advice.filter(|_| roles.iter().any(|&role| role != Role::Text))
+        if let Some(advice) = self
+            .layout
+            .label_advice
+            .filter(|_| roles.iter().any(|role| matches!(role, Role::Label | Role::Truth | Role::Predicted)))
         {
             return Error::unusable(self.file, advice);
         }

@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::chunks::encoding_named;
-use super::columns::{KnownNames, Request, choose};
+use super::columns::choose;
 use super::memory::{Memory, Record};
 use super::open::{Opener, Unit};
 use super::options::{Columns, Quote, ReadOptions};
 use super::reader::{Block, Cell, Reader};
+use super::roles::{KnownNames, Request};
 use super::rows::{Plan, Rows};
 use super::sources::Source;
 use crate::error::{counted, some_of};
@@ -20,6 +21,7 @@ use crate::{Error, Monitor, Result};
 pub struct Dataset {
     sources: Vec<Source>,
     records: Option<Arc<[Record]>>,
+    weights: Option<Arc<[f64]>>,
     options: ReadOptions,
     monitor: Monitor,
 }
@@ -40,7 +42,7 @@ impl Dataset {
             return Err(Error::Setting("the label separator must not be empty".into()));
         }
         let sources = paths.into_iter().map(|path| Source::list(path.as_ref())).collect::<Result<_>>()?;
-        Ok(Self { sources, records: None, options, monitor: Monitor::default() })
+        Ok(Self { sources, records: None, weights: None, options, monitor: Monitor::default() })
     }
 
     /// Texts in memory.
@@ -65,7 +67,27 @@ impl Dataset {
 
     fn from_records(records: impl Iterator<Item = Record>) -> Self {
         let records = Some(records.collect());
-        Self { sources: Vec::new(), records, options: ReadOptions::default(), monitor: Monitor::default() }
+        Self {
+            sources: Vec::new(),
+            records,
+            weights: None,
+            options: ReadOptions::default(),
+            monitor: Monitor::default(),
+        }
+    }
+
+    /// Says how much each of the rows in memory counts in training a classifier.
+    pub fn with_weights(mut self, weights: impl IntoIterator<Item = f64>) -> Result<Self> {
+        let weights: Arc<[f64]> = weights.into_iter().collect();
+        let rows = self.records.as_ref().map_or(0, |records| records.len());
+        if weights.len() != rows {
+            return Err(Error::Setting(format!(
+                "there are {} weights for {rows} rows in memory",
+                weights.len()
+            )));
+        }
+        (self.weights, self.options.columns.weight) = (Some(weights), Some("weight".into()));
+        Ok(self)
     }
 
     /// Sends the notes, warnings and progress of any work on this dataset to `monitor`.
@@ -155,7 +177,7 @@ struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     fn new(dataset: &'a Dataset, request: Request<'a>) -> Result<Self> {
-        let Dataset { sources, records, options, monitor } = dataset;
+        let Dataset { sources, records, weights, options, monitor } = dataset;
         let opener = Opener { options, known: KnownNames::new(&options.columns, &request), monitor };
         let mut units = Vec::new();
         for source in sources {
@@ -166,7 +188,10 @@ impl<'a> Blocks<'a> {
         let mut blocks =
             Self { opener, request, units: units.into_iter(), current: None, columns: None, last_note: None };
         if let Some(records) = records {
-            blocks.begin("the data", Box::new(Memory { records: Arc::clone(records), next: 0 }))?;
+            blocks.begin(
+                "the data",
+                Box::new(Memory { records: Arc::clone(records), weights: weights.clone(), next: 0 }),
+            )?;
         }
         Ok(blocks)
     }
@@ -189,7 +214,7 @@ impl<'a> Blocks<'a> {
             return Ok(());
         }
         let given = &self.opener.options.columns;
-        let choice = match choose(name, &reader.layout(), given, &self.request) {
+        let mut choice = match choose(name, &reader.layout(), given, &self.request) {
             Err(_) if reader.look_further()? => choose(name, &reader.layout(), given, &self.request),
             choice => choice,
         }?;
@@ -197,7 +222,13 @@ impl<'a> Blocks<'a> {
             self.opener.monitor.note(format!("{name}: {note}"));
             self.last_note = Some(note);
         }
-        self.columns.get_or_insert(choice.columns);
+        choice.warnings.iter().for_each(|warning| self.opener.monitor.warn(format!("{name}: {warning}")));
+        let first = self.columns.get_or_insert(choice.columns);
+        if self.request.remembered.is_none() {
+            // Columns that are chosen by number may be called otherwise in a later input.
+            let names = first.categories.iter().chain(&first.numbers);
+            choice.plan.fields.iter_mut().zip(names).for_each(|(field, name)| field.2.clone_from(name));
+        }
         self.current = Some((Arc::new(choice.plan), reader));
         Ok(())
     }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::chunks::{Chunk, Chunks, count_lines, utf8};
-use super::columns::KnownNames;
 use super::dialect::{COLUMN_LIMIT, Dialect, Field, Split, sniff};
 use super::header;
 use super::options::ReadOptions;
 use super::reader::{Block, Cell, Layout, Reader};
+use super::roles::KnownNames;
 use super::rows::{Plan, Rows};
 use crate::error::counted;
 use crate::{Error, Monitor, Place, Result};

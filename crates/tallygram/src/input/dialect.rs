@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memchr2};
 
-use super::columns::KnownNames;
 use super::header::{commonest, filled, named_row};
 use super::options::Quote;
 use super::reader::SAMPLE_ROWS;
+use super::roles::KnownNames;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {

@@ -1,7 +1,8 @@
 //! Finds the row of column names in a CSV file or a worksheet, below any title.
 
-use super::columns::{KnownNames, is_number, plain};
+use super::columns::is_number;
 use super::reader::{Column, Layout};
+use super::roles::{KnownNames, plain};
 use crate::error::{counted, excerpt};
 use crate::{Error, Monitor, Result};
 

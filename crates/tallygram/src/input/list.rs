@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::columns::{Request, Role};
 use super::dataset::Dataset;
 use super::options::{Format, ReadOptions};
+use super::roles::{Request, Role};
 use super::rows::Rows;
 use crate::Result;
 

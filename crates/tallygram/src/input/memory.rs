@@ -12,6 +12,7 @@ pub(super) type Record = (String, Cell<String>);
 
 pub(super) struct Memory {
     pub records: Arc<[Record]>,
+    pub weights: Option<Arc<[f64]>>,
     pub next: usize,
 }
 
@@ -21,7 +22,7 @@ impl Reader for Memory {
             Some((_, Cell::Missing)) => {
                 Layout { label_advice: Some("these texts have no labels"), ..Layout::fixed(&["text"]) }
             }
-            _ => Layout::fixed(&["text", "label"]),
+            _ => Layout::fixed(&["text", "label", "weight"]),
         }
     }
 
@@ -31,12 +32,17 @@ impl Reader for Memory {
             bytes += self.records[self.next].0.len() + 16;
             self.next += 1;
         }
-        let (records, range) = (Arc::clone(&self.records), first..self.next);
+        let (records, weights, range) = (Arc::clone(&self.records), self.weights.clone(), first..self.next);
         Ok((!range.is_empty()).then(|| -> Block {
             Box::new(move |rows| {
                 for index in range {
                     let (text, label) = &records[index];
-                    let cells = [Cell::Text(text.as_str()), label.map(String::as_str)];
+                    let weight = weights.as_ref().map(|weights| weights[index].to_string());
+                    let cells = [
+                        Cell::Text(text.as_str()),
+                        label.map(String::as_str),
+                        Cell::Scalar(weight.as_deref().unwrap_or("1")),
+                    ];
                     rows.push(Place::Row(index as u64 + 1), |column| cells[column]);
                 }
             })

@@ -20,6 +20,7 @@ mod delimited;
 mod dialect;
 mod documents;
 mod fasttext;
+mod fields;
 mod header;
 mod json;
 mod json_row;
@@ -34,16 +35,18 @@ mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod reader;
+mod roles;
 mod rows;
 mod sources;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
 pub(crate) use chunks::{Chunk, Chunks, utf8, whole_lines};
-pub(crate) use columns::{Request, Role};
 pub use dataset::Dataset;
+pub(crate) use fields::Field;
 pub(crate) use labels::{LabelSet, canonical_label, warn_of_lookalikes};
 pub use list::read_list;
 pub(crate) use open::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
+pub(crate) use roles::{Request, Role};
 pub(crate) use rows::Rows;

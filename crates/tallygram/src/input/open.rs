@@ -1,7 +1,6 @@
 //! Decides each input's format and opens its reader.
 
 use super::chunks::Chunks;
-use super::columns::KnownNames;
 use super::delimited::Delimited;
 use super::documents::Documents;
 use super::fasttext::{FastText, is_labelled};
@@ -9,6 +8,7 @@ use super::json::{Json, is_object};
 use super::lines::Lines;
 use super::options::{Format, ReadOptions};
 use super::reader::Reader;
+use super::roles::KnownNames;
 use super::sources::{Entry, Source};
 use crate::file::{Stream, extension};
 use crate::{Error, Monitor, Result};

@@ -61,6 +61,15 @@ pub struct Columns {
     /// What stands between several labels in one cell. With it, an empty cell means "no label".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label_separator: Option<String>,
+    /// How much each row counts in training, from 0 to a million.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<String>,
+    /// Columns whose values a classifier takes as features, such as the sender.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub categories: Vec<String>,
+    /// Likewise for numbers, which are put in logarithmic bins.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub numbers: Vec<String>,
 }
 
 /// How the cells of a CSV or TSV file are quoted.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::fields::{self, Field};
 use super::labels::split_labels;
 use super::reader::Cell;
 use crate::{Error, Place};
@@ -16,6 +17,9 @@ pub(super) struct Plan {
     pub text: Vec<usize>,
     /// The columns that hold labels: none, the truth, or the truth and a prediction.
     pub labels: Vec<usize>,
+    pub weight: Option<usize>,
+    /// The columns that are features, each with the name that the model has for it.
+    pub fields: Vec<(usize, Field, String)>,
     pub label_separator: Option<String>,
     /// Whether an empty label cell means "none of the labels", not "unknown".
     pub empty_is_no_label: bool,
@@ -25,7 +29,12 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn wanted(&self) -> impl Iterator<Item = usize> {
-        self.text.iter().chain(&self.labels).copied()
+        self.text
+            .iter()
+            .chain(&self.labels)
+            .chain(&self.weight)
+            .chain(self.fields.iter().map(|field| &field.0))
+            .copied()
     }
 }
 
@@ -50,6 +59,8 @@ pub(crate) struct Rows {
 struct Row {
     place: Place,
     text: Range<usize>,
+    weight: f64,
+    /// The fields lie between the text and this.
     whole: Range<usize>,
 }
 
@@ -93,6 +104,15 @@ impl Rows {
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|row| self.text(row))
+    }
+
+    /// A row's categories and numbers, a line for each.
+    pub fn fields(&self, row: usize) -> &str {
+        &self.store[self.rows[row].text.end..self.rows[row].whole.start]
+    }
+
+    pub fn weight(&self, row: usize) -> f64 {
+        self.rows[row].weight
     }
 
     /// A row's labels in the `column`th label column, unless they are missing.
@@ -142,26 +162,27 @@ impl Rows {
     pub(super) fn push_json<'a>(&mut self, place: Place, cell: impl Fn(usize) -> Cell<&'a str>, json: &str) {
         let cells_before = self.label_cells.len();
         match self.store_cells(cell) {
-            Ok(text) => {
+            Ok((text, weight)) => {
                 let start = self.store.len();
                 if self.plan.whole {
                     self.store.push_str(json);
                 }
-                self.rows.push(Row { place, text, whole: start..self.store.len() });
+                self.rows.push(Row { place, text, weight, whole: start..self.store.len() });
             }
-            Err((column, expected)) => {
+            Err((column, content)) => {
                 self.label_cells.truncate(cells_before);
                 let name = &self.plan.names[column].0;
-                self.reject(place, format!("{name:?} holds a list or an object, not {expected}"));
+                self.reject(place, format!("{name:?} holds {content}"));
             }
         }
     }
 
-    /// Stores the labels and the text, and returns where the text is.
+    /// Stores the labels, the text and the fields, and returns where the text is, and the weight.
+    /// An error has a column and what it holds.
     fn store_cells<'a>(
         &mut self,
         cell: impl Fn(usize) -> Cell<&'a str>,
-    ) -> Result<Range<usize>, (usize, &'static str)> {
+    ) -> Result<(Range<usize>, f64), (usize, String)> {
         let Self { plan, store, labels, label_cells, .. } = self;
         for &column in &plan.labels {
             let first = labels.len();
@@ -170,7 +191,7 @@ impl Rows {
                 store.push_str(label);
             };
             let is_list = split_labels(cell(column), plan.label_separator.as_deref(), add)
-                .ok_or((column, "a label or a list of labels"))?;
+                .ok_or_else(|| (column, "a list or an object, not a label or a list of labels".into()))?;
             if labels.len() > first + 1 {
                 let mut distinct = labels.split_off(first);
                 distinct.sort_by_key(|span| &store[span.clone()]);
@@ -191,10 +212,22 @@ impl Rows {
                     }
                     store.push_str(text);
                 }
-                Cell::Nested(_) => return Err((column, "text")),
+                Cell::Nested(_) => return Err((column, "a list or an object, not text".into())),
             }
         }
-        Ok(start..store.len())
+        let (text, content) =
+            (start..store.len(), |column| cell(column).content().copied().unwrap_or_default());
+        for (column, field, name) in &plan.fields {
+            field.write(name, content(*column), store).map_err(|content| (*column, content))?;
+        }
+        // A blank row has no weight either.
+        let weight = plan.weight.filter(|_| !text.is_empty());
+        Ok((
+            text,
+            weight.map_or(Ok(1.0), |column| {
+                fields::weight(content(column)).map_err(|content| (column, content))
+            })?,
+        ))
     }
 }
 

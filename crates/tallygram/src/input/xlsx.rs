@@ -8,11 +8,11 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use calamine::{DataRef, Reader as _, SheetType, SheetVisible};
 
 use super::chunks::CHUNK_BYTES;
-use super::columns::{KnownNames, plain};
 use super::dialect::COLUMN_LIMIT;
 use super::header;
 use super::options::ReadOptions;
 use super::reader::{Block, Cell, Column, Layout, Reader, SAMPLE_ROWS};
+use super::roles::{KnownNames, plain};
 use super::rows::Plan;
 use crate::error::{excerpt, some_of};
 use crate::file::Stream;

@@ -26,3 +26,9 @@ impl BareModel {
         batch.score(&self.built.tables(), words, self.boundaries, out);
     }
 }
+
+impl std::fmt::Debug for BareModel {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "BareModel({:?})", self.built.ngrams)
+    }
+}

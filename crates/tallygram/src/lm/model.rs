@@ -66,7 +66,7 @@ impl Settings {
         let mut container = Container::new(Kind::LanguageModel);
         container.describe("settings", self);
         container.add_tokenizer(tokenizer);
-        StoredWords::store(words, self.layout == Layout::Blocks, &mut container);
+        StoredWords::new(words).store(self.layout == Layout::Blocks, &mut container);
         container
     }
 }

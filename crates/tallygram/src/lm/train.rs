@@ -25,6 +25,11 @@ impl TrainOptions {
     pub(super) fn read(&self, dataset: &Dataset, budget: &Budget) -> Result<Corpus> {
         let closed_vocabulary =
             self.vocabulary.as_deref().map(|list| self.listed_words(list, dataset.monitor()));
+        if closed_vocabulary.as_ref().is_some_and(Vec::is_empty) {
+            return Err(crate::Error::Data(
+                "the vocabulary has no words; list them, one on each line".into(),
+            ));
+        }
         let reading = Reading {
             tokenizer: &self.tokenizer,
             keep_blank_lines: self.keep_blank_lines,

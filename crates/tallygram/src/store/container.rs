@@ -103,10 +103,14 @@ impl Container {
         self.sections.iter().map(|(_, section)| section.len() as u64).sum()
     }
 
-    pub fn save(&self, path: &Path, monitor: &Monitor) -> Result<()> {
-        monitor.stage("writing", Some(self.size()));
-        // Otherwise fresh checksums would vouch for damaged data.
-        self.verify()?;
+    /// The size of the file that [`save`](Self::save) writes.
+    pub fn file_size(&self) -> u64 {
+        let start = size_of::<Header>() + self.metadata(|_| checksum(&[])).len();
+        self.sections.iter().fold(start, |at, (_, section)| at.next_multiple_of(ALIGNMENT) + section.len())
+            as u64
+    }
+
+    fn metadata(&self, checksum: fn(&[u8]) -> String) -> Vec<u8> {
         let list = |(name, section): &(String, Section)| Listed {
             name: name.clone(),
             length: section.len(),
@@ -117,7 +121,14 @@ impl Container {
             model: self.model.clone(),
             sections: self.sections.par_iter().map(list).collect(),
         };
-        let metadata = serde_json::to_vec(&metadata).map_err(|cause| Error::write(path, cause))?;
+        serde_json::to_vec(&metadata).expect("metadata has only string keys")
+    }
+
+    pub fn save(&self, path: &Path, monitor: &Monitor) -> Result<()> {
+        monitor.stage("writing", Some(self.size()));
+        // Otherwise fresh checksums would vouch for damaged data.
+        self.verify()?;
+        let metadata = self.metadata(checksum);
         let metadata_length = u32::try_from(metadata.len())
             .map_err(|_| Error::write(path, std::io::ErrorKind::FileTooLarge))?;
         let header = Header {

@@ -22,15 +22,25 @@ pub(crate) struct StoredWords {
 }
 
 impl StoredWords {
+    pub fn new(words: Vocabulary<'_>) -> Self {
+        Self {
+            slots: Section::new(words.slots.to_vec()),
+            offsets: Section::new(words.offsets.to_vec()),
+            spellings: Section::new(words.spellings.to_vec()),
+            hashing: Hashing { seed: words.seed, longest_probe: words.longest_probe },
+        }
+    }
+
     /// The hash table is two thirds of the bytes. Without it, the words can be searched only after
     /// [`searchable`](Self::searchable) has built it again.
-    pub fn store(words: Vocabulary<'_>, with_table: bool, container: &mut Container) {
-        let longest_probe = if with_table { words.longest_probe } else { 0 };
-        container.describe("words", &Hashing { seed: words.seed, longest_probe });
-        container
-            .add("words.slots", Section::new(if with_table { words.slots.to_vec() } else { Vec::new() }));
-        container.add("words.offsets", Section::new(words.offsets.to_vec()));
-        container.add("words.spellings", Section::new(words.spellings.to_vec()));
+    pub fn store(mut self, with_table: bool, container: &mut Container) {
+        if !with_table {
+            (self.slots, self.hashing.longest_probe) = (Section::new(Vec::new()), 0);
+        }
+        container.describe("words", &self.hashing);
+        container.add("words.slots", self.slots);
+        container.add("words.offsets", self.offsets);
+        container.add("words.spellings", self.spellings);
     }
 
     pub fn load(container: &Container) -> Result<Self> {

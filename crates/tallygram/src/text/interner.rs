@@ -112,6 +112,14 @@ impl Interner {
         self.view().find(word).map_or_else(|| self.add(WordSlot::key_of(word), word), Ok)
     }
 
+    /// The numbers of another vocabulary's words. One that a damaged table has lost is U+FFFD.
+    pub fn absorb(&mut self, words: Vocabulary<'_>) -> Result<Vec<u32>> {
+        let (mut tokens, mut numbers) = (Tokens::default(), Vec::new());
+        words.iter().for_each(|word| tokens.push(if word.is_empty() { "\u{FFFD}".as_bytes() } else { word }));
+        self.intern_all(&tokens, &mut numbers)?;
+        Ok(numbers)
+    }
+
     /// Replaces `numbers` by those of `tokens`.
     pub fn intern_all(&mut self, tokens: &Tokens, numbers: &mut Vec<u32>) -> Result<()> {
         numbers.clear();
@@ -152,9 +160,7 @@ pub(crate) fn merge(parts: Vec<(Interner, Vec<u64>)>, reserved: usize) -> Result
     let mut renumbering = vec![(0..all.len() as u32).collect::<Vec<_>>()];
     counts.resize(all.len(), 0);
     for (words, part_counts) in parts {
-        let (mut tokens, mut numbers) = (Tokens::default(), Vec::new());
-        (0..words.len() as u32).for_each(|number| tokens.push(words.view().spelling(number)));
-        all.intern_all(&tokens, &mut numbers)?;
+        let numbers = all.absorb(words.view())?;
         counts.resize(all.len(), 0);
         numbers.iter().zip(part_counts).for_each(|(&number, count)| counts[number as usize] += count);
         renumbering.push(numbers);

@@ -9,6 +9,7 @@ mod tokens;
 mod vocabulary;
 
 pub(crate) use interner::{Interner, merge};
+pub(crate) use normalize::stands_alone;
 pub(crate) use sentences::{BEGIN, END, MARKERS, Sentences, UNKNOWN};
 pub use subwords::Subwords;
 pub use tokenizer::{Case, Splitting, Tokenizer};

@@ -23,6 +23,11 @@ pub(super) fn class_of(c: char) -> Class {
     }
 }
 
+/// Whether the `words` tokeniser makes a token of this character by itself.
+pub(crate) fn stands_alone(c: char) -> bool {
+    class_of(c) == Class::Alone
+}
+
 /// These scripts put no spaces between words.
 fn is_han_or_kana(c: char) -> bool {
     matches!(u32::from(c),

@@ -1,5 +1,7 @@
 //! Text as a language model sees it: a line is a sentence, and three words are special.
 
+use std::ops::Range;
+
 use super::tokenizer::{Splitting, Tokenizer};
 use super::tokens::Tokens;
 use super::vocabulary::ABSENT;
@@ -64,13 +66,16 @@ impl Sentences {
         tokenizer.append(&line[done..], &mut self.tokens);
     }
 
+    /// Which tokens each sentence has.
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        self.ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end)..end))
+    }
+
     /// Each sentence's words, given the numbers of all tokens. A boundary marker inside a line is
     /// the unknown word, like one that the vocabulary lacks.
     pub fn split<'a>(&'a self, numbers: &'a [u32]) -> impl Iterator<Item = impl Iterator<Item = u32>> {
-        let mut start = 0;
-        self.ends.iter().map(move |&end| {
-            let words = &numbers[std::mem::replace(&mut start, end)..end];
-            words.iter().map(|&word| if word <= END || word == ABSENT { UNKNOWN } else { word })
+        self.spans().map(|span| {
+            numbers[span].iter().map(|&word| if word <= END || word == ABSENT { UNKNOWN } else { word })
         })
     }
 }

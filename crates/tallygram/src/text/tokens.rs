@@ -45,9 +45,25 @@ impl Tokens {
 
     /// Adds one token as it is.
     pub fn push(&mut self, token: &[u8]) {
-        let from = self.write(|out| out.extend_from_slice(token));
+        self.push_with(|out| out.extend_from_slice(token));
+    }
+
+    /// Adds one token made of `parts` with spaces between them.
+    pub fn push_joined<'a>(&mut self, parts: impl Iterator<Item = &'a [u8]>) {
+        self.push_with(|out| {
+            for (index, part) in parts.enumerate() {
+                out.extend((index > 0).then_some(b' '));
+                out.extend_from_slice(part);
+            }
+        });
+    }
+
+    /// Adds what `fill` writes as one token.
+    #[inline(always)]
+    pub fn push_with(&mut self, fill: impl FnOnce(&mut Vec<u8>)) {
+        let from = self.write(fill);
         self.starts.push(from);
-        self.ends.push(from + token.len());
+        self.ends.push(self.bytes.len() - PADDING.len());
     }
 
     /// Drops the tokens from the `len`th on.

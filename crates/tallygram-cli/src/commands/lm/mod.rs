@@ -1,5 +1,6 @@
 //! The commands for language models.
 
+mod classify;
 mod compare;
 mod convert;
 mod eval;
@@ -23,6 +24,7 @@ pub enum Lm {
     Score(score::Score),
     Eval(eval::Eval),
     Compare(compare::Compare),
+    Classify(classify::Classify),
     Next(next::Next),
     Generate(generate::Generate),
     Mix(mix::Mix),
@@ -37,6 +39,7 @@ impl Lm {
             Self::Score(command) => command.run(console),
             Self::Eval(command) => command.run(console),
             Self::Compare(command) => command.run(console),
+            Self::Classify(command) => command.run(console),
             Self::Next(command) => command.run(console),
             Self::Generate(command) => command.run(console, seed),
             Self::Mix(command) => command.run(console),

@@ -1,6 +1,6 @@
 //! A quick, seeded version of each fuzz target.
 
-#[path = "../../../fuzz/exercise.rs"]
+#[path = "../../../../fuzz/exercise.rs"]
 mod exercise;
 
 use std::fs;

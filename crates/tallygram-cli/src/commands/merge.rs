@@ -1,0 +1,27 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use tallygram::Result;
+use tallygram::classify::Classifier;
+
+use crate::console::Console;
+use crate::flags::output_path;
+
+/// Add count-based classifiers, exactly as if one were trained on all their rows
+#[derive(Args)]
+pub struct Merge {
+    /// Classifiers with the same settings
+    #[arg(value_name = "MODEL", required = true)]
+    models: Vec<PathBuf>,
+    /// Where to write the model
+    #[arg(short, long, value_name = "MODEL", value_parser = output_path)]
+    output: PathBuf,
+}
+
+impl Merge {
+    pub fn run(self, console: &Console) -> Result<()> {
+        tallygram::check_output(&self.output, &self.models)?;
+        let models = self.models.iter().map(Classifier::open).collect::<Result<Vec<_>>>()?;
+        super::train::save(Classifier::merge(&models)?, &self.output, console)
+    }
+}

@@ -1,0 +1,8 @@
+//! Tests of the public API, in one program so that they link once.
+
+mod damage;
+mod direct;
+mod estimation;
+mod operations;
+mod stored_formats;
+mod support;
