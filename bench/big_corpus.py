@@ -27,7 +27,9 @@ PACKAGES = """dict-gcide dict-wn dict-foldoc dict-jargon dict-devil sword-text-w
     libglib2.0-doc""".split()
 
 NO_PROSE = re.compile(r"<(script|style|pre|nav|head|note)\b.*?</\1>|<!--.*?-->", re.S | re.I)
-BLOCK = re.compile(r"</?(?:p|div|li|d[dt]|t[dh]|h\d|title|blockquote|section|chapter)\b[^>]*>", re.I)
+BLOCK = re.compile(
+    r"</?(?:p|div|li|d[dt]|t[dh]|h\d|title|blockquote|section|chapter)\b[^>]*>", re.I
+)
 TAG = re.compile(r"<[^>]*>")
 SENTENCE_END = re.compile(
     r'(?<=[\w)"]{2}[.!?])(?<!Mr\.)(?<!Dr\.)(?<!St\.)(?<!Mrs\.)\s+(?=["(]?[A-Z])'

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn import metrics
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.naive_bayes import MultinomialNB
+from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 
 from words import words
 from workbench import DATA, labelled, tallygram, tallygram_rows
@@ -43,12 +43,24 @@ class NaiveBayes(unittest.TestCase):
         for name in ("20newsgroups", "imdb"):
             with self.subTest(name=name):
                 train, test = (DATA / f"classify/{name}/{s}.jsonl.gz" for s in ("train", "test"))
-                (texts, labels), (test_texts, truth) = labelled(name, "train"), labelled(name, "test")
+                (texts, labels), (test_texts, truth) = (
+                    labelled(name, "train"),
+                    labelled(name, "test"),
+                )
                 vectorizer = CountVectorizer(analyzer=words)
-                counts, test_counts = vectorizer.fit_transform(texts), vectorizer.transform(test_texts)
+                counts, test_counts = (
+                    vectorizer.fit_transform(texts),
+                    vectorizer.transform(test_texts),
+                )
                 peer = MultinomialNB().fit(counts, labels)
                 tallygram("train", train, "--method", "multinomial", "-o", model)
                 ours = posteriors(model, test, list(peer.classes_))
                 np.testing.assert_allclose(ours, peer.predict_proba(test_counts), atol=1e-4, rtol=0)
                 found = tallygram("eval", model, test)
                 self.assert_same_metrics(found, truth, peer.predict(test_counts))
+                known = test_counts.getnnz(axis=1) > 0
+                for method, variant in [("complement", ComplementNB), ("bernoulli", BernoulliNB)]:
+                    tallygram("train", train, "--method", method, "-o", model)
+                    ours = posteriors(model, test, list(peer.classes_))
+                    theirs = variant().fit(counts, labels).predict_proba(test_counts)
+                    np.testing.assert_allclose(ours[known], theirs[known], atol=1e-4, rtol=0)

@@ -5,17 +5,31 @@ import os
 import re
 from pathlib import Path
 
+import accuracy
 import speed_bayes
+import speed_default
+import speed_filter
 import speed_lm
+import toolkit
 
-PARTS = {"lm": speed_lm.main, "bayes": speed_bayes.main}
+PARTS = {
+    "lm": speed_lm.main,
+    "toolkit": toolkit.main,
+    "bayes": speed_bayes.main,
+    "default": speed_default.main,
+    "filter": speed_filter.main,
+    "accuracy": accuracy.main,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run DATA", description=__doc__)
     parser.add_argument("parts", metavar="PART", nargs="*", help=f"of {', '.join(PARTS)}")
     parser.add_argument(
-        "--repeats", type=int, default=3, help="rounds of a long job; a short one gets 3 times as many"
+        "--repeats",
+        type=int,
+        default=3,
+        help="rounds of a long job; a short one gets 3 times as many",
     )
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):

@@ -1,17 +1,44 @@
 """Language models against KenLM, on the big corpus."""
 
+import filecmp
 import json
 import math
 import re
+from functools import partial
 from pathlib import Path
 
 import big_corpus
-from timing import Cost, in_turn, megabytes, race, ratio_head, ratio_row, require, run, warm
-from workbench import PEERS, TALLYGRAM, WORK, kenlm_lines, query_summary, tallygram, unpacked
+from timing import (
+    Cost,
+    in_turn,
+    median,
+    megabytes,
+    race,
+    ratio_head,
+    ratio_row,
+    require,
+    run,
+    table_head,
+    table_row,
+    warm,
+)
+from workbench import (
+    PEERS,
+    TALLYGRAM,
+    WORK,
+    Argument,
+    kenlm_lines,
+    query_summary,
+    tallygram,
+    unpacked,
+)
 
 BIG = WORK / "big"
 TRAIN = BIG / "train.txt"
 MODEL, KENLM_ARPA, KENLM_BINARY = WORK / "big.tgm", WORK / "kenlm.arpa", WORK / "kenlm.bin"
+SCRATCH, OUR_ARPA, COMPACT, KENLM_TRIE = (
+    WORK / name for name in ("scratch.tgm", "ours.arpa", "compact.tgm", "kenlm.trie")
+)
 
 
 def scoring_text() -> Path:
@@ -23,51 +50,141 @@ def scoring_text() -> Path:
     return path
 
 
-def train_ours() -> Cost:
-    MODEL.unlink(missing_ok=True)
-    warm(TRAIN)
-    return run(TALLYGRAM, "lm", "train", TRAIN, "--order", 5, "-o", MODEL)
+def train(output: Path, *flags: Argument, text: Path = TRAIN) -> Cost:
+    output.unlink(missing_ok=True)
+    warm(text)
+    return run(TALLYGRAM, "lm", "train", text, "--order", 5, *flags, "-o", output)
 
 
-def train_kenlm() -> Cost:
+def lmplz(memory: str) -> Cost:
     KENLM_ARPA.unlink(missing_ok=True)
-    KENLM_BINARY.unlink(missing_ok=True)
     warm(TRAIN)
-    estimate = run(PEERS / "lmplz", "-o", 5, "-S", "4G", "-T", WORK, stdin=TRAIN, stdout=KENLM_ARPA)
-    return in_turn(estimate, run(PEERS / "build_binary", KENLM_ARPA, KENLM_BINARY))
+    return run(PEERS / "lmplz", "-o", 5, "-S", memory, "-T", WORK, stdin=TRAIN, stdout=KENLM_ARPA)
+
+
+def build_binary(output: Path, *flags: Argument) -> Cost:
+    output.unlink(missing_ok=True)
+    warm(KENLM_ARPA)
+    return run(PEERS / "build_binary", *flags, KENLM_ARPA, output)
+
+
+def load_arpa() -> Cost:
+    SCRATCH.unlink(missing_ok=True)
+    warm(KENLM_ARPA)
+    return run(TALLYGRAM, "lm", "convert", KENLM_ARPA, "-o", SCRATCH)
+
+
+def arpa_counts(path: Path) -> list[int]:
+    with path.open("rb") as arpa:
+        return [int(count) for count in re.findall(rb"ngram \d+=(\d+)", arpa.read(200))]
 
 
 def training(repeats: int) -> None:
-    costs = race(train_ours, train_kenlm, repeats)
-    with KENLM_ARPA.open("rb") as arpa:
-        counts = [int(count) for count in re.findall(rb"ngram \d+=(\d+)", arpa.read(200))]
-    require(tallygram("info", MODEL)["ngrams"] == counts, f"the n-gram counts {counts}")
-    ratio_row("train order 5 to a model that can be queried", "lmplz -S 4G, build_binary", *costs)
+    """Each of KenLM's steps runs once in a round, and serves every row that has it."""
+    rounds = []
+    for _ in range(repeats):
+        costs = [train(MODEL), train(SCRATCH, "--memory", "500M", "--temp-dir", WORK)]
+        require(filecmp.cmp(MODEL, SCRATCH, shallow=False), "the same bytes within any memory")
+        costs += [
+            train(OUR_ARPA),
+            lmplz("500M"),
+            lmplz("4G"),
+            load_arpa(),
+            build_binary(KENLM_BINARY),
+        ]
+        counts = [tallygram("info", model)["ngrams"] for model in (MODEL, SCRATCH)] + [
+            arpa_counts(OUR_ARPA)
+        ]
+        require(counts == 3 * [arpa_counts(KENLM_ARPA)], "the same numbers of n-grams")
+        OUR_ARPA.unlink()
+        rounds.append(costs)
+    native, bounded, to_arpa, small, large, loading, building = (
+        median(list(costs)) for costs in zip(*rounds, strict=True)
+    )
+    ratio_row(
+        "train order 5 to a model that can be queried",
+        "lmplz -S 4G, build_binary",
+        native,
+        in_turn(large, building),
+    )
+    ratio_row(
+        "the same with `--memory 500M`",
+        "lmplz -S 500M, build_binary",
+        bounded,
+        in_turn(small, building),
+    )
+    ratio_row("train order 5 to ARPA", "lmplz -S 4G", to_arpa, large)
+    ratio_row("load that ARPA file, and save the model", "build_binary", loading, building)
 
 
-def scoring(repeats: int) -> None:
+def scoring(
+    job: str, model: Path, peer_model: Path, threads: int, repeats: int, tolerance: float = 1e-5
+) -> float:
+    """Prints a row, and returns our perplexity."""
     text, ours, theirs = scoring_text(), WORK / "ours.json", WORK / "theirs.txt"
-
-    def score_ours() -> Cost:
-        warm(MODEL, text)
-        return run(TALLYGRAM, "lm", "eval", MODEL, text, "--threads", 1, "--json", stdout=ours)
-
-    def score_kenlm() -> Cost:
-        warm(KENLM_BINARY, text)
-        return run(PEERS / "query", "-v", "summary", KENLM_BINARY, stdin=text, stdout=theirs)
-
-    costs = race(score_ours, score_kenlm, 3 * repeats)
+    warm(model, peer_model, text)
+    costs = race(
+        partial(
+            run, TALLYGRAM, "lm", "eval", model, text, "--threads", threads, "--json", stdout=ours
+        ),
+        partial(run, PEERS / "query", "-v", "summary", peer_model, stdin=text, stdout=theirs),
+        7 * repeats,
+    )
     found = json.loads(ours.read_text())
     for name, expected in query_summary(theirs.read_text()).items():
-        require(math.isclose(found[name], expected, rel_tol=1e-5), f"{name} {expected}")
-    ratio_row("score 3.6M tokens, one thread", "query -v summary, probing", *costs)
+        require(math.isclose(found[name], expected, rel_tol=tolerance), f"{name} {expected}")
+    ratio_row(job, f"query -v summary, {'trie' if peer_model == KENLM_TRIE else 'probing'}", *costs)
+    return float(found["perplexity"])
+
+
+def latencies(repeats: int) -> None:
+    line, tenth = WORK / "line.txt", WORK / "tenth.txt"
+    line.write_text("this is one line of text\n")
+    tenth.write_bytes(b"".join(TRAIN.read_bytes().splitlines(keepends=True)[::10]))
+    warm(MODEL)
+    table_head("Job", "Time", "Memory")
+    for job, measure in [
+        (
+            "open the cached model and score one line",
+            partial(run, TALLYGRAM, "lm", "score", MODEL, line),
+        ),
+        (
+            "open it and list the next words",
+            partial(run, TALLYGRAM, "lm", "next", MODEL, "one of the"),
+        ),
+        ("train on a tenth of the corpus", partial(train, SCRATCH, text=tenth)),
+    ]:
+        cost = median([measure() for _ in range(5 * repeats)])
+        table_row(job, f"{1000 * cost.seconds:,.0f} ms", megabytes(cost.peak_bytes))
+
+
+def build_corpus() -> None:
+    if not (BIG / "SOURCES.tsv").exists():
+        big_corpus.build(BIG)
 
 
 def main(repeats: int) -> None:
-    if not (BIG / "SOURCES.tsv").exists():
-        big_corpus.build(BIG)
+    build_corpus()
     ratio_head()
     training(repeats)
-    scoring(repeats)
-    ours, theirs = (megabytes(path.stat().st_size) for path in (MODEL, KENLM_BINARY))
-    print(f"\nThe model takes {ours}, and KenLM's probing file {theirs}.")
+    exact = scoring("score 3.6M tokens, one thread", MODEL, KENLM_BINARY, 1, repeats)
+    scoring("the same, two threads", MODEL, KENLM_BINARY, 2, repeats)
+    scoring("the same, KenLM's own file, one thread", KENLM_BINARY, KENLM_BINARY, 1, repeats)
+    run(TALLYGRAM, "lm", "convert", MODEL, "--compact", "-o", COMPACT)
+    build_binary(KENLM_TRIE, "-T", WORK, "-S", "4G", "-q", 8, "-b", 8, "-a", 22, "trie")
+    rounded = scoring(
+        "the same, `--compact`, one thread", COMPACT, KENLM_TRIE, 1, repeats, tolerance=0.02
+    )
+    latencies(repeats)
+    ngrams = sum(arpa_counts(KENLM_ARPA))
+    table_head("File", "Size", "Bytes for each n-gram")
+    for name, path in [
+        ("native", MODEL),
+        ("KenLM probing", KENLM_BINARY),
+        ("`--compact`", COMPACT),
+        ("KenLM `trie -q 8 -b 8 -a 22`", KENLM_TRIE),
+    ]:
+        table_row(name, megabytes(path.stat().st_size), f"{path.stat().st_size / ngrams:.2f}")
+    print(
+        f"\nThere are {ngrams:,} n-grams. `--compact` moves the perplexity by {rounded / exact - 1:+.3%}."
+    )

@@ -26,7 +26,12 @@ def watch_memory(pid: int, done: threading.Event, peaks: list[int]) -> None:
             peaks.extend(1024 * int(size) for size in re.findall(r"RssAnon:\s+(\d+)", status))
 
 
-def run(*command: Argument, stdin: Path | None = None, stdout: Path | None = None) -> Cost:
+def run(
+    *command: Argument,
+    stdin: Path | None = None,
+    stdout: Path | None = None,
+    from_first_output: bool = False,
+) -> Cost:
     with open(stdin or os.devnull, "rb") as source, open(stdout or os.devnull, "wb") as sink:
         start = time.perf_counter()
         process = subprocess.Popen(
@@ -35,12 +40,24 @@ def run(*command: Argument, stdin: Path | None = None, stdout: Path | None = Non
         done = threading.Event()
         peaks: list[int] = []
         threading.Thread(target=watch_memory, args=(process.pid, done, peaks)).start()
+        spans = growth(sink.fileno(), process) if from_first_output else None
         _, errors = process.communicate()
-        seconds = time.perf_counter() - start
+        seconds = spans or time.perf_counter() - start
         done.set()
     if process.returncode != 0:
         raise RuntimeError(f"{command} failed: {errors.decode(errors='replace')}")
     return Cost(seconds, max(peaks, default=None))
+
+
+def growth(file: int, process: "subprocess.Popen[bytes]") -> float:
+    """The time from a file's first byte to its last."""
+    size, times = 0, []
+    while process.poll() is None:
+        if (now := os.fstat(file).st_size) > size:
+            size = now
+            times.append(time.perf_counter())
+        time.sleep(0.001)
+    return times[-1] - times[0]
 
 
 def call(function: Callable[[], object]) -> Cost:

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use tallygram::classify::{Classifier, Method, PredictOptions, TrainOptions};
 use tallygram::input::{Dataset, Format, ReadOptions};
-use tallygram::lm::LanguageModel;
-use tallygram::{Model, Result};
+use tallygram::lm::{LanguageModel, OutputFormat, Pruning, SaveOptions};
+use tallygram::{Model, Monitor, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 const TEXT: &str = "a b c a j zzz a-word-longer-than-its-key\nChinese Tokyo x y";
@@ -24,22 +24,48 @@ fn with_file(bytes: &[u8], run: impl FnOnce(&Path) -> Result<()> + Send) -> Resu
 
 /// A model file. Its checksums are made to fit, so that damage reaches the code behind them.
 pub fn container(bytes: &[u8]) -> Result<()> {
-    with_file(&resealed(bytes).unwrap_or_else(|| bytes.to_vec()), |path| {
+    foreign(&resealed(bytes).unwrap_or_else(|| bytes.to_vec()))
+}
+
+/// A KenLM or fastText file, which has no checksums.
+pub fn foreign(bytes: &[u8]) -> Result<()> {
+    with_file(bytes, |path| {
         match Model::open(path)? {
             Model::Language(model) => {
-                model.score(TEXT);
-                model.save(path.with_extension("arpa"))?;
+                exercise(&model);
+                let mut options = SaveOptions::default();
+                for format in [OutputFormat::Arpa, OutputFormat::Kenlm] {
+                    options.format = Some(format);
+                    let _ = model.save_with(path.with_extension("out"), &options);
+                }
             }
             Model::Classifier(model) => {
                 let mut options = PredictOptions::default();
                 options.top = 3;
                 model.predictor(options).predict(TEXT);
-                model.words().for_each(drop);
+                model.explain(TEXT);
+                model.features();
+                model.strongest_features();
+                let _ = Classifier::merge(&[(*model).clone(), *model]);
             }
             _ => {}
         }
         Ok(())
     })
+}
+
+fn exercise(model: &LanguageModel) {
+    let quiet = Monitor::default();
+    model.score(TEXT);
+    model.explain(TEXT, Default::default());
+    let _ = model.next_words("a", 3);
+    let _ = model.generate(&Default::default()).map(|mut sentences| sentences.next());
+    if let Ok(decoder) = model.decoder::<5>() {
+        TEXT.split(' ')
+            .fold(decoder.sentence_start(), |state, word| decoder.step(state, decoder.word(word)).state);
+    }
+    let _ = model.prune(Pruning::Entropy(1e-3), &quiet);
+    let _ = LanguageModel::mix(&[model.clone(), model.clone()], &[1.0, 2.0], &quiet);
 }
 
 fn resealed(bytes: &[u8]) -> Option<Vec<u8>> {
@@ -69,7 +95,7 @@ fn resealed(bytes: &[u8]) -> Option<Vec<u8>> {
 pub fn arpa(bytes: &[u8]) -> Result<()> {
     with_file(bytes, |path| {
         let model = LanguageModel::open(path)?;
-        model.score(TEXT);
+        exercise(&model);
         model.save(path.with_extension("arpa")).unwrap();
         Ok(())
     })

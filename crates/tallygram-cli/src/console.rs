@@ -36,7 +36,7 @@ impl Console {
         let console = self.clone();
         Monitor::new(move |event| match event {
             Event::Note(text) => console.note(text),
-            Event::Warning(text) => console.say("warning", text),
+            Event::Warning(text) => console.warn(text),
             Event::Stage { name, total, .. } => console.with_bar(|bar| {
                 bar.finish_and_clear();
                 let layout = if total.is_some() {
@@ -76,8 +76,18 @@ impl Console {
         }
     }
 
+    pub fn warn(&self, text: &str) {
+        self.say("warning", text);
+    }
+
     pub fn error(&self, text: &str) {
         self.say("error", text);
+    }
+
+    /// Ends stderr with a line of its own, for scripts that look for it.
+    pub fn last_word(&self, word: &str) {
+        self.clear_progress();
+        let _ = writeln!(io::stderr(), "{word}");
     }
 
     fn say(&self, kind: &str, text: &str) {

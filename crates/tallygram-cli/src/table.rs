@@ -88,3 +88,8 @@ pub fn significant(value: f64) -> String {
 pub fn perplexity(value: f64) -> String {
     if value.is_finite() { format!("{value:.2}") } else { "infinite".into() }
 }
+
+/// A count, and its share of `all`.
+pub fn part_of(part: u64, all: u64) -> String {
+    format!("{part} ({})", percent(part as f64 / all.max(1) as f64))
+}

@@ -71,4 +71,4 @@ pub use error::{Error, Place, Result};
 pub use file::{check_output, discard_unfinished_outputs, write_output};
 pub use model::{Model, OpenOptions};
 pub use monitor::{Event, Monitor};
-pub use text::{Case, Splitting, Subwords, Tokenizer};
+pub use text::{Case, Normalization, Splitting, Subwords, Tokenizer};

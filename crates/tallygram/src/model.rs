@@ -2,25 +2,25 @@
 
 use std::path::Path;
 
-use crate::classify::Classifier;
+use crate::classify::{Classifier, FASTTEXT_SIGNATURE};
 use crate::file::Stream;
 use crate::input::Chunks;
-use crate::lm::{LanguageModel, default_tokenizer};
-use crate::store::{Container, Kind, MAGIC};
-use crate::text::{Case, Splitting, Tokenizer};
+use crate::lm::{KENLM_SIGNATURE, LanguageModel, default_tokenizer};
+use crate::store::{Container, Kind, MAGIC, Section};
+use crate::text::{Case, Normalization, Splitting, Tokenizer};
 use crate::{Error, Monitor, Result};
 
 /// A model of either kind.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Model {
-    /// A language model, native or from an ARPA file.
+    /// A language model: native, ARPA, or a KenLM binary.
     Language(Box<LanguageModel>),
-    /// A classifier.
+    /// A classifier: native, or a supervised fastText model.
     Classifier(Box<Classifier>),
 }
 
-/// Settings for opening a model that may be an ARPA file, which stores none of its own.
+/// Settings for opening a model that may be an ARPA or KenLM file, which stores none of its own.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct OpenOptions {
@@ -28,6 +28,11 @@ pub struct OpenOptions {
     pub splitting: Option<Splitting>,
     /// What was done with its capitals, likewise.
     pub case: Option<Case>,
+    /// How it was normalised, likewise.
+    pub normalization: Option<Normalization>,
+    /// Whether a fastText model is to report just what fastText does: labels with their `__label__`,
+    /// and probabilities with 1e-5 added at each step, so that they may be over 1.
+    pub imitate_fasttext: bool,
     /// The encoding of an ARPA file without a byte order mark. The default is UTF-8.
     pub encoding: Option<String>,
     /// Gets the notes and the progress.
@@ -39,13 +44,14 @@ impl OpenOptions {
     pub fn applied_to(&self, tokenizer: &Tokenizer) -> Tokenizer {
         let splitting = self.splitting.as_ref().unwrap_or(tokenizer.splitting());
         Tokenizer::new(splitting.clone(), self.case.unwrap_or(tokenizer.case()))
+            .with_normalization(self.normalization.or(tokenizer.normalization()))
     }
 }
 
 impl Model {
-    /// Opens a native or ARPA file, which may be compressed.
+    /// Opens a native, ARPA, KenLM or fastText file, which may be compressed.
     ///
-    /// A native file is mapped, not read. While the model is in use the file may be deleted or
+    /// All but ARPA are mapped, not read. While the model is in use the file may be deleted or
     /// replaced, as `save` does, but it must not be altered in place.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &OpenOptions::default())
@@ -60,21 +66,29 @@ impl Model {
         monitor.stage("opening", path.metadata().ok().map(|found| found.len()));
         let stream = Stream::open(path, monitor)?;
         let name = stream.name.clone();
-        if stream.start().is_empty() {
+        let starts_like = |signature: &[u8]| {
+            stream.start().iter().zip(signature).all(|(found, expected)| found == expected)
+        };
+        let given = options.applied_to(&default_tokenizer());
+        let model = if stream.start().is_empty() {
             return Err(Error::damaged(&name, "it is empty"));
-        } else if !stream.start().iter().zip(&MAGIC[..4]).all(|(found, expected)| found == expected) {
-            let chunks = Chunks::new(stream, options.encoding.as_deref())?;
-            let model = LanguageModel::of_arpa(chunks, &options.applied_to(&default_tokenizer()), monitor)?;
-            let problem =
-                "this is neither a tallygram model nor an ARPA file; the model comes before the data";
-            return model
-                .map(|model| Self::Language(model.into()))
-                .ok_or_else(|| Error::unusable(name, problem));
-        }
-        let container = Container::open(stream)?;
-        let model = match container.kind {
-            Kind::LanguageModel => Self::Language(LanguageModel::of_container(container)?.into()),
-            Kind::Classifier => Self::Classifier(Classifier::of_container(container)?.into()),
+        } else if starts_like(&MAGIC[..4]) {
+            let container = Container::open(stream)?;
+            match container.kind {
+                Kind::LanguageModel => Self::Language(LanguageModel::of_container(container)?.into()),
+                Kind::Classifier => Self::Classifier(Classifier::of_container(container)?.into()),
+            }
+        } else if starts_like(KENLM_SIGNATURE) {
+            Self::Language(LanguageModel::of_kenlm(Section::map(stream)?, name.clone(), given)?.into())
+        } else if starts_like(&FASTTEXT_SIGNATURE) {
+            Self::Classifier(
+                Classifier::of_fasttext(Section::map(stream)?, &name, options.imitate_fasttext)?.into(),
+            )
+        } else {
+            let model =
+                LanguageModel::of_arpa(Chunks::new(stream, options.encoding.as_deref())?, &given, monitor)?;
+            let problem = "this is neither a tallygram model nor an ARPA, KenLM or fastText file; the model comes before the data";
+            Self::Language(model.ok_or_else(|| Error::unusable(&name, problem))?.into())
         };
         if let Self::Language(model) = &model {
             model.note_if_unnormalized(monitor);
@@ -90,6 +104,14 @@ impl Model {
         Ok(model)
     }
 
+    /// The kind of file that it came from: `tallygram`, `arpa`, `kenlm-probing`, `kenlm-trie` or `fasttext`.
+    pub fn format(&self) -> &'static str {
+        match self {
+            Self::Language(model) => model.format,
+            Self::Classifier(model) => model.format(),
+        }
+    }
+
     /// How the model prepares text.
     pub fn tokenizer(&self) -> &Tokenizer {
         match self {
@@ -99,6 +121,7 @@ impl Model {
     }
 
     /// Checks every byte of the file against its checksums. Opening does so only up to 64 MB.
+    /// Other programs' formats have none.
     pub fn verify(&self) -> Result<()> {
         match self {
             Self::Language(model) => model.verify(),

@@ -45,6 +45,15 @@ impl Monitor {
         Self(Some(Arc::new(listener)))
     }
 
+    pub(crate) fn progress_only(&self) -> Self {
+        let monitor = self.clone();
+        Self::new(move |event| {
+            if !matches!(event, Event::Note(_) | Event::Warning(_)) {
+                monitor.send(event);
+            }
+        })
+    }
+
     fn send(&self, event: Event<'_>) {
         if let Some(listener) = &self.0 {
             listener(event);

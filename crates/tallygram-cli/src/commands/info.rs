@@ -13,7 +13,7 @@ use crate::table::{write_facts, write_table};
 /// Describe a model
 #[derive(Args)]
 pub struct Info {
-    /// A classifier, a language model or an ARPA file
+    /// A classifier or a language model: native, ARPA, KenLM or fastText
     model: PathBuf,
     /// Check every byte against the checksums, which is otherwise done only up to 64 MB
     #[arg(long)]
@@ -29,9 +29,13 @@ impl Info {
         options.monitor = console.monitor();
         let model = Model::open_with(&self.model, &options)?;
         let mut facts = facts(&model, &self.model);
+        facts["format"] = model.format().into();
         if self.verify {
             model.verify()?;
-            facts["verified"] = true.into();
+            facts["verified"] = (model.format() == "tallygram").into();
+            if facts["verified"] == false {
+                console.warn("this format has no checksums, so only its structure was checked");
+            }
         }
         if !self.words {
             if let Model::Classifier(model) = &model {
@@ -40,7 +44,7 @@ impl Info {
             return console.result(&facts, |out| describe(&facts, usize::MAX, out));
         }
         let words = match &model {
-            Model::Language(model) => Some(model.words().map(str::to_owned).collect()),
+            Model::Language(model) => Some(model.words()?.map(str::to_owned).collect()),
             Model::Classifier(model) => model.features(),
             _ => None,
         };
@@ -71,6 +75,7 @@ fn facts(model: &Model, path: &Path) -> Value {
     };
     facts["tokenizer"] = json!(model.tokenizer().splitting().to_string());
     facts["case"] = json!(model.tokenizer().case());
+    facts["normalize"] = json!(model.tokenizer().normalization());
     facts["bytes"] = json!(path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len()));
     facts
 }
@@ -85,7 +90,7 @@ fn language_facts(model: &LanguageModel) -> Value {
         "boundaries": model.boundaries(),
         "sentences": model.training_sentences(),
         "tokens": model.training_tokens(),
-        "vocabulary": model.words().len(),
+        "vocabulary": model.vocabulary_size(),
         "ngrams": model.ngram_counts(),
     })
 }
@@ -95,7 +100,7 @@ fn classifier_facts(model: &Classifier) -> Value {
     model.settings().into_iter().for_each(|(name, value)| facts[name] = value);
     let rest = json!({
         "multi_label": model.is_multi_label(),
-        "documents": model.training_rows(),
+        "documents": Some(model.training_rows()).filter(|&rows| rows > 0),
         "vocabulary": model.feature_count(),
         "text_columns": columns.text,
         "label_column": columns.label,

@@ -4,15 +4,19 @@ mod completions;
 mod cv;
 mod eval;
 mod explain;
+mod filter;
 mod info;
+mod kenlm;
 mod lm;
 mod merge;
 mod metrics;
 mod predict;
+mod select;
 mod train;
 mod update;
 
 use clap::Subcommand;
+pub use kenlm::spelled_out;
 
 use crate::console::Console;
 
@@ -27,8 +31,12 @@ pub enum Command {
     Merge(merge::Merge),
     #[command(subcommand)]
     Lm(lm::Lm),
+    Filter(filter::Filter),
+    Select(select::Select),
     Explain(explain::Explain),
     Info(info::Info),
+    #[command(subcommand)]
+    Kenlm(kenlm::Kenlm),
     Completions(completions::Completions),
 }
 
@@ -44,6 +52,9 @@ impl Command {
             Self::Update(command) => command.run(console),
             Self::Merge(command) => command.run(console),
             Self::Lm(command) => command.run(console, seed),
+            Self::Filter(command) => command.run(console),
+            Self::Select(command) => command.run(console, seed),
+            Self::Kenlm(command) => command.run(console),
             Self::Explain(command) => command.run(console),
             Self::Info(command) => command.run(console),
             Self::Completions(command) => command.run(whole()),

@@ -4,20 +4,23 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tallygram::lm::{LanguageModel, ScoreOptions};
-use tallygram::{Case, OpenOptions, Result, Splitting, Tokenizer};
+use tallygram::{Case, Normalization, OpenOptions, Result, Splitting, Tokenizer};
 
 use super::values::{one_of, probability};
 use crate::console::Console;
 
 /// How text is prepared.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Preparation {
     /// Where to split the text: words, whitespace, chars, or a SentencePiece model or tokenizer.json [default: words for classifiers, whitespace for language models]
     #[arg(long, value_name = "NAME|FILE")]
-    tokenizer: Option<String>,
+    pub tokenizer: Option<String>,
     /// What to do with capitals [default: lower for classifiers, keep for language models]
     #[arg(long, ignore_case = true, value_parser = one_of::<Case>(Case::NAMES))]
-    case: Option<Case>,
+    pub case: Option<Case>,
+    /// Normalise the text first, as CCNet's models expect
+    #[arg(long, ignore_case = true, value_parser = one_of::<Normalization>(Normalization::NAMES))]
+    pub normalize: Option<Normalization>,
 }
 
 impl Preparation {
@@ -34,6 +37,7 @@ impl Preparation {
         let mut options = OpenOptions::default();
         options.splitting = self.tokenizer.as_deref().map(Splitting::named).transpose()?;
         options.case = self.case;
+        options.normalization = self.normalize;
         Ok(options)
     }
 
@@ -51,7 +55,7 @@ impl Preparation {
 /// A language model to score with.
 #[derive(Args)]
 pub struct Scoring {
-    /// The model; for ARPA, give --tokenizer and --case as in training
+    /// The model; for ARPA and KenLM files, give --tokenizer and --case as in training
     pub model: PathBuf,
     /// Score lines without <s> and </s>
     #[arg(long)]

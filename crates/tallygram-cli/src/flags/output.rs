@@ -1,9 +1,11 @@
 //! Files that results are written to.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use askama::Template;
 use clap::Args;
+use serde::Serialize;
 use tallygram::corpus::WriteOptions;
 use tallygram::{Error, Result};
 
@@ -36,6 +38,39 @@ impl Annotation {
         let rows = write(&options)?;
         console.note(&format!("wrote {rows} row{} to {}", if rows == 1 { "" } else { "s" }, path.display()));
         Ok(())
+    }
+}
+
+/// Where the rows that are kept go.
+#[derive(Args)]
+pub struct Keeping {
+    /// Where to write the kept rows; in the input's format they are unchanged
+    #[arg(short, long, value_name = "OUT", value_parser = output_path)]
+    pub output: PathBuf,
+    /// Add the scores to the rows
+    #[arg(long)]
+    pub scores: bool,
+    /// When turning other rows into CSV or TSV, leave text as it is even where a spreadsheet would run it as a formula
+    #[arg(long)]
+    no_escape: bool,
+}
+
+impl Keeping {
+    pub fn options(&self) -> WriteOptions {
+        let mut options = WriteOptions::default();
+        options.escape_formulas = !self.no_escape;
+        options
+    }
+
+    /// Prints the summary, unless the rows themselves went to standard output.
+    pub fn summarize(
+        &self,
+        console: &Console,
+        summary: &impl Serialize,
+        describe: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let is_silent = self.output == Path::new("/dev/stdout") || console.quiet && !console.json;
+        if is_silent { Ok(()) } else { console.result(summary, describe) }
     }
 }
 

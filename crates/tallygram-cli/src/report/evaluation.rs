@@ -28,8 +28,11 @@ impl<'a> EvaluationPage<'a> {
         labels.sort_by(|a, b| a.f1.total_cmp(&b.f1).then(b.support.cmp(&a.support)));
         let heat_map = evaluation.confusion.as_ref().map(|confusion| HeatMap::new(evaluation, confusion));
         let charts = (!evaluation.reliability.is_empty()).then(|| charts(evaluation));
-        let averages = [("micro: every decision has a vote", evaluation.micro), ("macro: every label has a vote", evaluation.macro_)];
-Self { evaluation, averages, facts: summary(evaluation), labels, heat_map, charts }
+        let averages = [
+            ("micro: every decision has a vote", evaluation.micro),
+            ("macro: every label has a vote", evaluation.macro_),
+        ];
+        Self { evaluation, averages, facts: summary(evaluation), labels, heat_map, charts }
     }
 }
 

@@ -45,6 +45,19 @@ fn labels_are_spelled_one_way() {
 }
 
 #[test]
+fn labels_that_look_alike_are_pointed_out() {
+    let folder = Folder::new();
+    folder.write("d.csv", "text,label\na,ham\nb,ham.\nc,spam\nd,ｓｐａｍ\n");
+    folder.run("train d.csv -o m.tgm").ok().says(&["\"ham\" and \"ham.\"", "\"spam\" and \"ｓｐａｍ\""]);
+}
+
+#[test]
+fn a_column_of_ids_is_not_taken_for_the_text() {
+    let folder = Folder::new();
+    folder.write("d.csv", "ticket_id,label\nT-1,a\nT-2,b\n").run("train d.csv -o m.tgm").fails(&["--text"]);
+}
+
+#[test]
 fn rows_that_lack_something_are_counted() {
     let folder = Folder::new();
     let clean = folder.model_of("china.csv");

@@ -13,6 +13,8 @@ pub(super) enum Link {
     /// Each class's sigmoid, scaled so that they sum to 1.
     SharedSigmoids,
     Sigmoids,
+    /// The scores are the logarithms of probabilities already.
+    Exponential,
 }
 
 /// What was fitted to held-out rows.
@@ -86,7 +88,7 @@ pub(super) fn sigmoid(score: f64) -> f64 {
 impl Link {
     /// The score that stands for a probability.
     pub fn score_of(self, probability: f64) -> f64 {
-        let rest = if self == Self::Softmax { 1.0 } else { 1.0 - probability };
+        let rest = if matches!(self, Self::Softmax | Self::Exponential) { 1.0 } else { 1.0 - probability };
         (probability.max(1e-300) / rest.max(1e-300)).ln()
     }
 
@@ -98,6 +100,10 @@ impl Link {
                 probabilities.extend(scores.iter().map(|score| score.min(0.0) - (-score.abs()).exp().ln_1p()))
             }
             Self::Softmax => probabilities.extend(scores),
+            Self::Exponential => {
+                return probabilities
+                    .extend(scores.iter().map(|&score| if score < -700.0 { 0.0 } else { score.exp() }));
+            }
         }
         let best = probabilities.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         probabilities.iter_mut().for_each(|own| *own = (*own - best).exp());

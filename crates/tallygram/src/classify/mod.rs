@@ -18,6 +18,7 @@ mod head;
 mod finished;
 
 mod counted;
+mod fasttext;
 mod linear;
 
 mod predictor;
@@ -30,6 +31,7 @@ mod update;
 
 pub(crate) use examples::Document;
 pub use explanation::{ClassScore, Explanation, Share};
+pub(crate) use fasttext::SIGNATURE as FASTTEXT_SIGNATURE;
 pub(crate) use folds::{HeldOutRow, for_each_fold};
 pub use model::Classifier;
 pub use options::{Balance, Feature, Method, PredictOptions, Prior, TrainOptions};

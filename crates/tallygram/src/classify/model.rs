@@ -8,6 +8,7 @@ use super::counted::{self, Counts};
 use super::engine::Engine;
 use super::examples::Document;
 use super::explanation::Explanation;
+use super::fasttext::FastText;
 use super::finished::Finished;
 use super::head::{Calibration, Head, Link};
 use super::linear::Linear;
@@ -18,8 +19,8 @@ use super::recipe::Recipe;
 use crate::error::excerpt;
 use crate::input::{Columns, Dataset, Request, Role, Rows, canonical_label};
 use crate::lm::{LanguageModel, ScoreOptions, Smoothing};
-use crate::store::Container;
-use crate::text::Tokenizer;
+use crate::store::{Container, Kind, Section};
+use crate::text::{Case, Splitting, Tokenizer};
 use crate::{Error, Monitor, Result};
 
 /// A trained classifier. It is immutable, cheap to clone, and can be shared among threads.
@@ -33,8 +34,14 @@ pub(super) struct Parts {
     pub tokenizer: Tokenizer,
     pub head: Head,
     pub engine: Box<dyn Engine>,
-    /// None unless we trained it.
-    pub own: Option<(Container, Recipe)>,
+    pub origin: Origin,
+}
+
+#[derive(Debug)]
+pub(super) enum Origin {
+    Trained(Box<(Container, Recipe)>),
+    FastText(Section),
+    LanguageModels(Vec<LanguageModel>),
 }
 
 impl Classifier {
@@ -61,7 +68,32 @@ impl Classifier {
             tokenizer,
             head,
             engine,
-            own: Some((container, recipe)),
+            origin: Origin::Trained((container, recipe).into()),
+        })))
+    }
+
+    /// With `is_imitated`, the labels and the probabilities are just as fastText reports them.
+    pub(crate) fn of_fasttext(bytes: Section, name: &str, is_imitated: bool) -> Result<Self> {
+        let model = FastText::open(bytes.clone(), name, is_imitated)?;
+        let bare =
+            |label: &String| canonical_label(label.strip_prefix("__label__").unwrap_or(label)).into_owned();
+        let (labels, label_rows): (_, Vec<u64>) = model
+            .labels
+            .iter()
+            .map(|(label, rows)| (if is_imitated { label.clone() } else { bare(label) }, *rows))
+            .unzip();
+        let all = label_rows.iter().map(|&rows| rows as f64).sum::<f64>().max(1.0);
+        Ok(Self(Arc::new(Parts {
+            head: Head::plain(
+                Link::Exponential,
+                label_rows.iter().map(|&rows| rows as f64 / all).collect(),
+                vec![0.0; label_rows.len()],
+            ),
+            classes: Classes { labels, label_rows, ..Classes::default() },
+            columns: Columns::default(),
+            tokenizer: Tokenizer::new(Splitting::Whitespace, Case::Keep),
+            engine: Box::new(model),
+            origin: Origin::FastText(bytes),
         })))
     }
 
@@ -94,21 +126,46 @@ impl Classifier {
             columns: Columns::default(),
             tokenizer: models[0].tokenizer().clone(),
             head: Head::plain(Link::Softmax, priors, bias),
-            engine: Box::new(Finished { models, options }),
-            own: None,
+            engine: Box::new(Finished { models: models.clone(), options }),
+            origin: Origin::LanguageModels(models),
         })))
     }
 
     /// Its container and recipe, without which it cannot be `what`.
     pub(super) fn own(&self, what: &str) -> Result<&(Container, Recipe)> {
-        self.0
-            .own
-            .as_ref()
-            .ok_or_else(|| Error::Data(format!("only a classifier that tallygram trained can be {what}")))
+        match &self.0.origin {
+            Origin::Trained(own) => Ok(own),
+            _ => Err(Error::Data(format!(
+                "only a classifier that tallygram trained can be {what}, and this is a {} one",
+                self.format()
+            ))),
+        }
+    }
+
+    pub(crate) fn format(&self) -> &'static str {
+        match self.0.origin {
+            Origin::Trained(_) => "tallygram",
+            Origin::FastText(_) => "fasttext",
+            Origin::LanguageModels(_) => "composite",
+        }
+    }
+
+    /// A hash of all that decides its predictions.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut parts = Container::new(Kind::Classifier);
+        parts.describe("classes", &(self.labels(), &self.0.head.fitted));
+        match &self.0.origin {
+            Origin::Trained(own) => return own.0.fingerprint(),
+            Origin::FastText(bytes) => parts.add("fasttext", bytes.clone()),
+            Origin::LanguageModels(models) => {
+                parts.describe("models", &Vec::from_iter(models.iter().map(LanguageModel::fingerprint)))
+            }
+        }
+        parts.fingerprint()
     }
 
     fn recipe(&self) -> Option<&Recipe> {
-        self.0.own.as_ref().map(|(_, recipe)| recipe)
+        if let Origin::Trained(own) = &self.0.origin { Some(&own.1) } else { None }
     }
 
     /// Writes the classifier, whole or not at all.
@@ -237,6 +294,6 @@ impl Classifier {
 
     /// Checks every byte of the file against its checksums. Opening does so only up to 64 MB.
     pub fn verify(&self) -> Result<()> {
-        self.0.own.as_ref().map_or(Ok(()), |(container, _)| container.verify())
+        if let Origin::Trained(own) = &self.0.origin { own.0.verify() } else { Ok(()) }
     }
 }

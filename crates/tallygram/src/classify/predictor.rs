@@ -132,6 +132,11 @@ impl<'a> Predictor<'a> {
         &self.probabilities
     }
 
+    /// The same for a document; `None` if it has no known feature.
+    pub(crate) fn known_probabilities(&mut self, document: Document<'_>) -> Option<&[f64]> {
+        (self.weigh(document) > 0).then_some(&self.probabilities)
+    }
+
     /// The prediction for a text.
     pub fn predict(&mut self, text: &str) -> Prediction<'a> {
         self.with_document(text, Self::predict_document)

@@ -7,6 +7,7 @@ use crate::{Monitor, Result};
 
 /// With fewer rows than this, held-out rows would only show noise.
 const LEAST_ROWS: usize = 50;
+const WANTED_ROWS: usize = 2000;
 /// The most scores kept for held-out rows, over all classes.
 const MOST_SCORES: usize = 1 << 23;
 
@@ -36,11 +37,11 @@ impl Selection<'_> {
     }
 
     /// The rows that each round of choosing settings holds out: as many of five folds as it takes to
-    /// have `wanted` rows, or one smaller fold of large data. None if there are too few.
-    pub fn held_out(&self, wanted: usize, seed: u64, monitor: &Monitor) -> Vec<Vec<usize>> {
+    /// have enough, or one smaller fold of large data. None if there are too few.
+    pub fn held_out(&self, seed: u64, monitor: &Monitor) -> Vec<Vec<usize>> {
         let most = (MOST_SCORES / self.classes.len()).clamp(500, 5000);
         let folds = self.len().div_ceil(most).max(5);
-        let mut held = vec![Vec::new(); (wanted.min(most) * folds).div_ceil(self.len()).min(folds)];
+        let mut held = vec![Vec::new(); (WANTED_ROWS.min(most) * folds).div_ceil(self.len()).min(folds)];
         let (strata, mut lone) = (self.strata(seed), 0);
         // Without its only row a class could not be learned at all.
         let usable = strata.iter().filter(|rows| {

@@ -127,7 +127,7 @@ impl Trainer<'_> {
         let priors: Vec<f64> = classes.shares().map(|share| link.score_of(share).min(30.0)).collect();
         let mut held = HeldOut { classes: classes.len(), independent: classes.multi_label, rows: Vec::new() };
         let mut signals: [Vec<f32>; 3] = Default::default();
-        let folds = rows.held_out(2000, self.seed, monitor);
+        let folds = rows.held_out(self.seed, monitor);
         monitor.stage("calibrating", Some(folds.len() as u64));
         for mut fold in folds {
             fold.sort_unstable();

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::annotate::WriteOptions;
 use super::spool::Table;
 use crate::error::counted;
 use crate::{Error, Result};
@@ -11,7 +10,7 @@ use crate::{Error, Result};
 pub(super) fn write(
     table: &mut Table,
     separator: u8,
-    options: &WriteOptions,
+    escape_formulas: bool,
     out: &mut dyn Write,
 ) -> Result<()> {
     let path = table.path.clone();
@@ -19,7 +18,7 @@ pub(super) fn write(
     let mut escaped = 0;
     let mut write_row = |cells: &mut dyn Iterator<Item = Cow<'_, str>>| {
         let safe = cells.map(|cell| {
-            let escape = options.escape_formulas && is_formula(&cell);
+            let escape = escape_formulas && is_formula(&cell);
             escaped += u64::from(escape);
             [if escape { "'" } else { "" }, &cell].concat()
         });

@@ -18,7 +18,7 @@ pub(super) fn write(table: &mut Table, as_array: bool, out: &mut dyn Write) -> R
         let open = object.strip_suffix('}').unwrap_or(object).trim_end();
         let added: Vec<String> =
             names.iter().zip(results).map(|(name, value)| format!("{name}:{}", value.0)).collect();
-        let comma = if open == "{" { "" } else { "," };
+        let comma = if open == "{" || added.is_empty() { "" } else { "," };
         write!(out, "{before}{open}{comma}{}}}", added.join(",")).map_err(failed)?;
         before = between;
     }

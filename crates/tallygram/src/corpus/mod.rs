@@ -1,17 +1,35 @@
-//! Writes a dataset's rows again, with a model's results as new columns.
+//! Writes a dataset's rows again: all of them with a model's results as new columns, or those that
+//! pass a [`filter`] or are [like a sample](select).
 //!
 //! The output's extension chooses its format (CSV, TSV, xlsx, JSON Lines, JSON or Parquet) and its
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
 
-mod annotate;
+mod spool;
+
 mod delimited;
 mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
-mod results;
-mod spool;
+mod verbatim;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
+mod sink;
+
+mod annotate;
+mod condition;
+mod quantiles;
+mod sieve;
+
+mod results;
+mod select;
+mod shards;
+
+mod filter;
+
 pub use annotate::WriteOptions;
+pub use condition::Condition;
+pub use filter::{ConditionSummary, FilterSummary, filter};
 pub use results::{write_predictions, write_scores};
+pub use select::{SelectOptions, SelectSummary, select};
+pub use sieve::FilterOptions;

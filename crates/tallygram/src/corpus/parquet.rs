@@ -42,23 +42,21 @@ fn failed(path: &Path, cause: impl Into<ParquetError>) -> Error {
 }
 
 impl TypedRows {
-    pub fn add(&mut self, batches: Option<Vec<RecordBatch>>, path: &Path) -> Result<()> {
-        let Some(batches) = batches else {
+    pub fn add(&mut self, batch: Option<RecordBatch>, path: &Path) -> Result<()> {
+        let Some(batch) = batch else {
             *self = Self::Mixed;
             return Ok(());
         };
-        for batch in batches {
-            if let Self::NoneYet = self {
-                let writer = StreamWriter::try_new(scratch_file(path)?, batch.schema_ref())
-                    .map_err(|cause| failed(path, cause))?;
-                *self = Self::Kept(batch.schema(), writer.into());
+        if let Self::NoneYet = self {
+            let writer = StreamWriter::try_new(scratch_file(path)?, batch.schema_ref())
+                .map_err(|cause| failed(path, cause))?;
+            *self = Self::Kept(batch.schema(), writer.into());
+        }
+        match self {
+            Self::Kept(schema, writer) if schema.fields() == batch.schema_ref().fields() => {
+                writer.write(&batch).map_err(|cause| failed(path, cause))?;
             }
-            match self {
-                Self::Kept(schema, writer) if schema.fields() == batch.schema_ref().fields() => {
-                    writer.write(&batch).map_err(|cause| failed(path, cause))?;
-                }
-                _ => *self = Self::Mixed,
-            }
+            _ => *self = Self::Mixed,
         }
         Ok(())
     }
@@ -97,7 +95,9 @@ pub(super) fn write(table: &mut Table, out: &mut (dyn Write + Send)) -> Result<(
             values.iter_mut().zip(cells).for_each(|(values, cell)| values.push(cell.0.to_owned()));
             (rows, bytes) = (rows + 1, bytes + cells.iter().map(|cell| 24 + cell.0.len()).sum::<usize>());
         }
-        if rows == 0 {
+        if rows == 0 && input.is_some() {
+            continue;
+        } else if rows == 0 {
             return writer.close().map(drop).map_err(|cause| failed(&path, cause));
         }
         let kept = input.iter().flat_map(|input| input.columns().iter().cloned());

@@ -92,8 +92,14 @@ impl<'a> Json<'a> {
     }
 }
 
-fn fields(object: &str) -> IndexMap<String, &RawValue> {
+pub(super) fn fields(object: &str) -> IndexMap<String, &RawValue> {
     serde_json::from_str(object).unwrap_or_default()
+}
+
+/// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.
+pub(super) fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{name}_{number}"));
+    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 /// One block of rows, prepared on any thread.
@@ -102,12 +108,14 @@ pub(super) struct Part {
     rows: u64,
     columns: IndexMap<String, Kind>,
     #[cfg(feature = "parquet")]
-    typed: Option<Vec<arrow_array::RecordBatch>>,
+    typed: Option<arrow_array::RecordBatch>,
 }
 
 impl Part {
-    /// `typed` asks to keep the types of Parquet input.
-    pub fn new(rows: &Rows, results: &[Value], typed: bool) -> Self {
+    /// Rows without results are left out, but still show their columns. `typed` asks to keep the
+    /// types of Parquet input.
+    #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
+    pub fn new(rows: &Rows, results: &[Option<Value>], typed: bool) -> Self {
         let (mut lines, mut columns) = (String::new(), IndexMap::new());
         for (row, results) in results.iter().enumerate() {
             // Within JSON these characters can only be spacing.
@@ -116,15 +124,14 @@ impl Part {
                 let kind = columns.entry(name).or_insert(Kind::Empty);
                 *kind = kind.widen(Kind::of(value.get()));
             }
-            lines.extend([&object, "\t", &results.to_string(), "\n"]);
+            results.iter().for_each(|results| lines.extend([&object, "\t", &results.to_string(), "\n"]));
         }
-        let _ = typed;
         Self {
             lines,
-            rows: results.len() as u64,
+            rows: results.iter().flatten().count() as u64,
             columns,
             #[cfg(feature = "parquet")]
-            typed: rows.typed().filter(|_| typed),
+            typed: typed.then(|| rows.typed((0..rows.len()).filter(|&row| results[row].is_some()))).flatten(),
         }
     }
 }
@@ -178,10 +185,7 @@ impl Spool {
         // Spreadsheets and databases do not tell names apart by letter case.
         let is_taken = |name: &str| self.columns.keys().any(|other| other.trim().eq_ignore_ascii_case(name));
         for result in self.results.iter_mut().filter(|result| is_taken(&result.name)) {
-            let free = (2..)
-                .map(|number| format!("{}_{number}", result.name))
-                .find(|name| !is_taken(name))
-                .unwrap_or_default();
+            let free = free_name(&result.name, is_taken);
             monitor.note(format!(
                 "the input has a column {}, so the new one is {}",
                 excerpt(&result.name),

@@ -25,6 +25,7 @@ pub(crate) struct Corpus {
 pub(crate) struct Reading<'a> {
     pub tokenizer: &'a Tokenizer,
     pub keep_blank_lines: bool,
+    pub skip_markers: bool,
     /// With this, every other word is the unknown one.
     pub closed_vocabulary: Option<Vec<String>>,
     pub budget: &'a Budget,
@@ -102,8 +103,17 @@ impl Share {
             None => self.words.intern_all(&self.sentences.tokens, &mut self.numbers)?,
         }
         self.block.clear();
-        for sentence in self.sentences.split(&self.numbers) {
-            self.block.extend(sentence);
+        for (sentence, span) in self.sentences.split(&self.numbers).zip(self.sentences.spans()) {
+            if reading.skip_markers {
+                self.block.extend(
+                    sentence
+                        .zip(&self.numbers[span])
+                        .filter(|&(_, &found)| found > END)
+                        .map(|(word, _)| word),
+                );
+            } else {
+                self.block.extend(sentence);
+            }
             self.block.push(END);
         }
         self.counts.resize(self.words.len(), 0);

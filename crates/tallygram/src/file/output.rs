@@ -12,6 +12,9 @@ use crate::error::folder_of;
 use crate::machine::parallel::lock;
 use crate::{Error, Result};
 
+const PREFIX: &str = ".tallygram-";
+const SUFFIX: &str = ".tmp";
+
 /// The temporary files now being written, or `None` once they have been discarded.
 static UNFINISHED: Mutex<Option<Vec<PathBuf>>> = Mutex::new(Some(Vec::new()));
 
@@ -73,6 +76,15 @@ pub(crate) fn write_whole<T>(
     Ok(filled)
 }
 
+/// Deletes the temporary files that a killed run left in `folder`.
+pub(crate) fn remove_leftovers(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX)) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// A nameless file on the disk that `output` will be written to.
 pub(crate) fn scratch_file(output: &Path) -> Result<File> {
     let file = match is_device(output) {
@@ -113,8 +125,8 @@ impl Temporary {
         let mut unfinished = lock(&UNFINISHED);
         let unfinished = unfinished.as_mut().ok_or(io::ErrorKind::Interrupted)?;
         let file = tempfile::Builder::new()
-            .prefix(".tallygram-")
-            .suffix(".tmp")
+            .prefix(PREFIX)
+            .suffix(SUFFIX)
             .make_in(folder_of(destination), |path| File::create_new(path))?;
         if let Some(existing) = existing {
             // Some file systems have no permissions to set.

@@ -1,15 +1,15 @@
 //! The inputs of one job, and the loop that streams their rows across threads.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::chunks::encoding_named;
 use super::columns::choose;
 use super::memory::{Memory, Record};
 use super::open::{Opener, Unit};
-use super::options::{Columns, Quote, ReadOptions};
+use super::options::{Columns, Format, Quote, ReadOptions};
 use super::reader::{Block, Cell, Reader};
-use super::roles::{KnownNames, Request};
+use super::roles::{KnownNames, Request, Role};
 use super::rows::{Plan, Rows};
 use super::sources::Source;
 use crate::error::{counted, some_of};
@@ -101,6 +101,94 @@ impl Dataset {
         self.sources.iter().flat_map(|source| &source.entries).map(|entry| entry.path.as_path())
     }
 
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().filter(|source| source.is_folder).map(|source| Path::new(&source.name))
+    }
+
+    /// Whether reading it again gives the same rows, as it does not for a pipe.
+    pub(crate) fn is_repeatable(&self) -> bool {
+        self.sources.iter().flat_map(|source| &source.entries).all(|entry| entry.bytes.is_some())
+    }
+
+    /// The format of its first file, if the rows of that are lines or records. A pipe cannot be looked
+    /// at beforehand, so only the options tell.
+    pub(crate) fn line_format(&self) -> Result<Option<Format>> {
+        let given =
+            self.options.format.map(|format| if format == Format::FastText { Format::Text } else { format });
+        if !self.is_repeatable() {
+            return Ok(given.filter(|format| {
+                matches!(format, Format::Text | Format::JsonLines | Format::Csv | Format::Tsv)
+            }));
+        }
+        let request = Request::new(&[Role::Text], None);
+        let opener = Opener {
+            options: &self.options,
+            known: KnownNames::new(&self.options.columns, &request),
+            monitor: &Monitor::default(),
+        };
+        let first = self
+            .sources
+            .first()
+            .map(|source| opener.units(source, false))
+            .transpose()?
+            .and_then(|units| units.into_iter().next());
+        Ok(first.map(|unit| opener.open(unit)).transpose()?.and_then(|(_, reader)| reader.spelling().format))
+    }
+
+    /// The same rows for a further pass, which shows its progress and repeats no notes.
+    pub(crate) fn repeated(&self) -> Self {
+        Self { monitor: self.monitor.progress_only(), ..self.clone() }
+    }
+
+    /// The text of every row.
+    pub(crate) fn texts(&self, remembered: Option<&Columns>) -> Result<Vec<String>> {
+        let mut texts = Vec::new();
+        let own = |(): &mut (), rows: &Rows| Ok(rows.texts().map(str::to_owned).collect::<Vec<_>>());
+        self.read(
+            Request::new(&[Role::Text], remembered),
+            |_| (),
+            own,
+            |block| {
+                texts.extend(block);
+                Ok(())
+            },
+        )?;
+        Ok(texts)
+    }
+
+    pub(crate) fn options(&self) -> &ReadOptions {
+        &self.options
+    }
+
+    /// Each file as a dataset of its own, with its path within its folder.
+    pub(crate) fn shards(&self) -> Vec<(PathBuf, Self)> {
+        let mut shards = Vec::new();
+        for source in &self.sources {
+            let tables = (source.is_folder && self.options.format != Some(Format::Text))
+                .then(|| source.shards(&self.monitor));
+            for entry in tables.flatten().unwrap_or_else(|| source.entries.clone()) {
+                let within = entry.path.strip_prefix(&source.name).ok().filter(|_| source.is_folder);
+                let within = within.unwrap_or(entry.path.file_name().unwrap_or_default().as_ref()).to_owned();
+                let sources = vec![Source {
+                    name: entry.path.display().to_string(),
+                    is_folder: false,
+                    entries: vec![entry],
+                }];
+                shards.push((
+                    within,
+                    Self {
+                        sources,
+                        records: None,
+                        weights: None,
+                        options: self.options.clone(),
+                        monitor: self.monitor.clone(),
+                    },
+                ));
+            }
+        }
+        shards
+    }
+
     pub(crate) fn monitor(&self) -> &Monitor {
         &self.monitor
     }
@@ -124,10 +212,13 @@ impl Dataset {
         let mut blocks = Blocks::new(self, request)?;
         let (mut skipped, mut first_skipped, mut spilled) = (0, Vec::new(), 0);
         let states = parallel::in_order(
-            std::iter::from_fn(|| blocks.next().transpose()),
+            std::iter::from_fn(|| blocks.next().transpose())
+                .enumerate()
+                .map(|(number, block)| Ok((number, block?))),
             |thread| (start(thread), Rows::default()),
-            |(state, rows), (plan, block)| {
+            |(state, rows), (number, (plan, block))| {
                 rows.reset(plan);
+                rows.number = number;
                 block(rows);
                 let mut bad = std::mem::take(&mut rows.bad);
                 if !bad.is_empty() && !self.options.skip_bad_rows {
@@ -222,6 +313,10 @@ impl<'a> Blocks<'a> {
             self.opener.monitor.note(format!("{name}: {note}"));
             self.last_note = Some(note);
         }
+        choice.plan.spelling = reader.spelling();
+        choice.plan.verbatim =
+            self.request.verbatim.is_some() && self.request.verbatim == choice.plan.spelling.format;
+        choice.plan.whole &= !choice.plan.verbatim;
         choice.warnings.iter().for_each(|warning| self.opener.monitor.warn(format!("{name}: {warning}")));
         let first = self.columns.get_or_insert(choice.columns);
         if self.request.remembered.is_none() {

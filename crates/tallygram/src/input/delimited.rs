@@ -7,16 +7,17 @@ use std::sync::Arc;
 use super::chunks::{Chunk, Chunks, count_lines, utf8};
 use super::dialect::{COLUMN_LIMIT, Dialect, Field, Split, sniff};
 use super::header;
-use super::options::ReadOptions;
+use super::options::{Format, ReadOptions};
 use super::reader::{Block, Cell, Layout, Reader};
 use super::roles::KnownNames;
-use super::rows::{Plan, Rows};
+use super::rows::{Plan, Rows, Spelling};
 use crate::error::counted;
 use crate::{Error, Monitor, Place, Result};
 
 pub(super) struct Delimited {
     chunks: Chunks,
     shape: Arc<Shape>,
+    spelling: Spelling,
 }
 
 struct Shape {
@@ -75,8 +76,13 @@ impl Delimited {
             size *= 4;
         };
         let heading = header::find(&chunks.name, &sample.grid, known, options.header, monitor)?;
+        let format = Some(if usual == b'\t' { Format::Tsv } else { Format::Csv });
+        let mut spelling = Spelling { format, separator: sample.dialect.separator, header: String::new() };
         if let Some(last) = heading.rows.checked_sub(1) {
-            chunks.take(sample.ends[last]);
+            let start = last.checked_sub(1).map_or(0, |title| sample.ends[title]);
+            spelling.header = String::from_utf8_lossy(&chunks.take(sample.ends[last]).bytes[start..])
+                .trim_start_matches(['\r', '\n'])
+                .into();
         }
         let columns = &heading.layout.columns;
         if columns.len() > COLUMN_LIMIT {
@@ -92,13 +98,17 @@ impl Delimited {
         });
         let least_width = needed.map_or(0, |last| last + 1);
         let shape = Shape { dialect: sample.dialect, layout: heading.layout, least_width, has_header };
-        Ok(Self { chunks, shape: Arc::new(shape) })
+        Ok(Self { chunks, shape: Arc::new(shape), spelling })
     }
 }
 
 impl Reader for Delimited {
     fn layout(&self) -> Layout {
         self.shape.layout.clone()
+    }
+
+    fn spelling(&self) -> Spelling {
+        self.spelling.clone()
     }
 
     fn next_block(&mut self, _: &Plan) -> Result<Option<Block>> {
@@ -147,7 +157,7 @@ impl Shape {
                     }));
                     // In a table of one column, only quotes tell an empty text from an empty row.
                     let is_quoted_text = self.least_width == 1 && fields[range.start].quoted;
-                    self.add(&cells, is_quoted_text, Place::Line(line), rows);
+                    rows.with_raw(bytes, |rows| self.add(&cells, is_quoted_text, Place::Line(line), rows));
                 }
                 Err(problem) => rows.reject(
                     Place::Line(line),

@@ -2,8 +2,9 @@
 
 use super::chunks::Chunks;
 use super::lines::{NO_LABELS, next_lines};
+use super::options::Format;
 use super::reader::{Block, Cell, Layout, Reader};
-use super::rows::Plan;
+use super::rows::{Plan, Spelling};
 use crate::Result;
 
 const PREFIX: &str = "__label__";
@@ -31,6 +32,10 @@ impl Reader for FastText {
             true => Layout::fixed(&["text", "label"]),
             false => Layout { label_advice: Some(NO_LABELS), ..Layout::fixed(&["text"]) },
         }
+    }
+
+    fn spelling(&self) -> Spelling {
+        Spelling { format: Some(Format::Text), ..Spelling::default() }
     }
 
     fn next_block(&mut self, _: &Plan) -> Result<Option<Block>> {

@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::chunks::{Chunks, count_lines, utf8, whole_lines};
 use super::json_row::{RowParser, describe};
 use super::lines::next_lines;
+use super::options::Format;
 use super::reader::{Block, Column, Layout, Reader, SAMPLE_ROWS};
-use super::rows::Plan;
+use super::rows::{Plan, Spelling};
 use crate::{Error, Place, Result};
 
 pub(super) struct Json {
@@ -117,6 +118,10 @@ pub(super) fn note_columns(row: &[u8], columns: &mut Vec<Column>) {
 impl Reader for Json {
     fn layout(&self) -> Layout {
         Layout { columns: self.columns.clone(), ..Layout::default() }
+    }
+
+    fn spelling(&self) -> Spelling {
+        Spelling { format: self.framing.is_none().then_some(Format::JsonLines), ..Spelling::default() }
     }
 
     fn look_further(&mut self) -> Result<bool> {

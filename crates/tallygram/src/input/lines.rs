@@ -1,8 +1,9 @@
 //! Plain text: a line is a row.
 
 use super::chunks::{Chunks, utf8, whole_lines};
+use super::options::Format;
 use super::reader::{Block, Cell, Layout, Reader};
-use super::rows::{Plan, Rows};
+use super::rows::{Plan, Rows, Spelling};
 use crate::{Place, Result};
 
 pub(super) struct Lines(pub Chunks);
@@ -14,6 +15,10 @@ pub(super) const NO_LABELS: &str = "this is read as plain text, which has no lab
 impl Reader for Lines {
     fn layout(&self) -> Layout {
         Layout { label_advice: Some(NO_LABELS), ..Layout::fixed(&["text"]) }
+    }
+
+    fn spelling(&self) -> Spelling {
+        Spelling { format: Some(Format::Text), ..Spelling::default() }
     }
 
     fn next_block(&mut self, _: &Plan) -> Result<Option<Block>> {
@@ -28,9 +33,15 @@ pub(super) fn next_lines(
 ) -> Result<Option<Block>> {
     let Some(chunk) = chunks.next(whole_lines)? else { return Ok(None) };
     Ok(Some(Box::new(move |rows| {
+        let mut rest = &chunk.bytes[..];
         for (number, line) in chunk.lines() {
+            let end = rest[line.len()..]
+                .iter()
+                .position(|&byte| byte == b'\n')
+                .map_or(rest.len(), |at| line.len() + at + 1);
+            let raw = rest.split_off(..end).unwrap_or_default();
             match utf8(line, rows.file(), number) {
-                Ok(line) => add(rows, Place::Line(number), line),
+                Ok(line) => rows.with_raw(raw, |rows| add(rows, Place::Line(number), line)),
                 Err(error) => rows.bad.push(error),
             }
         }

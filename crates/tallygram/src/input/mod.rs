@@ -49,4 +49,4 @@ pub use list::read_list;
 pub(crate) use open::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use roles::{Request, Role};
-pub(crate) use rows::Rows;
+pub(crate) use rows::{Rows, Spelling};

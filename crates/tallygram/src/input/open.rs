@@ -164,9 +164,10 @@ fn binary_format(stream: &Stream) -> Result<Option<Format>> {
     let problem = match stream.start() {
         [b'P', b'A', b'R', b'1', 0x15, ..] => return Ok(Some(Format::Parquet)),
         [b'P', b'K', 3, 4, ..] => return Ok(Some(Format::Xlsx)),
-        [0x89, b'T', b'G', b'M', ..] => {
+        [0x89, b'T', b'G', b'M', ..] | [0xBA, 0x16, 0x4F, 0x2F, ..] => {
             "this is a model, where data was expected; check the order of the arguments"
         }
+        start if start.starts_with(b"mmap lm http://") => "this is a KenLM model, where data was expected",
         [0xD0, 0xCF, 0x11, 0xE0, ..] => {
             "this is an old or password-protected Office file; save it as xlsx or CSV"
         }

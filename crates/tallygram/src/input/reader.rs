@@ -1,11 +1,15 @@
 //! What every format provides: its columns, and blocks of rows that any thread can parse.
 
-use super::rows::{Plan, Rows};
+use super::rows::{Plan, Rows, Spelling};
 use crate::Result;
 
 pub(super) trait Reader: Send {
     /// The columns, as far as the start of the input shows them.
     fn layout(&self) -> Layout;
+
+    fn spelling(&self) -> Spelling {
+        Spelling::default()
+    }
 
     /// Waits for more of a pipe's rows to judge the columns by. Returns whether it did.
     fn look_further(&mut self) -> Result<bool> {

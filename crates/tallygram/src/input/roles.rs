@@ -1,6 +1,6 @@
 //! What a job wants from a table's columns, and the names that such columns go by.
 
-use super::options::Columns;
+use super::options::{Columns, Format};
 
 /// What a column can be wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,11 +94,13 @@ pub(crate) struct Request<'a> {
     pub multi_label: bool,
     /// Whether to keep all of each row's columns.
     pub whole: bool,
+    /// An input of this format gives its rows as they stand in the file instead.
+    pub verbatim: Option<Format>,
 }
 
 impl<'a> Request<'a> {
-    pub fn new(roles: &'a [Role], remembered: Option<&'a Columns>) -> Self {
-        Self { roles, remembered, documents: false, multi_label: false, whole: false }
+    pub const fn new(roles: &'a [Role], remembered: Option<&'a Columns>) -> Self {
+        Self { roles, remembered, documents: false, multi_label: false, whole: false, verbatim: None }
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::fields::{self, Field};
 use super::labels::split_labels;
+use super::options::Format;
 use super::reader::Cell;
 use crate::{Error, Place};
 
@@ -25,6 +26,19 @@ pub(super) struct Plan {
     pub empty_is_no_label: bool,
     /// Whether to keep all of each row's columns, as a JSON object.
     pub whole: bool,
+    /// Whether to keep each row as it stands in the file instead.
+    pub verbatim: bool,
+    pub spelling: Spelling,
+}
+
+/// How an input is written, as far as that matters for writing its rows again.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Spelling {
+    /// `None` unless the rows are lines, or records of a CSV or TSV file.
+    pub format: Option<Format>,
+    /// Such a file's separator, and its header with the line end.
+    pub separator: u8,
+    pub header: String,
 }
 
 impl Plan {
@@ -43,6 +57,8 @@ pub(crate) struct Rows {
     pub(super) plan: Arc<Plan>,
     /// The bytes of all texts, labels and whole rows.
     store: String,
+    /// How many blocks come before this one.
+    pub(crate) number: usize,
     rows: Vec<Row>,
     /// For each row, one entry per label column.
     label_cells: Vec<Option<LabelCell>>,
@@ -122,18 +138,34 @@ impl Rows {
         Some(Labels { store: &self.store, spans, is_list: cell.is_list })
     }
 
-    /// All of a row's columns as a JSON object, if they were asked for.
+    /// How the input is written, if [`whole`](Self::whole) gives rows as they stand in it.
+    pub fn verbatim(&self) -> Option<&Spelling> {
+        self.plan.verbatim.then_some(&self.plan.spelling)
+    }
+
+    /// Runs `add`, and keeps `raw` for the row that it adds, if that was asked for.
+    #[inline]
+    pub(super) fn with_raw(&mut self, raw: &[u8], add: impl FnOnce(&mut Self)) {
+        let before = self.len();
+        add(self);
+        if let Some(row) = self.rows.get_mut(before).filter(|_| self.plan.verbatim) {
+            self.store.push_str(simdutf8::basic::from_utf8(raw).unwrap_or_default());
+            row.whole.end = self.store.len();
+        }
+    }
+
+    /// All of a row's columns as a JSON object, if they were asked for, or else as it stands in the file.
     pub fn whole(&self, row: usize) -> &str {
         &self.store[self.rows[row].whole.clone()]
     }
 
-    /// The good rows with their Parquet types, in runs, if the input is Parquet.
+    /// Some of the rows with their Parquet types, if the input is Parquet.
     #[cfg(feature = "parquet")]
-    pub fn typed(&self) -> Option<Vec<arrow_array::RecordBatch>> {
+    pub fn typed(&self, rows: impl Iterator<Item = usize>) -> Option<arrow_array::RecordBatch> {
         let (batch, first) = self.batch.as_ref()?;
-        let index = |row: &Row| (row.place.number() - first) as usize;
-        let runs = self.rows.chunk_by(|a, b| index(a) + 1 == index(b));
-        Some(runs.map(|run| batch.slice(index(&run[0]), run.len())).collect())
+        let indexes: arrow_array::UInt64Array =
+            rows.map(|row| self.rows[row].place.number() - first).collect();
+        arrow_select::take::take_record_batch(batch, &indexes).ok()
     }
 
     pub(super) fn reset(&mut self, plan: Arc<Plan>) {

@@ -77,17 +77,29 @@ impl Batch {
 
     /// Takes the n-grams found so far as the contexts of the tokens after them. Each such token
     /// gets the backoff, unless the longer n-gram turns out to be there.
-    fn extend(&mut self, level: impl Level, words: &[u32], order: u8) {
+    fn extend<L: Level>(&mut self, level: L, words: &[u32], order: u8) {
         let Self { scores, matched, found, searches } = self;
         searches.resize(searches.len().max(found.len() + 1), Search::default());
         let mut len = 0;
-        for context in &*found {
-            let (position, block) = (context.position as usize + 1, context.block);
+        for (index, context) in found.iter().enumerate() {
+            let position = context.position as usize + 1;
             scores[position] += context.log10_backoff;
-            searches[len] =
-                Search { position: position as u32, word: words[position.min(words.len() - 1)], block };
+            let (block, word, is_promising) = if L::REVERSED {
+                // The token's own match is the next one, if it has any. -0 marks what is no context.
+                let block = found[(index + 1).min(found.len() - 1)].block;
+                let is_context = context.log10_backoff.to_bits() != (-0.0f32).to_bits();
+                (block, words[(position + 1).saturating_sub(order.into())], !block.is_nothing() & is_context)
+            } else {
+                (context.block, words[position.min(words.len() - 1)], context.block.capacity > 0)
+            };
+            searches[len] = Search { position: position as u32, word, block };
             // An n-gram is never there without its shorter form.
-            len += usize::from((matched[position] == order - 1) & (block.capacity > 0));
+            len += usize::from((matched[position] == order - 1) & is_promising);
+        }
+        if L::REVERSED {
+            searches[..len]
+                .iter_mut()
+                .for_each(|search| (search.block, search.word) = level.aim(search.block, search.word));
         }
 
         let searches = &searches[..len];

@@ -158,6 +158,12 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// Whether this is the default one, which leads nowhere in any layout.
+    #[inline(always)]
+    pub fn is_nothing(self) -> bool {
+        self.start | self.capacity == 0
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.capacity as usize
     }

@@ -6,7 +6,7 @@ use super::model::{LanguageModel, NOT_PROBABILITIES};
 use super::options::{ScoreOptions, Smoothing, TrainOptions};
 use super::scorer::Score;
 use crate::count::SortedGrams;
-use crate::input::{Dataset, Request, Role, Rows};
+use crate::input::Dataset;
 use crate::text::{BEGIN, END, Sentences};
 use crate::{Error, Monitor, Result};
 
@@ -44,17 +44,7 @@ pub fn compare(
     })?;
     let (budget, quiet) = (options.budget(), Monitor::default());
     let corpus = options.read(train, &budget)?;
-    let mut texts = Vec::new();
-    let own = |(): &mut (), rows: &Rows| Ok(rows.texts().map(str::to_owned).collect::<Vec<_>>());
-    valid.read(
-        Request::new(&[Role::Text], Some(&corpus.columns)),
-        |_| (),
-        own,
-        |block| {
-            texts.extend(block);
-            Ok(())
-        },
-    )?;
+    let texts = valid.texts(Some(&corpus.columns))?;
     if texts.iter().all(|text| text.trim().is_empty()) {
         return Err(Error::Data(format!("{}: there is no text to evaluate on", valid.name())));
     }
@@ -101,7 +91,7 @@ fn covered_tokens(model: &LanguageModel, texts: &[String], counts: &[u64], optio
     let (tables, boundaries) = (model.tables(), model.boundaries());
     let (mut sentences, mut numbers) = (Sentences::default(), Vec::new());
     texts.iter().for_each(|text| sentences.add(text, model.tokenizer(), options.keep_blank_lines));
-    model.vocabulary().find_all(&sentences.tokens, &mut numbers);
+    model.lexicon().find_all(&sentences.tokens, &mut numbers);
     let covered = sentences.split(&numbers).map(|sentence| {
         let words: Vec<u32> = boundaries
             .then_some(BEGIN)

@@ -1,9 +1,10 @@
 //! Scoring one word at a time, for decoders that extend many hypotheses.
 
 use super::level::Level;
+use super::lexicon::Lexicon;
 use super::model::LanguageModel;
 use super::tables::{Tables, listed};
-use crate::text::{BEGIN, END, UNKNOWN, Vocabulary};
+use crate::text::{BEGIN, END, UNKNOWN};
 use crate::{Error, Result};
 
 /// A word's number in one model.
@@ -23,7 +24,8 @@ impl Word {
 /// It serves models up to order `N + 1`, and takes `4 * (N + 1)` bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct State<const N: usize = 5> {
-    /// The slots of the last word, the last two and so on; zeros after `len`.
+    /// The slots of the last word, the last two and so on; zeros after `len`. For a KenLM file, the
+    /// words themselves, the newest first.
     slots: [u32; N],
     len: u8,
 }
@@ -59,7 +61,7 @@ pub struct Step<const N: usize = 5> {
 #[derive(Clone, Debug)]
 pub struct Decoder<'a, const N: usize = 5> {
     tables: Tables<'a>,
-    vocabulary: Vocabulary<'a>,
+    lexicon: Lexicon<'a>,
 }
 
 impl LanguageModel {
@@ -72,14 +74,19 @@ impl LanguageModel {
                 order - 1
             )));
         }
-        Ok(Decoder { tables: self.tables(), vocabulary: self.vocabulary() })
+        Ok(Decoder { tables: self.tables(), lexicon: self.lexicon() })
     }
 }
 
 impl<const N: usize> Decoder<'_, N> {
     /// The number of a token, spelled as in [`LanguageModel::words`].
     pub fn word(&self, token: &str) -> Word {
-        Word(self.vocabulary.find(token.as_bytes()).unwrap_or(UNKNOWN))
+        Word(self.lexicon.find(token.as_bytes()).unwrap_or(UNKNOWN))
+    }
+
+    /// The number that a word has in the model's file.
+    pub fn number(&self, word: Word) -> u32 {
+        self.lexicon.stored_number(word.0)
     }
 
     /// The state in which nothing is known of what came before.
@@ -97,6 +104,9 @@ impl<const N: usize> Decoder<'_, N> {
         let is_listed =
             (word.0 as usize) < self.tables.words() && (word.0 == BEGIN || self.tables.lists(word.0));
         let word = if is_listed { word.0 } else { UNKNOWN };
+        if self.tables.is_reversed() {
+            return self.step_leftwards(state, word);
+        }
         let (levels, mut found) = (&self.tables.levels, Some(self.tables.unigram(word)));
         let mut step = Step {
             log10_probability: listed(self.tables.unigram(word)),
@@ -122,6 +132,24 @@ impl<const N: usize> Decoder<'_, N> {
             }
         }
         step.state.slots[step.state.len.into()..].fill(0);
+        step
+    }
+
+    fn step_leftwards(&self, state: State<N>, word: u32) -> Step<N> {
+        let history = &state.slots[..state.len.into()];
+        let mut step = Step { log10_probability: 0.0, ngram_length: 0, state: self.no_context() };
+        for (length, entry) in (1..).zip(self.tables.path(word, history.iter().copied())) {
+            (step.log10_probability, step.ngram_length) = (listed(entry), length);
+            if length < self.tables.order() && entry.log10_backoff.to_bits() != (-0.0f32).to_bits() {
+                step.state.len = length as u8;
+            }
+        }
+        if let Some((&newest, older)) = history.split_first().filter(|_| step.ngram_length <= history.len()) {
+            let contexts = self.tables.path(newest, older.iter().copied()).skip(step.ngram_length - 1);
+            contexts.for_each(|context| step.log10_probability += context.log10_backoff);
+        }
+        let kept = step.state.slots.iter_mut().take(step.state.len.into());
+        kept.zip([word].iter().chain(history)).for_each(|(slot, &word)| *slot = word);
         step
     }
 }

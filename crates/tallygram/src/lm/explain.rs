@@ -27,26 +27,29 @@ pub struct Factor {
 impl LanguageModel {
     /// The factors whose product is the [`score`](Self::score) of `text`.
     pub fn explain(&self, text: &str, options: ScoreOptions) -> Vec<Factor> {
-        let (tables, vocabulary) = (self.tables(), self.vocabulary());
+        let tables = self.tables();
         let boundaries = options.boundaries.unwrap_or(self.boundaries());
         let (mut sentences, mut numbers) = (Sentences::default(), Vec::new());
         sentences.add(text, self.tokenizer(), options.keep_blank_lines || text.trim().is_empty());
-        vocabulary.find_all(&sentences.tokens, &mut numbers);
+        self.lexicon().find_all(&sentences.tokens, &mut numbers);
         let mut spellings =
             (0..numbers.len()).map(|index| String::from_utf8_lossy(sentences.tokens.get(index)));
         let (mut factors, mut log10_product) = (Vec::new(), 0.0);
         for sentence in sentences.split(&numbers) {
             let end = (if tables.lists(END) { END } else { UNKNOWN }, MARKERS[END as usize].into());
             let mut history: Vec<u32> = boundaries.then_some(BEGIN).into_iter().collect();
+            let mut spelled: Vec<String> =
+                boundaries.then(|| MARKERS[BEGIN as usize].into()).into_iter().collect();
             for (word, spelling) in sentence.zip(&mut spellings).chain(boundaries.then_some(end)) {
                 history.push(word);
                 let found = tables.conditional(&history);
                 log10_product += f64::from(found.log10_probability);
-                let context = &history[history.len() - found.length..history.len() - 1];
+                let context = spelled[history.len() - found.length..].to_vec();
+                spelled.push(if word == UNKNOWN { MARKERS[UNKNOWN as usize] } else { &spelling }.to_owned());
                 factors.push(Factor {
                     word: spelling.into_owned(),
                     oov: word == UNKNOWN,
-                    context: context.iter().map(|&word| vocabulary.word(word).to_owned()).collect(),
+                    context,
                     log10_probability: found.log10_probability.into(),
                     log10_backoff: found.log10_backoff.into(),
                     log10_product,

@@ -17,6 +17,15 @@ pub(super) struct Entry {
 
 /// Whatever a damaged level holds, these methods end and stay in bounds.
 pub(super) trait Level: Copy {
+    /// Whether a block holds the words that come before an n-gram, as in KenLM, and not after it.
+    const REVERSED: bool = false;
+
+    /// What to hand to [`prefetch`](Self::prefetch) and [`find`](Self::find) to look for `word` in `block`.
+    #[inline(always)]
+    fn aim(self, block: Block, word: u32) -> (Block, u32) {
+        (block, word)
+    }
+
     fn slots(self) -> usize;
     /// `None` for a slot that is empty or out of bounds. A unigram's slot is its word.
     fn entry(self, slot: usize) -> Option<Entry>;

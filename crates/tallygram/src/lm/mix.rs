@@ -63,6 +63,8 @@ impl LanguageModel {
                 models.len()
             )));
         }
+        let models =
+            &models.iter().map(|model| model.listable("mixed", monitor)).collect::<Result<Vec<_>>>()?;
         let (vocabulary, parts) = join_vocabularies(models, weights.iter().map(|weight| weight / sum))?;
         monitor.stage(
             "mixing",
@@ -132,8 +134,8 @@ fn join_vocabularies(
 ) -> Result<(Interner, Vec<Part<'_>>)> {
     let (mut vocabularies, mut parts) = (Vec::new(), Vec::new());
     for (model, weight) in models.iter().zip(weights) {
-        let (tables, words) = (model.tables(), model.vocabulary());
-        let all = 0..words.len() as u32;
+        let tables = model.tables();
+        let all = 0..tables.words() as u32;
         let rank = |word| (weight * tables.conditional(&[word]).probability().min(1.0) * 1e15) as u64;
         vocabularies.push((model.distinct_words()?, all.map(rank).collect()));
         parts.push(Part { tables, weight, joint_of: Vec::new(), own_of: Vec::new() });

@@ -15,19 +15,21 @@
 // From the layouts up to what is done with a finished model.
 mod blocks;
 mod level;
+mod options;
 
 mod compact;
+mod kenlm;
 
+mod lexicon;
 mod tables;
 
 mod batch;
 mod listing;
 
-mod options;
-
 mod arpa;
 mod assemble;
 mod discounts;
+mod export;
 mod link;
 mod normalize;
 mod smoothing;
@@ -39,9 +41,12 @@ mod scorer;
 
 mod model;
 
+mod convert;
+
 mod compare;
 mod decoder;
 mod explain;
+mod limit;
 mod mix;
 mod prune;
 mod rows;
@@ -53,6 +58,7 @@ pub(crate) use batch::Batch;
 pub use compare::{Comparison, compare};
 pub use decoder::{Decoder, State, Step, Word};
 pub use explain::Factor;
+pub(crate) use kenlm::SIGNATURE as KENLM_SIGNATURE;
 pub use model::LanguageModel;
 pub use options::{
     GenerateOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions, Smoothing, TrainOptions,

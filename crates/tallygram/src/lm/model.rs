@@ -1,18 +1,19 @@
 //! A finished language model.
 
-use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::arpa;
 use super::assemble::assemble;
 use super::blocks::{Built, Leaf, Node};
-use super::compact::{Shape, StoredLevel, compact};
-use super::options::{MAX_ORDER, OutputFormat, SaveOptions, ScoreOptions, Smoothing, default_tokenizer};
+use super::compact::{Shape, StoredLevel};
+use super::kenlm::KenlmFile;
+use super::lexicon::Lexicon;
+use super::options::{MAX_ORDER, ScoreOptions, Smoothing};
 use super::scorer::{Score, Scorer};
 use super::tables::{AnyLevel, Tables};
 use crate::input::{Chunks, Columns, Request, Role};
-use crate::machine::budget::Budget;
 use crate::store::{Container, Kind, Section, StoredWords};
 use crate::text::{Interner, MARKERS, Tokenizer, Vocabulary};
 use crate::{Error, Monitor, Result};
@@ -22,11 +23,19 @@ pub(super) const NOT_PROBABILITIES: &str = "stupid backoff gives scores, not pro
 /// An n-gram model with backoff. It is immutable, cheap to clone, and can be shared among threads.
 #[derive(Clone, Debug)]
 pub struct LanguageModel {
-    container: Container,
-    settings: Settings,
+    /// For a KenLM file, this has only a name.
+    pub(super) container: Container,
+    pub(super) settings: Settings,
     tokenizer: Tokenizer,
-    words: StoredWords,
-    levels: Vec<Stored>,
+    body: Body,
+    /// What [`Model::format`](crate::Model::format) says.
+    pub(crate) format: &'static str,
+}
+
+#[derive(Clone, Debug)]
+enum Body {
+    Own(StoredWords, Vec<Stored>),
+    Kenlm(Arc<KenlmFile>),
 }
 
 #[derive(Clone, Debug)]
@@ -36,9 +45,19 @@ enum Stored {
     Packed(StoredLevel),
 }
 
+impl Stored {
+    fn view(&self) -> AnyLevel<'_> {
+        match self {
+            Self::Nodes(nodes) => AnyLevel::Nodes(nodes),
+            Self::Leaves(leaves) => AnyLevel::Leaves(leaves),
+            Self::Packed(level) => AnyLevel::Packed(level.view()),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Settings {
-    layout: Layout,
+pub(super) struct Settings {
+    pub layout: Layout,
     ngrams: Vec<u64>,
     boundaries: bool,
     /// Unknown for a mix, or a model from an ARPA file.
@@ -47,7 +66,7 @@ struct Settings {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Layout {
+pub(super) enum Layout {
     Blocks,
     Compact,
 }
@@ -62,7 +81,7 @@ pub(super) struct Training {
 
 impl Settings {
     /// A container that lacks only the n-grams.
-    fn container(&self, words: Vocabulary<'_>, tokenizer: &Tokenizer) -> Container {
+    pub fn container(&self, words: Vocabulary<'_>, tokenizer: &Tokenizer) -> Container {
         let mut container = Container::new(Kind::LanguageModel);
         container.describe("settings", self);
         container.add_tokenizer(tokenizer);
@@ -87,15 +106,9 @@ impl LanguageModel {
         Self::of_container(container)
     }
 
-    /// This model with other n-grams over the same words.
-    pub(super) fn with_tables(&self, built: Built) -> Result<Self> {
-        Self::of_tables(
-            built,
-            self.vocabulary(),
-            &self.tokenizer,
-            self.boundaries(),
-            self.settings.training.clone(),
-        )
+    /// This model with other n-grams.
+    pub(super) fn with_tables(&self, built: Built, words: Vocabulary<'_>) -> Result<Self> {
+        Self::of_tables(built, words, &self.tokenizer, self.boundaries(), self.settings.training.clone())
     }
 
     /// A model that prepares text as this one does, and has nothing else in common with it.
@@ -122,9 +135,15 @@ impl LanguageModel {
         };
         let levels = (1..=order).map(level).collect::<Result<_>>()?;
         let (tokenizer, words) = (container.tokenizer()?, StoredWords::load(&container)?.searchable());
-        let model = Self { container: container.clone(), settings, tokenizer, words, levels };
-        let words = model.vocabulary().len();
-        if model.tables().words() == words && words >= MARKERS.len() { Ok(model) } else { Err(misfit()) }
+        let size = words.view().len();
+        let model = Self {
+            container: container.clone(),
+            settings,
+            tokenizer,
+            body: Body::Own(words, levels),
+            format: "tallygram",
+        };
+        if model.tables().words() == size && size >= MARKERS.len() { Ok(model) } else { Err(misfit()) }
     }
 
     /// `None` if the stream is no ARPA file.
@@ -132,65 +151,71 @@ impl LanguageModel {
         let name = chunks.name.clone();
         let Some((words, lists)) = arpa::read(chunks, monitor)? else { return Ok(None) };
         let mut model = Self::of_tables(assemble(lists, monitor)?, words.view(), tokenizer, true, None)?;
-        model.container.name = name;
+        (model.container.name, model.format) = (name, "arpa");
         Ok(Some(model))
     }
 
-    /// The same n-grams in under a third of the room, for shipping. Probabilities and backoffs are
-    /// rounded, and scoring is slower.
-    pub fn to_compact(&self, monitor: &Monitor) -> Result<Self> {
-        self.compacted(&Budget::new(None, None), monitor)
+    pub(crate) fn of_kenlm(bytes: Section, name: String, tokenizer: Tokenizer) -> Result<Self> {
+        let (file, mut container) = (KenlmFile::open(bytes, &name)?, Container::new(Kind::LanguageModel));
+        container.name = name;
+        let settings = Settings {
+            layout: Layout::Blocks,
+            ngrams: file.counts.clone(),
+            boundaries: true,
+            training: None,
+        };
+        let format = if file.is_trie() { "kenlm-trie" } else { "kenlm-probing" };
+        Ok(Self { container, settings, tokenizer, body: Body::Kenlm(Arc::new(file)), format })
     }
 
-    pub(super) fn compacted(&self, budget: &Budget, monitor: &Monitor) -> Result<Self> {
-        self.verify()?;
-        if self.is_compact() {
-            return Ok(self.clone());
-        }
-        let settings = Settings { layout: Layout::Compact, ..self.settings.clone() };
-        let mut container = settings.container(self.vocabulary(), &self.tokenizer);
-        let levels = compact(&self.tables(), budget, monitor)?;
-        container.describe("shapes", &levels.iter().map(|level| level.shape).collect::<Vec<_>>());
-        (1..).zip(levels).for_each(|(order, level)| level.store(order, &mut container));
-        Self::of_container(container)
-    }
-
-    /// Writes the model, whole or not at all, in the format and compression that the name implies.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_with(path, &SaveOptions::default())
-    }
-
-    /// [`save`](Self::save) with settings.
-    pub fn save_with(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<()> {
-        let (path, monitor) = (path.as_ref(), &options.monitor);
-        if options.format.unwrap_or_else(|| OutputFormat::of_name(path)) == OutputFormat::Native {
-            return self.container.save(path, monitor);
-        }
-        if self.tokenizer != default_tokenizer() || !self.boundaries() {
-            let flags = self.preparation();
-            monitor.note(format!("an ARPA file cannot store how text is prepared; score with {flags}"));
-        }
-        self.verify()?;
-        let damaged = || self.container.damaged("its tables do not hold the n-grams that its metadata lists");
-        arpa::write(path, &self.tables(), self.words.view(), self.ngram_counts(), damaged, monitor)
+    pub(super) fn kenlm_file(&self) -> Option<&KenlmFile> {
+        if let Body::Kenlm(file) = &self.body { Some(file) } else { None }
     }
 
     pub(super) fn tables(&self) -> Tables<'_> {
-        let levels = self.levels.iter().map(|level| match level {
-            Stored::Nodes(nodes) => AnyLevel::Nodes(nodes),
-            Stored::Leaves(leaves) => AnyLevel::Leaves(leaves),
-            Stored::Packed(level) => AnyLevel::Packed(level.view()),
-        });
-        Tables { levels: levels.collect() }
+        let levels = match &self.body {
+            Body::Own(_, levels) => levels.iter().map(Stored::view).collect(),
+            Body::Kenlm(file) => {
+                let parts = file.parts();
+                parts
+                    .probing
+                    .into_iter()
+                    .map(AnyLevel::Probing)
+                    .chain(parts.trie.into_iter().map(AnyLevel::Trie))
+                    .collect()
+            }
+        };
+        Tables { levels }
     }
 
-    pub(crate) fn vocabulary(&self) -> Vocabulary<'_> {
-        self.words.view()
+    pub(super) fn lexicon(&self) -> Lexicon<'_> {
+        match &self.body {
+            Body::Own(words, _) => Lexicon::Spelled(words.view()),
+            Body::Kenlm(file) => Lexicon::Hashed(file.parts().words),
+        }
+    }
+
+    pub(super) fn vocabulary(&self) -> Result<Vocabulary<'_>> {
+        match &self.body {
+            Body::Own(words, _) => Ok(words.view()),
+            Body::Kenlm(file) => file.spellings(self.name()),
+        }
     }
 
     /// The vocabulary in a form that can grow.
     pub(super) fn distinct_words(&self) -> Result<Interner> {
-        self.words.interner(&MARKERS).ok_or_else(|| self.container.damaged("its vocabulary is inconsistent"))
+        let words = StoredWords::new(self.vocabulary()?).interner(&MARKERS);
+        words.ok_or_else(|| self.container.damaged("its vocabulary is inconsistent"))
+    }
+
+    /// A hash of all that decides its scores.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut container = self.container.clone();
+        if let Some(file) = self.kenlm_file() {
+            container.add("kenlm", file.bytes.clone());
+            container.add_tokenizer(&self.tokenizer);
+        }
+        container.fingerprint()
     }
 
     /// What messages call it.
@@ -236,7 +261,7 @@ impl LanguageModel {
 
     /// A scorer for one thread.
     pub fn scorer(&self, options: ScoreOptions) -> Scorer<'_> {
-        Scorer::new(self.tables(), self.words.view(), self.tokenizer(), self.boundaries(), options)
+        Scorer::new(self.tables(), self.lexicon(), self.tokenizer(), self.boundaries(), options)
     }
 
     /// What the model needs from a dataset that it scores.
@@ -255,9 +280,15 @@ impl LanguageModel {
     }
 
     /// The vocabulary: `<unk>`, `<s>`, `</s>`, and then the words, the most frequent first if we trained it.
-    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> {
-        let words = self.words.view();
-        (0..words.len() as u32).map(move |number| words.word(number))
+    /// A KenLM file may lack them.
+    pub fn words(&self) -> Result<impl ExactSizeIterator<Item = &str>> {
+        let words = self.vocabulary()?;
+        Ok((0..words.len() as u32).map(move |number| words.word(number)))
+    }
+
+    /// How many [`words`](Self::words) there are.
+    pub fn vocabulary_size(&self) -> usize {
+        self.tables().words()
     }
 
     /// How text is prepared.

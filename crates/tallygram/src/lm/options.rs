@@ -37,6 +37,8 @@ named_enum! {
         Native = "native",
         /// The text format that other toolkits read. It cannot store the tokeniser.
         Arpa = "arpa",
+        /// KenLM's probing binary, for programs that link its C++ library. Nor can this.
+        Kenlm = "kenlm",
     }
 }
 
@@ -69,6 +71,11 @@ pub struct TrainOptions {
     /// A closed vocabulary: all of these words are in the model, and every other one is `<unk>`.
     /// An entry may hold several words, or all may hold a word and a number, which is ignored.
     pub vocabulary: Option<Vec<String>>,
+    /// As `lmplz --limit_vocab_file`: the counts are those of the whole text, and then every n-gram with
+    /// a word that is not listed here is dropped. Only for Kneser-Ney.
+    pub only_words: Option<Vec<String>>,
+    /// As `lmplz --skip_symbols`: `<unk>`, `<s>` and `</s>` in the text are passed over.
+    pub skip_markers: bool,
     /// The bytes of memory to stay within; the rest goes to temporary files. The default is three
     /// quarters of the machine's, or of the cgroup's limit. The model does not depend on it.
     pub memory: Option<u64>,
@@ -94,6 +101,8 @@ impl TrainOptions {
                 .into()
         } else if !self.prune.is_sorted() || self.prune.len() > self.order {
             "--prune takes at most one count for each order, and they may never decrease, as in 0,0,1".into()
+        } else if self.only_words.is_some() && self.smoothing != Smoothing::KneserNey {
+            "only_words needs Kneser-Ney; use a closed vocabulary instead".into()
         } else if let Some(folder) = self.temp_dir.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(Error::unusable(
                 folder.display(),
@@ -121,6 +130,8 @@ impl Default for TrainOptions {
             alpha: 1.0,
             prune: Vec::new(),
             vocabulary: None,
+            only_words: None,
+            skip_markers: false,
             memory: None,
             temp_dir: None,
             compact: false,

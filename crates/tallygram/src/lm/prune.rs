@@ -22,7 +22,8 @@ impl LanguageModel {
             )));
         }
         self.require_probabilities("pruned by entropy")?;
-        let tables = self.tables();
+        let model = self.listable("pruned", monitor)?;
+        let tables = model.tables();
         let worth = worth(&tables, monitor)?;
         let mut all: Vec<f32> = worth[1..].iter().flatten().copied().filter(|&worth| worth >= 0.0).collect();
         let least = match pruning {
@@ -70,7 +71,7 @@ impl LanguageModel {
             })?;
             lists.push(list);
         }
-        let pruned = self.with_tables(assemble_normalized(lists, monitor)?)?;
+        let pruned = model.with_tables(assemble_normalized(lists, monitor)?, model.vocabulary()?)?;
         if self.is_compact() { pruned.to_compact(monitor) } else { Ok(pruned) }
     }
 }

@@ -28,6 +28,20 @@ impl Tables<'_> {
         let backoff = |len: usize| contexts[len..].iter().map(|context| context.log10_backoff).sum::<f32>();
         let to_unigrams = backoff(0);
         out.clear();
+        if self.is_reversed() {
+            // These cannot list what follows a context, so every word is tried.
+            let before = || history.iter().rev().copied().take(contexts.len());
+            let score = |word| {
+                self.path(word, before())
+                    .enumerate()
+                    .last()
+                    .map_or(0.0, |(len, entry)| listed(entry) + backoff(len))
+            };
+            return out.extend(
+                (0..self.words() as u32)
+                    .map(|word| if word == BEGIN { f32::NEG_INFINITY } else { score(word) }),
+            );
+        }
         with_level!(self.levels[0], level => {
             out.extend((0..level.slots()).map(|word| listed(level.entry(word).unwrap_or_default()) + to_unigrams));
         });
@@ -62,7 +76,7 @@ impl LanguageModel {
     fn history(&self, text: &str) -> (Vec<u32>, Vec<String>) {
         let (mut sentences, mut numbers) = (Sentences::default(), Vec::new());
         sentences.add(text.lines().last().unwrap_or_default(), self.tokenizer(), true);
-        self.vocabulary().find_all(&sentences.tokens, &mut numbers);
+        self.lexicon().find_all(&sentences.tokens, &mut numbers);
         let history =
             self.boundaries().then_some(BEGIN).into_iter().chain(sentences.split(&numbers).flatten());
         (history.collect(), sentences.tokens.strings())
@@ -70,7 +84,7 @@ impl LanguageModel {
 
     /// The `top` likeliest words after `text`, which is taken as the start of a sentence.
     pub fn next_words(&self, text: &str, top: usize) -> Result<Vec<NextWord<'_>>> {
-        let (mut log10, mut words, vocabulary) = (Vec::new(), Vec::new(), self.vocabulary());
+        let (mut log10, mut words, vocabulary) = (Vec::new(), Vec::new(), self.vocabulary()?);
         self.tables().distribution(&self.history(text).0, &mut log10);
         rank(&log10, top, &mut words);
         let next = |word: u32| NextWord {
@@ -101,7 +115,7 @@ impl LanguageModel {
             words: Vec::new(),
             sums: Vec::new(),
         };
-        let (tables, vocabulary, prompt) = (self.tables(), self.vocabulary(), self.history(&options.prompt));
+        let (tables, vocabulary, prompt) = (self.tables(), self.vocabulary()?, self.history(&options.prompt));
         let mut log10 = Vec::new();
         Ok(std::iter::repeat_with(move || {
             let (mut history, mut tokens) = prompt.clone();

@@ -3,9 +3,10 @@
 use std::ops::AddAssign;
 
 use super::batch::Batch;
+use super::lexicon::Lexicon;
 use super::options::ScoreOptions;
 use super::tables::Tables;
-use crate::text::{BEGIN, END, Sentences, Tokenizer, UNKNOWN, Vocabulary};
+use crate::text::{BEGIN, END, Sentences, Tokenizer, UNKNOWN};
 
 /// How likely a model finds a text. Scores add up, with `+=`, to that of all their texts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,7 +51,7 @@ impl AddAssign for Score {
 #[derive(Debug)]
 pub struct Scorer<'a> {
     tables: Tables<'a>,
-    vocabulary: Vocabulary<'a>,
+    lexicon: Lexicon<'a>,
     tokenizer: &'a Tokenizer,
     boundaries: bool,
     keep_blank_lines: bool,
@@ -64,14 +65,14 @@ pub struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     pub(super) fn new(
         tables: Tables<'a>,
-        vocabulary: Vocabulary<'a>,
+        lexicon: Lexicon<'a>,
         tokenizer: &'a Tokenizer,
         boundaries: bool,
         options: ScoreOptions,
     ) -> Self {
         Self {
             tables,
-            vocabulary,
+            lexicon,
             tokenizer,
             boundaries: options.boundaries.unwrap_or(boundaries),
             keep_blank_lines: options.keep_blank_lines,
@@ -131,7 +132,7 @@ impl<'a> Scorer<'a> {
 
     /// Turns the pending sentences into `words` and `scores`, and returns where each starts and the last ends.
     fn score_pending(&mut self) -> Vec<usize> {
-        self.vocabulary.find_all(&self.sentences.tokens, &mut self.numbers);
+        self.lexicon.find_all(&self.sentences.tokens, &mut self.numbers);
         // An ARPA file may lack </s>, which is then a word like any other unknown one.
         let end = if self.tables.lists(END) { END } else { UNKNOWN };
         self.words.clear();

@@ -2,6 +2,7 @@
 
 use super::blocks::{Block, Built, Leaf, Node};
 use super::compact::Packed;
+use super::kenlm::{Probing, Trie};
 use super::level::{Entry, Level};
 
 /// What KenLM gives a word that an ARPA file does not list.
@@ -12,6 +13,8 @@ pub(super) enum AnyLevel<'a> {
     Nodes(&'a [Node]),
     Leaves(&'a [Leaf]),
     Packed(Packed<'a>),
+    Probing(Probing<'a>),
+    Trie(Trie<'a>),
 }
 
 /// Evaluates `$body` with `$level` as the level of its own type, so that a loop in it is compiled for each.
@@ -21,12 +24,15 @@ macro_rules! with_level {
             $crate::lm::tables::AnyLevel::Nodes($level) => $body,
             $crate::lm::tables::AnyLevel::Leaves($level) => $body,
             $crate::lm::tables::AnyLevel::Packed($level) => $body,
+            $crate::lm::tables::AnyLevel::Probing($level) => $body,
+            $crate::lm::tables::AnyLevel::Trie($level) => $body,
         }
     };
 }
 
 pub(super) use with_level;
 
+/// Its blocks and words need no aiming.
 impl Level for AnyLevel<'_> {
     fn slots(self) -> usize {
         with_level!(self, level => level.slots())
@@ -39,12 +45,18 @@ impl Level for AnyLevel<'_> {
 
     #[inline]
     fn find(self, block: Block, word: u32) -> Option<Entry> {
-        with_level!(self, level => level.find(block, word))
+        with_level!(self, level => {
+            let (block, word) = level.aim(block, word);
+            level.find(block, word)
+        })
     }
 
     #[inline]
     fn prefetch(self, block: Block, word: u32) {
-        with_level!(self, level => level.prefetch(block, word));
+        with_level!(self, level => {
+            let (block, word) = level.aim(block, word);
+            level.prefetch(block, word);
+        });
     }
 }
 
@@ -100,10 +112,25 @@ impl Tables<'_> {
         !self.unigram(word).log10_probability.is_nan()
     }
 
+    /// Whether the levels are [reversed](Level::REVERSED).
+    pub fn is_reversed(&self) -> bool {
+        matches!(self.levels[0], AnyLevel::Probing(_) | AnyLevel::Trie(_))
+    }
+
+    /// The entries of ever longer n-grams that start with `first`, or end with it if the levels are reversed.
+    pub fn path(&self, first: u32, rest: impl Iterator<Item = u32>) -> impl Iterator<Item = Entry> {
+        let mut steps = rest.zip(&self.levels[1..]);
+        std::iter::successors(Some(self.unigram(first)), move |shorter| {
+            steps
+                .next()
+                .filter(|_| !shorter.block.is_nothing())
+                .and_then(|(word, level)| level.find(shorter.block, word))
+        })
+    }
+
     pub fn locate(&self, ngram: &[u32]) -> Option<Entry> {
-        let (&first, rest) = ngram.split_first().filter(|_| ngram.len() <= self.order())?;
-        let mut steps = rest.iter().zip(&self.levels[1..]);
-        steps.try_fold(self.unigram(first), |context, (&word, level)| level.find(context.block, word))
+        let word = |at: usize| ngram[if self.is_reversed() { ngram.len() - 1 - at } else { at }];
+        ngram.first().and_then(|_| self.path(word(0), (1..ngram.len()).map(word)).nth(ngram.len() - 1))
     }
 
     /// The probability of the last of `words`, which must not be empty, after the others.
@@ -111,7 +138,10 @@ impl Tables<'_> {
         let (word, mut log10_backoff) = (words[words.len() - 1], 0.0);
         for length in (2..=words.len().min(self.order())).rev() {
             let Some(context) = self.locate(&words[words.len() - length..words.len() - 1]) else { continue };
-            let found = self.levels[length - 1].find(context.block, word);
+            let found = match self.is_reversed() {
+                true => self.locate(&words[words.len() - length..]),
+                false => self.levels[length - 1].find(context.block, word),
+            };
             if let Some(found) = found.filter(|found| !found.log10_probability.is_nan()) {
                 return Conditional {
                     log10_probability: found.log10_probability + log10_backoff,

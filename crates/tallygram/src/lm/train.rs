@@ -33,6 +33,7 @@ impl TrainOptions {
         let reading = Reading {
             tokenizer: &self.tokenizer,
             keep_blank_lines: self.keep_blank_lines,
+            skip_markers: self.skip_markers,
             closed_vocabulary,
             budget,
         };
@@ -94,7 +95,11 @@ impl LanguageModel {
             (kept < words.len()).then(|| Interner::stored((0..kept as u32).map(|word| words.spelling(word))));
         words = pruned.as_ref().map_or(words, Interner::view);
         let training = Training { smoothing, columns, sentences, tokens };
-        let model = Self::of_tables(built, words, &options.tokenizer, options.boundaries, Some(training))?;
+        let mut model =
+            Self::of_tables(built, words, &options.tokenizer, options.boundaries, Some(training))?;
+        if let Some(list) = &options.only_words {
+            model = model.limited_to(&options.listed_words(list, monitor), monitor)?;
+        }
         if options.compact { model.compacted(budget, monitor) } else { Ok(model) }
     }
 }

@@ -11,7 +11,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::section::Section;
 use crate::file::{Stream, write_whole};
-use crate::machine::memory::map;
 use crate::{Error, Monitor, Result};
 
 /// As in PNG, the odd bytes show when a transfer has treated the file as text.
@@ -110,6 +109,11 @@ impl Container {
             as u64
     }
 
+    /// A hash of all that it holds.
+    pub fn fingerprint(&self) -> u64 {
+        xxh3_64(&self.metadata(checksum))
+    }
+
     fn metadata(&self, checksum: fn(&[u8]) -> String) -> Vec<u8> {
         let list = |(name, section): &(String, Section)| Listed {
             name: name.clone(),
@@ -157,8 +161,7 @@ impl Container {
     /// Maps a stream that starts with [`MAGIC`].
     pub fn open(stream: Stream) -> Result<Self> {
         let name = stream.name.clone();
-        let file = map(&stream.into_file()?).map_err(|cause| Error::read(&name, cause))?;
-        Self::parse(name, &Section::new(file))
+        Self::parse(name, &Section::map(stream)?)
     }
 
     fn parse(name: String, file: &Section) -> Result<Self> {

@@ -2,11 +2,13 @@
 //!
 //! `docs/model-format.md` specifies it.
 
+mod bytes;
 mod container;
 mod section;
 mod tokenizer;
 mod words;
 
+pub(crate) use bytes::{Cursor, value_at};
 pub(crate) use container::{Container, Kind, MAGIC};
 pub(crate) use section::Section;
 pub(crate) use words::StoredWords;

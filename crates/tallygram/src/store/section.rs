@@ -7,6 +7,10 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
+use crate::file::Stream;
+use crate::machine::memory::map;
+use crate::{Error, Result};
+
 type Owner = dyn AsRef<[u8]> + Send + Sync;
 
 /// Dereferencing costs an indirect call, so hot loops take the slice once.
@@ -38,6 +42,12 @@ impl<T: Pod> Section<T> {
 }
 
 impl Section {
+    /// A stream's whole content, mapped.
+    pub fn map(stream: Stream) -> Result<Self> {
+        let name = stream.name.clone();
+        map(&stream.into_file()?).map(Self::new).map_err(|cause| Error::read(&name, cause))
+    }
+
     pub(super) fn part(&self, range: Range<usize>) -> Option<Self> {
         self.get(range.clone())?;
         Some(Self { range: self.range.start + range.start..self.range.start + range.end, ..self.clone() })

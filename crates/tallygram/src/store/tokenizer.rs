@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::container::Container;
 use super::section::Section;
 use crate::Result;
-use crate::text::{Case, Splitting, Subwords, Tokenizer};
+use crate::text::{Case, Normalization, Splitting, Subwords, Tokenizer};
 
 #[derive(Serialize, Deserialize)]
 struct Described {
     splitting: Rule,
     case: Case,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    normalization: Option<Normalization>,
 }
 
 /// A change to one of the rules adds a variant with a new number, and keeps the old one.
@@ -37,11 +39,14 @@ impl Container {
                 Rule::Subwords
             }
         };
-        self.describe("tokenizer", &Described { splitting, case: tokenizer.case() });
+        self.describe(
+            "tokenizer",
+            &Described { splitting, case: tokenizer.case(), normalization: tokenizer.normalization() },
+        );
     }
 
     pub fn tokenizer(&self) -> Result<Tokenizer> {
-        let Described { splitting, case } = self.description("tokenizer")?;
+        let Described { splitting, case, normalization } = self.description("tokenizer")?;
         let splitting = match splitting {
             Rule::Words => Splitting::Words,
             Rule::Whitespace => Splitting::Whitespace,
@@ -50,6 +55,6 @@ impl Container {
                 Splitting::Subwords(Subwords::of_bytes(self.section("tokenizer")?.to_vec(), &self.name)?)
             }
         };
-        Ok(Tokenizer::new(splitting, case))
+        Ok(Tokenizer::new(splitting, case).with_normalization(normalization))
     }
 }

@@ -1,5 +1,6 @@
 //! Text to tokens, and tokens to numbers.
 
+mod ccnet;
 mod interner;
 mod normalize;
 mod sentences;
@@ -12,6 +13,6 @@ pub(crate) use interner::{Interner, merge};
 pub(crate) use normalize::stands_alone;
 pub(crate) use sentences::{BEGIN, END, MARKERS, Sentences, UNKNOWN};
 pub use subwords::Subwords;
-pub use tokenizer::{Case, Splitting, Tokenizer};
+pub use tokenizer::{Case, Normalization, Splitting, Tokenizer};
 pub(crate) use tokens::Tokens;
 pub(crate) use vocabulary::{ABSENT, Vocabulary, WordSlot};

@@ -30,14 +30,15 @@ impl Sentences {
     }
 
     pub fn add(&mut self, text: &str, tokenizer: &Tokenizer, keep_blank: bool) {
-        let text = text.strip_suffix('\n').unwrap_or(text);
+        let text = tokenizer.normalized(text);
+        let text = text.strip_suffix('\n').unwrap_or(&text);
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
             let line = without_boundaries(text[start..end].trim_end_matches('\r'));
             start = end + 1;
             let before = self.tokens.len();
             if matches!(tokenizer.splitting(), Splitting::Whitespace) {
-                tokenizer.append(line, &mut self.tokens);
+                tokenizer.split(line, &mut self.tokens);
             } else if !line.trim().is_empty() {
                 self.add_around_markers(line, tokenizer);
             }
@@ -58,12 +59,12 @@ impl Sentences {
                     && line[..at].chars().next_back().is_none_or(char::is_whitespace)
             };
             if let Some(marker) = MARKERS.iter().find(alone) {
-                tokenizer.append(&line[done..at], &mut self.tokens);
+                tokenizer.split(&line[done..at], &mut self.tokens);
                 self.tokens.push(marker.as_bytes());
                 done = at + marker.len();
             }
         }
-        tokenizer.append(&line[done..], &mut self.tokens);
+        tokenizer.split(&line[done..], &mut self.tokens);
     }
 
     /// Which tokens each sentence has.

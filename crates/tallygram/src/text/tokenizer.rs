@@ -1,10 +1,11 @@
 //! The rules that split text into tokens.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use super::normalize;
 use super::subwords::Subwords;
 use super::tokens::Tokens;
+use super::{ccnet, normalize};
 use crate::named::named_enum;
 
 /// Where a text is split.
@@ -59,6 +60,15 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// What is done to a text before anything else.
+    pub enum Normalization ("normalisation") {
+        /// As for CCNet's models: lower case, no accents, 0 for every digit, plain punctuation, and no
+        /// control characters, so that a document becomes one line.
+        Ccnet = "ccnet",
+    }
+}
+
 /// How text is prepared. A model stores its tokeniser, so it always sees text as in training.
 ///
 /// ```
@@ -71,12 +81,24 @@ named_enum! {
 pub struct Tokenizer {
     splitting: Splitting,
     case: Case,
+    normalization: Option<Normalization>,
 }
 
 impl Tokenizer {
     /// A tokeniser with these rules.
     pub fn new(splitting: Splitting, case: Case) -> Self {
-        Self { splitting, case }
+        Self { splitting, case, normalization: None }
+    }
+
+    /// The same, after `normalization`.
+    #[must_use]
+    pub fn with_normalization(self, normalization: Option<Normalization>) -> Self {
+        Self { normalization, ..self }
+    }
+
+    /// What it does first.
+    pub fn normalization(&self) -> Option<Normalization> {
+        self.normalization
     }
 
     /// Where it splits.
@@ -107,6 +129,15 @@ impl Tokenizer {
     }
 
     pub(crate) fn append(&self, text: &str, tokens: &mut Tokens) {
+        self.split(&self.normalized(text), tokens);
+    }
+
+    pub(super) fn normalized<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.normalization.map_or(text.into(), |Normalization::Ccnet| ccnet::normalize(text).into())
+    }
+
+    /// Adds the tokens of a text that is normalised already.
+    pub(super) fn split(&self, text: &str, tokens: &mut Tokens) {
         let lower = self.case == Case::Lower;
         match &self.splitting {
             Splitting::Whitespace => {
@@ -133,10 +164,12 @@ impl Tokenizer {
 
     /// The flags that choose this tokeniser, for messages.
     pub(crate) fn flags(&self) -> String {
-        match &self.splitting {
-            Splitting::Subwords(kind) => format!("--tokenizer FILE (its {kind} file) --case {}", self.case),
-            rule => format!("--tokenizer {rule} --case {}", self.case),
-        }
+        let splitting = match &self.splitting {
+            Splitting::Subwords(kind) => format!("FILE (its {kind} file)"),
+            rule => rule.to_string(),
+        };
+        let normalization = self.normalization.map(|name| format!(" --normalize {name}"));
+        format!("--tokenizer {splitting} --case {}{}", self.case, normalization.unwrap_or_default())
     }
 }
 
@@ -164,6 +197,13 @@ mod tests {
         assert_eq!(tokens(Splitting::Words, "Cafe\u{301}\u{A0}ΟΔΟΣ ΣΟΦΟΣ\u{200B}x"), "café οδος σοφος x");
         assert_eq!(tokens(Splitting::Chars, "Ne\u{301} \t\u{3000}a"), "n é ▁ a");
         assert_eq!(tokens(Splitting::Whitespace, "É\u{A0}b\0c\x0Bd, e\u{301}"), "é\u{A0}b c d, e\u{301}");
+    }
+
+    #[test]
+    fn ccnet_text_is_plain() {
+        let tokenizer =
+            Tokenizer::new(Splitting::Whitespace, Case::Keep).with_normalization(Some(Normalization::Ccnet));
+        assert_eq!(tokenizer.tokenize(" «Café»—19４\nÉté… 好。").join(" "), "\"cafe\" - 000ete... 好.");
     }
 
     /// The rules, stated plainly, without vector instructions.

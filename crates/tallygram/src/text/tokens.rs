@@ -38,7 +38,7 @@ impl Tokens {
 
     /// The bytes from a token's start on, at least 16 of them, and the token's length.
     #[inline(always)]
-    pub(super) fn padded(&self, index: usize) -> (&[u8], usize) {
+    pub fn padded(&self, index: usize) -> (&[u8], usize) {
         let start = self.starts[index];
         (&self.bytes[start..], self.ends[index] - start)
     }

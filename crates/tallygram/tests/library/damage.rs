@@ -6,6 +6,7 @@ mod exercise;
 use std::fs;
 
 use tallygram::Model;
+use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const FIXTURES: &str = "crates/tallygram/tests/fixtures/format-1";
@@ -20,13 +21,13 @@ fn seeds(folder: &str) -> Vec<Vec<u8>> {
 }
 
 /// Runs `target` on each seed, which it must accept, and on mutations, which must not make it panic.
-fn mutate(folder: &str, target: fn(&[u8]) -> tallygram::Result<()>) {
+fn mutate(seeds: Vec<Vec<u8>>, target: fn(&[u8]) -> tallygram::Result<()>) {
     let mut state = 1u64;
     let mut below = |limit: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as usize % limit.max(1)
     };
-    for seed in seeds(folder) {
+    for seed in seeds {
         target(&seed).unwrap();
         for _ in 0..400 {
             let mut bytes = seed.clone();
@@ -50,33 +51,47 @@ fn mutate(folder: &str, target: fn(&[u8]) -> tallygram::Result<()>) {
 
 #[test]
 fn containers() {
-    mutate(FIXTURES, exercise::container);
+    mutate(seeds(FIXTURES), exercise::container);
+}
+
+#[test]
+fn kenlm_files() {
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), SaveOptions::default());
+    options.format = Some(OutputFormat::Kenlm);
+    let model = LanguageModel::open(format!("{ROOT}/{FIXTURES}/language-model.tgm")).unwrap();
+    model.save_with(folder.path().join("m.bin"), &options).unwrap();
+    mutate(vec![fs::read(folder.path().join("m.bin")).unwrap()], exercise::foreign);
+}
+
+#[test]
+fn fasttext_models() {
+    mutate([1, 3, 4].map(crate::fasttext::tiny).to_vec(), exercise::foreign);
 }
 
 #[test]
 fn arpa_files() {
-    mutate("fuzz/seeds/arpa", exercise::arpa);
+    mutate(seeds("fuzz/seeds/arpa"), exercise::arpa);
 }
 
 #[test]
 fn fasttext_lines() {
-    mutate("fuzz/seeds/fasttext", exercise::fasttext);
+    mutate(seeds("fuzz/seeds/fasttext"), exercise::fasttext);
 }
 
 #[test]
 fn tables() {
-    mutate("fuzz/seeds/table", exercise::table);
+    mutate(seeds("fuzz/seeds/table"), exercise::table);
 }
 
 #[test]
 fn json() {
-    mutate("fuzz/seeds/json", exercise::json);
+    mutate(seeds("fuzz/seeds/json"), exercise::json);
 }
 
 #[test]
 #[cfg(feature = "mail")]
 fn mailboxes() {
-    mutate("fuzz/seeds/mbox", exercise::mbox);
+    mutate(seeds("fuzz/seeds/mbox"), exercise::mbox);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod damage;
 mod direct;
 mod estimation;
+mod fasttext;
 mod operations;
 mod stored_formats;
 mod support;

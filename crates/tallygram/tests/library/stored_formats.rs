@@ -14,8 +14,20 @@ fn assert_near(found: f64, expected: f64) {
 }
 
 #[test]
-fn format_1_language_model() {
-    let model = LanguageModel::open(fixture("format-1/language-model.tgm")).unwrap();
+fn format_1_language_models() {
+    for name in ["language-model", "compact"] {
+        check_language_model(&LanguageModel::open(fixture(&format!("format-1/{name}.tgm"))).unwrap());
+    }
+}
+
+#[test]
+#[cfg(feature = "tokenizer-json")]
+fn format_1_subwords() {
+    let model = LanguageModel::open(fixture("subwords-1.tgm")).unwrap();
+    assert_near(model.score("a, z").log10_probability, (0.5f64 * 0.25 * 0.25 * 0.25).log10());
+}
+
+fn check_language_model(model: &LanguageModel) {
     assert_eq!(model.ngram_counts(), [14, 21, 20]);
     // Ten words follow "a", so its block is a hash table. All discounts are the fallback ones.
     // The adjusted unigram counts are 1 for "a" and each of the ten words after it, and 10 for </s>.
@@ -31,11 +43,31 @@ fn format_1_language_model() {
 }
 
 #[test]
-fn format_1_classifier() {
-    let model = Classifier::open(fixture("format-1/multinomial.tgm")).unwrap();
-    let prediction = model.predict("Chinese Chinese Chinese Tokyo Japan");
-    assert_eq!(prediction.label(), Some("c"));
-    assert_near(prediction.probability(), 0.68976);
+fn format_1_classifiers() {
+    for name in ["multinomial", "per-class"] {
+        let model = Classifier::open(fixture(&format!("format-1/{name}.tgm"))).unwrap();
+        let prediction = model.predict("Chinese Chinese Chinese Tokyo Japan");
+        assert_eq!(prediction.label(), Some("c"));
+        assert_near(prediction.probability(), 0.68976);
+    }
+}
+
+/// No formula gives an SVM's weights, so these probabilities are those that the writing release gave.
+#[test]
+fn format_1_linear_classifiers() {
+    let model = Classifier::open(fixture("format-1/linear-binary.tgm")).unwrap();
+    assert_eq!(
+        ["ab", "abx", "cd"].map(|text| model.predict(text).label()),
+        [Some("x"), Some("x"), Some("y")]
+    );
+    assert_near(model.predict("ab").probability(), 0.93219);
+
+    let model = Classifier::open(fixture("format-1/linear.tgm")).unwrap();
+    let mut predictor = model.predictor(PredictOptions::default());
+    assert_eq!(predictor.predict("é17 w17").label(), Some("c17"));
+    assert_near(predictor.predict("é17 w17").probability(), 0.92161);
+    predictor.set_columns([("sender", "S23")]).unwrap();
+    assert_eq!(predictor.predict("").label(), Some("c23"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::flags::Preparation;
 /// Write a language model in another format
 #[derive(Args)]
 pub struct Convert {
-    /// A native model or an ARPA file; for ARPA, give --tokenizer and --case as in training
+    /// A native model, an ARPA file or a KenLM trie; for the last two, give --tokenizer and --case as in training
     model: PathBuf,
     #[command(flatten)]
     saving: Saving,

@@ -5,7 +5,7 @@ use tallygram::evaluate::perplexity;
 
 use crate::console::Console;
 use crate::flags::{Scoring, Texts};
-use crate::table::{self, percent, write_facts};
+use crate::table::{self, part_of, write_facts};
 
 /// Measure a language model's perplexity on text that it was not trained on
 #[derive(Args)]
@@ -36,10 +36,7 @@ impl Eval {
             ("perplexity", table::perplexity(total.perplexity())),
             ("without unknown words", table::perplexity(total.perplexity_excluding_oovs())),
             ("tokens", total.tokens.to_string()),
-            (
-                "unknown words",
-                format!("{} ({})", total.oovs, percent(total.oovs as f64 / total.tokens as f64)),
-            ),
+            ("unknown words", part_of(total.oovs, total.tokens)),
             ("sentences", total.sentences.to_string()),
         ];
         console.result(&fields, |out| write_facts(out, &facts))

@@ -51,10 +51,7 @@ impl Learned {
                 self.cells(feature).iter().map(|&(_, code)| decode(code).powi(2)).sum::<f32>()
             };
             let strengths: Vec<f32> = (0..self.len())
-                .map(|feature| {
-                    squares(feature)
-                        * (self.features[feature].documents as f32).powf(super::svm::knob("DFP", 0.5))
-                })
+                .map(|feature| squares(feature) * (self.features[feature].documents as f32).sqrt())
                 .collect();
             let mut ranked: Vec<u32> = (0..self.len() as u32).collect();
             ranked.sort_by(|&a, &b| strengths[b as usize].total_cmp(&strengths[a as usize]));

@@ -23,6 +23,20 @@ impl Entry {
     pub fn count(self) -> u32 {
         self.0 & ((1 << COUNT_BITS) - 1)
     }
+
+    /// The count again. A load fills a vector faster than a conversion does.
+    #[inline(always)]
+    pub fn value(self) -> f32 {
+        static VALUES: [f32; 1 << COUNT_BITS] = {
+            let (mut values, mut count) = ([0.0; 1 << COUNT_BITS], 0);
+            while count < values.len() {
+                values[count] = count as f32;
+                count += 1;
+            }
+            values
+        };
+        VALUES[self.count() as usize]
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use super::extract::Extracted;
 use super::learned::{Learned, Summary};
 use super::matrix::{Matrix, Row};
 use super::scorer::columns;
-use super::svm::{Fold, Problem, Tile, knob};
-use super::table::decode;
+use super::svm::{Fold, Problem, Tile};
+use super::table::{Cell, WEIGHT_UNIT, decode, encode};
 use crate::classify::blend::{Blend, HeldOut};
 use crate::classify::engine::STRONGEST;
 use crate::classify::examples::Selection;
@@ -18,7 +18,7 @@ use crate::machine::parallel;
 use crate::text::Tokenizer;
 use crate::{Monitor, Result};
 
-const COSTS: [f32; 3] = [0.1, 0.3, 1.0];
+const COSTS: [f32; 2] = [0.2, 1.0];
 
 pub(in crate::classify) struct Learner<'a> {
     rows: &'a Selection<'a>,
@@ -50,7 +50,7 @@ impl<'a> Learner<'a> {
         let extracted = Extracted::new(rows, recipe, tokenizer, monitor)?;
         Ok(Self {
             matrix: extracted.matrix(monitor),
-            held_out: rows.held_out(if rows.classes.multi_label { 4000 } else { 2000 }, seed, monitor),
+            held_out: rows.held_out(seed, monitor),
             at_least_one: recipe
                 .at_least_one
                 .unwrap_or_else(|| (0..rows.len()).all(|row| !rows.labels(row).is_empty())),
@@ -71,7 +71,7 @@ impl<'a> Learner<'a> {
         let power = match self.recipe.balance {
             _ if !classes.multi_label => 0.0,
             Balance::Weights => 1.0,
-            _ => knob("POWER", 0.3),
+            _ => 0.3,
         };
         let boost = |&weight: &u64| (classes.label_weights[0] as f32 / weight as f32).powf(power);
         let problem = Problem {
@@ -93,9 +93,6 @@ impl<'a> Learner<'a> {
         monitor.stage("training", Some((firsts.len() * (COSTS.len() * self.held_out.len() + 1)) as u64));
         let (choice, all) = rayon::join(|| self.choose::<L>(problem, monitor), || Fold::new(problem, &[]));
         let Choice { cost, blend, mut bias, cutoff } = choice?;
-        if knob("V", 0.0) > 0.0 {
-            eprintln!("chose {cost} {blend:?} {cutoff} features {}", self.matrix.features.len());
-        }
         let (tiles, _) = parallel::map(
             firsts,
             || (),
@@ -129,6 +126,9 @@ impl<'a> Learner<'a> {
                         .map(|(column, code)| (column as u16, code)),
                 );
                 *rest = &rest[1..];
+            }
+            if !self.rows.classes.multi_label && !problem.is_binary {
+                centre(&mut cells, starts[feature as usize], columns);
             }
             starts.push(cells.len());
         }
@@ -164,9 +164,6 @@ impl<'a> Learner<'a> {
         };
         let best = |merit: &(dyn Fn(usize) -> f64 + Sync)| {
             let merits: Vec<f64> = (0..COSTS.len()).into_par_iter().map(merit).collect();
-            if knob("V", 0.0) > 0.0 {
-                eprintln!("merits {merits:?}");
-            }
             (0..COSTS.len()).rev().max_by(|&a, &b| merits[a].total_cmp(&merits[b])).unwrap_or(0)
         };
         let choice = |cost: usize, Blend { weights, bias, .. }: Blend, cutoff: f32| Choice {
@@ -188,7 +185,7 @@ impl<'a> Learner<'a> {
             .collect();
         let cost = best(&|cost| -fits[cost].loss);
         let (margins, blend) = (&margins[cost][..], fits[cost].clone());
-        if blends && knob("ALONE", 1.0) > 0.0 {
+        if blends {
             let alone = held.fit(&[margins], &blend.weights[..1]);
             if held.right(&held.scores(&[margins], &alone))
                 > held.right(&held.scores(&[margins, &bayes], &blend))
@@ -264,6 +261,18 @@ impl<'a> Learner<'a> {
             best.iter().filter_map(|&(_, number)| names.get(&learned.features[number].key).cloned()).collect()
         };
         classes.iter().map(named).collect()
+    }
+}
+
+/// Takes their median from the weights of the feature whose cells are the last, from `start` on. Under a
+/// softmax that changes nothing, and what is left shows how far the feature tells the classes apart.
+fn centre(cells: &mut Vec<Cell>, start: usize, columns: usize) {
+    if 2 * (cells.len() - start) >= columns {
+        let mut codes = vec![0; columns];
+        cells.drain(start..).for_each(|(column, code)| codes[usize::from(column)] = code);
+        let median = decode(*codes.clone().select_nth_unstable((columns - 1) / 2).1);
+        let centred = codes.into_iter().map(|code| encode((decode(code) - median) * WEIGHT_UNIT));
+        cells.extend((0..).zip(centred).filter(|&(_, code)| code != 0));
     }
 }
 

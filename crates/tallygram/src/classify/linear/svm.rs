@@ -7,20 +7,26 @@
 use multiversion::multiversion;
 
 use super::keys::RARITY_UNIT;
-use super::matrix::{Matrix, Row};
+use super::matrix::{Entry, Matrix, Row};
 use super::table::encode;
 use crate::Result;
 use crate::machine::memory::Buffer;
 use crate::machine::vector::{log10, prefetch};
 use crate::random::Random;
 
-pub(super) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
-
 /// What naive Bayes adds to every count.
 const BAYES_ALPHA: f32 = 0.1;
+/// The square of the constant feature behind the bias. At 1, the bias jumps about with every row.
+const BIAS_SCALE: f32 = 0.1;
+/// Training ends when an epoch gains less than this share of the objective.
+const TOLERANCE: f32 = 0.03;
 const MOST_EPOCHS: usize = 30;
+/// A row whose slopes are all within this of the optimum's is not worth an update.
+const SLACK: f32 = 0.04;
+/// A row that lies this far beyond every margin is not visited again.
+const SAFE_MARGIN: f32 = 0.1;
+/// With many classes, smaller weights than this are dropped, which keeps the rows sparse.
+const LEAST_WEIGHT: f32 = 0.1;
 
 pub(super) struct Problem<'a> {
     pub matrix: &'a Matrix,
@@ -49,7 +55,7 @@ impl Fold {
         for &row in &rows {
             for (entries, scale) in problem.matrix.rows[row].blocks() {
                 for entry in entries {
-                    let (count, sums) = (entry.count() as f32, &mut sums[entry.feature()]);
+                    let (count, sums) = (entry.value(), &mut sums[entry.feature()]);
                     *sums =
                         [sums[0] + count * problem.rows[row].1, sums[1] + count * count * (scale * scale)];
                 }
@@ -72,6 +78,8 @@ pub(super) struct Tile<'a, const L: usize> {
     pub per_feature: [f32; L],
     /// For each of the problem's rows.
     duals: Vec<[f32; L]>,
+    /// Their squared lengths; zeros until a row is first needed.
+    lengths: Vec<[f32; L]>,
     random: Random,
 }
 
@@ -97,6 +105,7 @@ impl<'a, const L: usize> Tile<'a, L> {
             bias: [0.0; L],
             per_feature: [0.0; L],
             duals: Vec::new(),
+            lengths: Vec::new(),
             random,
         };
         let sizes = tile.count(0);
@@ -125,9 +134,7 @@ impl<'a, const L: usize> Tile<'a, L> {
             for lane in self.lanes_of(row) {
                 let (entries, weight, lines) =
                     (self.problem.matrix.rows[row].entries(), self.problem.rows[row].1, &mut *self.lines);
-                entries
-                    .iter()
-                    .for_each(|entry| lines[entry.feature()][half][lane] += weight * entry.count() as f32);
+                entries.iter().for_each(|entry| lines[entry.feature()][half][lane] += weight * entry.value());
                 sizes[lane] += f64::from(weight)
                     * entries.iter().map(|entry| u64::from(entry.count())).sum::<u64>() as f64;
             }
@@ -149,18 +156,21 @@ impl<'a, const L: usize> Tile<'a, L> {
     pub fn train(&mut self, cost: f32) {
         if self.duals.is_empty() {
             self.duals = vec![[0.0; L]; self.problem.rows.len()];
+            self.lengths = self.duals.clone();
+            // Most rows are not of any one class, and from here they start on its margin.
+            self.bias = [if self.problem.boosts.len() > 2 { -1.0 } else { 0.0 }; L];
             self.lines.iter_mut().for_each(|line| line[0] = [0.0; L]);
         }
         let mut active = self.fold.rows.clone();
-        let tolerance = knob("TOL", 0.02);
-        for n in 0..MOST_EPOCHS {
+        // With few rows each one moves the weights a lot, and an epoch costs next to nothing.
+        let tolerance = TOLERANCE * (active.len() as f32 / 2000.0).min(1.0);
+        for pass in 0..MOST_EPOCHS {
             self.random.shuffle(&mut active);
-            let gain = epoch(self, &mut active, cost);
+            // In the first pass the weights still move too much to judge a row by.
+            let gain =
+                epoch(self, &mut active, cost, if pass == 0 { 3.0 * SAFE_MARGIN } else { SAFE_MARGIN });
             // At the optimum, the dual objective is half the sum of the duals.
             if gain <= tolerance * self.duals.as_flattened().iter().sum::<f32>() {
-                if knob("V", 0.0) > 0.0 && self.first % 32 == 0 {
-                    eprintln!("tile {} C {cost}: {} epochs, {} active", self.first, n + 1, active.len());
-                }
                 break;
             }
         }
@@ -216,7 +226,7 @@ fn prepare<const L: usize>(tile: &mut Tile<'_, L>, sizes: [f32; L]) {
 #[multiversion(targets("x86_64+avx2"))]
 fn codes<const L: usize>(tile: &Tile<'_, L>, [svm, bayes]: [f32; 2]) -> Vec<(u32, [i8; L])> {
     let mut codes = Vec::new();
-    let least = if L == 1 { 0.0 } else { knob("LEAST", 0.1) };
+    let least = if L == 1 { 0.0 } else { LEAST_WEIGHT };
     for ((feature, line), sums) in (0..).zip(&*tile.lines).zip(&tile.fold.sums) {
         let weights: [f32; L] =
             each(|lane| svm * line[0][lane] + bayes * lift(line[1][lane], sums[0], tile.problem.is_binary));
@@ -228,69 +238,79 @@ fn codes<const L: usize>(tile: &Tile<'_, L>, [svm, bayes]: [f32; 2]) -> Vec<(u32
     codes
 }
 
-/// A row's product with the weights, and its squared length under the scales.
+/// A row's product with the weights or, with `HALF` 1, its squared length under the scales.
 #[inline(always)]
-fn dot<const L: usize>(lines: &[Line<L>], row: &Row) -> Line<L> {
-    let mut total = [[0.0; L]; 2];
+fn dot<const L: usize, const HALF: usize>(lines: &[Line<L>], row: &Row) -> [f32; L] {
+    let (mut total, raised) = ([0.0; L], |value: f32| if HALF == 0 { value } else { value * value });
     for (entries, scale) in row.blocks() {
-        let add = |sums: &mut Line<L>, entry: super::matrix::Entry| {
-            let (line, count) = (&lines[entry.feature()], entry.count() as f32);
-            *sums = [
-                each(|lane| sums[0][lane] + count * line[0][lane]),
-                each(|lane| sums[1][lane] + count * count * line[1][lane]),
-            ];
+        let add = |sum: &mut [f32; L], entry: Entry| {
+            let (line, value) = (&lines[entry.feature()][HALF], raised(entry.value()));
+            *sum = each(|lane| sum[lane] + value * line[lane]);
         };
-        // Two sums, so that one addition need not wait for the last.
-        let ([mut even, mut odd], (pairs, last)) = ([[[0.0; L]; 2]; 2], entries.as_chunks());
-        for &[first, second] in pairs {
-            add(&mut even, first);
-            add(&mut odd, second);
+        // Several sums, so that one addition need not wait for the last.
+        let ([mut a, mut b, mut c, mut d], (fours, rest)) = ([[0.0; L]; 4], entries.as_chunks::<4>());
+        for four in fours {
+            add(&mut a, four[0]);
+            add(&mut b, four[1]);
+            add(&mut c, four[2]);
+            add(&mut d, four[3]);
         }
-        last.iter().for_each(|&entry| add(&mut even, entry));
-        total[0] = each(|lane| total[0][lane] + scale * (even[0][lane] + odd[0][lane]));
-        total[1] = each(|lane| total[1][lane] + scale * scale * (even[1][lane] + odd[1][lane]));
+        rest.iter().for_each(|&entry| add(&mut a, entry));
+        total = each(|lane| total[lane] + raised(scale) * ((a[lane] + b[lane]) + (c[lane] + d[lane])));
     }
     total
 }
 
 #[multiversion(targets("x86_64+avx2"))]
 fn dot_alone<const L: usize>(lines: &[Line<L>], row: &Row) -> [f32; L] {
-    dot(lines, row)[0]
+    dot::<L, 0>(lines, row)
 }
 
-/// One pass over the `active` rows, which drops those that lie well beyond every margin. Returns
+/// One pass over the `active` rows, which drops those that lie so far beyond every `margin`. Returns
 /// twice the gain in the dual objective.
 #[multiversion(targets("x86_64+avx2"))]
-fn epoch<const L: usize>(tile: &mut Tile<'_, L>, active: &mut Vec<usize>, cost: f32) -> f32 {
+fn epoch<const L: usize>(tile: &mut Tile<'_, L>, active: &mut Vec<usize>, cost: f32, margin: f32) -> f32 {
     let (rows, columns, mut gain, mut kept) = (&tile.problem.matrix.rows, tile.columns(), 0.0, 0);
-    let (bias_scale, margin) = (knob("BIAS", 1.0), knob("MARGIN", 0.1));
     for turn in 0..active.len() {
         let (row, weight) = (active[turn], tile.problem.rows[active[turn]].1);
         active.get(turn + 2).inspect(|&&ahead| prefetch(rows, ahead));
-        active.get(turn + 1).inspect(|&&next| prefetch(rows[next].entries(), 0));
+        if let Some(&next) = active.get(turn + 1) {
+            (0..rows[next].entries().len().min(256))
+                .step_by(16)
+                .for_each(|at| prefetch(rows[next].entries(), at));
+            prefetch(&tile.duals, next);
+            prefetch(&tile.lengths, next);
+            prefetch(&tile.problem.rows, next);
+        }
         let (mut signs, mut softness) = ([-1.0; L], [0.5 / (cost * weight); L]);
         for lane in tile.lanes_of(row) {
             (signs[lane], softness[lane]) = (1.0, softness[lane] / tile.problem.boosts[tile.first + lane]);
         }
         let (lines, duals) = (&mut *tile.lines, &mut tile.duals[row]);
-        let [sums, lengths] = dot(lines, &rows[row]);
+        let sums = dot::<L, 0>(lines, &rows[row]);
         let slope =
             |lane: usize| signs[lane] * (sums[lane] + tile.bias[lane]) - 1.0 + softness[lane] * duals[lane];
         let slopes: [f32; L] = each(|lane| if lane < columns { slope(lane) } else { 1.0 });
-        let curves: [f32; L] = each(|lane| lengths[lane] + bias_scale + softness[lane]);
-        let steps: [f32; L] = each(|lane| (-slopes[lane] / curves[lane]).max(-duals[lane]));
-        *duals = each(|lane| duals[lane] + steps[lane]);
         active[kept] = row;
-        kept += usize::from((0..L).any(|lane| duals[lane] > 0.0 || slopes[lane] < margin));
-        if steps == [0.0; L] {
+        kept +=
+            usize::from((0..L).fold(false, |any, lane| any | (duals[lane] > 0.0) | (slopes[lane] < margin)));
+        let is_off = |lane: usize| (slopes[lane] < -SLACK) | ((slopes[lane] > SLACK) & (duals[lane] > 0.0));
+        if !(0..L).fold(false, |any, lane| any | is_off(lane)) {
             continue;
         }
+        let lengths = &mut tile.lengths[row];
+        if lengths[0] == 0.0 {
+            *lengths = dot::<L, 1>(lines, &rows[row]);
+        }
+        let curves: [f32; L] = each(|lane| lengths[lane] + BIAS_SCALE + softness[lane]);
+        let steps: [f32; L] = each(|lane| (-slopes[lane] / curves[lane]).max(-duals[lane]));
+        *duals = each(|lane| duals[lane] + steps[lane]);
         gain += (0..L).map(|lane| steps[lane] * steps[lane] * curves[lane]).sum::<f32>();
-        tile.bias = each(|lane| tile.bias[lane] + bias_scale * signs[lane] * steps[lane]);
+        tile.bias = each(|lane| tile.bias[lane] + BIAS_SCALE * signs[lane] * steps[lane]);
         for (entries, scale) in rows[row].blocks() {
             let steps: [f32; L] = each(|lane| scale * signs[lane] * steps[lane]);
             for entry in entries {
-                let (line, count) = (&mut lines[entry.feature()], entry.count() as f32);
+                let (line, count) = (&mut lines[entry.feature()], entry.value());
                 line[0] = each(|lane| line[0][lane] + count * steps[lane] * line[1][lane]);
             }
         }

@@ -1,0 +1,29 @@
+"""The accuracy that the manual promises. Nothing may be tuned on these test sets."""
+
+import statistics
+import unittest
+
+from accuracy import ours, out_of_scope_auroc
+from peers_classify import SETS
+
+
+@unittest.skipUnless(len(SETS) == 12, "the data folder lacks some of the twelve sets")
+class Accuracy(unittest.TestCase):
+    def test_the_default_classifier(self) -> None:
+        results = [ours(name) for name in SETS]
+        self.assertGreaterEqual(statistics.mean(found["merit"] for found in results), 87.3)
+        errors = [found["calibration_error"] for found in results if "confusion" in found]
+        self.assertLessEqual(statistics.mean(errors), 0.03)
+        self.assertLessEqual(max(found["bytes"] for found in results), 60e6)
+
+    def test_out_of_scope_queries_get_low_probabilities(self) -> None:
+        self.assertGreaterEqual(out_of_scope_auroc(), 0.94)
+
+    def test_a_small_model(self) -> None:
+        found = ours("imdb", "--max-size", "1M")
+        self.assertLessEqual(found["bytes"], 1 << 20)
+        self.assertGreaterEqual(found["merit"], 90.8)
+
+    def test_a_character_model_for_each_language(self) -> None:
+        found = ours("langid-lingua", "--method", "lm", "--tokenizer", "chars", "--order", 4)
+        self.assertGreaterEqual(found["merit"], 97.8)

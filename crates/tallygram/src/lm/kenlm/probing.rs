@@ -1,0 +1,92 @@
+//! KenLM's probing structure: for each order, a hash table keyed by a hash of the whole n-gram.
+
+use super::words::Numbering;
+use crate::lm::blocks::Block;
+use crate::lm::level::{Entry, Level};
+use crate::machine::vector::prefetch;
+use crate::store::value_at;
+
+/// The most buckets that a search looks at, so that a damaged table without an empty one is not
+/// searched in full for every token.
+const LONGEST_PROBE: usize = 1 << 20;
+
+pub(in crate::lm) fn buckets_for(entries: usize, multiplier: f32) -> usize {
+    // The product is rounded as an f32, which matters from a few million entries on.
+    ((multiplier * entries as f32) as usize).max(entries + 1)
+}
+
+/// The key of an n-gram with one more word in front. A unigram's key is its word.
+#[inline(always)]
+pub(in crate::lm) fn extend_key(key: u64, word: u32) -> u64 {
+    key.wrapping_mul(8_978_948_897_894_561_157)
+        ^ (u64::from(word) + 1).wrapping_mul(17_894_857_484_156_487_943)
+}
+
+/// The first byte of `key`'s bucket, searching from the byte `at`.
+#[inline(always)]
+pub(super) fn probe(table: &[u8], stride: usize, mut at: usize, key: u64) -> Option<usize> {
+    for _ in 0..LONGEST_PROBE.min(table.len()) {
+        match value_at::<u64>(table, at) {
+            0 => break,
+            found if found == key => return Some(at),
+            _ => at = if at + stride == table.len() { 0 } else { at + stride },
+        }
+    }
+    None
+}
+
+/// Here a block is no range. It holds an n-gram's key, inverted so that only "no longer n-gram ends
+/// in this one" is zero.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::lm) struct Probing<'a> {
+    pub(super) table: &'a [u8],
+    pub(super) stride: usize,
+    pub(super) slots: usize,
+    pub(super) is_highest: bool,
+    pub(super) numbering: Numbering,
+}
+
+impl Probing<'_> {
+    /// The entry whose values start at the byte `at`.
+    #[inline(always)]
+    fn values(self, at: usize, key: u64) -> Entry {
+        let [flagged, backoff]: [f32; 2] =
+            if self.is_highest { [value_at(self.table, at), 0.0] } else { value_at(self.table, at) };
+        let block = bytemuck::cast(!key * u64::from(flagged.is_sign_positive()));
+        Entry { log10_probability: -flagged.abs(), log10_backoff: backoff, block, ..Entry::default() }
+    }
+}
+
+impl Level for Probing<'_> {
+    const REVERSED: bool = true;
+
+    /// The longer n-gram's key, and its home bucket.
+    #[inline(always)]
+    fn aim(self, block: Block, word: u32) -> (Block, u32) {
+        let key = extend_key(!bytemuck::cast::<_, u64>(block), self.numbering.theirs(word));
+        (bytemuck::cast(key), (key % self.slots as u64) as u32)
+    }
+
+    fn slots(self) -> usize {
+        self.slots
+    }
+
+    /// Only unigrams can be had by their slot.
+    #[inline(always)]
+    fn entry(self, slot: usize) -> Option<Entry> {
+        let word = self.numbering.theirs(slot as u32);
+        (slot < self.slots).then(|| self.values(word as usize * self.stride, word.into()))
+    }
+
+    #[inline(always)]
+    fn find(self, key: Block, home: u32) -> Option<Entry> {
+        let key = bytemuck::cast(key);
+        probe(self.table, self.stride, home as usize * self.stride, key).map(|at| self.values(at + 8, key))
+    }
+
+    #[inline(always)]
+    fn prefetch(self, _: Block, home: u32) {
+        prefetch(self.table, home as usize * self.stride);
+        prefetch(self.table, home as usize * self.stride + 48);
+    }
+}
