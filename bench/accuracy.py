@@ -65,8 +65,6 @@ def main(_repeats: int) -> None:
     table_row("imdb with `--max-size 1M`", f"{ours('imdb', '--max-size', '1M')['merit']:.1f}")
     if "langid-lingua" in SETS:
         flags = "--method lm --tokenizer chars --order 4"
-        table_row(
-            f"langid-lingua with `{flags}`", f"{ours('langid-lingua', *flags.split())['merit']:.1f}"
-        )
+        table_row(f"langid-lingua with `{flags}`", f"{ours('langid-lingua', *flags.split())['merit']:.1f}")
     if "clinc150" in SETS:
         table_row("AUROC of clinc150's out-of-scope queries", f"{out_of_scope_auroc():.3f}")

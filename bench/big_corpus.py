@@ -3,8 +3,8 @@
 
 It needs apt-get (after `apt-get update`) and dpkg, and installs nothing. A line is one tokenised
 sentence with its capitals, and no line comes twice, ignoring case and digits. Runs of 100 sentences
-are held out: 1% for valid and 1% for test. Lines come in the packages' order, and about 60% are from
-software manuals, so shuffle before taking a part. Debian's updates change the text slightly;
+are held out: 1% for valid and 1% for test. Lines come in the packages' order, and about 60% are
+from software manuals, so shuffle before taking a part. Debian's updates change the text slightly;
 DIR/SOURCES.tsv lists the versions used.
 """
 
@@ -27,9 +27,7 @@ PACKAGES = """dict-gcide dict-wn dict-foldoc dict-jargon dict-devil sword-text-w
     libglib2.0-doc""".split()
 
 NO_PROSE = re.compile(r"<(script|style|pre|nav|head|note)\b.*?</\1>|<!--.*?-->", re.S | re.I)
-BLOCK = re.compile(
-    r"</?(?:p|div|li|d[dt]|t[dh]|h\d|title|blockquote|section|chapter)\b[^>]*>", re.I
-)
+BLOCK = re.compile(r"</?(?:p|div|li|d[dt]|t[dh]|h\d|title|blockquote|section|chapter)\b[^>]*>", re.I)
 TAG = re.compile(r"<[^>]*>")
 SENTENCE_END = re.compile(
     r'(?<=[\w)"]{2}[.!?])(?<!Mr\.)(?<!Dr\.)(?<!St\.)(?<!Mrs\.)\s+(?=["(]?[A-Z])'

@@ -26,9 +26,7 @@ class NaiveBayes(unittest.TestCase):
         matrix = metrics.confusion_matrix(truth, predicted, labels=labels)
         self.assertEqual(found["confusion"]["rows"], matrix.tolist())
         self.assertAlmostEqual(found["accuracy"], metrics.accuracy_score(truth, predicted), 12)
-        figures = metrics.precision_recall_fscore_support(
-            truth, predicted, labels=labels, zero_division=0
-        )
+        figures = metrics.precision_recall_fscore_support(truth, predicted, labels=labels, zero_division=0)
         ours = [[found["labels"][label][name] for label in labels] for name in names]
         np.testing.assert_allclose(ours, figures, atol=1e-12)
         for average in ("micro", "macro"):

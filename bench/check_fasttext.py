@@ -17,9 +17,7 @@ MODELS = [
 ]
 
 
-@unittest.skipUnless(
-    (DATA / "classify/langid-lingua").is_dir(), "the data folder lacks langid-lingua"
-)
+@unittest.skipUnless((DATA / "classify/langid-lingua").is_dir(), "the data folder lacks langid-lingua")
 class FastTextFiles(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -30,9 +28,7 @@ class FastTextFiles(unittest.TestCase):
         texts = [*texts, "", "a </s> b", "__label__x und\tder"]
         (self.folder / "test.txt").write_text("".join(text + "\n" for text in texts), "utf-8")
         peer = fasttext.FastText._FastText(str(model))
-        for text, row in zip(
-            texts, tallygram_rows("predict", model, self.folder / "test.txt"), strict=True
-        ):
+        for text, row in zip(texts, tallygram_rows("predict", model, self.folder / "test.txt"), strict=True):
             labels, probabilities = peer.predict(text, k=-1)
             own = probabilities[labels.index("__label__" + row["label"])]
             self.assertAlmostEqual(own, probabilities[0], delta=1e-6, msg=text)

@@ -52,9 +52,7 @@ class KenlmFiles(unittest.TestCase):
         self.arpa.write_text(self.lmplz("-o", "4"))
 
     def lmplz(self, *flags: str) -> str:
-        return output_of(
-            PEERS / "lmplz", "-S", "50M", "--discount_fallback", *flags, stdin=self.train
-        )
+        return output_of(PEERS / "lmplz", "-S", "50M", "--discount_fallback", *flags, stdin=self.train)
 
     def built(self, kind: str) -> Path:
         lower = [self.folder / f"{order}.arpa" for order in (1, 2, 3)]
@@ -84,8 +82,7 @@ class KenlmFiles(unittest.TestCase):
                     tallygram("lm", "convert", model, "-o", path)
                 for path in [model, *converted]:
                     batched = [
-                        row["log10_probability"]
-                        for row in tallygram_rows("lm", "score", path, self.test)
+                        row["log10_probability"] for row in tallygram_rows("lm", "score", path, self.test)
                     ]
                     np.testing.assert_allclose(batched, totals, atol=1e-4, rtol=1e-6)
 
@@ -117,9 +114,7 @@ class KenlmFiles(unittest.TestCase):
         ):
             arguments = [*flags.split(), "--skip_symbols"]
             ours = output_of(TALLYGRAM, "kenlm", "lmplz", *arguments, stdin=self.train)
-            self.assertLess(
-                largest_gap(ours.encode(), self.lmplz(*arguments).encode()), 2e-3, flags
-            )
+            self.assertLess(largest_gap(ours.encode(), self.lmplz(*arguments).encode()), 2e-3, flags)
 
     def test_damage_gives_an_error_or_scores(self) -> None:
         self.train.write_text("".join(self.lines[:4]))
@@ -130,9 +125,7 @@ class KenlmFiles(unittest.TestCase):
             for turn in range(40):
                 altered = bytearray(content)
                 for _ in range(1 + turn):
-                    altered[draw.randrange(88, 150 if turn % 4 == 0 else len(content))] = (
-                        draw.randrange(256)
-                    )
+                    altered[draw.randrange(88, 150 if turn % 4 == 0 else len(content))] = draw.randrange(256)
                 damaged.write_bytes(altered)
                 for command in (
                     ["score", damaged, self.train],
@@ -141,6 +134,4 @@ class KenlmFiles(unittest.TestCase):
                     done = subprocess.run(
                         [TALLYGRAM, "lm", *map(str, command)], capture_output=True, timeout=20
                     )
-                    self.assertTrue(
-                        done.returncode in (0, 1) and b"a bug" not in done.stderr, done.stderr
-                    )
+                    self.assertTrue(done.returncode in (0, 1) and b"a bug" not in done.stderr, done.stderr)

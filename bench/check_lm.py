@@ -18,9 +18,7 @@ from workbench import DATA, PEERS, kenlm_lines, output_of, query_summary, tallyg
 def entries(arpa: bytes) -> tuple[list[bytes], Any]:
     """The n-grams in sorted order, and each one's log probability and backoff."""
     lines = sorted(re.findall(rb"^(\S+)\t([^\t\n]+)\t?(.*)", arpa, re.MULTILINE), key=itemgetter(1))
-    return [line[1] for line in lines], np.array(
-        [[float(line[at] or 0) for line in lines] for at in (0, 2)]
-    )
+    return [line[1] for line in lines], np.array([[float(line[at] or 0) for line in lines] for at in (0, 2)])
 
 
 def largest_gap(our_arpa: bytes, their_arpa: bytes) -> float:
@@ -69,9 +67,7 @@ class LanguageModels(unittest.TestCase):
                     *cutoffs.split(","),
                     stdin=train,
                 )
-                gaps[name, order, cutoffs] = pool.submit(
-                    largest_gap, arpa.read_bytes(), theirs.encode()
-                )
+                gaps[name, order, cutoffs] = pool.submit(largest_gap, arpa.read_bytes(), theirs.encode())
                 found = tallygram("lm", "eval", arpa, test)
                 summary = output_of(PEERS / "query", "-v", "summary", arpa, stdin=test)
                 for figure, expected in query_summary(summary).items():

@@ -19,9 +19,7 @@ class Subwords(unittest.TestCase):
         texts = labelled("imdb", "test")[0][:500] + ["ﬁve ２ Ünï  çödé", "我爱你 😡 мир किताब"]
         self.lines = [" ".join(text.replace("<", "").split()) for text in texts]
 
-    def assert_same_pieces(
-        self, file: Path, pieces: Callable[[str], list[str]], *flags: str
-    ) -> None:
+    def assert_same_pieces(self, file: Path, pieces: Callable[[str], list[str]], *flags: str) -> None:
         """Two models of order 3 are the same only if nearly all pieces and their order are."""
         raw, split, model = (self.folder / name for name in ("raw.jsonl", "split.txt", "m.arpa"))
         raw.write_text("".join(json.dumps({"text": line}) + "\n" for line in self.lines))
@@ -68,12 +66,9 @@ class Subwords(unittest.TestCase):
         for kind in (tokenizers.ByteLevelBPETokenizer, tokenizers.BertWordPieceTokenizer):
             with self.subTest(kind=kind):
                 tokenizer = kind()
-                tokenizer.train_from_iterator(
-                    self.lines[:200], vocab_size=1000, show_progress=False
-                )
+                tokenizer.train_from_iterator(self.lines[:200], vocab_size=1000, show_progress=False)
                 tokenizer.save(str(file))
                 pieces = {
-                    line: tokenizer.encode(line, add_special_tokens=False).tokens
-                    for line in self.lines
+                    line: tokenizer.encode(line, add_special_tokens=False).tokens for line in self.lines
                 }
                 self.assert_same_pieces(file, pieces.__getitem__)

@@ -1,4 +1,4 @@
-"""Language and perplexity filtering as pipelines do it today: `filter_loop.py LID KENLM MAX IN OUT`."""
+"""Filtering as pipelines do it today. Usage: filter_loop.py LID KENLM MAX_PERPLEXITY IN OUT"""
 
 import json
 import sys

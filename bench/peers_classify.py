@@ -48,9 +48,9 @@ class Task:
             model = OneVsRestClassifier(model)
             targets = MultiLabelBinarizer(classes=self.classes).fit_transform(targets)
         model.fit(train, targets)
-        scores = (
-            model.decision_function if hasattr(model, "decision_function") else model.predict_proba
-        )(test)
+        scores = (model.decision_function if hasattr(model, "decision_function") else model.predict_proba)(
+            test
+        )
         return self.merit(np.c_[-scores, scores] if scores.ndim == 1 else scores)
 
     def vectors(self, vectorizer: Any) -> tuple[Any, Any]:
@@ -61,16 +61,13 @@ class Task:
 
     def tuned_scikit_learn(self) -> Iterator[float]:
         phrases = self.vectors(
-            TfidfVectorizer(
-                tokenizer=words, token_pattern=None, ngram_range=(1, 2), sublinear_tf=True
-            )
+            TfidfVectorizer(tokenizer=words, token_pattern=None, ngram_range=(1, 2), sublinear_tf=True)
         )
         characters = self.vectors(
             TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), min_df=2, sublinear_tf=True)
         )
         both = [
-            normalize(sparse.hstack(pair, format="csr"))
-            for pair in zip(phrases, characters, strict=True)
+            normalize(sparse.hstack(pair, format="csr")) for pair in zip(phrases, characters, strict=True)
         ]
         yield self.scikit_learn(LinearSVC(), *phrases)
         yield self.scikit_learn(LinearSVC(), *both)
@@ -82,9 +79,7 @@ class Task:
         """A split in fastText's format, lower-cased and with its punctuation split off."""
         texts = self.texts if split == "train" else self.test_texts
         numbers = {label: number for number, label in enumerate(self.classes)}
-        tags = [
-            [f"__label__{numbers[label]}" for label in row] for row in self.as_lists(self.labels)
-        ]
+        tags = [[f"__label__{numbers[label]}" for label in row] for row in self.as_lists(self.labels)]
         lines = [
             " ".join((tags[row] if split == "train" else []) + words(text)) + "\n"
             for row, text in enumerate(texts)
@@ -97,9 +92,7 @@ class Task:
 
     def fasttext_training(self) -> list[Argument]:
         flags = "-minn 2 -maxn 4 -dim 16" if self.name.startswith("langid") else "-wordNgrams 2"
-        flags += (
-            f" -epoch 25 -lr 0.5 -thread {os.cpu_count()} -verbose 0" + " -loss ova" * self.is_multi
-        )
+        flags += f" -epoch 25 -lr 0.5 -thread {os.cpu_count()} -verbose 0" + " -loss ova" * self.is_multi
         files: list[Argument] = [
             "-input",
             self.fasttext_file("train"),
@@ -110,9 +103,7 @@ class Task:
 
     def fasttext(self) -> float:
         output_of(*self.fasttext_training())
-        lines = output_of(
-            "fasttext", "predict-prob", FASTTEXT_MODEL, self.fasttext_file("test"), 20
-        )
+        lines = output_of("fasttext", "predict-prob", FASTTEXT_MODEL, self.fasttext_file("test"), 20)
         scores = np.zeros((len(self.truth), len(self.classes)))
         for row, line in zip(scores, lines.splitlines(), strict=True):
             fields = line.replace("__label__", "").split()

@@ -19,9 +19,7 @@ def prediction(task: Task, repeats: int) -> tuple[Cost, Cost]:
 
     def fasttext() -> Cost:
         """Timed from its first answer on, which leaves out loading the model."""
-        return run(
-            "fasttext", "predict", FASTTEXT_MODEL, lines, stdout=theirs, from_first_output=True
-        )
+        return run("fasttext", "predict", FASTTEXT_MODEL, lines, stdout=theirs, from_first_output=True)
 
     costs = race(
         partial(run, TALLYGRAM, "predict", MODEL, test, "--threads", 1, stdout=ours),
@@ -30,12 +28,10 @@ def prediction(task: Task, repeats: int) -> tuple[Cost, Cost]:
     )
     our_labels = [line.split("\t")[0] for line in ours.read_text().splitlines()]
     their_labels = [
-        task.classes[int(line.removeprefix("__label__"))]
-        for line in theirs.read_text().splitlines()
+        task.classes[int(line.removeprefix("__label__"))] for line in theirs.read_text().splitlines()
     ]
     our_right, their_right = (
-        sum(a == b for a, b in zip(labels, task.truth, strict=True))
-        for labels in (our_labels, their_labels)
+        sum(a == b for a, b in zip(labels, task.truth, strict=True)) for labels in (our_labels, their_labels)
     )
     require(
         our_right >= their_right > len(task.truth) / 2,
@@ -62,6 +58,4 @@ def main(repeats: int) -> None:
                 "the same, without loading",
                 *prediction(task, 5 * repeats),
             )
-    print(
-        f"\nThe geometric mean of the training ratios is {statistics.geometric_mean(ratios):.1f}."
-    )
+    print(f"\nThe geometric mean of the training ratios is {statistics.geometric_mean(ratios):.1f}.")

@@ -50,9 +50,7 @@ def documents() -> list[str]:
         speed_lm.TRAIN.read_text("utf-8").split("\n"),
         labelled("langid-lingua", "train")[0],
     )
-    texts = [
-        "\n".join(part[at : at + 12]) for part in (foreign, lines) for at in range(0, len(part), 12)
-    ]
+    texts = ["\n".join(part[at : at + 12]) for part in (foreign, lines) for at in range(0, len(part), 12)]
     texts += labelled("imdb", "train")[0]
     random.Random(0).shuffle(texts)
     rows, size = [], 0
@@ -122,9 +120,7 @@ def filtering(repeats: int) -> None:
         *costs,
     )
     memory = megabytes(tallygram_filter(tenth, ours).peak_bytes)
-    print(
-        f"\nOf {len(rows):,} rows, {len(kept):,} are kept, and the loop differs on {len(kept ^ expected)}."
-    )
+    print(f"\nOf {len(rows):,} rows, {len(kept):,} are kept, and we differ on {len(kept ^ expected)}.")
     print(f"A tenth of the input takes {memory}.")
 
 
@@ -135,10 +131,7 @@ def selection() -> None:
     draw = random.Random(0)
     lines = hidden.split("\n") + draw.sample(speed_lm.TRAIN.read_text("utf-8").split("\n"), 500_000)
     draw.shuffle(lines)
-    paths = {
-        name: WORK / f"{name}.txt"
-        for name in ("pool", "valid", "test", "words", "selected", "random")
-    }
+    paths = {name: WORK / f"{name}.txt" for name in ("pool", "valid", "test", "words", "selected", "random")}
     for name, text in [
         ("pool", "\n".join(lines)),
         ("valid", valid),
@@ -177,9 +170,7 @@ def selection() -> None:
             "-o",
             speed_lm.SCRATCH,
         )
-        table_row(
-            title, f"{tallygram('lm', 'eval', speed_lm.SCRATCH, paths['test'])['perplexity']:.1f}"
-        )
+        table_row(title, f"{tallygram('lm', 'eval', speed_lm.SCRATCH, paths['test'])['perplexity']:.1f}")
 
 
 def main(repeats: int) -> None:

@@ -92,9 +92,7 @@ def training(repeats: int) -> None:
             load_arpa(),
             build_binary(KENLM_BINARY),
         ]
-        counts = [tallygram("info", model)["ngrams"] for model in (MODEL, SCRATCH)] + [
-            arpa_counts(OUR_ARPA)
-        ]
+        counts = [tallygram("info", model)["ngrams"] for model in (MODEL, SCRATCH)] + [arpa_counts(OUR_ARPA)]
         require(counts == 3 * [arpa_counts(KENLM_ARPA)], "the same numbers of n-grams")
         OUR_ARPA.unlink()
         rounds.append(costs)
@@ -124,9 +122,7 @@ def scoring(
     text, ours, theirs = scoring_text(), WORK / "ours.json", WORK / "theirs.txt"
     warm(model, peer_model, text)
     costs = race(
-        partial(
-            run, TALLYGRAM, "lm", "eval", model, text, "--threads", threads, "--json", stdout=ours
-        ),
+        partial(run, TALLYGRAM, "lm", "eval", model, text, "--threads", threads, "--json", stdout=ours),
         partial(run, PEERS / "query", "-v", "summary", peer_model, stdin=text, stdout=theirs),
         7 * repeats,
     )
@@ -172,9 +168,7 @@ def main(repeats: int) -> None:
     scoring("the same, KenLM's own file, one thread", KENLM_BINARY, KENLM_BINARY, 1, repeats)
     run(TALLYGRAM, "lm", "convert", MODEL, "--compact", "-o", COMPACT)
     build_binary(KENLM_TRIE, "-T", WORK, "-S", "4G", "-q", 8, "-b", 8, "-a", 22, "trie")
-    rounded = scoring(
-        "the same, `--compact`, one thread", COMPACT, KENLM_TRIE, 1, repeats, tolerance=0.02
-    )
+    rounded = scoring("the same, `--compact`, one thread", COMPACT, KENLM_TRIE, 1, repeats, tolerance=0.02)
     latencies(repeats)
     ngrams = sum(arpa_counts(KENLM_ARPA))
     table_head("File", "Size", "Bytes for each n-gram")
@@ -185,6 +179,5 @@ def main(repeats: int) -> None:
         ("KenLM `trie -q 8 -b 8 -a 22`", KENLM_TRIE),
     ]:
         table_row(name, megabytes(path.stat().st_size), f"{path.stat().st_size / ngrams:.2f}")
-    print(
-        f"\nThere are {ngrams:,} n-grams. `--compact` moves the perplexity by {rounded / exact - 1:+.3%}."
-    )
+    change = rounded / exact - 1
+    print(f"\nThere are {ngrams:,} n-grams. `--compact` moves the perplexity by {change:+.3%}.")

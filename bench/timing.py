@@ -34,9 +34,7 @@ def run(
 ) -> Cost:
     with open(stdin or os.devnull, "rb") as source, open(stdout or os.devnull, "wb") as sink:
         start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdin=source, stdout=sink, stderr=subprocess.PIPE
-        )
+        process = subprocess.Popen(list(map(str, command)), stdin=source, stdout=sink, stderr=subprocess.PIPE)
         done = threading.Event()
         peaks: list[int] = []
         threading.Thread(target=watch_memory, args=(process.pid, done, peaks)).start()

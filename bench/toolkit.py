@@ -62,10 +62,7 @@ def main(repeats: int) -> None:
             table_row(smoothing, cutoffs, f"{size:,}", f"{by_counts:.1f}", f"{by_entropy:.1f}")
     (model, _), output = made("ptb", "train", *texts("train", "ptb")), FOLDER / "drawn.txt"
     cost = median(
-        [
-            run(TALLYGRAM, "lm", "generate", model, "--count", 1000, stdout=output)
-            for _ in range(repeats)
-        ]
+        [run(TALLYGRAM, "lm", "generate", model, "--count", 1000, stdout=output) for _ in range(repeats)]
     )
     rate = len(output.read_text().split()) / cost.seconds
     print(f"\nOn ptb, `lm generate` draws {rate:,.0f} words a second.")

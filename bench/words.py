@@ -41,7 +41,5 @@ PLAIN |= {"[": "3010", "]": "3011", "~": "FF5E"}
 def ccnet(text: str) -> str:
     text = unicodedata.normalize("NFD", text.strip().lower())
     text = re.sub(r"\d", "0", "".join(c for c in text if unicodedata.category(c) != "Mn"))
-    text = text.translate(
-        {int(code, 16): plain for plain, codes in PLAIN.items() for code in codes.split()}
-    )
+    text = text.translate({int(code, 16): plain for plain, codes in PLAIN.items() for code in codes.split()})
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "", text)

@@ -48,9 +48,7 @@ def unpacked(name: str) -> Path:
 
 def labelled(name: str, split: str) -> tuple[list[str], list[Any]]:
     """A set's texts, and their labels or lists of labels."""
-    rows = json_lines(
-        gzip.decompress((DATA / f"classify/{name}/{split}.jsonl.gz").read_bytes()).decode()
-    )
+    rows = json_lines(gzip.decompress((DATA / f"classify/{name}/{split}.jsonl.gz").read_bytes()).decode())
     return [row["text"] for row in rows], [row.get("label", row.get("labels")) for row in rows]
 
 

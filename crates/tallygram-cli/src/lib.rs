@@ -21,6 +21,7 @@ use tallygram::Error;
 
 use crate::commands::Command;
 use crate::console::Console;
+pub use crate::flags::size as parse_size;
 
 /// N-gram language models and text classifiers.
 #[derive(Parser)]

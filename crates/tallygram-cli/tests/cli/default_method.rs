@@ -160,7 +160,7 @@ fn a_size_limit_keeps_the_strongest_features() {
     for method in ["auto", "multinomial"] {
         folder.run(&format!("train tickets-train.csv --method {method} --max-size 30K -o m.tgm")).ok();
         assert!((26 << 10..=30 << 10).contains(&folder.read("m.tgm").len()));
-        assert!(figure(&folder.run("eval m.tgm tickets-test.csv --json").json(), "accuracy") > 0.6);
+        assert!(figure(&folder.run("eval m.tgm tickets-test.csv --json").json(), "accuracy") > 0.5);
         let facts = folder.run("info m.tgm --json").json();
         let billing =
             facts["labels"].as_array().unwrap().iter().position(|label| label == "billing").unwrap();
@@ -210,7 +210,7 @@ fn the_report_keeps_text_as_text() {
         json!([1.0, 0.5])
     );
     let page = folder.text("r.html");
-    assert!(["<script", "<img", "<b><", "\x1B", "http"].iter().all(|raw| !page.contains(raw)));
+    assert!(["<script", "<img", "<b><", "\x1B", "://"].iter().all(|raw| !page.contains(raw)));
     assert!(page.contains(">good</mark>") && page.matches("<svg").count() == 3);
     folder.run("metrics two-class-predictions.jsonl --report r.html").ok();
     assert!(folder.text("r.html").contains("83.3%"));

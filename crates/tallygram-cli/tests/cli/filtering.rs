@@ -29,7 +29,10 @@ fn kept_rows_are_unchanged_in_their_own_format() {
         folder.run(&format!("filter {name} {name} --drop model.tgm c 0.5 -o out-{name}")).ok();
         assert_eq!(folder.text(&format!("out-{name}")), [header, dropped, dropped].concat());
     }
-    folder.run(&format!("filter d.csv {KEEP} -o out.txt")).fails(&["columns", ".jsonl"]);
+    folder
+        .write("e.json", "[{\"text\": \"a\"}]")
+        .run(&format!("filter e.json {KEEP} -o out.txt"))
+        .fails(&["columns", ".jsonl"]);
     folder
         .write("e.csv", "text\nBeijing\n")
         .run(&format!("filter d.csv e.csv {KEEP} -o out.csv"))

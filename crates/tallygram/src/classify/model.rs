@@ -173,6 +173,18 @@ impl Classifier {
         self.own("saved")?.0.save(path.as_ref(), &Monitor::default())
     }
 
+    /// The same classifier with a remark of the caller's, which is saved with it and survives updates.
+    pub fn with_remark(&self, remark: &str) -> Result<Self> {
+        let mut container = self.own("given a remark")?.0.clone();
+        container.describe("remark", &remark);
+        Self::of_container(container)
+    }
+
+    /// What [`with_remark`](Self::with_remark) gave it.
+    pub fn remark(&self) -> Option<String> {
+        self.own("given a remark").ok()?.0.description("remark").ok()
+    }
+
     /// The prediction for a text. For many texts, use a [`Predictor`].
     pub fn predict(&self, text: &str) -> Prediction<'_> {
         self.predictor(PredictOptions::default()).predict(text)

@@ -8,6 +8,9 @@ use serde::Serialize;
 pub struct ScoredLabel<'a> {
     /// The label.
     pub label: &'a str,
+    /// Its place among the classifier's [`labels`](super::Classifier::labels).
+    #[serde(skip)]
+    pub index: usize,
     /// From 0 to 1.
     pub probability: f64,
 }

@@ -49,6 +49,11 @@ impl<'a> Predictor<'a> {
         }
     }
 
+    /// Changes the settings for the texts that follow.
+    pub fn set_options(&mut self, options: PredictOptions) {
+        self.options = options;
+    }
+
     /// Gives the texts that follow these values, by column name, in the
     /// [categories](Columns::categories) and [numbers](Columns::numbers) that the model was trained on.
     pub fn set_columns<'c>(&mut self, cells: impl IntoIterator<Item = (&'c str, &'c str)>) -> Result<()> {
@@ -160,6 +165,7 @@ impl<'a> Predictor<'a> {
         self.rank(chosen.max(top));
         let scored = |&label: &usize| ScoredLabel {
             label: &self.classes.labels[label],
+            index: label,
             probability: self.probabilities[label],
         };
         Prediction { ranked: self.ranking.iter().map(scored).collect(), chosen, top }

@@ -91,7 +91,8 @@ impl Classifier {
     }
 
     fn with_counts(&self, counts: &Counts, recipe: &Recipe) -> Result<Self> {
-        Trainer { recipe, tokenizer: self.tokenizer(), columns: self.columns(), seed: 0 }
-            .on_counts(counts, None)
+        let model = Trainer { recipe, tokenizer: self.tokenizer(), columns: self.columns(), seed: 0 }
+            .on_counts(counts, None)?;
+        self.remark().map_or(Ok(model.clone()), |remark| model.with_remark(&remark))
     }
 }

@@ -124,7 +124,7 @@ fn lot(text: &str, seed: u64) -> (usize, u64) {
 /// The sample's model, and one for a draw of its size from each half of the pool. A row is judged by
 /// the other half's model, so never by one that has seen it.
 fn train(pool: &Dataset, sample: &Dataset, options: &SelectOptions) -> Result<[LanguageModel; 3]> {
-    let (texts, mut counts) = (sample.texts(None)?, HashMap::<String, usize>::new());
+    let (texts, mut counts) = (sample.texts()?, HashMap::<String, usize>::new());
     texts
         .iter()
         .flat_map(|text| options.tokenizer.tokenize(text))

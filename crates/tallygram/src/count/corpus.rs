@@ -60,12 +60,6 @@ impl Corpus {
         let (vocabularies, mut parts): (_, Vec<_>) =
             shares.into_iter().map(|share| ((share.words, share.counts), share.tokens)).unzip();
         let merged = merge(vocabularies, MARKERS.len())?;
-        if merged.counts.iter().sum::<u64>() == merged.counts[END as usize] {
-            return Err(Error::Data(format!(
-                "{}: there is no text to train on; it is empty or has only blank lines",
-                dataset.name()
-            )));
-        }
         for (tokens, numbers) in parts.iter_mut().zip(&merged.renumbering) {
             let renumber =
                 |block: &mut [u32]| block.iter_mut().for_each(|word| *word = numbers[*word as usize]);
@@ -102,20 +96,7 @@ impl Share {
             Some(_) => self.words.view().find_all(&self.sentences.tokens, &mut self.numbers),
             None => self.words.intern_all(&self.sentences.tokens, &mut self.numbers)?,
         }
-        self.block.clear();
-        for (sentence, span) in self.sentences.split(&self.numbers).zip(self.sentences.spans()) {
-            if reading.skip_markers {
-                self.block.extend(
-                    sentence
-                        .zip(&self.numbers[span])
-                        .filter(|&(_, &found)| found > END)
-                        .map(|(word, _)| word),
-                );
-            } else {
-                self.block.extend(sentence);
-            }
-            self.block.push(END);
-        }
+        self.sentences.terminated(&self.numbers, reading.skip_markers, &mut self.block);
         self.counts.resize(self.words.len(), 0);
         self.block.iter().for_each(|&word| self.counts[word as usize] += 1);
         self.tokens.extend_from_slice(&self.block)

@@ -197,6 +197,20 @@ impl Evaluation {
         tally.finish(&dataset.name(), dataset.monitor())
     }
 
+    /// Compares pairs of a true and a predicted set of labels.
+    pub fn of_label_sets<S: AsRef<str>>(
+        pairs: impl IntoIterator<Item = (impl AsRef<[S]>, impl AsRef<[S]>)>,
+    ) -> Result<Self> {
+        let mut tally = Tally::default();
+        tally.multi_label = true;
+        for (truth, predicted) in pairs {
+            let [truth, predicted] = [truth.as_ref(), predicted.as_ref()]
+                .map(|set| Vec::from_iter(set.iter().map(|label| canonical_label(label.as_ref()))));
+            tally.add(truth.iter().map(AsRef::as_ref), predicted.iter().map(AsRef::as_ref))?;
+        }
+        tally.finish("the data", &Monitor::default())
+    }
+
     /// Compares pairs of a true and a predicted label.
     pub fn of_labels(pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<Self> {
         let mut tally = Tally::default();

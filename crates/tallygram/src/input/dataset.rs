@@ -140,8 +140,12 @@ impl Dataset {
         Self { monitor: self.monitor.progress_only(), ..self.clone() }
     }
 
-    /// The text of every row.
-    pub(crate) fn texts(&self, remembered: Option<&Columns>) -> Result<Vec<String>> {
+    /// Reads the text of every row into memory.
+    pub fn texts(&self) -> Result<Vec<String>> {
+        self.texts_in(None)
+    }
+
+    pub(crate) fn texts_in(&self, remembered: Option<&Columns>) -> Result<Vec<String>> {
         let mut texts = Vec::new();
         let own = |(): &mut (), rows: &Rows| Ok(rows.texts().map(str::to_owned).collect::<Vec<_>>());
         self.read(

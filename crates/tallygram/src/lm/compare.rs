@@ -44,7 +44,7 @@ pub fn compare(
     })?;
     let (budget, quiet) = (options.budget(), Monitor::default());
     let corpus = options.read(train, &budget)?;
-    let texts = valid.texts(Some(&corpus.columns))?;
+    let texts = valid.texts_in(Some(&corpus.columns))?;
     if texts.iter().all(|text| text.trim().is_empty()) {
         return Err(Error::Data(format!("{}: there is no text to evaluate on", valid.name())));
     }

@@ -30,6 +30,20 @@ pub struct State<const N: usize = 5> {
     len: u8,
 }
 
+impl<const N: usize> State<N> {
+    /// What it consists of, for storing it. The numbers mean something only to their own model.
+    pub fn numbers(&self) -> &[u32] {
+        &self.slots[..self.len.into()]
+    }
+
+    /// The state with those [`numbers`](Self::numbers), unless they are too many.
+    pub fn of_numbers(numbers: &[u32]) -> Option<Self> {
+        let mut state = Self { slots: [0; N], len: numbers.len().try_into().ok()? };
+        state.slots.get_mut(..numbers.len())?.copy_from_slice(numbers);
+        Some(state)
+    }
+}
+
 /// The outcome of [`Decoder::step`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

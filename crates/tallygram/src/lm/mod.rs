@@ -53,6 +53,8 @@ mod rows;
 mod sample;
 mod train;
 
+mod stream;
+
 pub(crate) use bare::BareModel;
 pub(crate) use batch::Batch;
 pub use compare::{Comparison, compare};
@@ -66,4 +68,4 @@ pub use options::{
 pub(crate) use options::{check_alpha, default_tokenizer};
 pub use sample::NextWord;
 pub use scorer::{Score, Scorer};
-pub use train::CountStream;
+pub use stream::CountStream;

@@ -1,21 +1,31 @@
-//! Training, from text or from counts.
+//! Training from text.
 
 use std::sync::Arc;
 
 use super::estimate::{Recipe, estimate};
 use super::model::{LanguageModel, Training};
 use super::options::TrainOptions;
-use crate::count::{Corpus, GramStream, Reading, SortedGrams};
+use crate::count::{Corpus, Reading, SortedGrams};
 use crate::input::{Columns, Dataset};
 use crate::machine::budget::Budget;
 use crate::machine::parallel;
-use crate::text::{Case, END, Interner, MARKERS, merge};
-use crate::{Monitor, Result};
+use crate::text::{Case, END, Interner};
+use crate::{Error, Monitor, Result};
 
 /// What a thread may need for the blocks that it reads and its own view of the vocabulary.
 const BYTES_PER_THREAD: usize = 96 << 20;
 /// What the arrays that are indexed by word take, which never go to a file: in all, and for each thread.
 const BYTES_PER_WORD: (usize, usize) = (160, 16);
+
+/// `counts` are each word's, and `name` is the text's.
+pub(super) fn require_words(counts: &[u64], name: &str) -> Result<()> {
+    if counts.iter().sum::<u64>() == counts[END as usize] {
+        return Err(Error::Data(format!(
+            "{name}: there is no text to train on; it is empty or has only blank lines"
+        )));
+    }
+    Ok(())
+}
 
 impl TrainOptions {
     pub(super) fn budget(&self) -> Budget {
@@ -23,12 +33,16 @@ impl TrainOptions {
     }
 
     pub(super) fn read(&self, dataset: &Dataset, budget: &Budget) -> Result<Corpus> {
+        let corpus = self.read_any(dataset, budget)?;
+        require_words(&corpus.counts, &dataset.name()).map(|()| corpus)
+    }
+
+    /// The text may be empty.
+    pub(super) fn read_any(&self, dataset: &Dataset, budget: &Budget) -> Result<Corpus> {
         let closed_vocabulary =
             self.vocabulary.as_deref().map(|list| self.listed_words(list, dataset.monitor()));
         if closed_vocabulary.as_ref().is_some_and(Vec::is_empty) {
-            return Err(crate::Error::Data(
-                "the vocabulary has no words; list them, one on each line".into(),
-            ));
+            return Err(Error::Data("the vocabulary has no words; list them, one on each line".into()));
         }
         let reading = Reading {
             tokenizer: &self.tokenizer,
@@ -101,87 +115,5 @@ impl LanguageModel {
             model = model.limited_to(&options.listed_words(list, monitor), monitor)?;
         }
         if options.compact { model.compacted(budget, monitor) } else { Ok(model) }
-    }
-}
-
-/// Estimates a model from n-gram counts that were summed and sorted elsewhere, such as on a
-/// cluster. It keeps within [`TrainOptions::memory`], and gives the bytes that training on the text
-/// would, but for the remembered columns.
-///
-/// Each token of the text, and the `</s>` after each sentence, counts once for the n-gram made of it
-/// and as many words before it as the order and the sentence allow. With boundaries, a sentence
-/// starts with `<s>`.
-///
-/// ```
-/// use tallygram::lm::{CountStream, TrainOptions};
-///
-/// let mut options = TrainOptions::default();
-/// options.order = 2;
-/// let mut stream = CountStream::new([("hi", 3)], &options)?;
-/// let mut counts = [(["hi", "</s>"], 3), (["<s>", "hi"], 3)].map(|(words, n)| (words.map(|w| stream.number(w)), n));
-/// counts.sort_by(|a, b| CountStream::order(&a.0, &b.0));
-/// for (ngram, count) in counts {
-///     stream.push(&ngram, count)?;
-/// }
-/// assert_eq!(stream.finish(&Default::default())?.ngram_counts(), [4, 2]);
-/// # Ok::<(), tallygram::Error>(())
-/// ```
-pub struct CountStream {
-    vocabulary: Interner,
-    grams: GramStream,
-    options: TrainOptions,
-    budget: Budget,
-}
-
-impl CountStream {
-    /// `words` are the text's, each with how often it occurs, in any order.
-    pub fn new(
-        words: impl IntoIterator<Item = (impl AsRef<str>, u64)>,
-        options: &TrainOptions,
-    ) -> Result<Self> {
-        options.check()?;
-        let (mut interner, mut counts) = (Interner::new(&MARKERS), Vec::<u64>::new());
-        for (word, count) in words.into_iter().filter(|(word, _)| !word.as_ref().is_empty()) {
-            let number = interner.intern(word.as_ref().as_bytes())? as usize;
-            counts.resize(interner.len(), 0);
-            counts[number] = counts[number].saturating_add(count);
-        }
-        let (vocabulary, budget) =
-            (merge(vec![(interner, counts)], MARKERS.len())?.vocabulary, options.budget());
-        let grams = GramStream::new(vocabulary.len(), options.order, options.boundaries, &budget);
-        Ok(Self { vocabulary, grams, options: options.clone(), budget })
-    }
-
-    /// A word's number. `<unk>` is 0, `<s>` 1 and `</s>` 2; the others follow by falling count, and
-    /// then by their bytes.
-    pub fn number(&self, word: &str) -> u32 {
-        self.vocabulary.view().find(word.as_bytes()).unwrap_or(0)
-    }
-
-    /// The order in which n-grams must come: by the words before the last, compared from the newest
-    /// back, a shorter run first; and then by the last word.
-    pub fn order(a: &[u32], b: &[u32]) -> std::cmp::Ordering {
-        crate::count::stream_order(a, b)
-    }
-
-    /// Adds the next n-gram, as its words' numbers.
-    pub fn push(&mut self, ngram: &[u32], count: u64) -> Result<()> {
-        self.grams.push(ngram, count)
-    }
-
-    /// The model of all that was pushed.
-    pub fn finish(self, monitor: &Monitor) -> Result<LanguageModel> {
-        let sorted = self.grams.finish();
-        if sorted.counts.iter().sum::<u64>() == sorted.counts[END as usize] {
-            return Err(crate::Error::Data("there are no counts to train on".into()));
-        }
-        LanguageModel::of_sorted(
-            sorted,
-            &self.vocabulary,
-            Columns::default(),
-            &self.options,
-            &self.budget,
-            monitor,
-        )
     }
 }

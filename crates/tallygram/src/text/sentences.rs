@@ -72,6 +72,22 @@ impl Sentences {
         self.ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end)..end))
     }
 
+    /// Replaces `out` by the words of [`split`](Self::split), with `</s>` after each sentence, and
+    /// perhaps without the markers that the text itself has.
+    pub fn terminated(&self, numbers: &[u32], skip_markers: bool, out: &mut Vec<u32>) {
+        out.clear();
+        for (sentence, span) in self.split(numbers).zip(self.spans()) {
+            if skip_markers {
+                out.extend(
+                    sentence.zip(&numbers[span]).filter(|&(_, &found)| found > END).map(|(word, _)| word),
+                );
+            } else {
+                out.extend(sentence);
+            }
+            out.push(END);
+        }
+    }
+
     /// Each sentence's words, given the numbers of all tokens. A boundary marker inside a line is
     /// the unknown word, like one that the vocabulary lacks.
     pub fn split<'a>(&'a self, numbers: &'a [u32]) -> impl Iterator<Item = impl Iterator<Item = u32>> {

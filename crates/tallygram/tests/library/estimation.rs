@@ -61,19 +61,12 @@ proptest! {
 
     #[test]
     fn sorted_counts_give_the_model_of_their_text(text in lines(40), options in settings(1..7usize)) {
-        let mut stream = CountStream::new(text.iter().flat_map(|line| line.split(' ')).map(|word| (word, 1)), &options).unwrap();
-        let mut counts = BTreeMap::<Vec<u32>, u64>::new();
-        for sentence in text.iter().map(|line| words(line, true)) {
-            let numbers: Vec<u32> = sentence[usize::from(!options.boundaries)..].iter().map(|word| stream.number(word)).collect();
-            for last in usize::from(options.boundaries)..numbers.len() {
-                *counts.entry(numbers[last.saturating_sub(options.order - 1)..=last].to_vec()).or_default() += 1;
-            }
-        }
-        let mut counts = Vec::from_iter(counts);
-        counts.sort_by(|a, b| CountStream::order(&a.0, &b.0));
-        counts.iter().for_each(|(gram, count)| stream.push(gram, *count).unwrap());
-        prop_assert!(stream.push(&counts[0].0, 1).is_err());
-        prop_assert!(saved(&stream.finish(&Monitor::default()).unwrap(), "m.arpa") == saved(&train(&text, &options), "m.arpa"));
+        let words = text.chunks(7).flat_map(|part| CountStream::count_words(part, &options).unwrap());
+        let (mut stream, mut counts) = (CountStream::new(words, &options).unwrap(), BTreeMap::<Vec<u8>, u64>::new());
+        text.chunks(5).flat_map(|part| stream.count_ngrams(part)).for_each(|(key, count)| *counts.entry(key).or_default() += count);
+        counts.iter().for_each(|(key, &count)| stream.push(key, count).unwrap());
+        prop_assert!(stream.push(counts.keys().next().unwrap(), 1).is_err());
+        prop_assert!(saved(&stream.finish(&Monitor::default()).unwrap(), "m.tgm") == saved(&train(&text, &options), "m.tgm"));
     }
 }
 

@@ -54,8 +54,8 @@ impl Featurizer {
         (words..tokens.len()).for_each(|at| list.push(tokens.get(at)));
     }
 
-    /// Each token, and each line's end, with as much of its history as the order allows. These are
-    /// the counts that [`CountStream`](crate::lm::CountStream) describes.
+    /// Each token, and each line's end, with as much of its history as the order allows. All lower
+    /// orders follow from these.
     fn windows(&self, sentences: &Sentences, list: &mut Tokens) {
         let [begin, end] = [BEGIN, END].map(|marker| MARKERS[marker as usize].as_bytes());
         for span in sentences.spans() {

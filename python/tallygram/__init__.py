@@ -1,0 +1,70 @@
+"""N-gram language models and text classifiers.
+
+>>> import tallygram
+>>> classifier = tallygram.Classifier().fit(["great film", "awful film"], ["good", "bad"])
+>>> classifier.predict(["great"]).tolist()
+['good']
+>>> model = tallygram.LanguageModel.train(["hot tea", "hot tea", "hot soup"], order=2)
+>>> model.next_words("hot", top=1)[0].word
+'tea'
+
+Notes go to the logger `tallygram`, and warnings are of the class `TallygramWarning`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tallygram._native import VERSION as __version__
+from tallygram.errors import (
+    DataError,
+    FileError,
+    MissingFileError,
+    ModelError,
+    NotFittedError,
+    NotSupportedError,
+    SettingError,
+    TallygramError,
+    TallygramWarning,
+)
+
+if TYPE_CHECKING:
+    from tallygram._classifier import Classifier
+    from tallygram._language_model import LanguageModel, NextWord
+    from tallygram._load import load
+    from tallygram._results import ChainRule, Evaluation, Explanation, evaluate
+
+__all__ = [
+    "ChainRule",
+    "Classifier",
+    "DataError",
+    "Evaluation",
+    "Explanation",
+    "FileError",
+    "LanguageModel",
+    "MissingFileError",
+    "ModelError",
+    "NextWord",
+    "NotFittedError",
+    "NotSupportedError",
+    "SettingError",
+    "TallygramError",
+    "TallygramWarning",
+    "__version__",
+    "evaluate",
+    "load",
+]
+
+_HOMES = ("_results", "_language_model", "_classifier", "_load")
+
+
+def __getattr__(name: str) -> Any:
+    # Importing on first use spares the command the time that NumPy takes to load.
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(import_module(f"tallygram.{home}"), name, None):
+            globals()[name] = found
+            return found
+    raise AttributeError(f"module 'tallygram' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,216 @@
+"""N-gram language models."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallygram import _inputs, _native
+from tallygram._files import Handle
+from tallygram._inputs import Path, Texts
+from tallygram._results import ChainRule, Factor
+from tallygram.errors import SettingError
+
+
+class NextWord(NamedTuple):
+    word: str
+    probability: float
+
+
+def scoring(no_boundaries: bool, threads: int | None = None) -> dict[str, Any]:
+    return {"boundaries": False if no_boundaries else None, "threads": threads}
+
+
+def training(**given: Any) -> dict[str, Any]:
+    """The keywords of `LanguageModel.train` as the native module takes them."""
+    return given | {
+        "boundaries": not given.get("no_boundaries"),
+        "vocabulary": _inputs.words(given.get("vocabulary")),
+        "text": _inputs.names(given.get("text")),
+    }
+
+
+class LanguageModel:
+    """An n-gram model, made by `train` or `tallygram.load`. It never changes, and threads can share it.
+
+    >>> lines = ["red fox runs", "red hen sits", "red fox sits", "old hen runs"]
+    >>> model = LanguageModel.train(lines, order=2, smoothing="mle")
+    >>> round(10 ** model.score("red fox sits"), 6)
+    0.25
+
+    Each line of a text is a sentence.
+    """
+
+    #: The length of the longest n-grams.
+    order: int
+    #: How many there are of each order, from 1 up.
+    ngram_counts: list[int]
+    #: `None` for a mix, or for another program's file.
+    smoothing: str | None
+    #: For a model that `mix` returned, the weights that it used.
+    weights: list[float] | None = None
+
+    def __init__(self, handle: Handle) -> None:
+        facts = json.loads(handle.native.facts())
+        self._handle, self.ngram_counts, self.smoothing = (
+            handle,
+            facts["ngram_counts"],
+            facts["smoothing"],
+        )
+        self.order = len(self.ngram_counts)
+
+    @property
+    def _model(self) -> _native.LanguageModel:
+        native: _native.LanguageModel = self._handle.native
+        return native
+
+    def __repr__(self) -> str:
+        return f"<LanguageModel of order {self.order} with {sum(self.ngram_counts):,} n-grams>"
+
+    @classmethod
+    def train(
+        cls,
+        texts: Texts,
+        order: int = 5,
+        *,
+        smoothing: str = "kneser-ney",
+        alpha: float = 1.0,
+        no_boundaries: bool = False,
+        keep_blank_lines: bool = False,
+        prune: Sequence[int] | None = None,
+        vocabulary: Path | Iterable[str] | None = None,
+        compact: bool = False,
+        tokenizer: Path = "whitespace",
+        case: str = "keep",
+        normalize: str | None = None,
+        text: str | Iterable[str] | None = None,
+        memory: int | str | None = None,
+        temp_dir: Path | None = None,
+        threads: int | None = None,
+    ) -> "LanguageModel":
+        """Estimates a model. The keywords are the flags of `tallygram lm train`.
+
+        An iterable is held in memory; give a large corpus as a `pathlib.Path`, which streams.
+        """
+        given = {name: value for name, value in locals().items() if name not in ("cls", "texts")}
+        return cls(Handle(_native.LanguageModel.train(_inputs.source(texts), training(**given))))
+
+    @classmethod
+    def mix(
+        cls,
+        models: Iterable["LanguageModel"],
+        weights: Sequence[float] | None = None,
+        *,
+        valid: Texts | None = None,
+    ) -> "LanguageModel":
+        """Interpolates models: by `weights`, by those that suit the text `valid` best, or else equally."""
+        if weights is not None and valid is not None:
+            raise SettingError("give weights or valid, not both")
+        parts = [model._model for model in models]
+        given = [1.0] * len(parts) if weights is None else list(weights)
+        native, used = _native.LanguageModel.mix(
+            parts, given, None if valid is None else _inputs.source(valid), {}
+        )
+        mix = cls(Handle(native))
+        mix.weights = [weight / sum(used) for weight in used]
+        return mix
+
+    def prune(self, entropy: float | None = None, *, max_ngrams: int | None = None) -> "LanguageModel":
+        """A smaller model, by a threshold of relative entropy such as 1e-8, or by its number of n-grams."""
+        if (entropy is None) == (max_ngrams is None):
+            raise SettingError("give either entropy or max_ngrams")
+        return LanguageModel(Handle(self._model.prune(entropy or 0, max_ngrams)))
+
+    def compact(self) -> "LanguageModel":
+        """The same n-grams, rounded and packed into under a third of the room."""
+        return LanguageModel(Handle(self._model.compact()))
+
+    def save(self, path: Path, format: str | None = None) -> None:
+        """Writes it as `native`, `arpa` or `kenlm`. By default a name such as `x.arpa.gz` means ARPA."""
+        self._model.save(path, {"format": format})
+
+    def words(self) -> list[str]:
+        """The vocabulary."""
+        return self._model.words()
+
+    def score(self, text: str, *, no_boundaries: bool = False) -> float:
+        """The log10 probability of a text; `-inf` if it is impossible."""
+        return self._model.score(text, False if no_boundaries else None)
+
+    def _figures(self, texts: Texts, no_boundaries: bool, threads: int | None) -> NDArray[np.float64]:
+        """For each text: its log10 probability, tokens, unknown words and perplexity."""
+        return np.frombuffer(
+            self._model.score_batch(_inputs.source(texts), scoring(no_boundaries, threads))
+        ).reshape(-1, 4)
+
+    def score_batch(
+        self, texts: Texts, *, no_boundaries: bool = False, threads: int | None = None
+    ) -> NDArray[np.float64]:
+        """The `score` of each text, many times faster than one by one."""
+        return self._figures(texts, no_boundaries, threads)[:, 0].copy()
+
+    def perplexity_batch(
+        self, texts: Texts, *, no_boundaries: bool = False, threads: int | None = None
+    ) -> NDArray[np.float64]:
+        """The perplexity of each text."""
+        return self._figures(texts, no_boundaries, threads)[:, 3].copy()
+
+    def perplexity(
+        self, texts: str | Texts, *, no_boundaries: bool = False, threads: int | None = None
+    ) -> float:
+        """The perplexity of one text, or of many together."""
+        source = _inputs.source([texts] if isinstance(texts, str) else texts)
+        return self._model.perplexity(source, scoring(no_boundaries, threads))
+
+    def next_words(self, text: str = "", top: int = 10) -> list[NextWord]:
+        """The likeliest words after the start of a sentence."""
+        return [NextWord(*pair) for pair in self._model.next_words(text, top)]
+
+    @overload
+    def generate(
+        self,
+        prompt: str = "",
+        *,
+        count: None = None,
+        temperature: float = ...,
+        top_k: int | None = ...,
+        top_p: float = ...,
+        max_tokens: int = ...,
+        seed: int = ...,
+    ) -> str: ...
+
+    @overload
+    def generate(
+        self,
+        prompt: str = "",
+        *,
+        count: int,
+        temperature: float = ...,
+        top_k: int | None = ...,
+        top_p: float = ...,
+        max_tokens: int = ...,
+        seed: int = ...,
+    ) -> list[str]: ...
+
+    def generate(
+        self,
+        prompt: str = "",
+        *,
+        count: int | None = None,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float = 1.0,
+        max_tokens: int = 100,
+        seed: int = 0,
+    ) -> str | list[str]:
+        """A random sentence that starts with `prompt`, or a list of `count`. The seed decides which."""
+        sentences = self._model.generate(1 if count is None else count, dict(locals()))
+        return sentences[0] if count is None else sentences
+
+    def explain(self, text: str, *, no_boundaries: bool = False) -> ChainRule:
+        """Each word's factor in the probability of a text."""
+        return ChainRule(
+            [Factor(*own) for own in self._model.explain(text, False if no_boundaries else None)]
+        )

@@ -1,0 +1,29 @@
+"""Opens a model of any kind."""
+
+from typing import Any
+
+from tallygram import _native
+from tallygram._classifier import Classifier
+from tallygram._files import Handle
+from tallygram._inputs import Path
+from tallygram._language_model import LanguageModel
+
+
+def wrapped(handle: Handle) -> Classifier | LanguageModel:
+    return Classifier._of(handle) if isinstance(handle.native, _native.Classifier) else LanguageModel(handle)
+
+
+def load(
+    path: Path,
+    *,
+    tokenizer: Path | None = None,
+    case: str | None = None,
+    normalize: str | None = None,
+    encoding: str | None = None,
+) -> Any:
+    """A `Classifier` or a `LanguageModel`, from a native, ARPA, KenLM or fastText file.
+
+    ARPA and KenLM files do not say how their text was prepared, so the keywords do.
+    """
+    keywords = {"tokenizer": tokenizer, "case": case, "normalize": normalize, "encoding": encoding}
+    return wrapped(Handle.open(path, keywords))

@@ -1,0 +1,12 @@
+"""Drop-in modules for code that was written for the `kenlm` and `fasttext` packages."""
+
+import sys
+
+from tallygram.compat import fasttext, kenlm
+
+__all__ = ["fasttext", "install", "kenlm"]
+
+
+def install() -> None:
+    """From here on, `import kenlm` and `import fasttext` give these modules."""
+    sys.modules.update({"kenlm": kenlm, "fasttext": fasttext, "fasttext.FastText": fasttext})

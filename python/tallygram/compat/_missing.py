@@ -1,0 +1,11 @@
+"""The error for what a drop-in module does not offer."""
+
+from typing import NoReturn
+
+from tallygram.errors import NotSupportedError
+
+
+def refuse(package: str, name: str, instead: str) -> NoReturn:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    raise NotSupportedError(f"tallygram.compat.{package} has no {name}; see tallygram.{instead}")

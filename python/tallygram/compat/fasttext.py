@@ -1,0 +1,82 @@
+"""The loading and predicting of fastText's Python API, with its labels and its numbers."""
+
+import json
+import os
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallygram import _native
+from tallygram._files import Handle
+from tallygram.compat._missing import refuse
+from tallygram.errors import DataError, FileError
+
+__all__ = ["FastText", "load_model"]
+
+#: Pipelines reach the class as `fasttext.FastText._FastText`.
+FastText = sys.modules[__name__]
+#: fastText adds this to each probability, and compares the threshold with what there was before.
+OFFSET = 1e-5
+
+
+class _FastText:
+    """A supervised fastText model, or one of tallygram's own classifiers."""
+
+    def __init__(self, model_path: str | os.PathLike[str]) -> None:
+        try:
+            self._handle = Handle.open(model_path, {"imitate_fasttext": True})
+        except FileError as error:
+            raise DataError(str(error)) from None  # fastText raises a ValueError.
+        if not isinstance(self._handle.native, _native.Classifier):
+            raise DataError(f"{model_path} is a language model, not a classifier")
+        facts = json.loads(self._handle.native.facts())
+        prefix, self._offset = ("__label__", 0.0) if facts["settings"] else ("", OFFSET * (1 - 1e-9))
+        self.labels: list[str] = [prefix + label for label in facts["labels"]]
+        self._counts = facts["label_rows"]
+
+    def get_labels(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
+        """The labels, the commonest first, and with `include_freq` their counts too."""
+        return (self.labels, np.array(self._counts)) if include_freq else self.labels
+
+    def _predict(self, text: str, k: int, threshold: float) -> tuple[list[str], list[float]]:
+        if "\n" in text:
+            raise DataError("predict takes one line at a time; replace line breaks by spaces")
+        if k < 1 and k != -1:
+            raise DataError("k must be 1 or more, or -1 for all labels")
+        places, probabilities = self._handle.native.predict_one(
+            text, len(self.labels) if k == -1 else k, threshold + self._offset
+        )
+        return [self.labels[place] for place in places], probabilities
+
+    def predict(
+        self,
+        text: str | list[str],
+        k: int = 1,
+        threshold: float = 0.0,
+        on_unicode_error: str = "strict",
+    ) -> tuple[Any, Any]:
+        """The `k` likeliest labels and an array of their probabilities; for a list, a list of each."""
+        if isinstance(text, str):
+            labels, probabilities = self._predict(text, k, threshold)
+            return tuple(labels), np.array(probabilities)
+        rows = [self._predict(line, k, threshold) for line in text]
+        arrays: list[NDArray[np.float32]] = [np.array(row[1], np.float32) for row in rows]
+        return [row[0] for row in rows], arrays
+
+    def __getattr__(self, name: str) -> Any:
+        refuse("fasttext", name, "Classifier, which trains, and tallygram.load")
+
+
+def load_model(path: str | os.PathLike[str]) -> _FastText:
+    """Opens a `.bin` or `.ftz` file."""
+    return _FastText(path)
+
+
+def eprint(*_: object, **__: object) -> None:
+    """Scripts replace this to silence fastText, and here there is nothing to silence."""
+
+
+def __getattr__(name: str) -> Any:
+    refuse("fasttext", name, "Classifier, which trains, and tallygram.load")

@@ -1,0 +1,118 @@
+"""On real Spark, with executors in processes of their own."""
+
+import os
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+from pyspark import TaskContext
+from pyspark.sql import SparkSession
+
+import tallygram
+from tallygram import Classifier, LanguageModel, spark
+from tallygram.spark import _language_model
+
+pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17")
+
+
+@pytest.fixture(scope="module")
+def session():
+    import pyspark
+
+    os.environ |= {
+        "SPARK_HOME": os.path.dirname(pyspark.__file__),
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_LOCAL_HOSTNAME": "127.0.0.1",
+        "PYSPARK_PYTHON": sys.executable,
+    }
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.master.rest.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "3",
+        "spark.sql.execution.arrow.maxRecordsPerBatch": "50",
+    }
+    with SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate() as session:
+        session.sparkContext.setLogLevel("OFF")
+        yield session
+
+
+@pytest.fixture(scope="module")
+def frame(session, tickets):
+    rows = [(text, label, len(label), len(text) % 3 + 1) for text, label in zip(*tickets, strict=True)]
+    return (
+        session.createDataFrame(
+            [*rows, (None, "billing", 7, 1)], "Text string, label string, number long, weight long"
+        )
+        .repartition(4)
+        .cache()
+    )
+
+
+def failing_once(frame, folder):
+    """The same rows, but in every job one task fails half-way at its first attempt."""
+
+    def rows(batches):
+        context = TaskContext.get()
+        for batch in batches:
+            yield batch
+            if (context.partitionId(), context.attemptNumber()) == (1, 0):
+                (folder / f"failed-{context.stageId()}").touch()
+                raise RuntimeError("a planned failure")
+
+    return frame.mapInArrow(rows, frame.schema)
+
+
+def test_a_language_model_has_the_bytes_of_one_machine(frame, tickets, saved, tmp_path, monkeypatch):
+    monkeypatch.setattr(_language_model, "PARTITION_NGRAMS", 4000)
+    model = spark.train_language_model(failing_once(frame, tmp_path), order=4, memory="1M")
+    assert saved(model) == saved(LanguageModel.train(tickets[0], order=4))
+    assert len(list(tmp_path.glob("failed-*"))) >= 2
+    (tmp_path / "words").write_text("my order never")
+    keywords = {
+        "order": 2,
+        "no_boundaries": True,
+        "smoothing": "katz",
+        "vocabulary": tmp_path / "words",
+        "case": "lower",
+    }
+    assert saved(spark.train_language_model(frame, **keywords)) == saved(
+        LanguageModel.train(tickets[0], **keywords)
+    )
+
+
+def test_a_classifier_has_the_bytes_of_one_machine(frame, tickets, saved, tmp_path):
+    texts, labels = tickets
+    model = spark.train_classifier(failing_once(frame, tmp_path), ngrams="1-2")
+    assert saved(model) == saved(Classifier("multinomial", ngrams="1-2").fit(texts, labels))
+    assert list(tmp_path.glob("failed-*"))
+    model = spark.train_classifier(
+        frame.dropna(), label="number", method="complement", weight="weight", category="label"
+    )
+    rows = pd.DataFrame({"text": texts, "label": labels})
+    assert model.classes_.tolist() == sorted(set(map(len, labels)))
+    assert model.predict(rows).tolist() == list(map(len, labels))
+    with pytest.raises(tallygram.SettingError, match="count-based"):
+        spark.train_classifier(frame, method="auto")
+
+
+def test_scores_are_those_of_one_machine(frame, tickets, tmp_path):
+    classifier, model = (
+        Classifier(min_probability=0.4).fit(*tickets),
+        LanguageModel.train(tickets[0][:99]),
+    )
+    model.save(tmp_path / "m.bin", "kenlm")
+    tagger = Classifier("multinomial").fit(tickets[0], [[len(label), 0] for label in tickets[1]])
+    scored = spark.score(spark.score(spark.score(frame, classifier), tmp_path / "m.bin"), tagger)
+    rows = spark.score(scored, classifier).collect()
+    texts = [row.Text or "" for row in rows]
+    assert (
+        [row.predicted_label for row in rows]
+        == [row.predicted_label_2 for row in rows]
+        == classifier.predict(texts).tolist()
+    )
+    assert [row.perplexity for row in rows] == pytest.approx(model.perplexity_batch(texts))
+    assert [row.predicted_labels for row in rows] == tagger.predict(texts)
