@@ -10,6 +10,7 @@ import speed_bayes
 import speed_default
 import speed_filter
 import speed_lm
+import speed_python
 import toolkit
 
 PARTS = {
@@ -18,6 +19,7 @@ PARTS = {
     "bayes": speed_bayes.main,
     "default": speed_default.main,
     "filter": speed_filter.main,
+    "python": speed_python.main,
     "accuracy": accuracy.main,
 }
 

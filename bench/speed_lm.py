@@ -4,6 +4,7 @@ import filecmp
 import json
 import math
 import re
+import statistics
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +29,7 @@ from workbench import (
     WORK,
     Argument,
     kenlm_lines,
+    output_of,
     query_summary,
     tallygram,
     unpacked,
@@ -154,6 +156,21 @@ def latencies(repeats: int) -> None:
         table_row(job, f"{1000 * cost.seconds:,.0f} ms", megabytes(cost.peak_bytes))
 
 
+def limits(repeats: int) -> None:
+    """What merely reading, looking up and writing take, for the same inputs and sizes."""
+    program = WORK / "limits"
+    run("rustc", "--edition", 2024, "-O", Path(__file__).with_name("limits.rs"), "-o", program)
+    table_head("The hardware's limit, one thread", "Time")
+    for name, text in [("scoring text", scoring_text()), ("big corpus", TRAIN)]:
+        warm(text, MODEL)
+        rounds = [output_of(program, text, MODEL).split() for _ in range(3 * repeats)]
+        seconds, nanoseconds = (statistics.median(map(float, column)) for column in zip(*rounds, strict=True))
+        table_row(f"read the {name} and find its words", f"{1000 * seconds:.0f} ms")
+    table_row("one prefetched random read in the model's file", f"{nanoseconds:.1f} ns")
+    copying = run("dd", f"if={MODEL}", f"of={SCRATCH}", "bs=16M", "conv=fdatasync")
+    table_row("copy the model's bytes to disk", f"{copying.seconds:.1f} s")
+
+
 def build_corpus() -> None:
     if not (BIG / "SOURCES.tsv").exists():
         big_corpus.build(BIG)
@@ -170,6 +187,7 @@ def main(repeats: int) -> None:
     build_binary(KENLM_TRIE, "-T", WORK, "-S", "4G", "-q", 8, "-b", 8, "-a", 22, "trie")
     rounded = scoring("the same, `--compact`, one thread", COMPACT, KENLM_TRIE, 1, repeats, tolerance=0.02)
     latencies(repeats)
+    limits(repeats)
     ngrams = sum(arpa_counts(KENLM_ARPA))
     table_head("File", "Size", "Bytes for each n-gram")
     for name, path in [

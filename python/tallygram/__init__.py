@@ -4,7 +4,7 @@
 >>> classifier = tallygram.Classifier().fit(["great film", "awful film"], ["good", "bad"])
 >>> classifier.predict(["great"]).tolist()
 ['good']
->>> model = tallygram.LanguageModel.train(["hot tea", "hot tea", "hot soup"], order=2)
+>>> model = tallygram.LanguageModel.train(["hot tea"] * 3 + ["hot soup"], order=2)
 >>> model.next_words("hot", top=1)[0].word
 'tea'
 

@@ -95,7 +95,7 @@ class Classifier(Estimator):
         """The estimator of a finished model, with the settings that would train it again."""
         facts = json.loads(handle.native.facts())
         stored, columns = facts["settings"] | facts["preparation"], facts["columns"]
-        settings = {
+        settings: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value
             for name, value in stored.items()
             if name in cls._defaults()

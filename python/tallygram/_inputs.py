@@ -31,11 +31,8 @@ def source(texts: Texts) -> Source:
     """A path, a list of strings, or a tuple of Arrow arrays that share the caller's memory."""
     if isinstance(texts, os.PathLike):
         return texts
-    if (
-        isinstance(texts, str | bytes)
-        or not isinstance(texts, Iterable)
-        and not hasattr(texts, "__arrow_c_array__")
-    ):
+    is_many = isinstance(texts, Iterable) or is_frame(texts) or hasattr(texts, "__arrow_c_array__")
+    if isinstance(texts, str | bytes) or not is_many:
         raise DataError(
             f"expected many texts, not one {type(texts).__name__}; "
             "put one text in a list, and name a file by a pathlib.Path"

@@ -62,7 +62,7 @@ def train_classifier(
         )
     further = [name for kind in ("category", "number") for name in _inputs.names(keywords.get(kind)) or ()]
     rows = selected(df, [text, label, *filter(None, [weight]), *dict.fromkeys(further)])
-    own = with_files_shipped(df, keywords) | {
+    own: dict[str, Any] = with_files_shipped(df, keywords) | {
         "method": method,
         "text": rows.columns[0],
         "allow_unique_labels": True,

@@ -57,12 +57,13 @@ fn charts(evaluation: &Evaluation) -> [Chart; 2] {
         );
         (point.coverage, point.accuracy, text)
     });
+    let fewest = evaluation.coverage.last().map_or(0.0, |point| point.coverage);
     let lowest = evaluation.coverage.iter().map(|point| point.accuracy).fold(1.0, f64::min);
     let line = Line { name: "right".into(), points: points.collect() };
     [
         reliability,
         Chart::new(
-            Axis::percent("rows answered", 0.0),
+            Axis::percent("rows answered", fewest),
             Axis::percent("accuracy on those", lowest),
             vec![line],
         ),

@@ -100,6 +100,11 @@ fn models_are_mixed_by_their_weights() {
 #[test]
 fn next_words_are_listed_and_drawn() {
     let folder = Folder::new();
+    folder.feed("lm train -o m.tgm", "hot tea\nhot tea\nhot tea\nhot soup").ok();
+    assert_eq!(
+        column(&folder.run("lm next m.tgm hot --top 2 --json").json()["next"], "word"),
+        json!(["tea", "soup"])
+    );
     folder.feed("lm train --order 2 --smoothing mle -o m.tgm", "hot tea\nhot tea\nhot tea\nhot soup").ok();
     let next = &folder.run("lm next m.tgm hot --json").json()["next"];
     assert_eq!(column(next, "word"), json!(["tea", "soup"]));

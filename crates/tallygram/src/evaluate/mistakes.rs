@@ -64,8 +64,10 @@ impl Mistakes {
                 (number(&mistake.predicted).unwrap_or(0), mistake.truth.iter().find_map(number));
             let pieces = pieces(&text);
             let mut lead_without = |word: &str| {
-                let text: String =
-                    pieces.iter().filter(|piece| piece.to_lowercase() != word).map(String::as_str).collect();
+                let text: String = pieces
+                    .iter()
+                    .map(|piece| if piece.to_lowercase() == word { " " } else { piece })
+                    .collect();
                 let (scores, _) = predictor.scores(Document { text: &text, fields: &fields });
                 scores[wrong] - truth.map_or(0.0, |truth| scores[truth])
             };
