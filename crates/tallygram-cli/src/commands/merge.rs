@@ -14,7 +14,7 @@ pub struct Merge {
     #[arg(value_name = "MODEL", required = true)]
     models: Vec<PathBuf>,
     /// Where to write the model
-    #[arg(short, long, value_name = "MODEL", value_parser = output_path)]
+    #[arg(short, long, value_name = "OUT", value_parser = output_path)]
     output: PathBuf,
 }
 

@@ -21,7 +21,7 @@ pub struct Update {
     #[arg(long, value_name = "DATA", num_args = 1..)]
     remove: Vec<PathBuf>,
     /// Where to write the model, which may be where it is
-    #[arg(short, long, value_name = "MODEL", value_parser = output_path)]
+    #[arg(short, long, value_name = "OUT", value_parser = output_path)]
     output: PathBuf,
     /// The column that says how much each row counts [default: as in training]
     #[arg(long, value_name = "COL", help_heading = READING)]

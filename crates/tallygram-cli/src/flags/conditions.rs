@@ -23,8 +23,15 @@ const TESTS: [(&str, [&str; 3], &str); 3] = [
         "Keep only rows whose perplexity is in this range; MAX may be inf",
     ),
 ];
-const PREPARING: [(&str, &str); 3] =
-    [("tokenizer", "NAME|FILE"), ("case", "lower|keep"), ("normalize", "ccnet")];
+const PREPARING: [(&str, &str, &str); 3] = [
+    (
+        "tokenizer",
+        "NAME|FILE",
+        "Where to split the text for the ARPA or KenLM model of the --perplexity before this",
+    ),
+    ("case", "lower|keep", "What to do with capitals for that model"),
+    ("normalize", "ccnet", "How to normalise the text for that model"),
+];
 const HEADING: &str = "Conditions, which each row meets in the order given";
 
 /// Each flag with its values, in order.
@@ -34,10 +41,9 @@ impl Args for Conditions {
     fn augment_args(command: Command) -> Command {
         let flag =
             |name: &'static str| Arg::new(name).long(name).action(ArgAction::Append).help_heading(HEADING);
-        let preparing = "How the ARPA or KenLM model of the --perplexity before this prepares text";
         command
             .args(TESTS.map(|(name, values, help)| flag(name).num_args(3).value_names(values).help(help)))
-            .args(PREPARING.map(|(name, value)| flag(name).value_name(value).help(preparing)))
+            .args(PREPARING.map(|(name, value, help)| flag(name).value_name(value).help(help)))
             .group(ArgGroup::new("conditions").args(TESTS.map(|test| test.0)).required(true).multiple(true))
     }
 

@@ -69,6 +69,16 @@ impl Reading {
         if paths.is_empty() && std::io::stdin().is_terminal() {
             console.note("reading what you type, a text on each line; Ctrl-D ends it");
         }
+        let is_sentence = |path: &PathBuf| {
+            path.to_string_lossy().contains(' ')
+                && path.extension().is_none_or(|end| end.is_empty())
+                && !path.exists()
+        };
+        if paths.iter().any(is_sentence) {
+            console.note(
+                "DATA names files; to give a text itself, pipe it in: echo 'some text' | tallygram ...",
+            );
+        }
         let paths = if paths.is_empty() { &[PathBuf::from("-")][..] } else { paths };
         Ok(Dataset::open(paths, options)?.with_monitor(console.monitor()))
     }

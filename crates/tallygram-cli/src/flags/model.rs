@@ -19,7 +19,7 @@ pub struct Preparation {
     #[arg(long, ignore_case = true, value_parser = one_of::<Case>(Case::NAMES))]
     pub case: Option<Case>,
     /// Normalise the text first, as CCNet's models expect
-    #[arg(long, ignore_case = true, value_parser = one_of::<Normalization>(Normalization::NAMES))]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of::<Normalization>(Normalization::NAMES))]
     pub normalize: Option<Normalization>,
 }
 

@@ -228,3 +228,12 @@ fn a_subword_tokenizer_travels_with_the_model() {
     folder.run("lm train animals.txt --tokenizer china.csv -o m.tgm").fails(&["china.csv", "SentencePiece"]);
     folder.run("lm train animals.txt --tokenizer wordz -o m.tgm").misused(&["whitespace"]);
 }
+
+#[test]
+fn likely_misunderstandings_get_a_hint() {
+    let folder = Folder::new();
+    folder.run("lm train animals.txt -o a.binary").ok().says(&["--to kenlm"]);
+    assert!(!folder.run("lm train animals.txt --to kenlm -o b.binary").ok().err.contains("--to kenlm"));
+    folder.run("lm mix a.binary positive.arpa -o mix.tgm").ok().says(&["weights are equal"]);
+    folder.run("lm score a.binary red␣fox␣sits.").fails(&["pipe it in", "cannot read red fox sits."]);
+}

@@ -178,3 +178,12 @@ fn a_malformed_row_stops_the_run_or_is_reported() {
         assert!(folder.read("m.tgm") == clean);
     }
 }
+
+#[test]
+fn a_column_of_labels_is_not_taken_for_the_missing_text() {
+    let folder = Folder::new();
+    folder.run("train china.csv -o m.tgm").ok();
+    folder.write("bare.csv", "id,label,\n1,c,\n2,j,\n");
+    let refusal = folder.run("predict m.tgm bare.csv").fails(&["which column holds the text", "--text"]);
+    assert!(!refusal.err.contains("(no name)"), "{}", refusal.err);
+}

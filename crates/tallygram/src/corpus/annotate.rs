@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::sink::{Destination, format_of};
-use super::spool::Column;
+use super::values::Column;
 use crate::file::check_output;
 use crate::input::{Dataset, Request, Rows};
 use crate::{Error, Result};

@@ -4,6 +4,10 @@
 //! The output's extension chooses its format (CSV, TSV, xlsx, JSON Lines, JSON or Parquet) and its
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
 
+#[cfg(feature = "parquet")]
+mod typed;
+mod values;
+
 mod spool;
 
 mod delimited;

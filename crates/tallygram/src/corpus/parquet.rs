@@ -1,73 +1,22 @@
 //! Rows as Parquet. Columns from Parquet keep their types; others get the narrowest that fits.
 
-use std::fs::File;
-use std::io::{self, BufReader, Seek, Write};
-use std::path::Path;
+use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::builder::{Float64Builder, ListBuilder, StringBuilder};
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
-use arrow_ipc::reader::StreamReader;
-use arrow_ipc::writer::StreamWriter;
-use arrow_schema::{ArrowError, Field, Schema, SchemaRef};
+use arrow_schema::{Field, Schema};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
-use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 
-use super::spool::{Json, Kind, Table};
-use crate::file::scratch_file;
-use crate::{Error, Result};
+use super::spool::Table;
+use super::typed::failed;
+use super::values::{Json, Kind};
+use crate::Result;
 
 const BATCH_BYTES: usize = 1 << 20;
 const ROW_GROUP_BYTES: usize = 32 << 20;
-
-/// The input's rows with their types, on disk, for as long as all come from Parquet with one schema.
-#[derive(Default)]
-pub(super) enum TypedRows {
-    #[default]
-    NoneYet,
-    Kept(SchemaRef, Box<StreamWriter<File>>),
-    Mixed,
-}
-
-fn failed(path: &Path, cause: impl Into<ParquetError>) -> Error {
-    let cause: ParquetError = cause.into();
-    let sources = std::iter::successors(Some(&cause as &dyn std::error::Error), |error| error.source());
-    let kind = sources
-        .filter_map(|error| error.downcast_ref::<io::Error>())
-        .next()
-        .map_or(io::ErrorKind::Other, io::Error::kind);
-    Error::write(path, io::Error::new(kind, cause))
-}
-
-impl TypedRows {
-    pub fn add(&mut self, batch: Option<RecordBatch>, path: &Path) -> Result<()> {
-        let Some(batch) = batch else {
-            *self = Self::Mixed;
-            return Ok(());
-        };
-        if let Self::NoneYet = self {
-            let writer = StreamWriter::try_new(scratch_file(path)?, batch.schema_ref())
-                .map_err(|cause| failed(path, cause))?;
-            *self = Self::Kept(batch.schema(), writer.into());
-        }
-        match self {
-            Self::Kept(schema, writer) if schema.fields() == batch.schema_ref().fields() => {
-                writer.write(&batch).map_err(|cause| failed(path, cause))?;
-            }
-            _ => *self = Self::Mixed,
-        }
-        Ok(())
-    }
-
-    fn into_reader(self) -> Result<Option<StreamReader<BufReader<File>>>, ArrowError> {
-        let Self::Kept(_, writer) = self else { return Ok(None) };
-        let mut file = writer.into_inner()?;
-        file.rewind()?;
-        StreamReader::try_new_buffered(file, None).map(Some)
-    }
-}
 
 pub(super) fn write(table: &mut Table, out: &mut (dyn Write + Send)) -> Result<()> {
     let path = table.path.clone();

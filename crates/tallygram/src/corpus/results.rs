@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::annotate::{WriteOptions, annotate};
-use super::spool::{Column, Kind};
+use super::values::{Column, Kind};
 use crate::Result;
 use crate::classify::{Classifier, Document, PredictOptions, Prediction};
 use crate::input::Dataset;

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::annotate::WriteOptions;
 use super::sieve::destination;
-use super::spool::{Column, Kind};
+use super::values::{Column, Kind};
 use crate::input::{Dataset, Request, Role, Rows};
 use crate::lm::{self, LanguageModel, ScoreOptions, Scorer};
 use crate::machine::budget::{Budget, Spool};

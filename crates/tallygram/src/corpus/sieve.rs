@@ -9,7 +9,7 @@ use super::annotate::WriteOptions;
 use super::condition::{Condition, Judge};
 use super::quantiles::Histogram;
 use super::sink::{Destination, Sink, format_of};
-use super::spool::{Column, Kind, free_name};
+use super::values::{Column, Kind, free_name};
 use crate::file::check_output;
 use crate::input::{Columns, Dataset, Format, Request, Role, Rows};
 use crate::{Error, Result};

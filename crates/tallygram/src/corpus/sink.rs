@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::spool::{self, Column, Spool};
+use super::spool::{self, Spool};
+use super::values::Column;
 use super::{delimited, json, verbatim};
 use crate::file::{extension, write_whole};
 use crate::input::{Format, Rows, Spelling, missing_feature};

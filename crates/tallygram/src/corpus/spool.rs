@@ -4,7 +4,6 @@
 //! header comes first and the new columns' names must differ from all others. So each row waits in
 //! a nameless file, as a line with its JSON object, a tab, and the array of its results.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -13,94 +12,11 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::values::{Column, Json, Kind, fields, free_name};
 use crate::error::excerpt;
 use crate::file::scratch_file;
 use crate::input::Rows;
 use crate::{Error, Monitor, Result};
-
-/// The narrowest type that holds all of a column's values exactly.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
-    Empty,
-    Boolean,
-    Integer,
-    /// A whole number that a float would round.
-    LargeInteger,
-    Float,
-    Texts,
-    Floats,
-    /// Strings, and anything else as JSON.
-    Text,
-}
-
-impl Kind {
-    fn of(json: &str) -> Self {
-        match json.as_bytes()[0] {
-            b'n' => Self::Empty,
-            b't' | b'f' => Self::Boolean,
-            b'[' if serde_json::from_str::<Vec<Cow<'_, str>>>(json).is_ok() => Self::Texts,
-            b'"' | b'[' | b'{' => Self::Text,
-            _ => match json.parse::<i64>() {
-                Ok(number) if number.unsigned_abs() <= 1 << 53 => Self::Integer,
-                Ok(_) => Self::LargeInteger,
-                Err(_) if json.contains(['.', 'e', 'E']) => Self::Float,
-                Err(_) => Self::Text,
-            },
-        }
-    }
-
-    fn widen(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Empty, kind) | (kind, Self::Empty) => kind,
-            (Self::Integer, kind @ (Self::Float | Self::LargeInteger))
-            | (kind @ (Self::Float | Self::LargeInteger), Self::Integer) => kind,
-            _ if self == other => self,
-            _ => Self::Text,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Column {
-    pub name: String,
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
-    pub kind: Kind,
-}
-
-impl Column {
-    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
-        Self { name: name.into(), kind }
-    }
-}
-
-/// A value as JSON, as the input spelled it.
-#[derive(Clone, Copy)]
-pub(super) struct Json<'a>(pub &'a str);
-
-impl<'a> Json<'a> {
-    pub fn is_number(self) -> bool {
-        self.0.starts_with(|first: char| first == '-' || first.is_ascii_digit())
-    }
-
-    /// A string's content, any other value's JSON, and `None` for null.
-    pub fn text(self) -> Option<Cow<'a, str>> {
-        match self.0 {
-            "null" => None,
-            json if json.starts_with('"') => serde_json::from_str::<String>(json).ok().map(Cow::Owned),
-            json => Some(json.into()),
-        }
-    }
-}
-
-pub(super) fn fields(object: &str) -> IndexMap<String, &RawValue> {
-    serde_json::from_str(object).unwrap_or_default()
-}
-
-/// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.
-pub(super) fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{name}_{number}"));
-    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
-}
 
 /// One block of rows, prepared on any thread.
 pub(super) struct Part {
@@ -143,7 +59,7 @@ pub(super) struct Spool {
     columns: IndexMap<String, Kind>,
     results: Vec<Column>,
     #[cfg(feature = "parquet")]
-    typed: super::parquet::TypedRows,
+    typed: super::typed::TypedRows,
 }
 
 /// The most columns in an output, which is also Excel's limit.
@@ -222,7 +138,7 @@ pub(super) struct Table {
     inputs: IndexMap<String, Kind>,
     lines: BufReader<File>,
     #[cfg(feature = "parquet")]
-    pub typed: super::parquet::TypedRows,
+    pub typed: super::typed::TypedRows,
 }
 
 impl Table {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::spool::{Column, fields, free_name};
+use super::values::{Column, fields, free_name};
 use crate::input::{Format, Spelling};
 
 /// The header of a table, with the names of the results.

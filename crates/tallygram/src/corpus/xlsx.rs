@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
 
-use super::spool::{Json, Table};
+use super::spool::Table;
+use super::values::Json;
 use crate::error::{excerpt, folder_of};
 use crate::{Error, Result};
 

@@ -237,6 +237,10 @@ impl Table<'_> {
         let is_id = |column: usize| {
             self.name(column).is_some_and(|name| plain(name).rsplit(' ').next() == Some("id"))
         };
+        let is_label = |column: usize| {
+            let name = self.name(column).map(plain).unwrap_or_default();
+            Role::Label.conventions().iter().any(|names| names.contains(&name.as_str()))
+        };
         match (chosen, &free[..]) {
             ([text, ..], &[only]) if text.is_empty() && is_id(only) => {}
             ([text], &[only]) if text.is_empty() => text.push(only),
@@ -247,8 +251,9 @@ impl Table<'_> {
             }
             ([text, label], &[only]) if !text.is_empty() && label.is_empty() => label.push(only),
             ([text, label @ ..], &[a, b]) if text.is_empty() => {
-                let evident =
-                    [(a, b), (b, a)].into_iter().find(|&(t, l)| columns[t].is_text_beside(&columns[l]));
+                let evident = [(a, b), (b, a)]
+                    .into_iter()
+                    .find(|&(t, l)| !is_label(t) && columns[t].is_text_beside(&columns[l]));
                 if let Some((text_column, label_column)) = evident {
                     text.push(text_column);
                     label.iter_mut().for_each(|label| label.push(label_column));
@@ -276,7 +281,8 @@ impl Table<'_> {
         }
         let flags: Vec<_> = roles.iter().map(|role| format!("--{} COL", role.name())).collect();
         let mut message = format!("{problem}; choose with {}, by name or number:", flags.join(" "));
-        for (index, column) in self.layout.columns.iter().enumerate().take(100) {
+        let columns = self.layout.columns.iter().enumerate();
+        for (index, column) in columns.filter(|(_, c)| c.name.is_some() || !c.samples.is_empty()).take(100) {
             let name = column.name.as_deref().map_or("(no name)".to_owned(), excerpt);
             let sample = column.samples.first().map(|value| format!(", such as {}", excerpt(value)));
             message += &format!("\n{:>4}  {name}{}", index + 1, sample.unwrap_or_default());

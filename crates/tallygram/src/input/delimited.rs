@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::cell::Cell;
 use super::chunks::{Chunk, Chunks, count_lines, utf8};
 use super::dialect::{COLUMN_LIMIT, Dialect, Field, Split, sniff};
 use super::header;
 use super::options::{Format, ReadOptions};
-use super::reader::{Block, Cell, Layout, Reader};
+use super::reader::{Block, Layout, Reader};
 use super::roles::KnownNames;
 use super::rows::{Plan, Rows, Spelling};
 use crate::error::counted;

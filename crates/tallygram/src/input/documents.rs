@@ -1,7 +1,8 @@
 //! Files as rows: each is one text, and its folder is the label.
 
+use super::cell::Cell;
 use super::chunks::{CHUNK_BYTES, Chunks, utf8};
-use super::reader::{Block, Cell, Layout, Reader};
+use super::reader::{Block, Layout, Reader};
 use super::rows::Plan;
 use super::sources::Entry;
 use crate::file::Stream;

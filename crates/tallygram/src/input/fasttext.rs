@@ -1,9 +1,10 @@
 //! fastText's training format: each word of a line that starts with `__label__` is a label.
 
+use super::cell::Cell;
 use super::chunks::Chunks;
 use super::lines::{NO_LABELS, next_lines};
 use super::options::Format;
-use super::reader::{Block, Cell, Layout, Reader};
+use super::reader::{Block, Layout, Reader};
 use super::rows::{Plan, Spelling};
 use crate::Result;
 

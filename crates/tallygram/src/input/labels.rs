@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use serde_json::Value;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::reader::Cell;
+use super::cell::Cell;
 use crate::error::{excerpt, some_of};
 use crate::{Error, Monitor, Result};
 

@@ -1,8 +1,9 @@
 //! Plain text: a line is a row.
 
+use super::cell::Cell;
 use super::chunks::{Chunks, utf8, whole_lines};
 use super::options::Format;
-use super::reader::{Block, Cell, Layout, Reader};
+use super::reader::{Block, Layout, Reader};
 use super::rows::{Plan, Rows, Spelling};
 use crate::{Place, Result};
 

@@ -3,8 +3,9 @@
 use mail_parser::MessageParser;
 use memchr::memmem;
 
+use super::cell::Cell;
 use super::chunks::{CHUNK_BYTES, Chunk, Chunks};
-use super::reader::{Block, Cell, Layout, Reader};
+use super::reader::{Block, Layout, Reader};
 use super::rows::{Plan, Rows};
 use super::sources::Entry;
 use crate::file::Stream;

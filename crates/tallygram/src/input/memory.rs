@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::cell::Cell;
 use super::chunks::CHUNK_BYTES;
-use super::reader::{Block, Cell, Layout, Reader};
+use super::reader::{Block, Layout, Reader};
 use super::rows::Plan;
 use crate::{Place, Result};
 

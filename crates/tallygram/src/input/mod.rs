@@ -13,6 +13,7 @@
 //! # Ok::<(), tallygram::Error>(())
 //! ```
 
+mod cell;
 mod chunks;
 mod columns;
 mod dataset;

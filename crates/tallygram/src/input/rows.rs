@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::cell::Cell;
 use super::fields::{self, Field};
 use super::labels::split_labels;
 use super::options::Format;
-use super::reader::Cell;
 use crate::{Error, Place};
 
 /// What to take from each row of one input.

@@ -7,11 +7,12 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use calamine::{DataRef, Reader as _, SheetType, SheetVisible};
 
+use super::cell::Cell;
 use super::chunks::CHUNK_BYTES;
 use super::dialect::COLUMN_LIMIT;
 use super::header;
 use super::options::ReadOptions;
-use super::reader::{Block, Cell, Column, Layout, Reader, SAMPLE_ROWS};
+use super::reader::{Block, Column, Layout, Reader, SAMPLE_ROWS};
 use super::roles::{KnownNames, plain};
 use super::rows::Plan;
 use crate::error::{excerpt, some_of};

@@ -5,12 +5,12 @@ use std::path::Path;
 use super::arpa;
 use super::assemble::assemble;
 use super::blocks::Node;
-use super::compact::compact;
 use super::export::write_probing;
 use super::level::Entry;
 use super::listing::Ngrams;
 use super::model::{LanguageModel, Layout};
 use super::options::{OutputFormat, SaveOptions, default_tokenizer};
+use super::pack::compact;
 use crate::machine::budget::Budget;
 use crate::{Error, Monitor, Result};
 

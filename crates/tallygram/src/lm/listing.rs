@@ -56,15 +56,25 @@ impl Ngrams<Entry> {
     /// words, whatever a damaged table claims.
     fn continuations(&self, level: impl Level, known: usize) -> Self {
         let mut longer = Self::new(self.order + 1);
-        for (index, (words, context)) in self.iter().enumerate() {
+        longer.nodes.reserve(2 * self.len());
+        let mut contexts = Vec::with_capacity(2 * self.len());
+        for (index, context) in self.nodes.iter().enumerate() {
             self.nodes.get(index + 16).inspect(|ahead| level.prefetch(ahead.block, 0));
             let first = longer.len();
             let entries = level.entries(context.block).filter(|entry| (entry.word as usize) < known);
             longer.nodes.extend(entries.take(level.slots() - first));
             longer.nodes[first..].sort_unstable_by_key(|entry| entry.word);
-            for entry in &longer.nodes[first..] {
-                longer.words.extend(words.iter().copied().chain([entry.word]));
+            contexts.extend(std::iter::repeat_n(index, longer.len() - first));
+        }
+        // Column by column, which spares a call to copy each n-gram's few words.
+        longer.words = vec![0; longer.len() * longer.order];
+        for column in 0..self.order {
+            for (words, context) in longer.words.chunks_exact_mut(longer.order).zip(&contexts) {
+                words[column] = self.words[context * self.order + column];
             }
+        }
+        for (words, entry) in longer.words.chunks_exact_mut(longer.order).zip(&longer.nodes) {
+            words[self.order] = entry.word;
         }
         longer
     }

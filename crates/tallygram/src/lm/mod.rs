@@ -32,6 +32,7 @@ mod discounts;
 mod export;
 mod link;
 mod normalize;
+mod pack;
 mod smoothing;
 mod survey;
 

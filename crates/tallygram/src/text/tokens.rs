@@ -72,9 +72,19 @@ impl Tokens {
         self.ends.truncate(len);
     }
 
-    pub fn remove(&mut self, index: usize) {
-        self.starts.remove(index);
-        self.ends.remove(index);
+    /// The first token from the `from`th on that starts after `offset` in the text.
+    #[inline(always)]
+    pub fn first_after(&self, offset: usize, from: usize) -> usize {
+        from + self.starts[from..].iter().take_while(|&&start| start <= offset).count()
+    }
+
+    /// Puts `len` tokens in the place of earlier ones.
+    #[inline(always)]
+    pub fn copy_down(&mut self, from: usize, to: usize, len: usize) {
+        for step in 0..len {
+            (self.starts[to + step], self.ends[to + step]) =
+                (self.starts[from + step], self.ends[from + step]);
+        }
     }
 
     /// Adds text that is yet to be split, and returns where it starts.

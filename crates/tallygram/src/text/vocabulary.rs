@@ -87,6 +87,20 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
+    /// Appends a word's bytes. Sixteen are copied whatever its length, which takes no call or branch.
+    #[inline(always)]
+    pub fn spell(&self, number: u32, out: &mut Vec<u8>) {
+        let word = self.spelling(number);
+        let start = self.offsets.get(number as usize).map_or(usize::MAX, |&start| start as usize);
+        match self.spellings.get(start..).and_then(<[u8]>::first_chunk::<16>) {
+            Some(padded) if word.len() <= padded.len() => {
+                out.extend_from_slice(padded);
+                out.truncate(out.len() - padded.len() + word.len());
+            }
+            _ => out.extend_from_slice(word),
+        }
+    }
+
     pub fn iter(self) -> impl ExactSizeIterator<Item = &'a [u8]> {
         (0..self.len() as u32).map(move |number| self.spelling(number))
     }

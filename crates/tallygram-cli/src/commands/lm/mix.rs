@@ -45,7 +45,10 @@ impl Mix {
             .collect::<Result<Vec<_>>>()?;
         let weights = match valid {
             Some(valid) => LanguageModel::mixing_weights(&models, &valid)?,
-            None if self.weights.is_empty() => vec![1.0; models.len()],
+            None if self.weights.is_empty() => {
+                console.note("the weights are equal; give --weights, or learn them with --valid");
+                vec![1.0; models.len()]
+            }
             None => self.weights,
         };
         let mix = LanguageModel::mix(&models, &weights, &console.monitor())?;

@@ -1,5 +1,6 @@
 //! The flags of every command that writes a language model.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -14,7 +15,7 @@ use crate::flags::{one_of, output_path};
 #[derive(Args)]
 pub struct Saving {
     /// Where to write the model
-    #[arg(short, long, value_name = "MODEL", value_parser = output_path)]
+    #[arg(short, long, value_name = "OUT", value_parser = output_path)]
     output: PathBuf,
     /// The format to write [default: arpa for a name such as x.arpa or x.arpa.gz, otherwise native]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of::<OutputFormat>(OutputFormat::NAMES))]
@@ -43,6 +44,12 @@ impl Saving {
         options.monitor = console.monitor();
         let model = if self.compact { model.to_compact(&options.monitor)? } else { model };
         model.save_with(&self.output, &options)?;
+        let like_kenlm =
+            |name: &OsStr| ["bin", "binary", "klm", "trie"].iter().any(|own| name.eq_ignore_ascii_case(own));
+        if self.to.is_none() && self.output.extension().is_some_and(like_kenlm) {
+            console
+                .note("wrote tallygram's own format; for a decoder that loads KenLM files, pass --to kenlm");
+        }
         report_saved(&Model::Language(model.into()), &self.output, more, console)
     }
 }

@@ -1,5 +1,9 @@
 //! The lines within one order's section of an ARPA file.
 
+use std::ops::Range;
+
+use memchr::memchr_iter;
+
 use crate::error::{counted, excerpt};
 use crate::input::{Chunk, utf8};
 use crate::text::Tokens;
@@ -19,45 +23,54 @@ impl Entries {
         utf8(&chunk.bytes, file, chunk.line)?;
         self.words.clear();
         self.values.clear();
-        for (number, line) in chunk.lines() {
-            self.parse_line(number, line, order)
-                .map_err(|problem| Error::malformed(file, Place::Line(number), problem))?;
+        // All fields are found in one scan, and then each line's words move up over the numbers.
+        self.words.write(|out| out.extend_from_slice(&chunk.bytes));
+        self.words.split_between(0, [(b'\t', b'\n'), (b'\r', b'\r'), (b' ', b' ')]);
+        let (mut start, mut first) = (0, 0);
+        let ends = memchr_iter(b'\n', &chunk.bytes).chain([chunk.bytes.len()]);
+        for (line_number, end) in (chunk.line..).zip(ends) {
+            let fields = first..self.words.first_after(end, first);
+            let line = &chunk.bytes[start..end];
+            (start, first) = (end + 1, fields.end);
+            if !fields.is_empty() {
+                let (probability, backoff) = self
+                    .numbers(fields.clone(), line, order)
+                    .map_err(|problem| Error::malformed(file, Place::Line(line_number), problem))?;
+                self.words.copy_down(fields.start + 1, self.values.len() * order, order);
+                self.values.push((line_number, probability, backoff));
+            }
         }
+        self.words.truncate(self.values.len() * order);
         Ok(())
     }
 
-    fn parse_line(&mut self, line_number: u64, line: &[u8], order: usize) -> Result<(), String> {
-        let first = self.words.len();
-        let from = self.words.write(|out| out.extend_from_slice(line));
-        self.words.split_between(from, [(b'\t', b'\t'), (b'\r', b'\r'), (b' ', b' ')]);
-        let backoff = match self.words.len() - first {
-            0 => return Ok(()),
-            fields if fields == order + 1 => 0.0,
-            fields if fields == order + 2 => number(self.words.get(first + order + 1), "backoff")?,
+    /// The log10 probability and backoff among a line's `fields`.
+    #[inline(always)]
+    fn numbers(&self, fields: Range<usize>, line: &[u8], order: usize) -> Result<(f32, f32), String> {
+        let backoff = match fields.len() {
+            found if found == order + 1 => 0.0,
+            found if found == order + 2 => number(self.words.get(fields.end - 1), "backoff")?,
             _ => {
-                let (words, found) = (counted(order as u64, "word"), excerpt(&String::from_utf8_lossy(line)));
+                let words = counted(order as u64, "word");
+                let found = excerpt(&String::from_utf8_lossy(line.trim_ascii_end()));
                 return Err(format!(
                     "expected a log probability, {words} and perhaps a backoff, but found {found}"
                 ));
             }
         };
-        let probability = number(self.words.get(first), "log probability")?;
+        let probability = number(self.words.get(fields.start), "log probability")?;
         // Some toolkits' rounding leaves a certain word slightly above zero.
         if probability > 1e-3 {
             return Err(format!(
                 "the log probability {probability} is positive, so the probability is over 1"
             ));
         }
-        self.words.truncate(first + order + 1);
-        self.words.remove(first);
-        self.values.push((line_number, probability.min(0.0), backoff));
-        Ok(())
+        Ok((probability.min(0.0), backoff))
     }
 }
 
+#[inline(always)]
 fn number(field: &[u8], what: &str) -> Result<f32, String> {
-    let parsed = str::from_utf8(field).ok().and_then(|digits| digits.parse::<f32>().ok());
-    parsed
-        .filter(|&value| value < f32::INFINITY)
-        .ok_or_else(|| format!("the {what} {} is not a number", excerpt(&String::from_utf8_lossy(field))))
+    let parsed = fast_float2::parse(field).ok().filter(|&value| value < f32::INFINITY);
+    parsed.ok_or_else(|| format!("the {what} {} is not a number", excerpt(&String::from_utf8_lossy(field))))
 }

@@ -52,15 +52,16 @@ fn format_entries(
     with_backoff: bool,
 ) -> (Vec<u8>, usize) {
     let (mut text, mut entries) = (Vec::with_capacity(ngrams.len() * (24 + 7 * ngrams.order)), 0);
+    let mut backoffs = Remembered::new();
     for (words, node) in ngrams.iter().filter(|(_, node)| !node.log10_probability.is_nan()) {
         push_number(node.log10_probability, &mut text);
         for (index, &word) in words.iter().enumerate() {
             text.push(if index == 0 { b'\t' } else { b' ' });
-            text.extend_from_slice(vocabulary.spelling(word));
+            vocabulary.spell(word, &mut text);
         }
         if with_backoff {
             text.push(b'\t');
-            push_number(node.log10_backoff, &mut text);
+            backoffs.push(node.log10_backoff, &mut text);
         }
         text.push(b'\n');
         entries += 1;
@@ -73,4 +74,28 @@ fn push_number(log10: f32, text: &mut Vec<u8>) {
     let mut buffer = zmij::Buffer::new();
     let digits = if log10.is_finite() { buffer.format_finite(log10 + 0.0) } else { "-99" };
     text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+}
+
+/// The digits of some recent numbers. A few backoffs, those of rare contexts, make up most of a file's.
+struct Remembered([(u32, u8, [u8; 16]); 64]);
+
+impl Remembered {
+    fn new() -> Self {
+        Self([(0f32.to_bits(), 1, [b'0'; 16]); 64])
+    }
+
+    #[inline(always)]
+    fn push(&mut self, number: f32, text: &mut Vec<u8>) {
+        let (bits, len, digits) = &mut self.0[(number.to_bits().wrapping_mul(0x9E37_79B1) >> 26) as usize];
+        let start = text.len();
+        if *bits == number.to_bits() {
+            text.extend_from_slice(digits);
+            return text.truncate(start + usize::from(*len));
+        }
+        push_number(number, text);
+        if let Some(room) = digits.get_mut(..text.len() - start) {
+            room.copy_from_slice(&text[start..]);
+            (*bits, *len) = (number.to_bits(), room.len() as u8);
+        }
+    }
 }

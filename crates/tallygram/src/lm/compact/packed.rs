@@ -13,20 +13,20 @@ use crate::store::{Container, Section};
 /// the backoff's code. A context's records are sorted by word.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(in crate::lm) struct Shape {
-    pub(super) records: u32,
-    pub(super) word_bits: u32,
-    pub(super) probability_bits: u32,
-    pub(super) backoff_bits: u32,
-    pub(super) per_page: u32,
+    pub records: u32,
+    pub word_bits: u32,
+    pub probability_bits: u32,
+    pub backoff_bits: u32,
+    pub per_page: u32,
 }
 
 impl Shape {
-    pub(super) fn record_bits(self) -> usize {
+    pub fn record_bits(self) -> usize {
         (self.word_bits + self.probability_bits + self.backoff_bits) as usize
     }
 
     /// With the padding that lets the last record be read as eight bytes.
-    pub(super) fn bytes(self) -> usize {
+    pub fn bytes(self) -> usize {
         self.records as usize * self.record_bits() / 8 + 8
     }
 }
@@ -34,11 +34,11 @@ impl Shape {
 #[derive(Clone, Debug)]
 pub(in crate::lm) struct StoredLevel {
     pub shape: Shape,
-    pub(super) records: Section,
-    pub(super) probabilities: Section<f32>,
-    pub(super) backoffs: Section<f32>,
-    pub(super) pages: Section<Page>,
-    pub(super) plain: Section<u32>,
+    pub records: Section,
+    pub probabilities: Section<f32>,
+    pub backoffs: Section<f32>,
+    pub pages: Section<Page>,
+    pub plain: Section<u32>,
 }
 
 impl StoredLevel {

@@ -8,7 +8,7 @@ use crate::lm::blocks::Block;
 use crate::machine::vector::prefetch;
 
 /// Two halves, the low one first, since a mapped `u128` would need more alignment on some platforms.
-pub(super) type Page = [u64; 2];
+pub(in crate::lm) type Page = [u64; 2];
 
 const UNARY_BITS: usize = 96;
 
@@ -24,7 +24,7 @@ fn fits(sizes: &[u32]) -> bool {
 }
 
 /// The pages for blocks of these sizes, with the number of blocks to a page that takes the least room.
-pub(super) fn encode(sizes: &[u32]) -> (u32, Vec<Page>, Vec<u32>) {
+pub(in crate::lm) fn encode(sizes: &[u32]) -> (u32, Vec<Page>, Vec<u32>) {
     let bytes = |per_page: &usize| -> usize {
         let page = |sizes: &[u32]| size_of::<Page>() + if fits(sizes) { 0 } else { 4 * sizes.len() + 4 };
         sizes.chunks(*per_page).map(page).sum()

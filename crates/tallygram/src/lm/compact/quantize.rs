@@ -19,7 +19,7 @@ fn cell_of(value: f32) -> usize {
 }
 
 /// How many values each cell has, and their sum.
-pub(super) struct Histogram(Vec<(f64, f64)>);
+pub(in crate::lm) struct Histogram(Vec<(f64, f64)>);
 
 /// A cell that is not empty.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ struct Point {
     value: f64,
 }
 
-pub(super) struct Codebook {
+pub(in crate::lm) struct Codebook {
     pub values: Vec<f32>,
     codes: Vec<u16>,
 }

@@ -3,6 +3,8 @@
 //! Both structures are searched from an n-gram's last word leftwards. Neither has a checksum, so
 //! every read is bounded.
 
+mod buckets;
+
 mod words;
 
 mod probing;

@@ -1,14 +1,11 @@
 //! KenLM's probing structure: for each order, a hash table keyed by a hash of the whole n-gram.
 
+use super::buckets::probe;
 use super::words::Numbering;
 use crate::lm::blocks::Block;
 use crate::lm::level::{Entry, Level};
 use crate::machine::vector::prefetch;
 use crate::store::value_at;
-
-/// The most buckets that a search looks at, so that a damaged table without an empty one is not
-/// searched in full for every token.
-const LONGEST_PROBE: usize = 1 << 20;
 
 pub(in crate::lm) fn buckets_for(entries: usize, multiplier: f32) -> usize {
     // The product is rounded as an f32, which matters from a few million entries on.
@@ -20,19 +17,6 @@ pub(in crate::lm) fn buckets_for(entries: usize, multiplier: f32) -> usize {
 pub(in crate::lm) fn extend_key(key: u64, word: u32) -> u64 {
     key.wrapping_mul(8_978_948_897_894_561_157)
         ^ (u64::from(word) + 1).wrapping_mul(17_894_857_484_156_487_943)
-}
-
-/// The first byte of `key`'s bucket, searching from the byte `at`.
-#[inline(always)]
-pub(super) fn probe(table: &[u8], stride: usize, mut at: usize, key: u64) -> Option<usize> {
-    for _ in 0..LONGEST_PROBE.min(table.len()) {
-        match value_at::<u64>(table, at) {
-            0 => break,
-            found if found == key => return Some(at),
-            _ => at = if at + stride == table.len() { 0 } else { at + stride },
-        }
-    }
-    None
 }
 
 /// Here a block is no range. It holds an n-gram's key, inverted so that only "no longer n-gram ends

@@ -1,6 +1,6 @@
 //! KenLM's vocabularies, which know a word only by its hash.
 
-use super::probing::probe;
+use super::buckets::probe;
 use crate::machine::vector::prefetch;
 use crate::store::value_at;
 use crate::text::{ABSENT, BEGIN, END, Tokens};

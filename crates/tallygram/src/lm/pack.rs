@@ -1,11 +1,9 @@
 //! Packs a model's tables, order by order.
 
-use super::packed::{Shape, StoredLevel};
-use super::pages;
-use super::quantize::Histogram;
-use crate::lm::blocks::Block;
-use crate::lm::level::{Entry, Level};
-use crate::lm::tables::{Tables, with_level};
+use super::blocks::Block;
+use super::compact::{Histogram, Shape, StoredLevel, pages};
+use super::level::{Entry, Level};
+use super::tables::{Tables, with_level};
 use crate::machine::budget::Budget;
 use crate::machine::memory::Buffer;
 use crate::store::Section;
@@ -16,11 +14,7 @@ const CODE_BITS: [u32; 2] = [8, 7];
 /// Unigrams are few and much used.
 const UNIGRAM_CODE_BITS: [u32; 2] = [16, 16];
 
-pub(in crate::lm) fn compact(
-    tables: &Tables<'_>,
-    budget: &Budget,
-    monitor: &Monitor,
-) -> Result<Vec<StoredLevel>> {
+pub(super) fn compact(tables: &Tables<'_>, budget: &Budget, monitor: &Monitor) -> Result<Vec<StoredLevel>> {
     monitor.stage("compacting", Some(tables.levels.iter().map(|level| level.slots() as u64).sum()));
     let mut contexts = budget.buffer::<Block>(1)?;
     contexts[0].capacity = tables.words() as u32;
