@@ -105,7 +105,7 @@ fn calibration_finds_how_often_the_labels_are_right() {
         format!(
             "{},{}\n",
             ["a b c d e", "v w x y z"][n % 2],
-            ["first", "second"][(n + usize::from(n % 5 == 0)) % 2]
+            ["first", "second"][(n + usize::from(n.is_multiple_of(5))) % 2]
         )
     };
     folder.write("d.csv", "text,label\n".to_owned() + &(0..1000).map(row).collect::<String>());

@@ -103,7 +103,8 @@ fn compression_is_known_by_content_and_read_to_the_end() {
         encoder.write_all(bytes).unwrap();
         encoder.finish().unwrap()
     };
-    let packers: [fn(&[u8]) -> Vec<u8>; 4] = [
+    type Packer = fn(&[u8]) -> Vec<u8>;
+    let packers: [Packer; 4] = [
         gzip,
         bzip2,
         |bytes| zstd::encode_all(bytes, 0).unwrap(),

@@ -65,6 +65,7 @@ impl Column {
 pub(super) struct Json<'a>(pub &'a str);
 
 impl<'a> Json<'a> {
+    #[cfg(feature = "xlsx")]
     pub fn is_number(self) -> bool {
         self.0.starts_with(|first: char| first == '-' || first.is_ascii_digit())
     }

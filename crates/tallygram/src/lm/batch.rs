@@ -3,16 +3,13 @@
 use std::hint::select_unpredictable;
 
 use super::blocks::Block;
-use super::level::Level;
+use super::level::{Level, Search};
 use super::tables::{Tables, listed, with_level};
+use crate::machine::probes::Probes;
 use crate::text::BEGIN;
 
 /// How many tokens are in flight. Their state stays in the nearest cache.
 const WINDOW: usize = 1024;
-/// How many searches' slots are prefetched at a time, one such burst ahead of their turn. A
-/// prefetch waits for its page to be looked up, and the processor overlaps those waits only if no
-/// unforeseeable branch lies between them.
-const BURST: usize = 16;
 
 /// One thread's buffers.
 #[derive(Debug, Default)]
@@ -23,6 +20,7 @@ pub(crate) struct Batch {
     /// The n-grams found at the latest order.
     found: Vec<Found>,
     searches: Vec<Search>,
+    probes: Probes,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,13 +28,6 @@ struct Found {
     /// That of its last token.
     position: u32,
     log10_backoff: f32,
-    block: Block,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Search {
-    position: u32,
-    word: u32,
     block: Block,
 }
 
@@ -61,6 +52,7 @@ impl Batch {
         self.found.clear();
         self.scores.clear();
         self.found.extend((0..).zip(words).map(|(position, &word)| {
+            unigrams.prefetch_unigram(words[(position as usize + 48).min(words.len() - 1)]);
             let entry = unigrams.entry(word as usize).unwrap_or_default();
             self.scores.push(listed(entry));
             Found { position, log10_backoff: entry.log10_backoff, block: entry.block }
@@ -78,7 +70,7 @@ impl Batch {
     /// Takes the n-grams found so far as the contexts of the tokens after them. Each such token
     /// gets the backoff, unless the longer n-gram turns out to be there.
     fn extend<L: Level>(&mut self, level: L, words: &[u32], order: u8) {
-        let Self { scores, matched, found, searches } = self;
+        let Self { scores, matched, found, searches, probes } = self;
         searches.resize(searches.len().max(found.len() + 1), Search::default());
         let mut len = 0;
         for (index, context) in found.iter().enumerate() {
@@ -102,24 +94,25 @@ impl Batch {
                 .for_each(|search| (search.block, search.word) = level.aim(search.block, search.word));
         }
 
-        let searches = &searches[..len];
-        let fetch = |search: &Search| level.prefetch(search.block, search.word);
-        searches.iter().take(BURST).for_each(fetch);
-        let mut len = 0;
-        for (index, search) in searches.iter().enumerate() {
-            if index % BURST == 0 {
-                searches.iter().skip(index + BURST).take(BURST).for_each(fetch);
-            }
-            let entry = level.find(search.block, search.word);
-            let (position, is_there, entry) =
-                (search.position as usize, entry.is_some(), entry.unwrap_or_default());
-            let is_listed = is_there & !entry.log10_probability.is_nan();
-            scores[position] = select_unpredictable(is_listed, entry.log10_probability, scores[position]);
-            matched[position] += u8::from(is_there);
-            found[len] =
-                Found { position: search.position, log10_backoff: entry.log10_backoff, block: entry.block };
-            len += usize::from(is_there);
-        }
+        let (searches, mut len) = (&searches[..len], 0);
+        let (scores, matched, longer) = (&mut scores[..], &mut matched[..], &mut found[..]);
+        level.find_all(
+            searches,
+            probes,
+            #[inline(always)]
+            |search, is_there, entry| {
+                let position = search.position as usize;
+                let is_listed = is_there & !entry.log10_probability.is_nan();
+                scores[position] = select_unpredictable(is_listed, entry.log10_probability, scores[position]);
+                matched[position] += u8::from(is_there);
+                longer[len] = Found {
+                    position: search.position,
+                    log10_backoff: entry.log10_backoff,
+                    block: entry.block,
+                };
+                len += usize::from(is_there);
+            },
+        );
         found.truncate(len);
     }
 }

@@ -9,6 +9,7 @@
 //! which is the more frequent, gets it. So the slots do not depend on the order of insertion, and a
 //! search for an absent word stops as early as one for a present word.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -171,7 +172,7 @@ impl Block {
     /// The slot at which the search for `word` begins.
     #[inline(always)]
     pub fn home(self, word: u32) -> usize {
-        let spread = std::hint::select_unpredictable(self.capacity > LIST_SLOTS, self.capacity, 0);
+        let spread = select_unpredictable(self.capacity > LIST_SLOTS, self.capacity, 0);
         self.start as usize + ((u64::from(word.wrapping_mul(0x9E37_79B1)) * u64::from(spread)) >> 32) as usize
     }
 
@@ -187,6 +188,14 @@ impl Block {
             at = if at + 1 == end { start } else { at + 1 };
         }
         None
+    }
+
+    /// The slot after `at` in the search for `word`, which has met `found` there; or `at` again if the search ends there.
+    #[inline(always)]
+    pub fn step(self, found: Node, word: u32, at: usize, taken: usize) -> usize {
+        let goes_on = (found.word() < word) & (taken + 1 < self.capacity as usize);
+        let next = select_unpredictable(at + 1 == self.range().end, self.start as usize, at + 1);
+        select_unpredictable(goes_on, next, at)
     }
 
     /// Adds a word to a block that has room, or replaces it.

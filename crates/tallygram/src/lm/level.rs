@@ -1,7 +1,22 @@
 //! One order's n-grams, whatever their layout.
 
 use super::blocks::{Block, Slot};
+use crate::machine::probes::Probes;
 use crate::machine::vector::prefetch;
+
+/// How many searches' slots are prefetched at a time, one such burst ahead of their turn. A
+/// prefetch waits for its page to be looked up, and the processor overlaps those waits only if no
+/// unforeseeable branch lies between them.
+const BURST: usize = 16;
+
+/// A word to look for in a block that is not empty.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Search {
+    /// Whatever the caller knows it by.
+    pub position: u32,
+    pub word: u32,
+    pub block: Block,
+}
 
 /// An n-gram as it is read from its level.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +48,27 @@ pub(super) trait Level: Copy {
     /// Starts loading what [`find`](Self::find) will read.
     fn prefetch(self, block: Block, word: u32);
 
+    /// Hands `take` searches with entries, and whether each is the entry sought, so that it need not
+    /// branch. Only a reversed level is sure to keep their order.
+    #[inline(always)]
+    fn find_all(self, searches: &[Search], _: &mut Probes, mut take: impl FnMut(&Search, bool, Entry)) {
+        let fetch = |search: &Search| self.prefetch(search.block, search.word);
+        searches.iter().take(BURST).for_each(fetch);
+        for (index, search) in searches.iter().enumerate() {
+            if index % BURST == 0 {
+                searches.iter().skip(index + BURST).take(BURST).for_each(fetch);
+            }
+            let entry = self.find(search.block, search.word);
+            take(search, entry.is_some(), entry.unwrap_or_default());
+        }
+    }
+
+    /// Starts loading a unigram.
+    #[inline(always)]
+    fn prefetch_unigram(self, word: u32) {
+        self.prefetch(Block { start: word, capacity: 1 }, 0);
+    }
+
     /// A block's entries, in no fixed order.
     fn entries(self, block: Block) -> impl Iterator<Item = Entry> {
         let range = block.range();
@@ -60,6 +96,26 @@ impl<S: Slot> Level for &[S] {
     #[inline(always)]
     fn find(self, block: Block, word: u32) -> Option<Entry> {
         block.find(self, word).map(|slot| entry_of(slot, self[slot]))
+    }
+
+    #[inline(always)]
+    fn find_all(self, searches: &[Search], probes: &mut Probes, mut take: impl FnMut(&Search, bool, Entry)) {
+        probes.run(
+            searches.len(),
+            |index| searches[index].block.home(searches[index].word),
+            |at| prefetch(self, at),
+            #[inline(always)]
+            |index, at, taken| {
+                let (search, Some(&slot)) = (&searches[index], self.get(at)) else { return at };
+                take(search, slot.node().word() == search.word, entry_of(at, slot));
+                search.block.step(slot.node(), search.word, at, taken)
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn prefetch_unigram(self, word: u32) {
+        prefetch(self, word as usize);
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@
 pub(crate) mod budget;
 pub(crate) mod memory;
 pub(crate) mod parallel;
+pub(crate) mod probes;
 pub(crate) mod vector;
 
 #[cfg(target_endian = "big")]

@@ -126,13 +126,9 @@ impl Interner {
         let mut keys = [WordSlot::default(); BATCH];
         for first in (0..tokens.len()).step_by(BATCH) {
             self.make_room(BATCH);
-            let view = self.view();
-            let keys = view.prepare(tokens, first, &mut keys);
-            numbers.extend(
-                keys.iter()
-                    .zip(first..)
-                    .map(|(&key, index)| view.search(key, key.number as usize, || tokens.get(index))),
-            );
+            if self.view().find_batch(tokens, &mut keys, numbers) {
+                continue;
+            }
             for (index, number) in numbers.iter_mut().enumerate().skip(first) {
                 if *number == ABSENT {
                     *number = self.intern(tokens.get(index))?;

@@ -36,11 +36,11 @@ impl Tokens {
         self.iter().map(|token| String::from_utf8_lossy(token).into_owned()).collect()
     }
 
-    /// The bytes from a token's start on, at least 16 of them, and the token's length.
+    /// For each token from the `first` on: the bytes from its start, at least 16 of them, and its length.
     #[inline(always)]
-    pub fn padded(&self, index: usize) -> (&[u8], usize) {
-        let start = self.starts[index];
-        (&self.bytes[start..], self.ends[index] - start)
+    pub fn padded_from(&self, first: usize) -> impl Iterator<Item = (&[u8], usize)> {
+        let edges = self.starts[first..].iter().zip(&self.ends[first..]);
+        edges.map(|(&start, &end)| (&self.bytes[start..], end - start))
     }
 
     /// Adds one token as it is.

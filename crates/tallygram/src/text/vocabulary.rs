@@ -117,28 +117,43 @@ impl<'a> Vocabulary<'a> {
         ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
     }
 
-    /// The keys of the tokens from `first` on, each with its home slot in place of a number, which
-    /// is prefetched.
+    /// Appends the numbers of the next [`BATCH`] of `tokens`, and returns whether all are there.
     #[inline(always)]
-    pub(super) fn prepare<'k>(
+    pub(super) fn find_batch(
         &self,
         tokens: &Tokens,
-        first: usize,
-        keys: &'k mut [WordSlot; BATCH],
-    ) -> &'k [WordSlot] {
+        keys: &mut [WordSlot; BATCH],
+        numbers: &mut Vec<u32>,
+    ) -> bool {
+        let first = numbers.len();
         let keys = &mut keys[..BATCH.min(tokens.len() - first)];
-        for (key, index) in keys.iter_mut().zip(first..) {
-            let (padded, len) = tokens.padded(index);
+        // Each key has its home slot in place of a number.
+        for (key, (padded, len)) in keys.iter_mut().zip(tokens.padded_from(first)) {
             let found = WordSlot::key(padded, len);
             let home = self.home(found);
             prefetch(self.slots, home);
             *key = WordSlot { number: home as u32, ..found };
         }
-        keys
+        // Most words are short and in their home slots, which takes no branch to see.
+        let (mut others, mut left, words) = ([0u8; BATCH], 0, self.len());
+        numbers.extend(keys.iter().enumerate().map(|(index, key)| {
+            let slot = self.slots.get(key.number as usize).copied().unwrap_or_default();
+            let differs = (slot.low ^ key.low) | u64::from(slot.high ^ key.high) != 0;
+            others[left % BATCH] = index as u8;
+            left += usize::from(differs | (key.high == u32::MAX) | (slot.number as usize >= words));
+            slot.number
+        }));
+        let mut are_all_there = true;
+        for &index in &others[..left] {
+            let (key, index) = (keys[usize::from(index)], first + usize::from(index));
+            numbers[index] = self.search(key, key.number as usize, || tokens.get(index));
+            are_all_there &= numbers[index] != ABSENT;
+        }
+        are_all_there
     }
 
     #[inline(always)]
-    pub(super) fn search<'w>(&self, key: WordSlot, mut at: usize, word: impl Fn() -> &'w [u8]) -> u32 {
+    fn search<'w>(&self, key: WordSlot, mut at: usize, word: impl Fn() -> &'w [u8]) -> u32 {
         for _ in 0..self.longest_probe {
             let Some(slot) = self.slots.get(at) else { break };
             if (slot.low, slot.high) == (key.low, key.high)
@@ -162,11 +177,8 @@ impl<'a> Vocabulary<'a> {
     pub fn find_all(&self, tokens: &Tokens, numbers: &mut Vec<u32>) {
         numbers.clear();
         let mut keys = [WordSlot::default(); BATCH];
-        for first in (0..tokens.len()).step_by(BATCH) {
-            let keys = self.prepare(tokens, first, &mut keys).iter().zip(first..);
-            numbers.extend(
-                keys.map(|(&key, index)| self.search(key, key.number as usize, || tokens.get(index))),
-            );
+        while numbers.len() < tokens.len() {
+            self.find_batch(tokens, &mut keys, numbers);
         }
     }
 }

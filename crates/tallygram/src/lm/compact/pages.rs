@@ -110,7 +110,9 @@ mod tests {
     #[test]
     fn blocks_are_the_running_sums_of_the_sizes() {
         for spread in [1, 2, 3, 7, 20, 1000] {
-            let size = |n: u32| if n % 97 == 0 { 150 } else { (n.wrapping_mul(0x9E37_79B1) >> 12) % spread };
+            let size = |n: u32| {
+                if n.is_multiple_of(97) { 150 } else { (n.wrapping_mul(0x9E37_79B1) >> 12) % spread }
+            };
             let sizes: Vec<u32> = (1..3000).map(size).collect();
             let (per_page, pages, plain) = encode(&sizes);
             let mut start = 0;

@@ -1,5 +1,7 @@
 //! The search in KenLM's hash tables, of words and of n-grams alike.
 
+use std::hint::select_unpredictable;
+
 use crate::store::value_at;
 
 /// The most buckets that a search looks at, so that a damaged table without an empty one is not
@@ -17,4 +19,12 @@ pub(super) fn probe(table: &[u8], stride: usize, mut at: usize, key: u64) -> Opt
         }
     }
     None
+}
+
+/// One step of [`probe`]: the next bucket's first byte, or `at` again if the search ends there.
+#[inline(always)]
+pub(super) fn step(table: &[u8], stride: usize, at: usize, key: u64, taken: usize) -> usize {
+    let found = value_at::<u64>(table, at);
+    let goes_on = (found != 0) & (found != key) & (taken < LONGEST_PROBE.min(table.len()));
+    select_unpredictable(goes_on, if at + stride == table.len() { 0 } else { at + stride }, at)
 }

@@ -1,9 +1,10 @@
 //! KenLM's probing structure: for each order, a hash table keyed by a hash of the whole n-gram.
 
-use super::buckets::probe;
+use super::buckets::{probe, step};
 use super::words::Numbering;
 use crate::lm::blocks::Block;
-use crate::lm::level::{Entry, Level};
+use crate::lm::level::{Entry, Level, Search};
+use crate::machine::probes::Probes;
 use crate::machine::vector::prefetch;
 use crate::store::value_at;
 
@@ -66,6 +67,27 @@ impl Level for Probing<'_> {
     fn find(self, key: Block, home: u32) -> Option<Entry> {
         let key = bytemuck::cast(key);
         probe(self.table, self.stride, home as usize * self.stride, key).map(|at| self.values(at + 8, key))
+    }
+
+    #[inline(always)]
+    fn find_all(self, searches: &[Search], probes: &mut Probes, mut take: impl FnMut(&Search, bool, Entry)) {
+        let places = probes.run(
+            searches.len(),
+            |index| searches[index].word as usize * self.stride,
+            |at| prefetch(self.table, at + 8),
+            |index, at, taken| {
+                step(self.table, self.stride, at, bytemuck::cast(searches[index].block), taken)
+            },
+        );
+        for (search, &at) in searches.iter().zip(places) {
+            let key = bytemuck::cast(search.block);
+            take(search, (value_at::<u64>(self.table, at) == key) & (key != 0), self.values(at + 8, key));
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_unigram(self, word: u32) {
+        prefetch(self.table, word as usize * self.stride);
     }
 
     #[inline(always)]

@@ -107,8 +107,7 @@ impl HashedWords<'_> {
         let mut aims = [(0, 0); 128];
         for first in (0..tokens.len()).step_by(aims.len()) {
             let aims = &mut aims[..(tokens.len() - first).min(128)];
-            for (aim, index) in aims.iter_mut().zip(first..) {
-                let (padded, length) = tokens.padded(index);
+            for (aim, (padded, length)) in aims.iter_mut().zip(tokens.padded_from(first)) {
                 let tail = value_at::<u64>(padded, length & !7) & ((1 << (8 * (length % 8))) - 1);
                 let hash = finish_murmur(padded[..length].as_chunks().0, tail, length);
                 *aim = (hash, self.home(hash));
