@@ -1,11 +1,10 @@
 """Files as their publishers and users saved them: every row must arrive."""
 
-import tarfile
 import tempfile
 import unittest
 from pathlib import Path
 
-from workbench import DATA, tallygram
+from workbench import DATA, output_of, tallygram
 
 RAW = DATA / "raw"
 # Each file, the flags that its contents make necessary, its rows, and how many are spam.
@@ -39,6 +38,5 @@ class UsersFiles(unittest.TestCase):
                 self.assert_rows(RAW / name, flags, rows, spam)
 
     def test_mail(self) -> None:
-        with tarfile.open(RAW / "mail.tar.gz") as archive:
-            archive.extractall(self.folder, filter="data")
+        output_of("tar", "-xzf", RAW / "mail.tar.gz", "-C", self.folder)
         self.assert_rows(self.folder / "mail", "--format mail", 300, 100)

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -51,7 +52,7 @@ def test_a_small_model_pickles_whole_and_a_large_one_by_its_path(format, tickets
 )
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 def test_ctrl_c_interrupts_a_call_while_other_threads_run(call, tickets, tmp_path):
-    """Each call would go on for minutes or for ever, and only another thread can send the signal."""
+    """Each call would go on for long, and only another thread can send the signal."""
     model, texts, path = (
         LanguageModel.train(tickets[0]),
         [" ".join(tickets[0]) * 5] * 100,
@@ -59,11 +60,18 @@ def test_ctrl_c_interrupts_a_call_while_other_threads_run(call, tickets, tmp_pat
     )
     os.mkfifo(path)
     feed = 'exec yes \'{"text": "' + "word " * 200 + '", "label": "x"}\' >"$0"'
+    # A job in the background starts with the signal ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(["sh", "-c", feed, path]) as feeder:
+        start = time.monotonic()
         threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+        (deadline := threading.Timer(30, feeder.kill)).start()
         try:
             with pytest.raises(KeyboardInterrupt):
                 eval(call, {"model": model, "texts": texts, "path": path, "Classifier": Classifier})
         finally:
             feeder.kill()
+            deadline.cancel()
+            signal.signal(signal.SIGINT, handler)
+    assert time.monotonic() - start < 30
     assert model.score_batch(texts).shape == (100,)

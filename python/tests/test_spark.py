@@ -94,7 +94,10 @@ def test_a_classifier_has_the_bytes_of_one_machine(frame, tickets, saved, tmp_pa
     )
     rows = pd.DataFrame({"text": texts, "label": labels})
     assert model.classes_.tolist() == sorted(set(map(len, labels)))
-    assert model.predict(rows).tolist() == list(map(len, labels))
+    weights = [len(text) % 3 + 1 for text in texts]
+    local = Classifier("complement", text="text", category="label").fit(rows, list(map(len, labels)), weights)
+    assert model.predict(rows).tolist() == local.predict(rows).tolist()
+    assert (model.predict_proba(rows) == local.predict_proba(rows)).all()
     with pytest.raises(tallygram.SettingError, match="count-based"):
         spark.train_classifier(frame, method="auto")
 

@@ -211,7 +211,9 @@ fn the_report_keeps_text_as_text() {
     );
     let page = folder.text("r.html");
     assert!(["<script", "<img", "<b><", "\x1B", "://"].iter().all(|raw| !page.contains(raw)));
-    assert!(page.contains(">good</mark>") && page.matches("<svg").count() == 3);
+    // "script" has 3/22 against 1/11 for the wrong label, and "good" has 2/22, which is no lead.
+    assert!(page.contains(">script</mark>") && !page.contains(">good</mark>"));
+    assert_eq!(page.matches("<svg").count(), 3);
     folder.run("metrics two-class-predictions.jsonl --report r.html").ok();
     assert!(folder.text("r.html").contains("83.3%"));
     folder.run("eval model.tgm t.csv --report model.tgm").fails(&["also an input"]);
