@@ -1,16 +1,22 @@
 //! Builds a model's tables from lists of n-grams in any order, as an ARPA file has them.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use super::blocks::{Block, Built, Node, Slot, capacity_for, checked_slots};
+use super::level::{Level, Search};
 use super::listing::Ngrams;
 use crate::machine::memory::{Buffer, split_by_lengths};
 use crate::machine::parallel;
+use crate::machine::probes::Probes;
 use crate::machine::vector::prefetch;
 use crate::{Monitor, Result};
 
 const NOWHERE: u32 = u32::MAX;
-const BATCH: usize = 256;
+/// How many n-grams are looked for at once, and how many are put into their blocks.
+const BATCH: usize = 1024;
+const INSERTS: usize = 512;
 
 /// `lists[0]` has one unigram for each word, in the order of their numbers. Where an n-gram is
 /// listed twice, the later one counts.
@@ -23,7 +29,7 @@ pub(super) fn assemble(mut lists: Vec<Ngrams>, monitor: &Monitor) -> Result<Buil
     unigrams.copy_from_slice(&lists[0].nodes);
     let (mut nodes, mut leaves) = (vec![unigrams], None);
     while let Some(list) = lists.get(nodes.len()).filter(|_| leaves.is_none()) {
-        let (parents, missing) = find_parents(&nodes, list);
+        let (parents, missing) = find_parents(&nodes, list)?;
         let below = nodes.len() - 1;
         if !missing.is_empty() {
             missing.iter().for_each(|words| lists[below].push(words, Node::new(words[below], f32::NAN, 0.0)));
@@ -48,44 +54,67 @@ fn listed<S: Slot>(slots: &[S]) -> u64 {
 }
 
 /// The slot of each n-gram's context, and the shorter forms that are missing.
-fn find_parents(nodes: &[Buffer<Node>], list: &Ngrams) -> (Vec<u32>, Vec<Vec<u32>>) {
+fn find_parents(nodes: &[Buffer<Node>], list: &Ngrams) -> Result<(Buffer<u32>, Vec<Vec<u32>>)> {
     let nodes: Vec<&[Node]> = nodes.iter().map(|nodes| &**nodes).collect();
-    let mut parents = vec![0; list.len()];
+    let mut parents = Buffer::zeroed(list.len())?;
     let batches = parents.par_chunks_mut(BATCH).zip(list.words.par_chunks(BATCH * list.order));
     let mut missing: Vec<Vec<u32>> = batches
-        .flat_map_iter(|(parents, words)| {
+        .map_init(Locator::default, |locator, (parents, words)| {
             let mut missing = Vec::new();
             // The suffixes first, so that the contexts' slots are what remains.
             for skip in [1, 0] {
-                let forms =
-                    || words.chunks_exact(list.order).map(|ngram| &ngram[skip..skip + list.order - 1]);
-                locate(&nodes, forms, parents);
-                missing.extend(
-                    forms()
-                        .zip(&*parents)
-                        .filter(|(_, slot)| **slot == NOWHERE)
-                        .map(|(form, _)| form.to_vec()),
-                );
+                let forms = words.chunks_exact(list.order).map(|ngram| &ngram[skip..skip + list.order - 1]);
+                locator.locate(&nodes, forms.clone(), parents);
+                let absent = forms.zip(&*parents).filter(|(_, slot)| **slot == NOWHERE);
+                missing.extend(absent.map(|(form, _)| form.to_vec()));
             }
             missing
         })
+        .flatten_iter()
         .collect();
     missing.par_sort_unstable();
     missing.dedup();
-    (parents, missing)
+    Ok((parents, missing))
 }
 
-/// Finds a batch of n-grams of the highest order in `nodes`, word by word.
-fn locate<'a, I: Iterator<Item = &'a [u32]>>(nodes: &[&[Node]], ngrams: impl Fn() -> I, slots: &mut [u32]) {
-    slots.iter_mut().zip(ngrams()).for_each(|(slot, words)| *slot = words[0]);
-    let mut blocks = [Block::default(); BATCH];
-    for depth in 1..nodes.len() {
-        for ((block, &slot), words) in blocks.iter_mut().zip(&*slots).zip(ngrams()) {
-            *block = nodes[depth - 1].get(slot as usize).map_or(Block::default(), |node| node.block());
-            prefetch(nodes[depth], block.home(words[depth]));
-        }
-        for ((block, slot), words) in blocks.iter().zip(&mut *slots).zip(ngrams()) {
-            *slot = block.find(nodes[depth], words[depth]).map_or(NOWHERE, |found| found as u32);
+/// One thread's buffers.
+#[derive(Default)]
+struct Locator {
+    /// The continuations of as much of each n-gram as has been found.
+    blocks: Vec<Block>,
+    searches: Vec<Search>,
+    probes: Probes,
+}
+
+impl Locator {
+    /// Finds a batch of n-grams of the highest order in `nodes`, word by word.
+    fn locate<'a>(
+        &mut self,
+        nodes: &[&[Node]],
+        ngrams: impl Iterator<Item = &'a [u32]> + Clone,
+        slots: &mut [u32],
+    ) {
+        let Self { blocks, searches, probes } = self;
+        slots.iter_mut().zip(ngrams.clone()).for_each(|(slot, words)| *slot = words[0]);
+        blocks.clear();
+        blocks.extend(slots.iter().map(|&word| nodes[0][word as usize].block()));
+        for (depth, level) in nodes.iter().enumerate().skip(1) {
+            let all = (0..).zip(ngrams.clone()).zip(&*blocks);
+            let all = all.map(|((position, words), &block)| Search { position, word: words[depth], block });
+            searches.clear();
+            searches.extend(all.filter(|search| search.block.capacity > 0));
+            slots.fill(NOWHERE);
+            let blocks = &mut blocks[..];
+            level.find_all(
+                searches,
+                probes,
+                #[inline(always)]
+                |search, is_there, entry| {
+                    let at = search.position as usize;
+                    slots[at] = select_unpredictable(is_there, entry.slot, NOWHERE);
+                    blocks[at] = select_unpredictable(is_there, entry.block, Block::default());
+                },
+            );
         }
     }
 }
@@ -96,12 +125,10 @@ fn fill<S: Slot>(contexts: &mut [Node], parents: &[u32], list: &Ngrams) -> Resul
     let share = contexts.len().div_ceil(parallel::threads()).max(1);
     let mut sizes = Buffer::<u32>::zeroed(contexts.len())?;
     sizes.par_chunks_mut(share).enumerate().for_each(|(index, sizes)| {
-        for &parent in parents {
-            if let Some(size) = sizes.get_mut((parent as usize).wrapping_sub(index * share)) {
-                // Only a file full of repeats could list more words than a vocabulary can have.
-                *size = (*size + 1).min(1 << 26);
-            }
-        }
+        pick(parents, index * share, sizes.len(), |picks| {
+            // Only a file full of repeats could list more words than a vocabulary can have.
+            picks.iter().for_each(|&(_, context)| sizes[context] = (sizes[context] + 1).min(1 << 26));
+        });
     });
     let mut next = 0u64;
     let mut lengths = Vec::new();
@@ -122,17 +149,34 @@ fn fill<S: Slot>(contexts: &mut [Node], parents: &[u32], list: &Ngrams) -> Resul
     let pieces: Vec<_> = split_by_lengths(&mut slots, lengths.iter().map(|&(_, length)| length)).collect();
     pieces.into_par_iter().zip(contexts.par_chunks(share)).enumerate().for_each(
         |(index, (slots, contexts))| {
-            let mut pending = Vec::with_capacity(BATCH);
-            for (parents, nodes) in parents.chunks(BATCH).zip(list.nodes.chunks(BATCH)) {
-                pending.extend(parents.iter().zip(nodes).filter_map(|(&parent, &node)| {
-                    let block = contexts.get((parent as usize).wrapping_sub(index * share))?.block();
+            let mut pending = Vec::with_capacity(INSERTS);
+            pick(parents, index * share, contexts.len(), |picks| {
+                picks.iter().for_each(|&(_, context)| prefetch(contexts, context));
+                pending.extend(picks.iter().map(|&(ngram, context)| {
+                    let (block, node) = (contexts[context].block(), list.nodes[ngram]);
                     let block = Block { start: block.start - lengths[index].0, ..block };
                     prefetch(slots, block.home(node.word()));
-                    Some((block, node))
+                    (block, node)
                 }));
                 pending.drain(..).for_each(|(block, node)| block.insert(slots, node));
-            }
+            });
         },
     );
     Ok(slots)
+}
+
+/// Hands `take` batches of the n-grams whose parents are among `len` slots from `first` on: each
+/// one's index, and its parent's among those. A branch here could not be foreseen, so there is none.
+#[inline(always)]
+fn pick(parents: &[u32], first: usize, len: usize, mut take: impl FnMut(&[(usize, usize)])) {
+    let mut picks = [(0, 0); INSERTS];
+    for (start, parents) in (0..).step_by(INSERTS).zip(parents.chunks(INSERTS)) {
+        let mut picked = 0;
+        for (ngram, &parent) in (start..).zip(parents) {
+            let context = (parent as usize).wrapping_sub(first);
+            picks[picked] = (ngram, context);
+            picked += usize::from(context < len);
+        }
+        take(&picks[..picked]);
+    }
 }

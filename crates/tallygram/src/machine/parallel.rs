@@ -51,7 +51,8 @@ pub(crate) fn map<J, S: Send, R: Send>(
 struct Outbox<R, E, C> {
     next: usize,
     waiting: BTreeMap<usize, Result<R, E>>,
-    consume: C,
+    /// Absent while a thread is using it. The others then leave their results to that one, and go on.
+    consume: Option<C>,
     error: Option<E>,
     stopped: bool,
 }
@@ -65,7 +66,7 @@ fn run<J, S: Send, R: Send, E: Send>(
 ) -> Result<Vec<S>, E> {
     let inbox = Mutex::new(Some(jobs.enumerate()));
     let waiting = BTreeMap::new();
-    let outbox = Mutex::new(Outbox { next: 0, waiting, consume, error: None, stopped: false });
+    let outbox = Mutex::new(Outbox { next: 0, waiting, consume: Some(consume), error: None, stopped: false });
     let room = Condvar::new();
 
     let take = || {
@@ -85,18 +86,23 @@ fn run<J, S: Send, R: Send, E: Send>(
         let mut state = start(thread);
         while let Some((number, job)) = take() {
             let result = job.and_then(|job| work(&mut state, job));
-            let mut guard = lock(&outbox);
-            let out = &mut *guard;
+            let mut out = lock(&outbox);
             out.waiting.insert(number, result);
-            while !out.stopped
-                && let Some(result) = out.waiting.remove(&out.next)
-            {
-                out.next += 1;
-                out.error = result.and_then(&mut out.consume).err();
-                out.stopped = out.error.is_some();
+            if let Some(mut consume) = out.consume.take() {
+                while let (false, next) = (out.stopped, out.next)
+                    && let Some(result) = out.waiting.remove(&next)
+                {
+                    drop(out);
+                    room.notify_all();
+                    let error = result.and_then(&mut consume).err();
+                    out = lock(&outbox);
+                    (out.next, out.stopped) = (next + 1, out.stopped || error.is_some());
+                    out.error = error;
+                }
+                out.consume = Some(consume);
+                room.notify_all();
             }
-            room.notify_all();
-            let full = room.wait_while(guard, |out| !out.stopped && out.waiting.len() > most_waiting);
+            let full = room.wait_while(out, |out| !out.stopped && out.waiting.len() > most_waiting);
             if full.unwrap_or_else(PoisonError::into_inner).stopped {
                 break;
             }
