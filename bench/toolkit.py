@@ -57,7 +57,7 @@ def main(repeats: int) -> None:
         table_row(name, f"{value:.1f}")
     table_head("Smoothing", "`--prune`", "N-grams", "Perplexity", "By entropy at that size")
     for smoothing in ("kneser-ney", "katz"):
-        for cutoffs in ("0,0,1", "0,1,1"):
+        for cutoffs in ("0,0,1", "0,1,1", "0,3,3", "0,10,10"):
             size, by_counts, by_entropy = pruning(smoothing, cutoffs)
             table_row(smoothing, cutoffs, f"{size:,}", f"{by_counts:.1f}", f"{by_entropy:.1f}")
     (model, _), output = made("ptb", "train", *texts("train", "ptb")), FOLDER / "drawn.txt"
