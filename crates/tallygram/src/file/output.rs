@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
@@ -14,6 +16,7 @@ use crate::{Error, Result};
 
 const PREFIX: &str = ".tallygram-";
 const SUFFIX: &str = ".tmp";
+const SYNC_PAUSE: Duration = Duration::from_millis(200);
 
 /// The temporary files now being written, or `None` once they have been discarded.
 static UNFINISHED: Mutex<Option<Vec<PathBuf>>> = Mutex::new(Some(Vec::new()));
@@ -71,9 +74,29 @@ pub(crate) fn write_whole<T>(
     }
     let destination = destination(path);
     let temporary = Temporary::beside(&destination).map_err(failed)?;
-    let filled = write_to(temporary.file.as_file())?;
+    let file = temporary.file.as_file();
+    let (filled, synced) = syncing(file, || write_to(file));
+    let filled = filled?;
+    synced.map_err(failed)?;
     temporary.rename_to(&destination).map_err(failed)?;
     Ok(filled)
+}
+
+/// Sends `file` to the disk while `write` runs, so that little is left to wait for at the end.
+fn syncing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Result<()>) {
+    std::thread::scope(|scope| {
+        let (writing, ended) = mpsc::channel::<()>();
+        let syncer = std::thread::Builder::new().spawn_scoped(scope, move || {
+            while ended.recv_timeout(SYNC_PAUSE) == Err(RecvTimeoutError::Timeout) {
+                file.sync_data()?;
+            }
+            Ok(())
+        });
+        let written = write();
+        drop(writing);
+        // If the system refuses the thread, the last sync does it all.
+        (written, syncer.ok().and_then(|syncer| syncer.join().ok()).unwrap_or(Ok(())))
+    })
 }
 
 /// Deletes the temporary files that a killed run left in `folder`.

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
-use super::blocks::{Block, Built, Node, Slot, capacity_for, checked_slots};
+use super::blocks::{Block, Built, Leaf, Node, Slot, capacity_for, checked_slots};
 use super::level::{Level, Search};
 use super::listing::Ngrams;
 use crate::machine::memory::{Buffer, split_by_lengths};
@@ -18,34 +18,76 @@ const NOWHERE: u32 = u32::MAX;
 const BATCH: usize = 1024;
 const INSERTS: usize = 512;
 
-/// `lists[0]` has one unigram for each word, in the order of their numbers. Where an n-gram is
-/// listed twice, the later one counts.
-///
-/// The tables need the first and the last n-1 words of every n-gram as n-grams too. Pruned files
-/// may lack them; they are then added as placeholders, and the order below is built again.
-pub(super) fn assemble(mut lists: Vec<Ngrams>, monitor: &Monitor) -> Result<Built> {
+/// `lists[0]` has one unigram for each word, in the order of their numbers.
+pub(super) fn assemble(lists: Vec<Ngrams>, monitor: &Monitor) -> Result<Built> {
     monitor.stage("indexing", Some(lists.iter().map(|list| list.len() as u64).sum()));
-    let mut unigrams = Buffer::zeroed(lists[0].len())?;
-    unigrams.copy_from_slice(&lists[0].nodes);
-    let (mut nodes, mut leaves) = (vec![unigrams], None);
-    while let Some(list) = lists.get(nodes.len()).filter(|_| leaves.is_none()) {
-        let (parents, missing) = find_parents(&nodes, list)?;
-        let below = nodes.len() - 1;
-        if !missing.is_empty() {
-            missing.iter().for_each(|words| lists[below].push(words, Node::new(words[below], f32::NAN, 0.0)));
-            nodes.pop();
-            continue;
-        }
+    let mut assembly = Assembly::new(lists.len(), &lists[0])?;
+    for list in lists.into_iter().skip(1) {
+        assembly.add(&list)?;
         monitor.advance(list.len());
-        if list.order == lists.len() {
-            leaves = Some(fill(&mut nodes[below], &parents, list)?);
-        } else {
-            let filled = fill(&mut nodes[below], &parents, list)?;
-            nodes.push(filled);
-        }
     }
-    let ngrams = nodes.iter().map(|nodes| listed(nodes)).chain(leaves.as_deref().map(listed)).collect();
-    Ok(Built { nodes, leaves, ngrams })
+    Ok(assembly.finish())
+}
+
+/// Tables that grow an order at a time, so that only one order need be listed at once.
+pub(super) struct Assembly {
+    order: usize,
+    nodes: Vec<Buffer<Node>>,
+    leaves: Option<Buffer<Leaf>>,
+}
+
+impl Assembly {
+    pub fn new(order: usize, unigrams: &Ngrams) -> Result<Self> {
+        let mut nodes = Buffer::zeroed(unigrams.len())?;
+        nodes.copy_from_slice(&unigrams.nodes);
+        Ok(Self { order, nodes: vec![nodes], leaves: None })
+    }
+
+    /// Adds the next order. Where an n-gram is listed twice, the later one counts.
+    ///
+    /// The tables need the first and the last n-1 words of every n-gram as n-grams too. Pruned files
+    /// may lack them; they are then added as placeholders, and the order below is built again.
+    pub fn add(&mut self, list: &Ngrams) -> Result<()> {
+        let below = self.nodes.len() - 1;
+        let (parents, missing) = find_parents(&self.nodes, list)?;
+        if !missing.is_empty() {
+            let mut shorter = highest(&self.nodes);
+            missing.iter().for_each(|words| shorter.push(words, Node::new(words[below], f32::NAN, 0.0)));
+            self.nodes.pop();
+            self.add(&shorter)?;
+            return self.add(list);
+        }
+        if list.order == self.order {
+            self.leaves = Some(fill(&mut self.nodes[below], &parents, list)?);
+        } else {
+            let filled = fill(&mut self.nodes[below], &parents, list)?;
+            self.nodes.push(filled);
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Built {
+        let Self { nodes, leaves, .. } = self;
+        let ngrams = nodes.iter().map(|nodes| listed(nodes)).chain(leaves.as_deref().map(listed)).collect();
+        Built { nodes, leaves, ngrams }
+    }
+}
+
+/// The n-grams of the highest order in `nodes`.
+fn highest(nodes: &[Buffer<Node>]) -> Ngrams {
+    let words = (0..nodes[0].len() as u32).collect();
+    let mut list = Ngrams { order: 1, words, nodes: nodes[0].to_vec() };
+    for level in &nodes[1..] {
+        let mut longer = Ngrams::new(list.order + 1);
+        for (words, context) in list.iter() {
+            for &node in level[context.block().range()].iter().filter(|node| !node.is_empty()) {
+                longer.words.extend_from_slice(words);
+                longer.push(&[node.word()], node);
+            }
+        }
+        list = longer;
+    }
+    list
 }
 
 fn listed<S: Slot>(slots: &[S]) -> u64 {

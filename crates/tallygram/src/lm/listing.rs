@@ -20,6 +20,13 @@ impl<T: Copy> Ngrams<T> {
         Self { order, words: Vec::new(), nodes: Vec::new() }
     }
 
+    /// Empties the list for another order, and keeps its memory.
+    pub fn restart(&mut self, order: usize) {
+        self.order = order;
+        self.words.clear();
+        self.nodes.clear();
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len()
     }

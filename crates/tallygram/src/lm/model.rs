@@ -5,7 +5,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::arpa;
-use super::assemble::assemble;
 use super::blocks::{Built, Leaf, Node};
 use super::compact::{Shape, StoredLevel};
 use super::kenlm::KenlmFile;
@@ -149,8 +148,8 @@ impl LanguageModel {
     /// `None` if the stream is no ARPA file.
     pub(crate) fn of_arpa(chunks: Chunks, tokenizer: &Tokenizer, monitor: &Monitor) -> Result<Option<Self>> {
         let name = chunks.name.clone();
-        let Some((words, lists)) = arpa::read(chunks, monitor)? else { return Ok(None) };
-        let mut model = Self::of_tables(assemble(lists, monitor)?, words.view(), tokenizer, true, None)?;
+        let Some((words, tables)) = arpa::read(chunks, monitor)? else { return Ok(None) };
+        let mut model = Self::of_tables(tables, words.view(), tokenizer, true, None)?;
         (model.container.name, model.format) = (name, "arpa");
         Ok(Some(model))
     }

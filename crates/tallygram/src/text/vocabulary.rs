@@ -87,6 +87,14 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
+    /// Starts loading the spellings of some hundred words.
+    #[inline(always)]
+    pub fn prefetch_spellings(&self, numbers: &[u32]) {
+        numbers.iter().for_each(|&number| prefetch(self.offsets, number as usize));
+        let starts = numbers.iter().filter_map(|&number| self.offsets.get(number as usize));
+        starts.for_each(|&start| prefetch(self.spellings, start as usize));
+    }
+
     /// Appends a word's bytes. Sixteen are copied whatever its length, which takes no call or branch.
     #[inline(always)]
     pub fn spell(&self, number: u32, out: &mut Vec<u8>) {

@@ -73,6 +73,29 @@ proptest! {
     }
 
     #[test]
+    fn an_arpa_file_may_lack_any_longer_ngrams(text in lines(20), order in 3..7usize, kept in prop::collection::vec(any::<bool>(), 11)) {
+        let mut entries = Entries::of(&train(&text, &options(order, Smoothing::KneserNey)));
+        let mut kept = kept.iter().cycle();
+        entries.0.retain(|gram, _| gram.len() == 1 || *kept.next().unwrap());
+        let (mut counts, mut sections) = (String::new(), String::new());
+        for n in 1..=order {
+            let listed = entries.0.iter().filter(|(gram, _)| gram.len() == n);
+            counts += &format!("ngram {n}={}\n", listed.clone().count());
+            sections += &format!("\\{n}-grams:\n");
+            sections.extend(listed.map(|(gram, (p, backoff))| format!("{} {} {}\n", p.log10(), gram.join(" "), backoff.log10())));
+        }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, format!("\\data\\\n{counts}{sections}\\end\\\n")).unwrap();
+        let model = LanguageModel::open(&file).unwrap();
+        prop_assert!(Entries::of(&model).0.keys().eq(entries.0.keys()));
+        for line in &text {
+            let tokens = words(line, true);
+            let factor = |end: usize| entries.probability(&tokens[end.saturating_sub(order)..end]).log10();
+            prop_assert!((model.score(line).log10_probability - (2..=tokens.len()).map(factor).sum::<f64>()).abs() < 1e-4);
+        }
+    }
+
+    #[test]
     fn every_way_of_asking_gives_the_same_probability(text in lines(30), test in lines(4), options in settings(1..7usize), compact: bool) {
         let mut model = train(&text, &options);
         if compact {

@@ -5,7 +5,8 @@ use memchr::{memchr, memchr_iter};
 use super::entries::Entries;
 use crate::error::excerpt;
 use crate::input::{Chunk, Chunks, whole_lines};
-use crate::lm::blocks::Node;
+use crate::lm::assemble::Assembly;
+use crate::lm::blocks::{Built, Node};
 use crate::lm::listing::Ngrams;
 use crate::lm::options::MAX_ORDER;
 use crate::machine::parallel;
@@ -15,19 +16,21 @@ use crate::{Error, Monitor, Place, Result};
 /// How far into a file `\data\` and the counts must end.
 const HEADER_BYTES: usize = 1 << 20;
 
-/// The vocabulary and the n-grams by order, or `None` if this is no ARPA file.
-pub(in crate::lm) fn read(mut chunks: Chunks, monitor: &Monitor) -> Result<Option<(Interner, Vec<Ngrams>)>> {
+/// The vocabulary and the tables, or `None` if this is no ARPA file.
+pub(in crate::lm) fn read(mut chunks: Chunks, monitor: &Monitor) -> Result<Option<(Interner, Built)>> {
     let Some(declared) = header(&mut chunks)? else { return Ok(None) };
     let mut reader = Reader { file: chunks.name.clone(), chunks };
     reader.expect("\\1-grams:")?;
-    let (vocabulary, unigrams) = reader.unigrams(declared[0], monitor)?;
-    let mut lists = vec![unigrams];
+    let (vocabulary, mut list) = reader.unigrams(declared[0], monitor)?;
+    let mut assembly = Assembly::new(declared.len(), &list)?;
     for (order, &declared) in (2..).zip(&declared[1..]) {
         // Some writers leave out the heading of an empty order.
         if declared.count > 0 || reader.chunks.first_line()? == format!("\\{order}-grams:").as_bytes() {
             reader.expect(&format!("\\{order}-grams:"))?;
         }
-        lists.push(reader.ngrams(order, declared, vocabulary.view())?);
+        list.restart(order);
+        reader.ngrams(declared, vocabulary.view(), &mut list)?;
+        assembly.add(&list)?;
     }
     reader.expect("\\end\\")?;
     while let Some(chunk) = reader.chunks.next(whole_lines)? {
@@ -39,7 +42,7 @@ pub(in crate::lm) fn read(mut chunks: Chunks, monitor: &Monitor) -> Result<Optio
             ));
         }
     }
-    Ok(Some((vocabulary, lists)))
+    Ok(Some((vocabulary, assembly.finish())))
 }
 
 /// What a line such as `ngram 2=15` promises.
@@ -176,8 +179,8 @@ impl Reader {
         Ok((Interner::stored(kept.iter().map(|&old| words.spelling(old))), unigrams))
     }
 
-    fn ngrams(&mut self, order: usize, declared: Declared, vocabulary: Vocabulary<'_>) -> Result<Ngrams> {
-        let (file, mut all) = (&self.file, Ngrams::new(order));
+    fn ngrams(&mut self, declared: Declared, vocabulary: Vocabulary<'_>, all: &mut Ngrams) -> Result<()> {
+        let (file, order) = (&self.file, all.order);
         let parse = |entries: &mut Entries, chunk| {
             entries.parse(file, &chunk, order)?;
             let mut part = Ngrams::new(order);
@@ -211,8 +214,7 @@ impl Reader {
                 Ok(())
             },
         )?;
-        self.check_count(order, declared, all.len())?;
-        Ok(all)
+        self.check_count(order, declared, all.len())
     }
 }
 

@@ -9,6 +9,9 @@ use crate::lm::tables::Tables;
 use crate::text::Vocabulary;
 use crate::{Error, Monitor, Result};
 
+/// How many lines' spellings are prefetched at a time.
+const BURST: usize = 64;
+
 /// `ngrams` says how many each order must turn out to have; `damaged` is the error if it does not.
 pub(in crate::lm) fn write(
     path: &Path,
@@ -53,7 +56,14 @@ fn format_entries(
 ) -> (Vec<u8>, usize) {
     let (mut text, mut entries) = (Vec::with_capacity(ngrams.len() * (24 + 7 * ngrams.order)), 0);
     let mut backoffs = Remembered::new();
-    for (words, node) in ngrams.iter().filter(|(_, node)| !node.log10_probability.is_nan()) {
+    let mut bursts = ngrams.words.chunks(BURST * ngrams.order);
+    for (line, (words, node)) in ngrams.iter().enumerate() {
+        if line % BURST == 0 {
+            vocabulary.prefetch_spellings(bursts.next().unwrap_or_default());
+        }
+        if node.log10_probability.is_nan() {
+            continue;
+        }
         push_number(node.log10_probability, &mut text);
         for (index, &word) in words.iter().enumerate() {
             text.push(if index == 0 { b'\t' } else { b' ' });
