@@ -89,17 +89,16 @@ impl Chunks {
         let size = (before + before.max(CHUNK_BYTES)).min(ROW_LIMIT + 2);
         self.pending.try_reserve_exact(size - before).map_err(|_| Error::Memory { bytes: size })?;
         self.pending.resize(size, 0);
-        let mut filled = before;
-        while !self.ended
-            && filled < size
-            && (filled < before + 4 || !self.is_pipe || before > 8 * CHUNK_BYTES)
-        {
+        let (mut filled, is_long) = (before, before > 8 * CHUNK_BYTES);
+        // A line end may end the row, but not so likely if the row is long and has had one before.
+        let stops_at_line_end = self.is_pipe && !(is_long && self.pending[..before].contains(&b'\n'));
+        while !self.ended && filled < size && (filled < before + 4 || !self.is_pipe || is_long) {
             match self.reader.read(&mut self.pending[filled..]) {
                 Ok(read) => (filled, self.ended) = (filled + read, read == 0),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(Error::read(&self.name, error)),
             }
-            if self.is_pipe && self.pending[before..filled].ends_with(b"\n") {
+            if stops_at_line_end && self.pending[before..filled].ends_with(b"\n") {
                 break;
             }
         }
@@ -184,4 +183,29 @@ pub(crate) fn utf8<'a>(bytes: &'a [u8], file: &str, line: u64) -> Result<&'a str
         );
         Error::malformed(file, Place::Line(line + count_lines(&bytes[..at])), problem)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct BlankLines;
+
+    impl Read for BlankLines {
+        fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
+            let length = room.len().min(CHUNK_BYTES);
+            room[..length].fill(b'\n');
+            Ok(length)
+        }
+    }
+
+    #[test]
+    fn a_long_row_of_many_lines_in_a_pipe_is_not_scanned_over_and_over() {
+        let (mut chunks, mut scanned) = (Chunks::undecoded("-".into(), true, BlankLines), 0);
+        let length = chunks.look(|bytes, _| {
+            scanned += bytes.len();
+            Some(bytes.len()).filter(|&length| length > 100 * CHUNK_BYTES)
+        });
+        assert!(scanned < 3 * length.unwrap());
+    }
 }
