@@ -42,7 +42,10 @@ def unpacked(name: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     content = gzip.decompress((DATA / f"{name}.gz").read_bytes())
     if not path.exists() or path.read_bytes() != content:
-        path.write_bytes(content)
+        # Two runs of the checks may share the folder.
+        partial = path.with_name(f"{path.name}.{os.getpid()}")
+        partial.write_bytes(content)
+        partial.replace(path)
     return path
 
 
