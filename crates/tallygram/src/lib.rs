@@ -64,6 +64,8 @@ pub mod classify;
 
 mod model;
 
+mod output;
+
 pub mod corpus;
 pub mod evaluate;
 

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::counted::Counts;
-use super::examples::{Document, Examples, Selection};
+use super::data::examples::{Document, Examples, Selection};
+use super::methods::counted::Counts;
 use super::model::Classifier;
 use super::options::TrainOptions;
 use super::recipe::Recipe;

@@ -13,7 +13,7 @@ const LONGEST_NGRAM: usize = 10;
 
 /// The shortest and the longest n-grams; zeros for none.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Lengths(pub usize, pub usize);
+pub(crate) struct Lengths(pub usize, pub usize);
 
 impl Lengths {
     pub const NONE: Self = Self(0, 0);
@@ -24,7 +24,7 @@ impl Lengths {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Recipe {
+pub(crate) struct Recipe {
     pub method: Method,
     pub alpha: f64,
     pub ngrams: Lengths,

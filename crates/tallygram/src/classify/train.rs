@@ -1,11 +1,12 @@
 //! Training: from rows to a container, by whichever method.
 
-use super::blend::HeldOut;
-use super::classes::Classes;
-use super::counted::{Counts, Featurizer};
-use super::examples::{Examples, Selection, training_request};
-use super::head::{Calibration, Link};
-use super::linear;
+use super::calibrate::blend::HeldOut;
+use super::calibrate::head::{Calibration, Link};
+use super::data::classes::Classes;
+use super::data::examples::{Examples, Selection, training_request};
+use super::features::spelled::Featurizer;
+use super::methods::counted::Counts;
+use super::methods::linear;
 use super::model::Classifier;
 use super::options::{PredictOptions, TrainOptions};
 use super::recipe::Recipe;

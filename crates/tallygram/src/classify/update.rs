@@ -1,7 +1,8 @@
 //! What counts make exact: learning more rows, forgetting rows, and adding models.
 
-use super::counted::{Counts, Featurizer};
-use super::examples::training_request;
+use super::data::examples::training_request;
+use super::features::spelled::Featurizer;
+use super::methods::counted::Counts;
 use super::model::Classifier;
 use super::recipe::Recipe;
 use super::train::Trainer;

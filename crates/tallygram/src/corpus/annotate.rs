@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::sink::{Destination, format_of};
-use super::values::Column;
 use crate::file::check_output;
 use crate::input::{Dataset, Request, Rows};
+use crate::output::sink::{Destination, format_of};
+use crate::output::values::Column;
 use crate::{Error, Result};
 
 /// Settings for writing rows.

@@ -4,32 +4,14 @@
 //! The output's extension chooses its format (CSV, TSV, xlsx, JSON Lines, JSON or Parquet) and its
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
 
-#[cfg(feature = "parquet")]
-mod typed;
-mod values;
-
-mod spool;
-
-mod delimited;
-mod json;
-#[cfg(feature = "parquet")]
-mod parquet;
-mod verbatim;
-#[cfg(feature = "xlsx")]
-mod xlsx;
-
-mod sink;
-
 mod annotate;
 mod condition;
+mod filter;
 mod quantiles;
-mod sieve;
-
 mod results;
 mod select;
 mod shards;
-
-mod filter;
+mod sieve;
 
 pub use annotate::WriteOptions;
 pub use condition::Condition;

@@ -5,11 +5,11 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::annotate::{WriteOptions, annotate};
-use super::values::{Column, Kind};
 use crate::Result;
 use crate::classify::{Classifier, Document, PredictOptions, Prediction};
 use crate::input::Dataset;
 use crate::lm::{LanguageModel, ScoreOptions};
+use crate::output::values::{Column, Kind};
 
 /// Writes the rows of `dataset` with `predicted_label` and `predicted_probability`, or their plurals
 /// for a multi-label classifier, and `top_1_label`, `top_1_probability` and so on if `top` is set.

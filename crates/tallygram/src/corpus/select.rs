@@ -10,10 +10,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::annotate::WriteOptions;
 use super::sieve::destination;
-use super::values::{Column, Kind};
 use crate::input::{Dataset, Request, Role, Rows};
 use crate::lm::{self, LanguageModel, ScoreOptions, Scorer};
 use crate::machine::budget::{Budget, Spool};
+use crate::output::values::{Column, Kind};
 use crate::text::Tokenizer;
 use crate::{Error, Result};
 

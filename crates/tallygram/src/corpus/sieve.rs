@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::annotate::WriteOptions;
 use super::condition::{Condition, Judge};
 use super::quantiles::Histogram;
-use super::sink::{Destination, Sink, format_of};
-use super::values::{Column, Kind, free_name};
 use crate::file::check_output;
 use crate::input::{Columns, Dataset, Format, Request, Role, Rows};
+use crate::output::sink::{Destination, Sink, format_of};
+use crate::output::values::{Column, Kind, free_name};
 use crate::{Error, Result};
 
 /// Settings for [`filter`](super::filter()).

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::cell::Cell;
 use super::chunks::encoding_named;
-use super::columns::choose;
-use super::memory::{Memory, Record};
+use super::columns::choose::choose;
+use super::columns::roles::{KnownNames, Request, Role};
+use super::formats::memory::{Memory, Record};
 use super::open::{Opener, Unit};
 use super::options::{Columns, Format, Quote, ReadOptions};
 use super::reader::{Block, Reader};
-use super::roles::{KnownNames, Request, Role};
 use super::rows::{Plan, Rows};
 use super::sources::Source;
 use crate::error::{counted, some_of};

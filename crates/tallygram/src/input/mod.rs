@@ -17,37 +17,20 @@ mod cell;
 mod chunks;
 mod columns;
 mod dataset;
-mod delimited;
-mod dialect;
-mod documents;
-mod fasttext;
-mod fields;
-mod header;
-mod json;
-mod json_row;
-mod labels;
-mod lines;
+mod formats;
 mod list;
-#[cfg(feature = "mail")]
-mod mail;
-mod memory;
 mod open;
 mod options;
-#[cfg(feature = "parquet")]
-mod parquet;
 mod reader;
-mod roles;
 mod rows;
 mod sources;
-#[cfg(feature = "xlsx")]
-mod xlsx;
 
 pub(crate) use chunks::{Chunk, Chunks, utf8, whole_lines};
+pub(crate) use columns::fields::Field;
+pub(crate) use columns::labels::{LabelSet, canonical_label, warn_of_lookalikes};
+pub(crate) use columns::roles::{Request, Role};
 pub use dataset::Dataset;
-pub(crate) use fields::Field;
-pub(crate) use labels::{LabelSet, canonical_label, warn_of_lookalikes};
 pub use list::read_list;
 pub(crate) use open::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
-pub(crate) use roles::{Request, Role};
 pub(crate) use rows::{Rows, Spelling};

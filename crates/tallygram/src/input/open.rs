@@ -1,14 +1,14 @@
 //! Decides each input's format and opens its reader.
 
 use super::chunks::Chunks;
-use super::delimited::Delimited;
-use super::documents::Documents;
-use super::fasttext::{FastText, is_labelled};
-use super::json::{Json, is_object};
-use super::lines::Lines;
+use super::columns::roles::KnownNames;
+use super::formats::delimited::Delimited;
+use super::formats::documents::Documents;
+use super::formats::fasttext::{FastText, is_labelled};
+use super::formats::json::{Json, is_object};
+use super::formats::lines::Lines;
 use super::options::{Format, ReadOptions};
 use super::reader::Reader;
-use super::roles::KnownNames;
 use super::sources::{Entry, Source};
 use crate::file::{Stream, extension};
 use crate::{Error, Monitor, Result};
@@ -92,10 +92,17 @@ impl Opener<'_> {
         let format = binary_format(&stream)?.or(named);
         match format {
             #[cfg(feature = "parquet")]
-            Some(Format::Parquet) => return Ok(Box::new(super::parquet::Parquet::open(stream, monitor)?)),
+            Some(Format::Parquet) => {
+                return Ok(Box::new(super::formats::parquet::Parquet::open(stream, monitor)?));
+            }
             #[cfg(feature = "xlsx")]
             Some(Format::Xlsx) => {
-                return Ok(Box::new(super::xlsx::Xlsx::open(stream, options, &self.known, monitor)?));
+                return Ok(Box::new(super::formats::xlsx::Xlsx::open(
+                    stream,
+                    options,
+                    &self.known,
+                    monitor,
+                )?));
             }
             Some(Format::Mail) => return self.mail(&stream.name.clone(), vec![entry], Some(stream)),
             _ => {}
@@ -150,7 +157,7 @@ impl Opener<'_> {
 
     #[cfg(feature = "mail")]
     fn mail(&self, _: &str, entries: Vec<Entry>, first: Option<Stream>) -> Result<Box<dyn Reader>> {
-        Ok(Box::new(super::mail::Mail::new(entries, first, self.monitor)))
+        Ok(Box::new(super::formats::mail::Mail::new(entries, first, self.monitor)))
     }
 
     #[cfg(not(feature = "mail"))]

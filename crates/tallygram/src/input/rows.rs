@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::cell::Cell;
-use super::fields::{self, Field};
-use super::labels::split_labels;
+use super::columns::fields::{self, Field};
+use super::columns::labels::split_labels;
 use super::options::Format;
 use crate::{Error, Place};
 

@@ -12,61 +12,25 @@
 //! # Ok::<(), tallygram::Error>(())
 //! ```
 
-// From the layouts up to what is done with a finished model.
-mod blocks;
-mod level;
-mod options;
-
-mod compact;
-mod kenlm;
-
-mod lexicon;
-mod tables;
-
-mod batch;
-mod listing;
-
-mod arpa;
-mod assemble;
-mod discounts;
-mod export;
-mod link;
-mod normalize;
-mod pack;
-mod smoothing;
-mod survey;
-
-mod bare;
 mod estimate;
-mod scorer;
-
+mod formats;
+mod layout;
 mod model;
+mod options;
+mod query;
+mod transform;
 
-mod convert;
-
-mod compare;
-mod decoder;
-mod explain;
-mod limit;
-mod mix;
-mod prune;
-mod rows;
-mod sample;
-mod train;
-
-mod stream;
-
-pub(crate) use bare::BareModel;
-pub(crate) use batch::Batch;
-pub use compare::{Comparison, compare};
-pub use decoder::{Decoder, State, Step, Word};
-pub use explain::Factor;
-pub(crate) use kenlm::SIGNATURE as KENLM_SIGNATURE;
+pub(crate) use estimate::bare::BareModel;
+pub use estimate::compare::{Comparison, compare};
+pub use estimate::stream::CountStream;
+pub(crate) use formats::kenlm::file::SIGNATURE as KENLM_SIGNATURE;
 pub use model::LanguageModel;
 pub use options::{
     GenerateOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions, Smoothing, TrainOptions,
 };
 pub(crate) use options::{check_alpha, default_tokenizer};
-pub use sample::NextWord;
-pub use scorer::{Score, Scorer};
-pub use stream::CountStream;
+pub(crate) use query::batch::Batch;
+pub use query::decoder::{Decoder, State, Step, Word};
+pub use query::explain::Factor;
+pub use query::sample::NextWord;
+pub use query::scorer::{Score, Scorer};

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::arpa;
-use super::blocks::{Built, Leaf, Node};
-use super::compact::{Shape, StoredLevel};
-use super::kenlm::KenlmFile;
-use super::lexicon::Lexicon;
+use super::formats::arpa;
+use super::formats::kenlm::file::KenlmFile;
+use super::layout::blocks::{Built, Leaf, Node};
+use super::layout::compact::{Shape, StoredLevel};
+use super::layout::lexicon::Lexicon;
+use super::layout::tables::{AnyLevel, Tables};
 use super::options::{MAX_ORDER, ScoreOptions, Smoothing};
-use super::scorer::{Score, Scorer};
-use super::tables::{AnyLevel, Tables};
+use super::query::scorer::{Score, Scorer};
 use crate::input::{Chunks, Columns, Request, Role};
 use crate::store::{Container, Kind, Section, StoredWords};
 use crate::text::{Interner, MARKERS, Tokenizer, Vocabulary};

@@ -1,0 +1,5 @@
+//! What a text is to a classifier.
+
+pub(super) mod extras;
+pub(super) mod keys;
+pub(super) mod spelled;

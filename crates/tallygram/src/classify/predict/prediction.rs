@@ -1,0 +1,52 @@
+//! What a classifier says about one text.
+
+use serde::Serialize;
+
+/// A label with its probability.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ScoredLabel<'a> {
+    /// The label.
+    pub label: &'a str,
+    /// Its place among the classifier's [`labels`](crate::classify::Classifier::labels).
+    #[serde(skip)]
+    pub index: usize,
+    /// From 0 to 1.
+    pub probability: f64,
+}
+
+/// The labels chosen for a text, and the likeliest ones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction<'a> {
+    /// The likeliest labels, at least one, by falling probability.
+    pub(crate) ranked: Vec<ScoredLabel<'a>>,
+    pub(crate) chosen: usize,
+    pub(crate) top: usize,
+}
+
+impl<'a> Prediction<'a> {
+    /// The likeliest label, unless the classifier chose none.
+    pub fn label(&self) -> Option<&'a str> {
+        self.chosen().first().map(|best| best.label)
+    }
+
+    /// The probability of the likeliest label, whether or not it was chosen.
+    pub fn probability(&self) -> f64 {
+        self.ranked[0].probability
+    }
+
+    /// The chosen labels, the likeliest first. Only a multi-label classifier chooses several.
+    pub fn chosen(&self) -> &[ScoredLabel<'a>] {
+        &self.ranked[..self.chosen]
+    }
+
+    /// The [`top`](crate::classify::PredictOptions::top) likeliest labels, chosen or not.
+    pub fn top(&self) -> &[ScoredLabel<'a>] {
+        &self.ranked[..self.top]
+    }
+
+    /// The likeliest label, chosen or not.
+    pub(crate) fn best(&self) -> ScoredLabel<'a> {
+        self.ranked[0]
+    }
+}

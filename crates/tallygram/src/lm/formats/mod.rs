@@ -1,0 +1,4 @@
+//! Other toolkits' files.
+
+pub(super) mod arpa;
+pub(super) mod kenlm;

@@ -1,0 +1,51 @@
+//! Scores a dataset on all threads.
+
+use super::scorer::{Score, Scorer};
+use crate::Result;
+use crate::input::{Dataset, Rows};
+use crate::lm::model::LanguageModel;
+use crate::lm::options::ScoreOptions;
+
+impl LanguageModel {
+    /// Scores every row of `dataset` on all threads, and hands the scores to `consume` in order, a
+    /// block at a time. A note names the first factor that is zero.
+    pub fn score_rows(
+        &self,
+        dataset: &Dataset,
+        options: ScoreOptions,
+        consume: impl FnMut(&[Score]) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.read_scores(dataset, options, true, consume)
+    }
+
+    /// With `score_blank`, a row without a sentence is scored as one empty sentence.
+    pub(crate) fn read_scores(
+        &self,
+        dataset: &Dataset,
+        options: ScoreOptions,
+        score_blank: bool,
+        mut consume: impl FnMut(&[Score]) -> Result<()> + Send,
+    ) -> Result<()> {
+        let work = |scorer: &mut Scorer<'_>, rows: &Rows| {
+            let scores = scorer.score_all(rows.texts(), score_blank);
+            let zero = scores.iter().position(|score| score.log10_probability == f64::NEG_INFINITY);
+            let note = |row| {
+                Some(format!(
+                    "{}, {}: {}",
+                    rows.file(),
+                    rows.place(row),
+                    self.cause_of_zero(rows.text(row), options)?
+                ))
+            };
+            Ok((zero.and_then(note), scores))
+        };
+        let mut noted = false;
+        let consume = |(note, scores): (Option<String>, Vec<Score>)| {
+            if let Some(note) = note.filter(|_| !std::mem::replace(&mut noted, true)) {
+                dataset.monitor().note(note + "; `explain` shows every factor of a text");
+            }
+            consume(&scores)
+        };
+        dataset.read(self.request(), |_| self.scorer(options), work, consume).map(drop)
+    }
+}
