@@ -23,8 +23,12 @@ unsafe extern "C" {
 }
 
 fn splitting(path: &str) -> f64 {
-    let (start, mut file, mut buffer, mut words) =
-        (Instant::now(), File::open(path).unwrap(), vec![0; 128 << 10], 0u64);
+    let (start, mut file, mut buffer, mut words) = (
+        Instant::now(),
+        File::open(path).unwrap(),
+        vec![0; 128 << 10],
+        0u64,
+    );
     while let length @ 1.. = file.read(&mut buffer).unwrap() {
         let starts = buffer[..length]
             .iter()
@@ -50,12 +54,17 @@ fn random_reads(path: &str) -> f64 {
     };
     let (start, mut state, mut places) = (Instant::now(), 1u64, [0; BATCH]);
     for turn in 0..READS {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         let place = ((u128::from(state) * length as u128) >> 64) as usize;
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch never faults.
         unsafe {
-            std::arch::x86_64::_mm_prefetch(table[place..].as_ptr().cast(), std::arch::x86_64::_MM_HINT_T0);
+            std::arch::x86_64::_mm_prefetch(
+                table[place..].as_ptr().cast(),
+                std::arch::x86_64::_MM_HINT_T0,
+            );
         }
         black_box(table[std::mem::replace(&mut places[turn % BATCH], place)]);
     }
@@ -64,5 +73,9 @@ fn random_reads(path: &str) -> f64 {
 
 fn main() {
     let arguments: Vec<String> = std::env::args().collect();
-    println!("{} {}", splitting(&arguments[1]), random_reads(&arguments[2]));
+    println!(
+        "{} {}",
+        splitting(&arguments[1]),
+        random_reads(&arguments[2])
+    );
 }

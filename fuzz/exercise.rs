@@ -14,8 +14,12 @@ use xxhash_rust::xxh3::xxh3_64;
 const TEXT: &str = "a b c a j zzz a-word-longer-than-its-key\nChinese Tokyo x y";
 
 fn with_file(bytes: &[u8], run: impl FnOnce(&Path) -> Result<()> + Send) -> Result<()> {
-    static ONE_THREAD: LazyLock<rayon::ThreadPool> =
-        LazyLock::new(|| rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+    static ONE_THREAD: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(1)
+            .build()
+            .unwrap()
+    });
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("input");
     std::fs::write(&path, bytes).unwrap();
@@ -59,10 +63,14 @@ fn exercise(model: &LanguageModel) {
     model.score(TEXT);
     model.explain(TEXT, Default::default());
     let _ = model.next_words("a", 3);
-    let _ = model.generate(&Default::default()).map(|mut sentences| sentences.next());
+    let _ = model
+        .generate(&Default::default())
+        .map(|mut sentences| sentences.next());
     if let Ok(decoder) = model.decoder::<5>() {
         TEXT.split(' ')
-            .fold(decoder.sentence_start(), |state, word| decoder.step(state, decoder.word(word)).state);
+            .fold(decoder.sentence_start(), |state, word| {
+                decoder.step(state, decoder.word(word)).state
+            });
     }
     let _ = model.prune(Pruning::Entropy(1e-3), &quiet);
     let _ = LanguageModel::mix(&[model.clone(), model.clone()], &[1.0, 2.0], &quiet);
@@ -81,9 +89,13 @@ fn resealed(bytes: &[u8]) -> Option<Vec<u8>> {
         sections.push(section);
     }
     let metadata = metadata.to_string().into_bytes();
-    let mut file =
-        [&bytes[..12], &(metadata.len() as u32).to_le_bytes(), &xxh3_64(&metadata).to_le_bytes(), &metadata]
-            .concat();
+    let mut file = [
+        &bytes[..12],
+        &(metadata.len() as u32).to_le_bytes(),
+        &xxh3_64(&metadata).to_le_bytes(),
+        &metadata,
+    ]
+    .concat();
     for section in sections {
         file.resize(file.len().next_multiple_of(64), 0);
         file.extend_from_slice(section);
@@ -130,12 +142,26 @@ pub fn fasttext(bytes: &[u8]) -> Result<()> {
 
 /// CSV and TSV.
 pub fn table(bytes: &[u8]) -> Result<()> {
-    rows(bytes, if bytes.len().is_multiple_of(3) { Format::Tsv } else { Format::Csv })
+    rows(
+        bytes,
+        if bytes.len().is_multiple_of(3) {
+            Format::Tsv
+        } else {
+            Format::Csv
+        },
+    )
 }
 
 /// JSON Lines and arrays.
 pub fn json(bytes: &[u8]) -> Result<()> {
-    rows(bytes, if bytes.len().is_multiple_of(3) { Format::Json } else { Format::JsonLines })
+    rows(
+        bytes,
+        if bytes.len().is_multiple_of(3) {
+            Format::Json
+        } else {
+            Format::JsonLines
+        },
+    )
 }
 
 /// Mailboxes.

@@ -22,14 +22,18 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 impl Console {
     pub fn new(json: bool, quiet: bool) -> Self {
-        let bar = (!quiet && io::stderr().is_terminal()).then(|| Arc::new(Mutex::new(ProgressBar::hidden())));
+        let bar = (!quiet && io::stderr().is_terminal())
+            .then(|| Arc::new(Mutex::new(ProgressBar::hidden())));
         Self { json, quiet, bar }
     }
 
     /// The same without bars, for results that stream to the terminal.
     pub fn for_streaming(&self) -> Self {
         self.clear_progress();
-        Self { bar: self.bar.clone().filter(|_| !io::stdout().is_terminal()), ..self.clone() }
+        Self {
+            bar: self.bar.clone().filter(|_| !io::stdout().is_terminal()),
+            ..self.clone()
+        }
     }
 
     pub fn monitor(&self) -> Monitor {
@@ -44,8 +48,8 @@ impl Console {
                 } else {
                     "{msg:11} {bytes} {elapsed}"
                 };
-                let style =
-                    ProgressStyle::with_template(layout).unwrap_or_else(|_| ProgressStyle::default_bar());
+                let style = ProgressStyle::with_template(layout)
+                    .unwrap_or_else(|_| ProgressStyle::default_bar());
                 *bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden())
                     .with_style(style)
                     .with_message(name.to_owned());
@@ -94,7 +98,11 @@ impl Console {
         let lines: Vec<_> = text.split('\n').map(printable).collect();
         // If stderr is gone, there is nobody left to tell.
         let write = || drop(writeln!(io::stderr(), "{kind}: {}", lines.join("\n")));
-        if self.bar.is_some() { self.with_bar(|bar| bar.suspend(write)) } else { write() }
+        if self.bar.is_some() {
+            self.with_bar(|bar| bar.suspend(write))
+        } else {
+            write()
+        }
     }
 
     /// Prints a command's one result: `value` as JSON, or else what `describe` writes.
@@ -104,14 +112,23 @@ impl Console {
         describe: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
         self.clear_progress();
-        print(|out| if self.json { json_line(out, value) } else { describe(out) })
+        print(|out| {
+            if self.json {
+                json_line(out, value)
+            } else {
+                describe(out)
+            }
+        })
     }
 }
 
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let written = write(&mut out).and_then(|()| out.flush());
-    written.map_err(|cause| Error::Write { path: "/dev/stdout".into(), cause })
+    written.map_err(|cause| Error::Write {
+        path: "/dev/stdout".into(),
+        cause,
+    })
 }
 
 /// Whether a terminal could act on a character, or reorder the text around it.
@@ -124,19 +141,35 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_unsafe(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     /// Also escapes the control characters that JSON allows raw.
     struct Safe;
     impl serde_json::ser::Formatter for Safe {
-        fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+        fn write_string_fragment<W: Write + ?Sized>(
+            &mut self,
+            out: &mut W,
+            text: &str,
+        ) -> io::Result<()> {
             if !text.contains(is_unsafe) {
                 return out.write_all(text.as_bytes());
             }
             text.chars().try_for_each(|c| {
-                if is_unsafe(c) { write!(out, "\\u{:04x}", u32::from(c)) } else { write!(out, "{c}") }
+                if is_unsafe(c) {
+                    write!(out, "\\u{:04x}", u32::from(c))
+                } else {
+                    write!(out, "{c}")
+                }
             })
         }
     }

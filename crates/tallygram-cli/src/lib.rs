@@ -39,7 +39,13 @@ struct Cli {
     #[arg(long, global = true, value_name = "N", help_heading = "General", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// The seed of whatever is random
-    #[arg(long, global = true, value_name = "N", default_value_t = 0, help_heading = "General")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "N",
+        default_value_t = 0,
+        help_heading = "General"
+    )]
     seed: u64,
 }
 
@@ -59,8 +65,13 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
     static PANIC: Mutex<String> = Mutex::new(String::new());
     let latest_panic = || PANIC.lock().unwrap_or_else(PoisonError::into_inner);
     panic::set_hook(Box::new(move |panic| *latest_panic() = panic.to_string()));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| run(cli, &console)))
-        .unwrap_or_else(|_| Err(anyhow!("a bug in tallygram, please report it: {}", latest_panic())));
+    let outcome =
+        panic::catch_unwind(AssertUnwindSafe(|| run(cli, &console))).unwrap_or_else(|_| {
+            Err(anyhow!(
+                "a bug in tallygram, please report it: {}",
+                latest_panic()
+            ))
+        });
     console.clear_progress();
     let Err(error) = outcome else { return 0 };
     let status = match error.downcast_ref() {
@@ -76,6 +87,9 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 fn run(cli: Cli, console: &Console) -> anyhow::Result<()> {
     signals::clean_up_on_interrupt()?;
     let threads = cli.threads.map_or(0, usize::from);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .use_current_thread()
+        .build_global()?;
     cli.command.run(console, cli.seed, Cli::command)
 }

@@ -10,7 +10,11 @@ use crate::console::printable;
 pub fn write_table(out: &mut dyn Write, left: usize, rows: &[Vec<String>]) -> io::Result<()> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| printable(cell).width()).max().unwrap_or(0)
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| printable(cell).width())
+            .max()
+            .unwrap_or(0)
     };
     let widths: Vec<usize> = (0..columns).map(width).collect();
     for row in rows {
@@ -27,12 +31,19 @@ pub fn write_table(out: &mut dyn Write, left: usize, rows: &[Vec<String>]) -> io
 fn pad(cell: &str, width: usize, flush_left: bool) -> String {
     let cell = printable(cell);
     let spaces = " ".repeat(width.saturating_sub(cell.width()));
-    if flush_left { format!("{cell}{spaces}") } else { format!("{spaces}{cell}") }
+    if flush_left {
+        format!("{cell}{spaces}")
+    } else {
+        format!("{spaces}{cell}")
+    }
 }
 
 /// Writes names with their values.
 pub fn write_facts(out: &mut dyn Write, facts: &[(&str, String)]) -> io::Result<()> {
-    let rows: Vec<_> = facts.iter().map(|(name, value)| vec![(*name).to_owned(), value.clone()]).collect();
+    let rows: Vec<_> = facts
+        .iter()
+        .map(|(name, value)| vec![(*name).to_owned(), value.clone()])
+        .collect();
     write_table(out, 2, &rows)
 }
 
@@ -48,8 +59,14 @@ pub struct Streamed {
 impl Streamed {
     pub fn new(columns: impl IntoIterator<Item = (String, usize)>, flush_left: bool) -> Self {
         let columns = columns.into_iter().filter(|_| io::stdout().is_terminal());
-        let columns = columns.map(|(name, width)| (name.clone(), width.max(name.len()))).collect();
-        Self { columns, left: flush_left, started: false }
+        let columns = columns
+            .map(|(name, width)| (name.clone(), width.max(name.len())))
+            .collect();
+        Self {
+            columns,
+            left: flush_left,
+            started: false,
+        }
     }
 
     pub fn row(&mut self, out: &mut dyn Write, cells: &[impl AsRef<str>]) -> io::Result<()> {
@@ -61,8 +78,10 @@ impl Streamed {
             return out.write_all(b"\n");
         }
         let mut line = |cells: &mut dyn Iterator<Item = &str>| {
-            let cells: Vec<_> =
-                cells.zip(&self.columns).map(|(cell, (_, width))| pad(cell, *width, self.left)).collect();
+            let cells: Vec<_> = cells
+                .zip(&self.columns)
+                .map(|(cell, (_, width))| pad(cell, *width, self.left))
+                .collect();
             writeln!(out, "{}", cells.join("  ").trim_end())
         };
         if !std::mem::replace(&mut self.started, true) {
@@ -80,13 +99,19 @@ pub fn percent(share: f64) -> String {
 pub fn significant(value: f64) -> String {
     match value.abs() {
         0.0 => "0".into(),
-        size if (1e-4..1e4).contains(&size) => format!("{value:.*}", (3.0 - size.log10().floor()) as usize),
+        size if (1e-4..1e4).contains(&size) => {
+            format!("{value:.*}", (3.0 - size.log10().floor()) as usize)
+        }
         _ => format!("{value:.3e}"),
     }
 }
 
 pub fn perplexity(value: f64) -> String {
-    if value.is_finite() { format!("{value:.2}") } else { "infinite".into() }
+    if value.is_finite() {
+        format!("{value:.2}")
+    } else {
+        "infinite".into()
+    }
 }
 
 /// A count, and its share of `all`.

@@ -44,7 +44,11 @@ struct Chosen(Vec<i64>, Vec<i64>, Vec<f64>);
 impl Chosen {
     /// With `top`, the likeliest labels stand in for the chosen ones.
     fn add(&mut self, prediction: &Prediction<'_>, top: usize) {
-        let labels = if top > 0 { prediction.top() } else { prediction.chosen() };
+        let labels = if top > 0 {
+            prediction.top()
+        } else {
+            prediction.chosen()
+        };
         self.0.push(labels.len() as i64);
         self.1.extend(labels.iter().map(|label| label.index as i64));
         self.2.extend(labels.iter().map(|label| label.probability));
@@ -61,15 +65,20 @@ fn dataset(
     let texts = source.borrowed()?;
     let (rows, dataset) = match labels {
         None => return source.dataset(keywords),
-        Some(Labels::One(labels)) => {
-            (labels.len(), Dataset::from_labelled(texts.iter().copied().zip(labels)))
-        }
-        Some(Labels::Any(labels)) => {
-            (labels.len(), Dataset::from_multi_labelled(texts.iter().copied().zip(labels)))
-        }
+        Some(Labels::One(labels)) => (
+            labels.len(),
+            Dataset::from_labelled(texts.iter().copied().zip(labels)),
+        ),
+        Some(Labels::Any(labels)) => (
+            labels.len(),
+            Dataset::from_multi_labelled(texts.iter().copied().zip(labels)),
+        ),
     };
     if rows != texts.len() {
-        return Err(DataError::new_err(format!("there are {} texts and {rows} labels", texts.len())));
+        return Err(DataError::new_err(format!(
+            "there are {} texts and {rows} labels",
+            texts.len()
+        )));
     }
     match weights {
         Some(weights) => dataset.with_weights(weights).raise(),
@@ -85,7 +94,10 @@ fn options(top: usize, min_probability: Option<f64>) -> PredictOptions {
 
 impl Classifier {
     pub fn new(model: classify::Classifier) -> Self {
-        Self { model, spare: Mutex::new(None) }
+        Self {
+            model,
+            spare: Mutex::new(None),
+        }
     }
 }
 
@@ -98,7 +110,10 @@ impl Classifier {
         weights: Option<Vec<f64>>,
         keywords: Keywords<'_>,
     ) -> PyResult<Self> {
-        let (dataset, options) = (dataset(texts, labels, weights, &keywords)?, keywords.classifying()?);
+        let (dataset, options) = (
+            dataset(texts, labels, weights, &keywords)?,
+            keywords.classifying()?,
+        );
         runner::run(texts.py(), keywords.get("threads")?, |monitor| {
             classify::Classifier::train(&dataset.with_monitor(monitor.clone()), &options)
         })
@@ -121,7 +136,10 @@ impl Classifier {
 
     #[staticmethod]
     fn merge(py: Python<'_>, models: Vec<Bound<'_, Self>>) -> PyResult<Self> {
-        let models: Vec<_> = models.iter().map(|model| model.get().model.clone()).collect();
+        let models: Vec<_> = models
+            .iter()
+            .map(|model| model.get().model.clone())
+            .collect();
         runner::run(py, None, |_| classify::Classifier::merge(&models)).map(Self::new)
     }
 
@@ -161,23 +179,34 @@ impl Classifier {
         keywords: Keywords<'_>,
     ) -> PyResult<[Bound<'py, PyByteArray>; 3]> {
         let (py, source, threads) = (texts.py(), Texts::new(texts)?, keywords.get("threads")?);
-        let (options, mut all) = (options(top, keywords.get("min_probability")?), Chosen::default());
+        let (options, mut all) = (
+            options(top, keywords.get("min_probability")?),
+            Chosen::default(),
+        );
         if let Texts::File(_) = source {
             let dataset = source.dataset(&keywords)?;
             runner::run(py, threads, |monitor| {
-                self.model.predict_rows(&dataset.with_monitor(monitor.clone()), options, |block| {
-                    block.iter().for_each(|prediction| all.add(prediction, top));
-                    Ok(())
-                })
+                self.model
+                    .predict_rows(&dataset.with_monitor(monitor.clone()), options, |block| {
+                        block.iter().for_each(|prediction| all.add(prediction, top));
+                        Ok(())
+                    })
             })?;
         } else {
             let work = |predictor: &mut Predictor<'_>, texts: &[&str]| {
                 let mut chosen = Chosen::default();
-                texts.iter().for_each(|text| chosen.add(&predictor.predict(text), top));
+                texts
+                    .iter()
+                    .for_each(|text| chosen.add(&predictor.predict(text), top));
                 chosen
             };
-            for part in runner::map(py, &source.borrowed()?, threads, || self.model.predictor(options), work)?
-            {
+            for part in runner::map(
+                py,
+                &source.borrowed()?,
+                threads,
+                || self.model.predictor(options),
+                work,
+            )? {
                 all.0.extend(part.0);
                 all.1.extend(part.1);
                 all.2.extend(part.2);
@@ -190,7 +219,9 @@ impl Classifier {
     fn predict_one(&self, text: &str, top: usize, least: f64) -> (Vec<usize>, Vec<f64>) {
         let mut spare = lock(&self.spare);
         let worker = spare.get_or_insert_with(|| {
-            Worker::new(self.model.clone(), |model| model.predictor(PredictOptions::default()))
+            Worker::new(self.model.clone(), |model| {
+                model.predictor(PredictOptions::default())
+            })
         });
         worker.with_dependent_mut(|_, predictor| {
             predictor.set_options(options(top, None));
@@ -207,7 +238,13 @@ impl Classifier {
     /// As JSON.
     fn explain(&self, text: &str, top: usize, columns: Vec<(String, String)>) -> PyResult<String> {
         let mut predictor = self.model.predictor(options(top, None));
-        predictor.set_columns(columns.iter().map(|(name, value)| (name.as_str(), value.as_str()))).raise()?;
+        predictor
+            .set_columns(
+                columns
+                    .iter()
+                    .map(|(name, value)| (name.as_str(), value.as_str())),
+            )
+            .raise()?;
         Ok(json!(predictor.explain(text)).to_string())
     }
 }

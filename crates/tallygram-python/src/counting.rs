@@ -22,18 +22,25 @@ fn finished() -> PyErr {
 #[pymethods]
 impl CountStream {
     #[staticmethod]
-    fn count_words(texts: &Bound<'_, PyAny>, keywords: Keywords<'_>) -> PyResult<(Vec<String>, Vec<u64>)> {
+    fn count_words(
+        texts: &Bound<'_, PyAny>,
+        keywords: Keywords<'_>,
+    ) -> PyResult<(Vec<String>, Vec<u64>)> {
         let (source, options) = (Texts::new(texts)?, keywords.modelling()?);
         let borrowed = source.borrowed()?;
-        Ok(runner::run(texts.py(), Some(1), |_| lm::CountStream::count_words(&borrowed, &options))?
-            .into_iter()
-            .unzip())
+        Ok(runner::run(texts.py(), Some(1), |_| {
+            lm::CountStream::count_words(&borrowed, &options)
+        })?
+        .into_iter()
+        .unzip())
     }
 
     #[new]
     fn new(py: Python<'_>, words: Vec<(String, u64)>, keywords: Keywords<'_>) -> PyResult<Self> {
         let options = keywords.modelling()?;
-        Ok(Self(Mutex::new(Some(runner::run(py, None, |_| lm::CountStream::new(words, &options))?))))
+        Ok(Self(Mutex::new(Some(runner::run(py, None, |_| {
+            lm::CountStream::new(words, &options)
+        })?))))
     }
 
     /// The keys, one after another, and their counts.
@@ -41,17 +48,26 @@ impl CountStream {
         &self,
         texts: &Bound<'py, PyAny>,
     ) -> PyResult<(Bound<'py, PyBytes>, Bound<'py, PyByteArray>)> {
-        let counted =
-            lock(&self.0).as_ref().ok_or_else(finished)?.count_ngrams(&Texts::new(texts)?.borrowed()?);
+        let counted = lock(&self.0)
+            .as_ref()
+            .ok_or_else(finished)?
+            .count_ngrams(&Texts::new(texts)?.borrowed()?);
         let (keys, counts): (Vec<_>, Vec<_>) = counted.into_iter().unzip();
-        Ok((PyBytes::new(texts.py(), &keys.concat()), array(texts.py(), &counts)))
+        Ok((
+            PyBytes::new(texts.py(), &keys.concat()),
+            array(texts.py(), &counts),
+        ))
     }
 
     fn push(&self, keys: &[u8], counts: &[u8]) -> PyResult<()> {
         let (mut stream, counts) = (lock(&self.0), counts.as_chunks().0);
-        let (stream, keys) =
-            (stream.as_mut().ok_or_else(finished)?, keys.chunks((keys.len() / counts.len().max(1)).max(1)));
-        keys.zip(counts).try_for_each(|(key, &count)| stream.push(key, u64::from_le_bytes(count))).raise()
+        let (stream, keys) = (
+            stream.as_mut().ok_or_else(finished)?,
+            keys.chunks((keys.len() / counts.len().max(1)).max(1)),
+        );
+        keys.zip(counts)
+            .try_for_each(|(key, &count)| stream.push(key, u64::from_le_bytes(count)))
+            .raise()
     }
 
     fn finish(&self, py: Python<'_>) -> PyResult<LanguageModel> {

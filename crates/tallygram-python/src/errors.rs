@@ -25,7 +25,9 @@ impl<T> Raise<T> for tallygram::Result<T> {
                 {
                     MissingFileError::new_err
                 }
-                Error::Read { .. } | Error::Write { .. } | Error::Spill { .. } => FileError::new_err,
+                Error::Read { .. } | Error::Write { .. } | Error::Spill { .. } => {
+                    FileError::new_err
+                }
                 Error::Damaged { .. } | Error::Newer { .. } => ModelError::new_err,
                 Error::Setting(_) => SettingError::new_err,
                 Error::Memory { .. } => PyMemoryError::new_err,

@@ -32,7 +32,9 @@ impl State {
     #[new]
     #[pyo3(signature = (numbers = Vec::new()))]
     fn new(numbers: Vec<u32>) -> PyResult<Self> {
-        lm::State::of_numbers(&numbers).map(Self).ok_or_else(|| DataError::new_err("this is no state"))
+        lm::State::of_numbers(&numbers)
+            .map(Self)
+            .ok_or_else(|| DataError::new_err("this is no state"))
     }
 
     fn __richcmp__(&self, other: PyRef<'_, Self>, comparison: CompareOp) -> bool {
@@ -82,7 +84,9 @@ impl KenlmModel {
 impl KenlmModel {
     #[new]
     fn new(model: &LanguageModel) -> PyResult<Self> {
-        Owned::try_new(model.0.clone(), |model| model.decoder()).raise().map(Self)
+        Owned::try_new(model.0.clone(), |model| model.decoder())
+            .raise()
+            .map(Self)
     }
 
     /// Makes `state` that of a sentence's start.
@@ -111,19 +115,42 @@ impl KenlmModel {
         word: &Bound<'_, PyAny>,
         after: &Bound<'_, State>,
     ) -> PyResult<(f32, usize, bool)> {
-        self.step(before, word, after)
-            .map(|(step, word)| (step.log10_probability, step.ngram_length, word == Word::UNKNOWN))
+        self.step(before, word, after).map(|(step, word)| {
+            (
+                step.log10_probability,
+                step.ngram_length,
+                word == Word::UNKNOWN,
+            )
+        })
     }
 
-    fn _steps(&self, sentence: &Bound<'_, PyAny>, bos: bool, eos: bool) -> PyResult<Vec<(f32, usize, bool)>> {
-        let (decoder, tokens) =
-            (self.0.borrow_dependent(), self.0.borrow_owner().tokenizer().tokenize(&text(sentence)?));
-        let mut state = if bos { decoder.sentence_start() } else { decoder.no_context() };
-        let words = tokens.iter().map(|token| decoder.word(token)).chain(eos.then_some(Word::END));
+    fn _steps(
+        &self,
+        sentence: &Bound<'_, PyAny>,
+        bos: bool,
+        eos: bool,
+    ) -> PyResult<Vec<(f32, usize, bool)>> {
+        let (decoder, tokens) = (
+            self.0.borrow_dependent(),
+            self.0.borrow_owner().tokenizer().tokenize(&text(sentence)?),
+        );
+        let mut state = if bos {
+            decoder.sentence_start()
+        } else {
+            decoder.no_context()
+        };
+        let words = tokens
+            .iter()
+            .map(|token| decoder.word(token))
+            .chain(eos.then_some(Word::END));
         let step = |word| {
             let step = decoder.step(state, word);
             state = step.state;
-            (step.log10_probability, step.ngram_length, word == Word::UNKNOWN)
+            (
+                step.log10_probability,
+                step.ngram_length,
+                word == Word::UNKNOWN,
+            )
         };
         Ok(words.map(step).collect())
     }
@@ -131,7 +158,11 @@ impl KenlmModel {
     /// The log10 probability of a sentence, with `<s>` before it and `</s>` after it unless told otherwise.
     #[pyo3(signature = (sentence, bos = true, eos = true))]
     fn score(&self, sentence: &Bound<'_, PyAny>, bos: bool, eos: bool) -> PyResult<f64> {
-        Ok(self._steps(sentence, bos, eos)?.iter().map(|step| f64::from(step.0)).sum())
+        Ok(self
+            ._steps(sentence, bos, eos)?
+            .iter()
+            .map(|step| f64::from(step.0))
+            .sum())
     }
 
     fn __contains__(&self, word: &Bound<'_, PyAny>) -> PyResult<bool> {

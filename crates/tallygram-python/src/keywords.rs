@@ -44,17 +44,24 @@ impl<'py> Keywords<'py> {
         let value = self.0.get_item(name)?.filter(|value| !value.is_none());
         value
             .map(|value| {
-                value.extract().map_err(|_| SettingError::new_err(format!("{name} cannot be {value:?}")))
+                value
+                    .extract()
+                    .map_err(|_| SettingError::new_err(format!("{name} cannot be {value:?}")))
             })
             .transpose()
     }
 
     pub fn named<T: FromStr<Err = Error>>(&self, name: &str) -> PyResult<Option<T>> {
-        self.get::<String>(name)?.map(|name| name.parse()).transpose().raise()
+        self.get::<String>(name)?
+            .map(|name| name.parse())
+            .transpose()
+            .raise()
     }
 
     fn size(&self, name: &str) -> PyResult<Option<u64>> {
-        let Some(value) = self.get::<Bound<'py, PyAny>>(name)? else { return Ok(None) };
+        let Some(value) = self.get::<Bound<'py, PyAny>>(name)? else {
+            return Ok(None);
+        };
         tallygram_cli::parse_size(&value.to_string())
             .map(Some)
             .map_err(|problem| SettingError::new_err(format!("{name}: {problem}")))
@@ -92,7 +99,10 @@ impl<'py> Keywords<'py> {
         for name in self.get::<Vec<String>>("feature")?.unwrap_or_default() {
             options.features.push(name.parse().raise()?);
         }
-        for (name, words) in self.get::<Vec<(String, Words)>>("dictionary")?.unwrap_or_default() {
+        for (name, words) in self
+            .get::<Vec<(String, Words)>>("dictionary")?
+            .unwrap_or_default()
+        {
             options.dictionaries.insert(name, words.read()?);
         }
         Ok(options)

@@ -25,7 +25,11 @@ use crate::keywords::Keywords;
 
 /// Opens a model of any kind.
 #[pyfunction]
-fn open(py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<(Py<PyAny>, &'static str)> {
+fn open(
+    py: Python<'_>,
+    path: PathBuf,
+    keywords: Keywords<'_>,
+) -> PyResult<(Py<PyAny>, &'static str)> {
     let mut options = keywords.opening()?;
     let model = runner::run(py, None, |monitor| {
         options.monitor = monitor.clone();
@@ -42,7 +46,11 @@ fn open(py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<(Py<P
 
 /// The figures as JSON. Without `multi_label`, each row has one label.
 #[pyfunction]
-fn evaluate(truth: Vec<Vec<String>>, predicted: Vec<Vec<String>>, multi_label: bool) -> PyResult<String> {
+fn evaluate(
+    truth: Vec<Vec<String>>,
+    predicted: Vec<Vec<String>>,
+    multi_label: bool,
+) -> PyResult<String> {
     let evaluation = match multi_label {
         true => Evaluation::of_label_sets(truth.iter().zip(&predicted)),
         false => Evaluation::of_labels(truth.iter().flatten().zip(predicted.iter().flatten())),

@@ -27,7 +27,10 @@ fn pool(_: Python<'_>, threads: Option<usize>) -> PyResult<Arc<ThreadPool>> {
     let (mut pools, key) = (lock(&POOLS), (std::process::id(), threads.unwrap_or(0)));
     if let std::collections::btree_map::Entry::Vacant(place) = pools.entry(key) {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(key.1).build();
-        place.insert(pool.map_err(|cause| PyRuntimeError::new_err(cause.to_string()))?.into());
+        place.insert(
+            pool.map_err(|cause| PyRuntimeError::new_err(cause.to_string()))?
+                .into(),
+        );
     }
     Ok(Arc::clone(&pools[&key]))
 }
@@ -71,7 +74,8 @@ fn run_call<T: Send>(
     });
     interruption.map_or(Ok(()), Err)?;
     for message in std::mem::take(&mut *lock(&call.messages)) {
-        py.import("tallygram.errors")?.call_method1("_tell", message)?;
+        py.import("tallygram.errors")?
+            .call_method1("_tell", message)?;
     }
     Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
 }
@@ -113,19 +117,27 @@ pub fn map<S, R: Send>(
     }
     let next = AtomicUsize::new(0);
     let share = |call: &Call| {
-        let (mut state, turns) = (start(), std::iter::repeat_with(|| next.fetch_add(1, Relaxed)));
+        let (mut state, turns) = (
+            start(),
+            std::iter::repeat_with(|| next.fetch_add(1, Relaxed)),
+        );
         turns
             .inspect(|_| call.check())
             .map_while(|turn| Some((turn, work(&mut state, chunks.get(turn)?))))
             .collect::<Vec<_>>()
     };
-    let mut results: Vec<_> =
-        run_call(py, threads, |call| rayon::broadcast(|_| share(&call)))?.into_iter().flatten().collect();
+    let mut results: Vec<_> = run_call(py, threads, |call| rayon::broadcast(|_| share(&call)))?
+        .into_iter()
+        .flatten()
+        .collect();
     results.sort_unstable_by_key(|result| result.0);
     Ok(results.into_iter().map(|result| result.1).collect())
 }
 
 /// Numbers as the bytes of a NumPy array, which needs no particular NumPy.
-pub fn array<'py, T: bytemuck::Pod>(py: Python<'py>, values: &[T]) -> Bound<'py, pyo3::types::PyByteArray> {
+pub fn array<'py, T: bytemuck::Pod>(
+    py: Python<'py>,
+    values: &[T],
+) -> Bound<'py, pyo3::types::PyByteArray> {
     pyo3::types::PyByteArray::new(py, bytemuck::cast_slice(values))
 }

@@ -22,29 +22,37 @@ pub enum Texts {
 }
 
 fn not_text(position: usize, found: impl std::fmt::Display) -> PyErr {
-    DataError::new_err(format!("the text at position {position} is {found}, not a string; drop or fill it"))
+    DataError::new_err(format!(
+        "the text at position {position} is {found}, not a string; drop or fill it"
+    ))
 }
 
 fn string(position: usize, item: Bound<'_, PyAny>) -> PyResult<PyBackedStr> {
     let shown = || format!("{item:?}").chars().take(60).collect::<String>();
-    item.extract().map_err(|_| match item.is_instance_of::<PyString>() {
-        true => DataError::new_err(format!(
-            "the text at position {position} has a lone surrogate, so it is not valid Unicode"
-        )),
-        false => not_text(position, shown()),
-    })
+    item.extract()
+        .map_err(|_| match item.is_instance_of::<PyString>() {
+            true => DataError::new_err(format!(
+                "the text at position {position} has a lone surrogate, so it is not valid Unicode"
+            )),
+            false => not_text(position, shown()),
+        })
 }
 
 #[allow(unsafe_code)]
 fn import(array: &Bound<'_, PyAny>) -> PyResult<ArrayRef> {
     let (schema, array): (Bound<'_, PyCapsule>, Bound<'_, PyCapsule>) =
         array.call_method0("__arrow_c_array__")?.extract()?;
-    let (schema, array) =
-        (schema.pointer_checked(Some(c"arrow_schema"))?, array.pointer_checked(Some(c"arrow_array"))?);
+    let (schema, array) = (
+        schema.pointer_checked(Some(c"arrow_schema"))?,
+        array.pointer_checked(Some(c"arrow_array"))?,
+    );
     // SAFETY: by Arrow's protocol, capsules of these names hold these structures, and are alive here.
     // `from_raw` moves the array out and leaves one that needs no release; the schema is only borrowed.
     let data = unsafe {
-        from_ffi(FFI_ArrowArray::from_raw(array.cast().as_ptr()), schema.cast::<FFI_ArrowSchema>().as_ref())
+        from_ffi(
+            FFI_ArrowArray::from_raw(array.cast().as_ptr()),
+            schema.cast::<FFI_ArrowSchema>().as_ref(),
+        )
     };
     data.map(make_array)
         .map_err(|cause| DataError::new_err(format!("this Arrow array cannot be read: {cause}")))
@@ -62,9 +70,11 @@ impl Texts {
         }
         match source.extract() {
             Ok(path) => Ok(Self::File(path)),
-            Err(_) => {
-                source.try_iter()?.map(|array| import(&array?)).collect::<PyResult<_>>().map(Self::Arrow)
-            }
+            Err(_) => source
+                .try_iter()?
+                .map(|array| import(&array?))
+                .collect::<PyResult<_>>()
+                .map(Self::Arrow),
         }
     }
 
@@ -77,16 +87,26 @@ impl Texts {
         };
         let mut texts = Vec::new();
         for array in arrays.iter().filter(|array| !array.is_empty()) {
-            if let Some(missing) =
-                array.logical_nulls().and_then(|nulls| nulls.iter().position(|is_there| !is_there))
+            if let Some(missing) = array
+                .logical_nulls()
+                .and_then(|nulls| nulls.iter().position(|is_there| !is_there))
             {
                 return Err(not_text(texts.len() + missing, "null"));
             }
-            match (array.as_string_opt::<i32>(), array.as_string_opt::<i64>(), array.as_string_view_opt()) {
+            match (
+                array.as_string_opt::<i32>(),
+                array.as_string_opt::<i64>(),
+                array.as_string_view_opt(),
+            ) {
                 (Some(array), ..) => texts.extend(array.iter().flatten()),
                 (_, Some(array), _) => texts.extend(array.iter().flatten()),
                 (.., Some(array)) => texts.extend(array.iter().flatten()),
-                _ => return Err(not_text(texts.len(), format!("of the type {}", array.data_type()))),
+                _ => {
+                    return Err(not_text(
+                        texts.len(),
+                        format!("of the type {}", array.data_type()),
+                    ));
+                }
             }
         }
         Ok(texts)
@@ -105,5 +125,7 @@ impl Texts {
 #[pyfunction]
 pub fn read_texts(py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<Vec<String>> {
     let dataset = keywords.dataset(path)?;
-    runner::run(py, None, |monitor| dataset.with_monitor(monitor.clone()).texts())
+    runner::run(py, None, |monitor| {
+        dataset.with_monitor(monitor.clone()).texts()
+    })
 }

@@ -12,7 +12,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Messages may quote users' text as it is: escape control characters before showing one.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message shows what its fields mean")]
+#[allow(
+    missing_docs,
+    reason = "each variant's message shows what its fields mean"
+)]
 pub enum Error {
     /// A file could not be opened, read or decompressed.
     #[error("cannot read {file}: {cause}")]
@@ -25,7 +28,11 @@ pub enum Error {
     Spill { folder: PathBuf, cause: io::Error },
     /// One line or row is malformed.
     #[error("{file}, {place}: {problem}")]
-    Malformed { file: String, place: Place, problem: String },
+    Malformed {
+        file: String,
+        place: Place,
+        problem: String,
+    },
     /// A file as a whole cannot be used: its format, its columns, or the kind of model in it.
     #[error("{file}: {problem}")]
     Unusable { file: String, problem: String },
@@ -34,13 +41,21 @@ pub enum Error {
     Damaged { file: String, problem: String },
     /// A model was written by a later release.
     #[error("{file} needs a newer tallygram: it has {found}, and this release reads {supported}")]
-    Newer { file: String, found: String, supported: String },
+    Newer {
+        file: String,
+        found: String,
+        supported: String,
+    },
     /// The data, though well formed, does not allow what was asked.
     #[error("{0}")]
     Data(String),
     /// The data is past one of the stated limits.
     #[error("more than {limit} {what}, which is the limit; {remedy}")]
-    Limit { what: &'static str, limit: u64, remedy: &'static str },
+    Limit {
+        what: &'static str,
+        limit: u64,
+        remedy: &'static str,
+    },
     /// A setting is out of range or contradicts another.
     #[error("{0}")]
     Setting(String),
@@ -51,29 +66,47 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn read(file: impl fmt::Display, cause: io::Error) -> Self {
-        Self::Read { file: file.to_string(), cause }
+        Self::Read {
+            file: file.to_string(),
+            cause,
+        }
     }
 
     pub(crate) fn write(path: &Path, cause: impl Into<io::Error>) -> Self {
-        Self::Write { path: path.to_owned(), cause: cause.into() }
+        Self::Write {
+            path: path.to_owned(),
+            cause: cause.into(),
+        }
     }
 
     pub(crate) fn unusable(file: impl fmt::Display, problem: impl fmt::Display) -> Self {
-        Self::Unusable { file: file.to_string(), problem: problem.to_string() }
+        Self::Unusable {
+            file: file.to_string(),
+            problem: problem.to_string(),
+        }
     }
 
     pub(crate) fn damaged(file: &str, problem: impl fmt::Display) -> Self {
-        Self::Damaged { file: file.to_owned(), problem: problem.to_string() }
+        Self::Damaged {
+            file: file.to_owned(),
+            problem: problem.to_string(),
+        }
     }
 
     pub(crate) fn malformed(file: &str, place: Place, problem: impl fmt::Display) -> Self {
-        Self::Malformed { file: file.to_owned(), place, problem: problem.to_string() }
+        Self::Malformed {
+            file: file.to_owned(),
+            place,
+            problem: problem.to_string(),
+        }
     }
 }
 
 /// The folder that holds `path`.
 pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 fn write_remedy(path: &Path, cause: &io::Error) -> String {
@@ -81,7 +114,10 @@ fn write_remedy(path: &Path, cause: &io::Error) -> String {
     let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
     match cause.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
-            format!("; make room in the folder {} or write elsewhere", folder.display())
+            format!(
+                "; make room in the folder {} or write elsewhere",
+                folder.display()
+            )
         }
         io::ErrorKind::NotFound => format!("; create the folder {} first", folder.display()),
         _ => String::new(),

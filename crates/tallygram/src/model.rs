@@ -61,13 +61,20 @@ impl Model {
     pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
         let (path, monitor) = (path.as_ref(), &options.monitor);
         if path.is_dir() {
-            return Err(Error::unusable(path.display(), "this is a folder, where a model was expected"));
+            return Err(Error::unusable(
+                path.display(),
+                "this is a folder, where a model was expected",
+            ));
         }
         monitor.stage("opening", path.metadata().ok().map(|found| found.len()));
         let stream = Stream::open(path, monitor)?;
         let name = stream.name.clone();
         let starts_like = |signature: &[u8]| {
-            stream.start().iter().zip(signature).all(|(found, expected)| found == expected)
+            stream
+                .start()
+                .iter()
+                .zip(signature)
+                .all(|(found, expected)| found == expected)
         };
         let given = options.applied_to(&default_tokenizer());
         let model = if stream.start().is_empty() {
@@ -75,18 +82,26 @@ impl Model {
         } else if starts_like(&MAGIC[..4]) {
             let container = Container::open(stream)?;
             match container.kind {
-                Kind::LanguageModel => Self::Language(LanguageModel::of_container(container)?.into()),
+                Kind::LanguageModel => {
+                    Self::Language(LanguageModel::of_container(container)?.into())
+                }
                 Kind::Classifier => Self::Classifier(Classifier::of_container(container)?.into()),
             }
         } else if starts_like(KENLM_SIGNATURE) {
-            Self::Language(LanguageModel::of_kenlm(Section::map(stream)?, name.clone(), given)?.into())
+            Self::Language(
+                LanguageModel::of_kenlm(Section::map(stream)?, name.clone(), given)?.into(),
+            )
         } else if starts_like(&FASTTEXT_SIGNATURE) {
             Self::Classifier(
-                Classifier::of_fasttext(Section::map(stream)?, &name, options.imitate_fasttext)?.into(),
+                Classifier::of_fasttext(Section::map(stream)?, &name, options.imitate_fasttext)?
+                    .into(),
             )
         } else {
-            let model =
-                LanguageModel::of_arpa(Chunks::new(stream, options.encoding.as_deref())?, &given, monitor)?;
+            let model = LanguageModel::of_arpa(
+                Chunks::new(stream, options.encoding.as_deref())?,
+                &given,
+                monitor,
+            )?;
             let problem = "this is neither a tallygram model nor an ARPA, KenLM or fastText file; the model comes before the data";
             Self::Language(model.ok_or_else(|| Error::unusable(&name, problem))?.into())
         };

@@ -22,7 +22,10 @@ impl Random {
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for len in (2..=items.len()).rev() {
-            items.swap(len - 1, ((u128::from(self.next()) * len as u128) >> 64) as usize);
+            items.swap(
+                len - 1,
+                ((u128::from(self.next()) * len as u128) >> 64) as usize,
+            );
         }
     }
 }

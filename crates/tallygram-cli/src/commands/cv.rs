@@ -23,10 +23,15 @@ pub struct CrossValidate {
 impl CrossValidate {
     pub fn run(self, console: &Console, seed: u64) -> Result<()> {
         let dataset = self.learning.open(console)?;
-        self.reporting.check(dataset.files().chain(self.learning.files()))?;
+        self.reporting
+            .check(dataset.files().chain(self.learning.files()))?;
         let options = eval::options(&self.abstaining, &self.reporting);
-        let evaluation =
-            Evaluation::cross_validate(&dataset, &self.learning.options(seed)?, self.folds, options)?;
+        let evaluation = Evaluation::cross_validate(
+            &dataset,
+            &self.learning.options(seed)?,
+            self.folds,
+            options,
+        )?;
         eval::show(&evaluation, &self.reporting, console)
     }
 }

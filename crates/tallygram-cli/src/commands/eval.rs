@@ -28,9 +28,13 @@ impl Eval {
     pub fn run(self, console: &Console) -> Result<()> {
         let classifier = Classifier::open(&self.model)?;
         let dataset = self.examples.open(Columns::default(), console)?;
-        self.reporting.check(dataset.files().chain([&*self.model]))?;
-        let evaluation =
-            Evaluation::of_classifier(&classifier, &dataset, options(&self.abstaining, &self.reporting))?;
+        self.reporting
+            .check(dataset.files().chain([&*self.model]))?;
+        let evaluation = Evaluation::of_classifier(
+            &classifier,
+            &dataset,
+            options(&self.abstaining, &self.reporting),
+        )?;
         show(&evaluation, &self.reporting, console)
     }
 }

@@ -26,8 +26,10 @@ pub struct Filter {
 impl Filter {
     pub fn run(self, console: &Console) -> Result<()> {
         let dataset = self.texts.open(console)?;
-        for output in
-            [&self.keeping.output].into_iter().chain(&self.rejected).filter(|output| output.is_file())
+        for output in [&self.keeping.output]
+            .into_iter()
+            .chain(&self.rejected)
+            .filter(|output| output.is_file())
         {
             tallygram::check_output(output, self.conditions.files())?;
         }
@@ -35,8 +37,14 @@ impl Filter {
         options.rejected = self.rejected;
         options.scores = self.keeping.scores;
         options.write = self.keeping.options();
-        let summary = filter(&dataset, &self.conditions.open(console)?, &self.keeping.output, &options)?;
-        self.keeping.summarize(console, &summary, |out| describe(&summary, out))
+        let summary = filter(
+            &dataset,
+            &self.conditions.open(console)?,
+            &self.keeping.output,
+            &options,
+        )?;
+        self.keeping
+            .summarize(console, &summary, |out| describe(&summary, out))
     }
 }
 
@@ -48,11 +56,17 @@ fn describe(summary: &FilterSummary, out: &mut dyn Write) -> io::Result<()> {
     if summary.shards > 1 || summary.shards_skipped > 0 {
         facts.push((
             "shards",
-            format!("{}, of which {} were finished before", summary.shards, summary.shards_skipped),
+            format!(
+                "{}, of which {} were finished before",
+                summary.shards, summary.shards_skipped
+            ),
         ));
     }
     write_facts(out, &facts)?;
-    writeln!(out, "\nEach condition, with the quantiles of its score over the rows that reached it:")?;
+    writeln!(
+        out,
+        "\nEach condition, with the quantiles of its score over the rows that reached it:"
+    )?;
     let shown = [5, 25, 50, 75, 95];
     let mut rows = vec![
         ["passes", "removed"]
@@ -62,9 +76,14 @@ fn describe(summary: &FilterSummary, out: &mut dyn Write) -> io::Result<()> {
             .collect(),
     ];
     rows.extend(summary.conditions.iter().map(|own| {
-        let quantiles =
-            shown.iter().filter_map(|percent| own.quantiles.get(percent)).map(|&score| significant(score));
-        [own.condition.clone(), part_of(own.removed, own.rows)].into_iter().chain(quantiles).collect()
+        let quantiles = shown
+            .iter()
+            .filter_map(|percent| own.quantiles.get(percent))
+            .map(|&score| significant(score));
+        [own.condition.clone(), part_of(own.removed, own.rows)]
+            .into_iter()
+            .chain(quantiles)
+            .collect()
     }));
     write_table(out, 1, &rows)
 }

@@ -48,22 +48,36 @@ impl Info {
             Model::Classifier(model) => model.features(),
             _ => None,
         };
-        let problem = "this model keeps only hashes of its features, so they cannot be listed".into();
-        let words = words.ok_or(Error::Unusable { file: self.model.display().to_string(), problem })?;
+        let problem =
+            "this model keeps only hashes of its features, so they cannot be listed".into();
+        let words = words.ok_or(Error::Unusable {
+            file: self.model.display().to_string(),
+            problem,
+        })?;
         if console.json {
             facts["words"] = json!(words);
         }
-        console.result(&facts, |out| words.iter().try_for_each(|word| writeln!(out, "{}", printable(word))))
+        console.result(&facts, |out| {
+            words
+                .iter()
+                .try_for_each(|word| writeln!(out, "{}", printable(word)))
+        })
     }
 }
 
 /// Describes a model that has just been written, unless it went to standard output itself.
-pub fn report_saved(model: &Model, path: &Path, more: &[(&str, Value)], console: &Console) -> Result<()> {
+pub fn report_saved(
+    model: &Model,
+    path: &Path,
+    more: &[(&str, Value)],
+    console: &Console,
+) -> Result<()> {
     if console.quiet && !console.json || !path.is_file() || path.starts_with("/dev") {
         return Ok(());
     }
     let mut facts = facts(model, path);
-    more.iter().for_each(|(name, value)| facts[name] = value.clone());
+    more.iter()
+        .for_each(|(name, value)| facts[name] = value.clone());
     console.result(&facts, |out| describe(&facts, 12, out))
 }
 
@@ -76,7 +90,12 @@ fn facts(model: &Model, path: &Path) -> Value {
     facts["tokenizer"] = json!(model.tokenizer().splitting().to_string());
     facts["case"] = json!(model.tokenizer().case());
     facts["normalize"] = json!(model.tokenizer().normalization());
-    facts["bytes"] = json!(path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len()));
+    facts["bytes"] = json!(
+        path.metadata()
+            .ok()
+            .filter(|found| found.is_file())
+            .map(|found| found.len())
+    );
     facts
 }
 
@@ -97,7 +116,10 @@ fn language_facts(model: &LanguageModel) -> Value {
 
 fn classifier_facts(model: &Classifier) -> Value {
     let (mut facts, columns) = (json!({ "kind": "classifier" }), model.columns());
-    model.settings().into_iter().for_each(|(name, value)| facts[name] = value);
+    model
+        .settings()
+        .into_iter()
+        .for_each(|(name, value)| facts[name] = value);
     let rest = json!({
         "multi_label": model.is_multi_label(),
         "documents": Some(model.training_rows()).filter(|&rows| rows > 0),
@@ -110,7 +132,10 @@ fn classifier_facts(model: &Classifier) -> Value {
         "labels": model.labels(),
         "label_documents": model.label_rows(),
     });
-    rest.as_object().into_iter().flatten().for_each(|(name, value)| facts[name] = value.clone());
+    rest.as_object()
+        .into_iter()
+        .flatten()
+        .for_each(|(name, value)| facts[name] = value.clone());
     facts
 }
 
@@ -120,9 +145,9 @@ fn text(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Bool(truth) => (if *truth { "yes" } else { "no" }).into(),
         Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(", "),
-        Value::Number(number) if number.is_f64() => {
-            number.as_f64().map_or_else(String::new, |value| format!("{}", value as f32))
-        }
+        Value::Number(number) if number.is_f64() => number
+            .as_f64()
+            .map_or_else(String::new, |value| format!("{}", value as f32)),
         other => other.to_string(),
     }
 }
@@ -137,24 +162,47 @@ fn describe(facts: &Value, most_labels: usize, out: &mut dyn Write) -> io::Resul
             "boundaries" | "normalized" => text(value),
             "labels" => labels.len().to_string(),
             _ if *value == false || *value == "none" || *value == json!([0, 0]) => return None,
-            "ngrams" | "char_ngrams" if !labels.is_empty() => format!("{} to {}", value[0], value[1]),
+            "ngrams" | "char_ngrams" if !labels.is_empty() => {
+                format!("{} to {}", value[0], value[1])
+            }
             _ => text(value),
         };
         (!value.is_empty()).then(|| (name.replace('_', " "), value))
     };
-    let fields: Vec<_> = facts.as_object().into_iter().flatten().filter_map(shown).collect();
-    write_facts(out, &fields.iter().map(|(name, value)| (name.as_str(), value.clone())).collect::<Vec<_>>())?;
+    let fields: Vec<_> = facts
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(shown)
+        .collect();
+    write_facts(
+        out,
+        &fields
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.clone()))
+            .collect::<Vec<_>>(),
+    )?;
     if labels.is_empty() {
         return Ok(());
     }
-    let heading = if facts["strongest_features"][0].is_array() { "strongest features" } else { "" };
-    let mut rows = vec![Vec::new(), ["label", "documents", heading].map(String::from).to_vec()];
+    let heading = if facts["strongest_features"][0].is_array() {
+        "strongest features"
+    } else {
+        ""
+    };
+    let mut rows = vec![
+        Vec::new(),
+        ["label", "documents", heading].map(String::from).to_vec(),
+    ];
     let row = |at: usize| {
-        ["labels", "label_documents", "strongest_features"].map(|name| text(&facts[name][at])).to_vec()
+        ["labels", "label_documents", "strongest_features"]
+            .map(|name| text(&facts[name][at]))
+            .to_vec()
     };
     rows.extend((0..labels.len().min(most_labels)).map(row));
     rows.extend(
-        (labels.len() > most_labels).then(|| vec![format!("and {} more", labels.len() - most_labels)]),
+        (labels.len() > most_labels)
+            .then(|| vec![format!("and {} more", labels.len() - most_labels)]),
     );
     write_table(out, 3, &rows)
 }

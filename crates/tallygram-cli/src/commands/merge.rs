@@ -21,7 +21,11 @@ pub struct Merge {
 impl Merge {
     pub fn run(self, console: &Console) -> Result<()> {
         tallygram::check_output(&self.output, &self.models)?;
-        let models = self.models.iter().map(Classifier::open).collect::<Result<Vec<_>>>()?;
+        let models = self
+            .models
+            .iter()
+            .map(Classifier::open)
+            .collect::<Result<Vec<_>>>()?;
         super::train::save(Classifier::merge(&models)?, &self.output, console)
     }
 }

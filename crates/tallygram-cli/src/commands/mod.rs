@@ -42,7 +42,12 @@ pub enum Command {
 
 impl Command {
     /// `whole` describes the whole command line.
-    pub fn run(self, console: &Console, seed: u64, whole: fn() -> clap::Command) -> anyhow::Result<()> {
+    pub fn run(
+        self,
+        console: &Console,
+        seed: u64,
+        whole: fn() -> clap::Command,
+    ) -> anyhow::Result<()> {
         Ok(match self {
             Self::Train(command) => command.run(console, seed),
             Self::Predict(command) => command.run(console),

@@ -46,13 +46,20 @@ struct Row<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Choice<'a> {
-    One { label: Option<&'a str>, probability: f64 },
-    Any { labels: Vec<&'a str>, probabilities: Vec<f64> },
+    One {
+        label: Option<&'a str>,
+        probability: f64,
+    },
+    Any {
+        labels: Vec<&'a str>,
+        probabilities: Vec<f64>,
+    },
 }
 
 impl Predict {
     pub fn run(self, console: &Console) -> Result<()> {
-        self.predicting.run(&Classifier::open(&self.model)?, &[&self.model], console)
+        self.predicting
+            .run(&Classifier::open(&self.model)?, &[&self.model], console)
     }
 }
 
@@ -70,7 +77,13 @@ impl Predicting {
         }
         let dataset = self.texts.open(&console.for_streaming())?;
         let multi_label = classifier.is_multi_label();
-        let width = classifier.labels().iter().map(|label| label.width()).max().unwrap_or(0).min(40);
+        let width = classifier
+            .labels()
+            .iter()
+            .map(|label| label.width())
+            .max()
+            .unwrap_or(0)
+            .min(40);
         let first = if multi_label {
             [("labels", 2 * width), ("probabilities", 0)]
         } else {
@@ -82,7 +95,11 @@ impl Predicting {
             print(|out| {
                 predictions.iter().try_for_each(|prediction| {
                     let row = Row::of(prediction, multi_label);
-                    if console.json { json_line(out, &row) } else { row.describe(&mut table, out) }
+                    if console.json {
+                        json_line(out, &row)
+                    } else {
+                        row.describe(&mut table, out)
+                    }
                 })
             })
         })
@@ -92,13 +109,25 @@ impl Predicting {
 impl<'a> Row<'a> {
     fn of(prediction: &'a Prediction<'a>, multi_label: bool) -> Self {
         let choice = if multi_label {
-            let (labels, probabilities) =
-                prediction.chosen().iter().map(|scored| (scored.label, scored.probability)).unzip();
-            Choice::Any { labels, probabilities }
+            let (labels, probabilities) = prediction
+                .chosen()
+                .iter()
+                .map(|scored| (scored.label, scored.probability))
+                .unzip();
+            Choice::Any {
+                labels,
+                probabilities,
+            }
         } else {
-            Choice::One { label: prediction.label(), probability: prediction.probability() }
+            Choice::One {
+                label: prediction.label(),
+                probability: prediction.probability(),
+            }
         };
-        Self { choice, top: prediction.top() }
+        Self {
+            choice,
+            top: prediction.top(),
+        }
     }
 
     fn describe(&self, table: &mut Streamed, out: &mut dyn Write) -> io::Result<()> {
@@ -111,16 +140,32 @@ impl<'a> Row<'a> {
             Choice::One { label, probability } => {
                 (label.unwrap_or_default().to_owned(), rounded(probability))
             }
-            Choice::Any { labels, probabilities } => {
-                (labels.join(", "), probabilities.iter().map(rounded).collect::<Vec<_>>().join(", "))
-            }
+            Choice::Any {
+                labels,
+                probabilities,
+            } => (
+                labels.join(", "),
+                probabilities
+                    .iter()
+                    .map(rounded)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ),
         };
         let top: Vec<_> = self
             .top
             .iter()
             .map(|scored| format!("{} {}", scored.label, rounded(&scored.probability)))
             .collect();
-        let cells = [if labels.is_empty() { "(none)".into() } else { labels }, probabilities, top.join(", ")];
+        let cells = [
+            if labels.is_empty() {
+                "(none)".into()
+            } else {
+                labels
+            },
+            probabilities,
+            top.join(", "),
+        ];
         table.row(out, &cells[..if top.is_empty() { 2 } else { 3 }])
     }
 }

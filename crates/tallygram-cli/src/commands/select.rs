@@ -38,7 +38,10 @@ impl Select {
         let mut reading = ReadOptions::default();
         reading.columns.text = self.like_text;
         let sample = Dataset::open(&self.like, reading)?.with_monitor(console.monitor());
-        tallygram::check_output(&self.keeping.output, sample.files().chain(self.preparation.file()))?;
+        tallygram::check_output(
+            &self.keeping.output,
+            sample.files().chain(self.preparation.file()),
+        )?;
         let mut options = SelectOptions::default();
         options.fraction = self.fraction;
         options.order = self.order;
@@ -50,8 +53,12 @@ impl Select {
         let facts = [
             ("rows in", summary.rows_in.to_string()),
             ("rows out", part_of(summary.rows_out, summary.rows_in)),
-            ("highest difference kept", format!("{:.4}", summary.threshold)),
+            (
+                "highest difference kept",
+                format!("{:.4}", summary.threshold),
+            ),
         ];
-        self.keeping.summarize(console, &summary, |out| write_facts(out, &facts))
+        self.keeping
+            .summarize(console, &summary, |out| write_facts(out, &facts))
     }
 }

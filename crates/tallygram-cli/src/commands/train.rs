@@ -22,7 +22,11 @@ impl Train {
     pub fn run(self, console: &Console, seed: u64) -> Result<()> {
         let dataset = self.learning.open(console)?;
         tallygram::check_output(&self.output, dataset.files().chain(self.learning.files()))?;
-        save(Classifier::train(&dataset, &self.learning.options(seed)?)?, &self.output, console)
+        save(
+            Classifier::train(&dataset, &self.learning.options(seed)?)?,
+            &self.output,
+            console,
+        )
     }
 }
 

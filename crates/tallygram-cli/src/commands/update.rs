@@ -35,10 +35,17 @@ impl Update {
         let mut columns = Columns::default();
         columns.weight = self.weight;
         let open = |paths: &[PathBuf]| {
-            (!paths.is_empty()).then(|| self.reading.open(paths, columns.clone(), console)).transpose()
+            (!paths.is_empty())
+                .then(|| self.reading.open(paths, columns.clone(), console))
+                .transpose()
         };
         let (add, remove) = (open(&self.add)?, open(&self.remove)?);
-        tallygram::check_output(&self.output, add.iter().chain(&remove).flat_map(|dataset| dataset.files()))?;
+        tallygram::check_output(
+            &self.output,
+            add.iter()
+                .chain(&remove)
+                .flat_map(|dataset| dataset.files()),
+        )?;
         let mut classifier = Classifier::open(&self.model)?;
         if let Some(rows) = add {
             classifier = classifier.with_rows(&rows)?;

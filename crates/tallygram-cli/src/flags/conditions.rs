@@ -29,8 +29,16 @@ const PREPARING: [(&str, &str, &str); 3] = [
         "NAME|FILE",
         "Where to split the text for the ARPA or KenLM model of the --perplexity before this",
     ),
-    ("case", "lower|keep", "What to do with capitals for that model"),
-    ("normalize", "ccnet", "How to normalise the text for that model"),
+    (
+        "case",
+        "lower|keep",
+        "What to do with capitals for that model",
+    ),
+    (
+        "normalize",
+        "ccnet",
+        "How to normalise the text for that model",
+    ),
 ];
 const HEADING: &str = "Conditions, which each row meets in the order given";
 
@@ -39,12 +47,25 @@ pub struct Conditions(Vec<(&'static str, Vec<String>)>);
 
 impl Args for Conditions {
     fn augment_args(command: Command) -> Command {
-        let flag =
-            |name: &'static str| Arg::new(name).long(name).action(ArgAction::Append).help_heading(HEADING);
+        let flag = |name: &'static str| {
+            Arg::new(name)
+                .long(name)
+                .action(ArgAction::Append)
+                .help_heading(HEADING)
+        };
         command
-            .args(TESTS.map(|(name, values, help)| flag(name).num_args(3).value_names(values).help(help)))
+            .args(
+                TESTS.map(|(name, values, help)| {
+                    flag(name).num_args(3).value_names(values).help(help)
+                }),
+            )
             .args(PREPARING.map(|(name, value, help)| flag(name).value_name(value).help(help)))
-            .group(ArgGroup::new("conditions").args(TESTS.map(|test| test.0)).required(true).multiple(true))
+            .group(
+                ArgGroup::new("conditions")
+                    .args(TESTS.map(|test| test.0))
+                    .required(true)
+                    .multiple(true),
+            )
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -55,13 +76,24 @@ impl Args for Conditions {
 impl FromArgMatches for Conditions {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut flags = Vec::new();
-        for (name, values) in
-            TESTS.map(|test| (test.0, 3)).into_iter().chain(PREPARING.map(|flag| (flag.0, 1)))
+        for (name, values) in TESTS
+            .map(|test| (test.0, 3))
+            .into_iter()
+            .chain(PREPARING.map(|flag| (flag.0, 1)))
         {
-            let places = matches.indices_of(name).into_iter().flatten().step_by(values);
-            let occurrences = matches.get_occurrences::<String>(name).into_iter().flatten();
+            let places = matches
+                .indices_of(name)
+                .into_iter()
+                .flatten()
+                .step_by(values);
+            let occurrences = matches
+                .get_occurrences::<String>(name)
+                .into_iter()
+                .flatten();
             flags.extend(
-                places.zip(occurrences).map(|(place, values)| (place, (name, values.cloned().collect()))),
+                places
+                    .zip(occurrences)
+                    .map(|(place, values)| (place, (name, values.cloned().collect()))),
             );
         }
         flags.sort_by_key(|flag| flag.0);
@@ -102,10 +134,12 @@ fn open(flags: &[(&str, Vec<String>)], console: &Console) -> Result<Condition> {
         }
     }
     let number = |at: usize| {
-        values[at]
-            .trim()
-            .parse::<f64>()
-            .map_err(|_| Error::Setting(format!("--{kind} needs a number where it has {:?}", values[at])))
+        values[at].trim().parse::<f64>().map_err(|_| {
+            Error::Setting(format!(
+                "--{kind} needs a number where it has {:?}",
+                values[at]
+            ))
+        })
     };
     if kind == "perplexity" {
         let range = number(1)?..=number(2)?;

@@ -79,7 +79,11 @@ impl Reading {
                 "DATA names files; to give a text itself, pipe it in: echo 'some text' | tallygram ...",
             );
         }
-        let paths = if paths.is_empty() { &[PathBuf::from("-")][..] } else { paths };
+        let paths = if paths.is_empty() {
+            &[PathBuf::from("-")][..]
+        } else {
+            paths
+        };
         Ok(Dataset::open(paths, options)?.with_monitor(console.monitor()))
     }
 }
@@ -95,7 +99,12 @@ pub struct TextReading {
 }
 
 impl TextReading {
-    pub fn open(&self, paths: &[PathBuf], mut columns: Columns, console: &Console) -> Result<Dataset> {
+    pub fn open(
+        &self,
+        paths: &[PathBuf],
+        mut columns: Columns,
+        console: &Console,
+    ) -> Result<Dataset> {
         columns.text.clone_from(&self.text);
         self.reading.open(paths, columns, console)
     }
@@ -131,7 +140,12 @@ pub struct ExampleReading {
 }
 
 impl ExampleReading {
-    pub fn open(&self, paths: &[PathBuf], mut columns: Columns, console: &Console) -> Result<Dataset> {
+    pub fn open(
+        &self,
+        paths: &[PathBuf],
+        mut columns: Columns,
+        console: &Console,
+    ) -> Result<Dataset> {
         columns.label.clone_from(&self.label);
         columns.label_separator.clone_from(&self.label_separator);
         self.reading.open(paths, columns, console)

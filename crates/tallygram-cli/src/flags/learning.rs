@@ -105,7 +105,10 @@ impl Learning {
 
     /// The files that it reads besides the examples.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.dictionary.iter().map(|(_, path)| path.as_path()).chain(self.preparation.file())
+        self.dictionary
+            .iter()
+            .map(|(_, path)| path.as_path())
+            .chain(self.preparation.file())
     }
 
     pub fn options(self, seed: u64) -> Result<TrainOptions> {
@@ -120,7 +123,11 @@ impl Learning {
         options.binary = self.binary;
         options.features = self.feature;
         for (name, path) in self.dictionary {
-            options.dictionaries.entry(name).or_default().extend(read_list(path)?);
+            options
+                .dictionaries
+                .entry(name)
+                .or_default()
+                .extend(read_list(path)?);
         }
         options.prior = self.prior;
         options.balance = self.balance;

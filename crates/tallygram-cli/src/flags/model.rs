@@ -35,7 +35,11 @@ impl Preparation {
 
     fn options(&self) -> Result<OpenOptions> {
         let mut options = OpenOptions::default();
-        options.splitting = self.tokenizer.as_deref().map(Splitting::named).transpose()?;
+        options.splitting = self
+            .tokenizer
+            .as_deref()
+            .map(Splitting::named)
+            .transpose()?;
         options.case = self.case;
         options.normalization = self.normalize;
         Ok(options)

@@ -36,7 +36,11 @@ impl Annotation {
         let mut options = WriteOptions::default();
         options.escape_formulas = !self.no_escape;
         let rows = write(&options)?;
-        console.note(&format!("wrote {rows} row{} to {}", if rows == 1 { "" } else { "s" }, path.display()));
+        console.note(&format!(
+            "wrote {rows} row{} to {}",
+            if rows == 1 { "" } else { "s" },
+            path.display()
+        ));
         Ok(())
     }
 }
@@ -70,7 +74,11 @@ impl Keeping {
         describe: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
         let is_silent = self.output == Path::new("/dev/stdout") || console.quiet && !console.json;
-        if is_silent { Ok(()) } else { console.result(summary, describe) }
+        if is_silent {
+            Ok(())
+        } else {
+            console.result(summary, describe)
+        }
     }
 }
 
@@ -89,14 +97,19 @@ impl Reporting {
 
     /// Fails before the work is done if the page cannot be written.
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        self.report.as_ref().map_or(Ok(()), |path| tallygram::check_output(path, inputs))
+        self.report
+            .as_ref()
+            .map_or(Ok(()), |path| tallygram::check_output(path, inputs))
     }
 
     pub fn write<P: Template>(&self, console: &Console, page: impl FnOnce() -> P) -> Result<()> {
-        let Some(path) = &self.report else { return Ok(()) };
-        let page = page()
-            .render()
-            .map_err(|cause| Error::Write { path: path.clone(), cause: cause.into_io_error() })?;
+        let Some(path) = &self.report else {
+            return Ok(());
+        };
+        let page = page().render().map_err(|cause| Error::Write {
+            path: path.clone(),
+            cause: cause.into_io_error(),
+        })?;
         tallygram::write_output(path, page.as_bytes())?;
         console.note(&format!("wrote the report to {}", path.display()));
         Ok(())

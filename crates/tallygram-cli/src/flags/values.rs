@@ -18,9 +18,9 @@ pub fn one_of<T: FromStr<Err = Error> + Clone + Send + Sync + 'static>(
 pub fn output_path(name: &str) -> Result<PathBuf, String> {
     match name {
         "" | "-" => Err("name the output file".into()),
-        _ if name.bytes().all(|byte| byte.is_ascii_digit()) => {
-            Err(format!("-o names the output file; for a model's order, write --order {name}"))
-        }
+        _ if name.bytes().all(|byte| byte.is_ascii_digit()) => Err(format!(
+            "-o names the output file; for a model's order, write --order {name}"
+        )),
         _ => Ok(name.into()),
     }
 }
@@ -51,11 +51,18 @@ pub fn quote(text: &str) -> Result<Quote, String> {
 /// Bytes, as in `4096`, `500M` or `1.5GB`.
 pub fn size(text: &str) -> Result<u64, String> {
     let text = text.trim().to_ascii_uppercase();
-    let text = text.strip_suffix("IB").or(text.strip_suffix('B')).unwrap_or(&text);
+    let text = text
+        .strip_suffix("IB")
+        .or(text.strip_suffix('B'))
+        .unwrap_or(&text);
     let mut units = (1..).zip(['K', 'M', 'G', 'T']);
-    let (number, power) =
-        units.find_map(|(power, unit)| Some((text.strip_suffix(unit)?, power))).unwrap_or((text, 0));
-    let bytes = number.trim().parse::<f64>().map(|number| number * 1024f64.powi(power));
+    let (number, power) = units
+        .find_map(|(power, unit)| Some((text.strip_suffix(unit)?, power)))
+        .unwrap_or((text, 0));
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .map(|number| number * 1024f64.powi(power));
     match bytes {
         Ok(bytes) if (1.0..1e19).contains(&bytes) => Ok(bytes as u64),
         _ => Err("expected a number of bytes, which K, M or G may follow, such as 500M".into()),
@@ -73,7 +80,9 @@ pub fn range(text: &str) -> Result<RangeInclusive<usize>, String> {
 
 /// `NAME=VALUE`.
 pub fn named(text: &str) -> Result<(String, String), String> {
-    let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
+    let parts = text
+        .split_once('=')
+        .filter(|(name, _)| !name.trim().is_empty());
     parts
         .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
         .ok_or("expected a name, then =, then its value".into())

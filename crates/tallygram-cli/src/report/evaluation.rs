@@ -26,21 +26,38 @@ impl<'a> EvaluationPage<'a> {
     pub fn new(evaluation: &'a Evaluation) -> Self {
         let mut labels: Vec<_> = evaluation.labels.iter().collect();
         labels.sort_by(|a, b| a.f1.total_cmp(&b.f1).then(b.support.cmp(&a.support)));
-        let heat_map = evaluation.confusion.as_ref().map(|confusion| HeatMap::new(evaluation, confusion));
+        let heat_map = evaluation
+            .confusion
+            .as_ref()
+            .map(|confusion| HeatMap::new(evaluation, confusion));
         let charts = (!evaluation.reliability.is_empty()).then(|| charts(evaluation));
         let averages = [
             ("micro: every decision has a vote", evaluation.micro),
             ("macro: every label has a vote", evaluation.macro_),
         ];
-        Self { evaluation, averages, facts: summary(evaluation), labels, heat_map, charts }
+        Self {
+            evaluation,
+            averages,
+            facts: summary(evaluation),
+            labels,
+            heat_map,
+            charts,
+        }
     }
 }
 
 fn charts(evaluation: &Evaluation) -> [Chart; 2] {
     let bins = evaluation.reliability.iter().map(|bin| {
-        (bin.probability, bin.accuracy, format!("{} of {} rows", percent(bin.accuracy), bin.documents))
+        (
+            bin.probability,
+            bin.accuracy,
+            format!("{} of {} rows", percent(bin.accuracy), bin.documents),
+        )
     });
-    let line = Line { name: "right".into(), points: bins.collect() };
+    let line = Line {
+        name: "right".into(),
+        points: bins.collect(),
+    };
     let mut reliability = Chart::new(
         Axis::percent("probability of the likeliest label", 0.0),
         Axis::percent("how often it is right", 0.0),
@@ -57,9 +74,19 @@ fn charts(evaluation: &Evaluation) -> [Chart; 2] {
         );
         (point.coverage, point.accuracy, text)
     });
-    let fewest = evaluation.coverage.last().map_or(0.0, |point| point.coverage);
-    let lowest = evaluation.coverage.iter().map(|point| point.accuracy).fold(1.0, f64::min);
-    let line = Line { name: "right".into(), points: points.collect() };
+    let fewest = evaluation
+        .coverage
+        .last()
+        .map_or(0.0, |point| point.coverage);
+    let lowest = evaluation
+        .coverage
+        .iter()
+        .map(|point| point.accuracy)
+        .fold(1.0, f64::min);
+    let line = Line {
+        name: "right".into(),
+        points: points.collect(),
+    };
     [
         reliability,
         Chart::new(
@@ -72,9 +99,18 @@ fn charts(evaluation: &Evaluation) -> [Chart; 2] {
 
 /// Each piece of a mistake's text, with how strongly it is marked, from -1 to 1.
 fn marked(mistake: &Mistake) -> Vec<(String, f64)> {
-    let strongest = mistake.pieces.iter().map(|(_, effect)| effect.abs()).fold(1e-9, f64::max);
-    let shown =
-        |piece: &str| if piece.trim().is_empty() { " ".into() } else { printable(piece).into_owned() };
+    let strongest = mistake
+        .pieces
+        .iter()
+        .map(|(_, effect)| effect.abs())
+        .fold(1e-9, f64::max);
+    let shown = |piece: &str| {
+        if piece.trim().is_empty() {
+            " ".into()
+        } else {
+            printable(piece).into_owned()
+        }
+    };
     mistake
         .pieces
         .iter()

@@ -39,10 +39,14 @@ impl HeatMap {
         let mut shown: Vec<usize> = (0..labels.len()).collect();
         if shown.len() > MOST_LABELS {
             // Whole pairs, or the mistakes themselves would fall outside the picture.
-            let confused =
-                confusion.mistakes().into_iter().flat_map(|(truth, predicted, _)| [truth, predicted]);
+            let confused = confusion
+                .mistakes()
+                .into_iter()
+                .flat_map(|(truth, predicted, _)| [truth, predicted]);
             shown = confused.chain(shown).fold(Vec::new(), |mut shown, label| {
-                shown.extend((shown.len() < MOST_LABELS && !shown.contains(&label)).then_some(label));
+                shown.extend(
+                    (shown.len() < MOST_LABELS && !shown.contains(&label)).then_some(label),
+                );
                 shown
             });
         }
@@ -54,14 +58,20 @@ impl HeatMap {
                 name.into_owned()
             }
         };
-        let margin = 20 + 7 * shown.iter().map(|&label| short(label).width()).max().unwrap_or(0);
+        let margin = 20
+            + 7 * shown
+                .iter()
+                .map(|&label| short(label).width())
+                .max()
+                .unwrap_or(0);
         let step = (640 / shown.len().max(1)).clamp(20, 64);
         let places = || (margin..).step_by(step).zip(shown.iter().copied());
         let cell = |(y, truth): (usize, usize), (x, predicted): (usize, usize)| {
             let count = confusion.count(truth, predicted);
             let [truth_name, predicted_name] =
                 [truth, predicted].map(|label| printable(&labels[label].label));
-            let shade = (100.0 * (count as f64 / labels[truth].support as f64).sqrt()).round() / 100.0;
+            let shade =
+                (100.0 * (count as f64 / labels[truth].support as f64).sqrt()).round() / 100.0;
             (count > 0).then(|| Cell {
                 x,
                 y,
@@ -74,11 +84,17 @@ impl HeatMap {
         Self {
             names: places()
                 .map(|(place, label)| {
-                    (place + step / 2, short(label), printable(&labels[label].label).into_owned())
+                    (
+                        place + step / 2,
+                        short(label),
+                        printable(&labels[label].label).into_owned(),
+                    )
                 })
                 .collect(),
             of: labels.len(),
-            cells: places().flat_map(|row| places().filter_map(move |column| cell(row, column))).collect(),
+            cells: places()
+                .flat_map(|row| places().filter_map(move |column| cell(row, column)))
+                .collect(),
             margin,
             step,
             side: margin + step * shown.len() + 1,

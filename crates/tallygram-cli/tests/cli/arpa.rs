@@ -9,15 +9,19 @@ const PRUNED: &str = "\\data\\\nngram 1=6\nngram 2=2\nngram 3=1\n\n\\1-grams:\n-
 fn assert_scores(folder: &Folder, model: &str, expected: &[(&str, f64)]) {
     for (text, log10) in expected {
         assert_near(
-            &folder.feed(&format!("lm score {model} --json"), *text).json()["log10_probability"],
+            &folder
+                .feed(&format!("lm score {model} --json"), *text)
+                .json()["log10_probability"],
             *log10,
             1e-6,
         );
     }
 }
 
-const SCORES: [(&str, f64); 2] =
-    [("a b c", -0.25 + (-0.0625 - 0.375) - 0.03125 - 1.0), ("b c", (-0.5 - 0.75) + (-0.125 - 1.5) - 1.0)];
+const SCORES: [(&str, f64); 2] = [
+    ("a b c", -0.25 + (-0.0625 - 0.375) - 0.03125 - 1.0),
+    ("b c", (-0.5 - 0.75) + (-0.125 - 1.5) - 1.0),
+];
 
 #[test]
 fn files_as_toolkits_write_them_give_the_same_scores() {
@@ -47,9 +51,16 @@ fn the_unknown_word_follows_the_file() {
         "m.arpa --no-boundaries",
         &[("zzz", -2.0)],
     );
-    folder.write("m.arpa", PRUNED.replace("-2\t<unk>\t0\n", "").replace("1=6", "1=5"));
+    folder.write(
+        "m.arpa",
+        PRUNED.replace("-2\t<unk>\t0\n", "").replace("1=6", "1=5"),
+    );
     assert_scores(&folder, "m.arpa --no-boundaries", &[("zzz", -100.0)]);
-    assert_scores(&folder, "positive.arpa --no-boundaries", &[("I love this fun film", 5e-7f64.log10())]);
+    assert_scores(
+        &folder,
+        "positive.arpa --no-boundaries",
+        &[("I love this fun film", 5e-7f64.log10())],
+    );
 }
 
 #[test]
@@ -59,14 +70,20 @@ fn an_ngram_without_its_context_is_found() {
     assert_scores(
         &folder,
         "m.arpa --no-boundaries",
-        &[("c b a", -1.5 - 0.75 - 0.03125), ("b a", -0.75 - 0.125 - 0.5)],
+        &[
+            ("c b a", -1.5 - 0.75 - 0.03125),
+            ("b a", -0.75 - 0.125 - 0.5),
+        ],
     );
 }
 
 #[test]
 fn converting_there_and_back_keeps_the_entries() {
     let folder = Folder::new();
-    folder.write("m.arpa", PRUNED).run("lm convert m.arpa -o m.tgm").ok();
+    folder
+        .write("m.arpa", PRUNED)
+        .run("lm convert m.arpa -o m.tgm")
+        .ok();
     assert_scores(&folder, "m.tgm", &SCORES);
     folder.run("lm convert m.tgm --to arpa -o back.txt").ok();
     assert_eq!(folder.text("back.txt"), PRUNED);
@@ -85,7 +102,10 @@ fn faults_are_named_with_their_line() {
         ("\\end\\\n", "\\end\\\nmore", ["line 22", "after"]),
         ("\\2-grams", "\\3-grams", ["line 14", "\\2-grams"]),
     ] {
-        folder.write("m.arpa", PRUNED.replace(from, to)).run("lm convert m.arpa -o m.tgm").fails(&says);
+        folder
+            .write("m.arpa", PRUNED.replace(from, to))
+            .run("lm convert m.arpa -o m.tgm")
+            .fails(&says);
         assert!(!folder.path("m.tgm").exists());
     }
 }

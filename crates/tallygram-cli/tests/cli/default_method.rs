@@ -21,11 +21,15 @@ fn figure(figures: &Value, name: &str) -> f64 {
 #[test]
 fn shares_add_up_and_unknown_text_gets_the_priors() {
     let folder = Folder::new();
-    for (method, data) in
-        METHODS.iter().flat_map(|method| [(method, "tickets-train.csv"), (method, "china.csv")])
+    for (method, data) in METHODS
+        .iter()
+        .flat_map(|method| [(method, "tickets-train.csv"), (method, "china.csv")])
     {
-        let facts =
-            folder.run(&format!("train {data} --method {method} --feature urls -o m.tgm --json")).json();
+        let facts = folder
+            .run(&format!(
+                "train {data} --method {method} --feature urls -o m.tgm --json"
+            ))
+            .json();
         let text = "Tokyo: my my invoice at https://shop.example is wrong, my invoice";
         let classes = folder.run(&format!("explain m.tgm {text} --json")).json()["classes"].clone();
         assert_eq!(
@@ -33,8 +37,12 @@ fn shares_add_up_and_unknown_text_gets_the_priors() {
             folder.feed("predict m.tgm --json", text).json()["probability"]
         );
         for class in classes.as_array().unwrap() {
-            let shares: f64 =
-                class["features"].as_array().unwrap().iter().map(|feature| figure(feature, "share")).sum();
+            let shares: f64 = class["features"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|feature| figure(feature, "share"))
+                .sum();
             assert_near(&class["score"], figure(class, "prior") + shares, 1e-4);
         }
         for row in folder.feed("predict m.tgm --json", "ᚠᚢᚦ\n\n").rows() {
@@ -44,7 +52,12 @@ fn shares_add_up_and_unknown_text_gets_the_priors() {
                 1e-9,
             );
         }
-        assert!(folder.feed("predict m.tgm --min-probability 0 --json", "ᚠᚢᚦ").json()["label"].is_null());
+        assert!(
+            folder
+                .feed("predict m.tgm --min-probability 0 --json", "ᚠᚢᚦ")
+                .json()["label"]
+                .is_null()
+        );
     }
 }
 
@@ -53,7 +66,14 @@ fn one_seed_gives_one_model_at_any_thread_count() {
     let folder = Folder::new();
     let rows: String = (0..6000u64)
         .map(|n| {
-            format!("w{} w{} class{} w{},c{}\n", n % 977, n * n % 5003, n % 37 % 11, n % 13, n % 37 % 11)
+            format!(
+                "w{} w{} class{} w{},c{}\n",
+                n % 977,
+                n * n % 5003,
+                n % 37 % 11,
+                n % 13,
+                n % 37 % 11
+            )
         })
         .collect();
     folder.write("d.csv", format!("text,label\n{rows}"));
@@ -63,22 +83,38 @@ fn one_seed_gives_one_model_at_any_thread_count() {
         "--method multinomial --calibrate --balance oversample",
     ] {
         let model = |threads| {
-            folder.run(&format!("train d.csv {flags} --seed 3 --threads {threads} -o m.tgm")).ok();
+            folder
+                .run(&format!(
+                    "train d.csv {flags} --seed 3 --threads {threads} -o m.tgm"
+                ))
+                .ok();
             (
                 folder.read("m.tgm"),
-                folder.run(&format!("predict m.tgm d.csv --json --threads {threads}")).ok().out,
+                folder
+                    .run(&format!("predict m.tgm d.csv --json --threads {threads}"))
+                    .ok()
+                    .out,
             )
         };
         assert!(model(1) == model(4), "{flags}");
-        assert_eq!(folder.run("eval m.tgm d.csv --json").json()["accuracy"], 1.0);
+        assert_eq!(
+            folder.run("eval m.tgm d.csv --json").json()["accuracy"],
+            1.0
+        );
     }
 }
 
 #[test]
 fn a_few_rows_get_fixed_settings_that_work() {
     let folder = Folder::new();
-    folder.run("train china.csv -o m.tgm").ok().says(&["too few rows", "fixed"]);
-    assert_eq!(folder.run("eval m.tgm china.csv --json").json()["accuracy"], 1.0);
+    folder
+        .run("train china.csv -o m.tgm")
+        .ok()
+        .says(&["too few rows", "fixed"]);
+    assert_eq!(
+        folder.run("eval m.tgm china.csv --json").json()["accuracy"],
+        1.0
+    );
     folder.run("info m.tgm --words").fails(&["hashes"]);
     folder.write(
         "d.csv",
@@ -93,8 +129,14 @@ fn a_few_rows_get_fixed_settings_that_work() {
                 .unwrap(),
     );
     folder.run("train d.csv -o m.tgm").ok().says(&["only one"]);
-    folder.write("d.csv", "text,label\nonly,one\n").run("train d.csv -o m.tgm").ok();
-    assert_eq!(folder.feed("predict m.tgm", "only").ok().out, "one\t1.0000\n");
+    folder
+        .write("d.csv", "text,label\nonly,one\n")
+        .run("train d.csv -o m.tgm")
+        .ok();
+    assert_eq!(
+        folder.feed("predict m.tgm", "only").ok().out,
+        "one\t1.0000\n"
+    );
 }
 
 #[test]
@@ -108,7 +150,10 @@ fn calibration_finds_how_often_the_labels_are_right() {
             ["first", "second"][(n + usize::from(n.is_multiple_of(5))) % 2]
         )
     };
-    folder.write("d.csv", "text,label\n".to_owned() + &(0..1000).map(row).collect::<String>());
+    folder.write(
+        "d.csv",
+        "text,label\n".to_owned() + &(0..1000).map(row).collect::<String>(),
+    );
     for (flags, expected) in [
         ("multinomial", 0.999),
         ("multinomial --calibrate", 0.8),
@@ -116,8 +161,14 @@ fn calibration_finds_how_often_the_labels_are_right() {
         ("auto", 0.8),
         ("svm", 0.8),
     ] {
-        folder.run(&format!("train d.csv --method {flags} -o m.tgm")).ok();
-        assert_near(&folder.feed("predict m.tgm --json", "a b c d e").json()["probability"], expected, 0.05);
+        folder
+            .run(&format!("train d.csv --method {flags} -o m.tgm"))
+            .ok();
+        assert_near(
+            &folder.feed("predict m.tgm --json", "a b c d e").json()["probability"],
+            expected,
+            0.05,
+        );
     }
 }
 
@@ -144,9 +195,16 @@ fn any_number_of_labels_is_learned() {
             .collect::<String>()
     };
     for (least, fewest) in [(0, 0), (1, 1)] {
-        folder.write("d.jsonl", rows(least)).run("train d.jsonl -o m.tgm").ok();
+        folder
+            .write("d.jsonl", rows(least))
+            .run("train d.jsonl -o m.tgm")
+            .ok();
         assert_eq!(
-            folder.feed("predict m.tgm --json", "item 7").json()["labels"].as_array().unwrap().len().min(1),
+            folder.feed("predict m.tgm --json", "item 7").json()["labels"]
+                .as_array()
+                .unwrap()
+                .len()
+                .min(1),
             fewest
         );
         let figures = folder.run("cv d.jsonl --json").json();
@@ -158,18 +216,36 @@ fn any_number_of_labels_is_learned() {
 fn a_size_limit_keeps_the_strongest_features() {
     let folder = Folder::new();
     for method in ["auto", "multinomial"] {
-        folder.run(&format!("train tickets-train.csv --method {method} --max-size 30K -o m.tgm")).ok();
+        folder
+            .run(&format!(
+                "train tickets-train.csv --method {method} --max-size 30K -o m.tgm"
+            ))
+            .ok();
         assert!((26 << 10..=30 << 10).contains(&folder.read("m.tgm").len()));
-        assert!(figure(&folder.run("eval m.tgm tickets-test.csv --json").json(), "accuracy") > 0.5);
-        let facts = folder.run("info m.tgm --json").json();
-        let billing =
-            facts["labels"].as_array().unwrap().iter().position(|label| label == "billing").unwrap();
         assert!(
-            facts["strongest_features"][billing].as_array().unwrap().contains(&json!("payment")),
+            figure(
+                &folder.run("eval m.tgm tickets-test.csv --json").json(),
+                "accuracy"
+            ) > 0.5
+        );
+        let facts = folder.run("info m.tgm --json").json();
+        let billing = facts["labels"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .position(|label| label == "billing")
+            .unwrap();
+        assert!(
+            facts["strongest_features"][billing]
+                .as_array()
+                .unwrap()
+                .contains(&json!("payment")),
             "{facts}"
         );
         folder
-            .run(&format!("train china.csv --method {method} --max-size 100 -o m.tgm"))
+            .run(&format!(
+                "train china.csv --method {method} --max-size 100 -o m.tgm"
+            ))
             .fails(&["cannot be met"]);
     }
 }
@@ -178,14 +254,26 @@ fn a_size_limit_keeps_the_strongest_features() {
 fn cross_validation_tests_each_row_on_the_others() {
     let folder = Folder::new();
     // With a fold for each row, only the last is wrong: nothing else has its word, so the prior decides.
-    folder.write("d.csv", "text,label\nx 1,a\nx 2,a\nx 3,a\ny 4,b\ny 5,b\nz 6,b\n");
-    for method in ["multinomial", "multinomial --max-size 1M", "lm --order 1 --smoothing add-k"] {
+    folder.write(
+        "d.csv",
+        "text,label\nx 1,a\nx 2,a\nx 3,a\ny 4,b\ny 5,b\nz 6,b\n",
+    );
+    for method in [
+        "multinomial",
+        "multinomial --max-size 1M",
+        "lm --order 1 --smoothing add-k",
+    ] {
         let run = folder.run(&format!("cv d.csv --folds 6 --method {method} --json"));
         assert!(!run.err.contains("also occur"));
         assert_eq!(run.json()["confusion"]["rows"], json!([[3, 0], [1, 2]]));
     }
     // Resampling happens after the split, so every row is still tested exactly once.
-    assert_eq!(folder.run("cv china.csv --folds 2 --balance oversample --json").json()["documents"], 4);
+    assert_eq!(
+        folder
+            .run("cv china.csv --folds 2 --balance oversample --json")
+            .json()["documents"],
+        4
+    );
     folder
         .write("d.csv", folder.text("d.csv") + "X 1,a\n")
         .run("cv d.csv --folds 7")
@@ -198,23 +286,39 @@ fn cross_validation_tests_each_row_on_the_others() {
 #[test]
 fn the_report_keeps_text_as_text() {
     let folder = Folder::new();
-    folder.write("d.csv", "text,label\n<script>alert(1)</script> good,<b>\nbad,\"\"\"><img src=x>\"\n");
+    folder.write(
+        "d.csv",
+        "text,label\n<script>alert(1)</script> good,<b>\nbad,\"\"\"><img src=x>\"\n",
+    );
     folder.write(
         "t.csv",
         "text,label\n<script>alert(1)</script> good \x1B[2J,\"\"\"><img src=x>\"\nbad,\"\"\"><img src=x>\"\n",
     );
     folder.model_of("d.csv");
-    let figures = folder.run("eval model.tgm t.csv --report r.html --json").json();
+    let figures = folder
+        .run("eval model.tgm t.csv --report r.html --json")
+        .json();
     assert_eq!(
-        json!([figures["coverage"][0]["coverage"], figures["coverage"][0]["accuracy"]]),
+        json!([
+            figures["coverage"][0]["coverage"],
+            figures["coverage"][0]["accuracy"]
+        ]),
         json!([1.0, 0.5])
     );
     let page = folder.text("r.html");
-    assert!(["<script", "<img", "<b><", "\x1B", "://"].iter().all(|raw| !page.contains(raw)));
+    assert!(
+        ["<script", "<img", "<b><", "\x1B", "://"]
+            .iter()
+            .all(|raw| !page.contains(raw))
+    );
     // "script" has 3/22 against 1/11 for the wrong label, and "good" has 2/22, which is no lead.
     assert!(page.contains(">script</mark>") && !page.contains(">good</mark>"));
     assert_eq!(page.matches("<svg").count(), 3);
-    folder.run("metrics two-class-predictions.jsonl --report r.html").ok();
+    folder
+        .run("metrics two-class-predictions.jsonl --report r.html")
+        .ok();
     assert!(folder.text("r.html").contains("83.3%"));
-    folder.run("eval model.tgm t.csv --report model.tgm").fails(&["also an input"]);
+    folder
+        .run("eval model.tgm t.csv --report model.tgm")
+        .fails(&["also an input"]);
 }

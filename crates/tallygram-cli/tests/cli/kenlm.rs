@@ -5,7 +5,9 @@ use crate::support::{Folder, assert_near};
 #[test]
 fn a_probing_file_scores_as_its_model_and_says_what_it_cannot_do() {
     let folder = Folder::new();
-    folder.run("lm train tickets-train.csv --order 4 -o m.tgm").ok();
+    folder
+        .run("lm train tickets-train.csv --order 4 -o m.tgm")
+        .ok();
     folder.run("lm convert m.tgm --to kenlm -o m.bin").ok();
     for command in [
         "lm score MODEL tickets-test.csv",
@@ -18,7 +20,10 @@ fn a_probing_file_scores_as_its_model_and_says_what_it_cannot_do() {
             ["m.tgm", "m.bin"].map(|model| folder.run(&command.replace("MODEL", model)).ok().out);
         assert_eq!(ours, theirs, "{command}");
     }
-    assert_eq!(folder.run("info m.bin --json").json()["format"], "kenlm-probing");
+    assert_eq!(
+        folder.run("info m.bin --json").json()["format"],
+        "kenlm-probing"
+    );
     for command in [
         "lm convert m.bin -o x.arpa",
         "lm prune m.bin --entropy 1e-6 -o x.tgm",
@@ -28,10 +33,17 @@ fn a_probing_file_scores_as_its_model_and_says_what_it_cannot_do() {
     }
     let bytes = folder.read("m.bin");
     for length in [20, 100, 130, bytes.len() / 2] {
-        folder.write("cut.bin", &bytes[..length]).run("lm score cut.bin animals.txt").fails(&["cut off"]);
+        folder
+            .write("cut.bin", &bytes[..length])
+            .run("lm score cut.bin animals.txt")
+            .fails(&["cut off"]);
     }
-    folder.run("lm train m.bin -o x.tgm").fails(&["KenLM model"]);
-    folder.run("lm train animals.txt --order 1 --to kenlm -o x.bin").fails(&["order 1"]);
+    folder
+        .run("lm train m.bin -o x.tgm")
+        .fails(&["KenLM model"]);
+    folder
+        .run("lm train animals.txt --order 1 --to kenlm -o x.bin")
+        .fails(&["order 1"]);
 }
 
 #[test]
@@ -47,7 +59,12 @@ fn the_scripts_of_ccnet_and_nemo_run_unchanged() {
         ./build_binary -a 255 -q 8 trie nemo.arpa nemo.bin
         printf 'red fox' | ./query -v summary nemo.bin"#,
     );
-    assert!(run.ok().says(&["not a trie", "SUCCESS"]).out.ends_with("OOVs:\t0\nTokens:\t3\n"));
+    assert!(
+        run.ok()
+            .says(&["not a trie", "SUCCESS"])
+            .out
+            .ends_with("OOVs:\t0\nTokens:\t3\n")
+    );
     assert!(folder.text("nemo.arpa").contains("ngram 2=4\n"));
     folder.run("lm train animals.txt -o own.arpa").ok();
     assert_eq!(folder.text("own.arpa"), folder.text("ccnet.arpa"));
@@ -62,14 +79,23 @@ fn the_scripts_of_ccnet_and_nemo_run_unchanged() {
             .run(&format!("kenlm lmplz -o 2 --text animals.txt {flag}"))
             .misused(&[flag.split(' ').next().unwrap()]);
     }
-    folder.run("kenlm build_binary -v plain.arpa x.bin").misused(&["-v"]);
-    folder.run("kenlm build_binary china.csv x.bin").fails(&["ERROR"]);
+    folder
+        .run("kenlm build_binary -v plain.arpa x.bin")
+        .misused(&["-v"]);
+    folder
+        .run("kenlm build_binary china.csv x.bin")
+        .fails(&["ERROR"]);
 }
 
 #[test]
 fn query_prints_words_sentences_and_a_summary() {
     let folder = Folder::new();
-    let lines = |flags: &str| folder.feed(&format!("kenlm query {flags}"), "I this\n").ok().out;
+    let lines = |flags: &str| {
+        folder
+            .feed(&format!("kenlm query {flags}"), "I this\n")
+            .ok()
+            .out
+    };
     assert!(lines("positive.arpa").starts_with(
         "I=3 1 -1\tthis=5 1 -2\t</s>=2 1 -1\tTotal: -4 OOV: 0\nPerplexity including OOVs:\t21.5443"
     ));
@@ -79,11 +105,23 @@ fn query_prints_words_sentences_and_a_summary() {
 #[test]
 fn ccnet_normalisation_is_given_for_foreign_files_and_stored_in_ours() {
     let folder = Folder::new();
-    folder.feed("lm train --order 2 --smoothing mle -o m.arpa", "cafe 00 - ok").ok();
-    folder.run("lm convert m.arpa --normalize ccnet -o m.tgm").ok();
+    folder
+        .feed(
+            "lm train --order 2 --smoothing mle -o m.arpa",
+            "cafe 00 - ok",
+        )
+        .ok();
+    folder
+        .run("lm convert m.arpa --normalize ccnet -o m.tgm")
+        .ok();
     for model in ["m.arpa --normalize ccnet", "m.tgm"] {
         assert_near(
-            &folder.feed(&format!("lm score {model} --json"), r#"{"text": " CAFÉ 4\n2—OK"}"#).json()["perplexity"],
+            &folder
+                .feed(
+                    &format!("lm score {model} --json"),
+                    r#"{"text": " CAFÉ 4\n2—OK"}"#,
+                )
+                .json()["perplexity"],
             1.0,
             1e-6,
         );

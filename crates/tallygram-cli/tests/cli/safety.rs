@@ -6,8 +6,13 @@ use crate::support::{Folder, PROGRAM};
 /// A corpus whose model takes a while to write.
 fn with_corpus() -> Folder {
     let folder = Folder::new();
-    let words =
-        (0..400_000u64).map(|n| format!("w{}{}", n * n % 100_003, if n % 20 == 19 { '\n' } else { ' ' }));
+    let words = (0..400_000u64).map(|n| {
+        format!(
+            "w{}{}",
+            n * n % 100_003,
+            if n % 20 == 19 { '\n' } else { ' ' }
+        )
+    });
     folder.write("big.txt", words.collect::<String>());
     folder
 }
@@ -24,7 +29,11 @@ fn a_signal_while_writing_leaves_the_old_output() {
             .spawn()
             .unwrap();
         let is_filling = |name: &String| {
-            name.ends_with(".tmp") && folder.path(name).metadata().is_ok_and(|found| found.len() > 0)
+            name.ends_with(".tmp")
+                && folder
+                    .path(name)
+                    .metadata()
+                    .is_ok_and(|found| found.len() > 0)
         };
         while !folder.names().iter().any(is_filling) {
             assert!(child.try_wait().unwrap().is_none());
@@ -55,16 +64,23 @@ fn a_full_disk_leaves_the_old_output_and_names_the_folder() {
         folder
             .shell(&format!("ulimit -f 32; $T {job} -o {output}"))
             .fails(&[output, "make room in the folder /"]);
-        assert_eq!((folder.text(output).as_str(), folder.names()), ("precious", before));
+        assert_eq!(
+            (folder.text(output).as_str(), folder.names()),
+            ("precious", before)
+        );
     }
-    folder.shell("$T predict model.tgm big.txt > /dev/full").fails(&["No space"]);
+    folder
+        .shell("$T predict model.tgm big.txt > /dev/full")
+        .fails(&["No space"]);
 }
 
 #[test]
 fn an_input_is_never_overwritten() {
     let folder = Folder::new();
     let (model, data) = (folder.model_of("china.csv"), folder.read("china.csv"));
-    folder.shell("ln -s china.csv soft.csv; ln china.csv hard.csv; ln model.tgm model.csv").ok();
+    folder
+        .shell("ln -s china.csv soft.csv; ln china.csv hard.csv; ln model.tgm model.csv")
+        .ok();
     for job in [
         "train china.csv -o ./china.csv",
         "train china.csv -o soft.csv",
@@ -86,15 +102,25 @@ fn links_devices_and_permissions_are_respected() {
         "echo old > real.tgm; chmod 600 real.tgm; ln -s real.tgm link.tgm; $T train china.csv -q -o link.tgm
         test -L link.tgm && stat -c %a real.tgm && $T info <(cat real.tgm) | head -1
         $T lm convert positive.arpa --to arpa -o /dev/stdout | tail -1";
-    assert!(folder.shell(script).ok().out.split_whitespace().eq(["600", "kind", "classifier", "\\end\\"]));
+    assert!(folder.shell(script).ok().out.split_whitespace().eq([
+        "600",
+        "kind",
+        "classifier",
+        "\\end\\"
+    ]));
 }
 
 #[test]
 fn a_closed_pipe_is_a_quiet_success() {
     let folder = with_corpus();
     folder.model_of("china.csv");
-    for job in ["predict model.tgm big.txt", "lm score positive.arpa big.txt --json"] {
-        let run = folder.shell(&format!("set -o pipefail; $T {job} | head -1")).ok();
+    for job in [
+        "predict model.tgm big.txt",
+        "lm score positive.arpa big.txt --json",
+    ] {
+        let run = folder
+            .shell(&format!("set -o pipefail; $T {job} | head -1"))
+            .ok();
         assert_eq!((run.out.lines().count(), &*run.err), (1, ""));
     }
 }
@@ -103,13 +129,27 @@ fn a_closed_pipe_is_a_quiet_success() {
 fn a_pipe_is_answered_row_by_row() {
     let folder = Folder::new();
     folder.model_of("china.csv");
-    for rows in [["Tokyo", "Macao"], [r#"{"text": "Tokyo"}"#, r#"{"text": "Macao"}"#]] {
+    for rows in [
+        ["Tokyo", "Macao"],
+        [r#"{"text": "Tokyo"}"#, r#"{"text": "Macao"}"#],
+    ] {
         let mut command = Command::new("timeout");
-        command.args(["60", PROGRAM, "predict", "model.tgm", "-q"]).current_dir(folder.path(""));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        command
+            .args(["60", PROGRAM, "predict", "model.tgm", "-q"])
+            .current_dir(folder.path(""));
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
         for (row, label) in rows.iter().zip(['j', 'c']) {
-            child.stdin.as_mut().unwrap().write_all(format!("{row}\n").as_bytes()).unwrap();
+            child
+                .stdin
+                .as_mut()
+                .unwrap()
+                .write_all(format!("{row}\n").as_bytes())
+                .unwrap();
             assert!(answers.next().unwrap().unwrap().starts_with(label));
         }
         assert!(child.wait().unwrap().success());
@@ -121,7 +161,10 @@ fn damaged_and_newer_models_are_refused() {
     let folder = Folder::new();
     let model = folder.model_of("china.csv");
     for length in [0, 3, 20, 100, model.len() - 1] {
-        folder.write("m.tgm", &model[..length]).run("predict m.tgm").fails(&["m.tgm is damaged"]);
+        folder
+            .write("m.tgm", &model[..length])
+            .run("predict m.tgm")
+            .fails(&["m.tgm is damaged"]);
     }
     let altered = |at: usize, byte: u8| {
         let mut bytes = model.clone();
@@ -130,26 +173,44 @@ fn damaged_and_newer_models_are_refused() {
     };
     altered(model.len() - 2, 7).fails(&["checksum"]);
     altered(8, 2).fails(&["newer tallygram", "format version 2"]);
-    folder.run("predict china.csv model.tgm").fails(&["model comes before"]);
-    folder.run("lm train model.tgm -o m.tgm").fails(&["this is a model"]);
+    folder
+        .run("predict china.csv model.tgm")
+        .fails(&["model comes before"]);
+    folder
+        .run("lm train model.tgm -o m.tgm")
+        .fails(&["this is a model"]);
 }
 
 #[test]
 fn limits_are_met_with_a_refusal_under_a_memory_cap() {
     let folder = Folder::new();
     let capped = |source: &str, job: &str| {
-        folder.shell(&format!("({source}) | (ulimit -v 1048576; $T {job} --threads 2 -o m.tgm)"))
+        folder.shell(&format!(
+            "({source}) | (ulimit -v 1048576; $T {job} --threads 2 -o m.tgm)"
+        ))
     };
     let endless = "yes 'word ' | tr -d '\\n'";
     capped(endless, "lm train").fails(&["line 1", "256 MB"]);
-    capped(&format!("printf '{{\"text\": \"'; {endless}"), "train --format jsonl")
-        .fails(&["line 1", "256 MB"]);
-    capped("printf 'text,label\\na,b\\n\"open'; yes words,x", "train --format csv")
-        .fails(&["256 MB", "unclosed quote"]);
-    capped("echo text,label; seq 100000000 | sed 's/^/some words,/'", "train --format csv")
-        .fails(&["50000", "unique ids"]);
-    capped("printf 'text,label'; seq -s, 5000000; echo a,b", "train --format csv")
-        .fails(&["columns", "limit"]);
+    capped(
+        &format!("printf '{{\"text\": \"'; {endless}"),
+        "train --format jsonl",
+    )
+    .fails(&["line 1", "256 MB"]);
+    capped(
+        "printf 'text,label\\na,b\\n\"open'; yes words,x",
+        "train --format csv",
+    )
+    .fails(&["256 MB", "unclosed quote"]);
+    capped(
+        "echo text,label; seq 100000000 | sed 's/^/some words,/'",
+        "train --format csv",
+    )
+    .fails(&["50000", "unique ids"]);
+    capped(
+        "printf 'text,label'; seq -s, 5000000; echo a,b",
+        "train --format csv",
+    )
+    .fails(&["columns", "limit"]);
 }
 
 #[test]
@@ -157,11 +218,14 @@ fn streaming_needs_no_more_memory_than_a_small_part_of_the_input() {
     let folder = Folder::new();
     folder.model_of("china.csv");
     let line = "Tokyo Japan fun film ".repeat(50);
-    for job in
-        ["predict model.tgm | wc -l", "lm score positive.arpa | wc -l", "predict model.tgm -o o.csv.zst 2>&1"]
-    {
-        let run =
-            folder.shell(&format!("yes '{line}' | head -n 100000 | (ulimit -d 60000; $T --threads 2 {job})"));
+    for job in [
+        "predict model.tgm | wc -l",
+        "lm score positive.arpa | wc -l",
+        "predict model.tgm -o o.csv.zst 2>&1",
+    ] {
+        let run = folder.shell(&format!(
+            "yes '{line}' | head -n 100000 | (ulimit -d 60000; $T --threads 2 {job})"
+        ));
         assert!(run.ok().out.contains("100000"));
     }
 }

@@ -19,9 +19,13 @@ pub struct Run {
 impl Folder {
     pub fn new() -> Self {
         let folder = Self(TempDir::new().unwrap());
-        for example in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")).unwrap() {
+        for example in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")).unwrap()
+        {
             let example = example.unwrap();
-            folder.write(example.file_name().to_str().unwrap(), fs::read(example.path()).unwrap());
+            folder.write(
+                example.file_name().to_str().unwrap(),
+                fs::read(example.path()).unwrap(),
+            );
         }
         folder
     }
@@ -46,8 +50,9 @@ impl Folder {
 
     pub fn names(&self) -> Vec<String> {
         let entries = fs::read_dir(self.0.path()).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -55,7 +60,11 @@ impl Folder {
     /// Runs the program. Arguments are separated by spaces; `␣` is a space within one.
     pub fn feed(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Run {
         let mut command = Command::new(PROGRAM);
-        command.args(arguments.split(' ').map(|argument| argument.replace('␣', " ")));
+        command.args(
+            arguments
+                .split(' ')
+                .map(|argument| argument.replace('␣', " ")),
+        );
         self.finish(command.write_stdin(input))
     }
 
@@ -69,18 +78,28 @@ impl Folder {
     }
 
     fn finish(&self, command: &mut Command) -> Run {
-        let output =
-            command.current_dir(self.0.path()).timeout(std::time::Duration::from_secs(120)).output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let output = command
+            .current_dir(self.0.path())
+            .timeout(std::time::Duration::from_secs(120))
+            .output()
+            .unwrap();
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         assert!(!err.contains("panicked"), "{err}");
-        Run { status: output.status.code(), out, err }
+        Run {
+            status: output.status.code(),
+            out,
+            err,
+        }
     }
 
     /// The bytes of the naive Bayes model that these arguments give.
     #[track_caller]
     pub fn model_of(&self, arguments: &str) -> Vec<u8> {
-        self.run(&format!("train {arguments} --method multinomial -o model.tgm")).ok();
+        self.run(&format!(
+            "train {arguments} --method multinomial -o model.tgm"
+        ))
+        .ok();
         self.read("model.tgm")
     }
 }
@@ -115,7 +134,11 @@ impl Run {
 
     #[track_caller]
     pub fn rows(self) -> Vec<Value> {
-        self.ok().out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.ok()
+            .out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     #[track_caller]
@@ -128,7 +151,9 @@ impl Run {
 #[track_caller]
 pub fn assert_near(found: &Value, expected: f64, tolerance: f64) {
     assert!(
-        found.as_f64().is_some_and(|found| (found - expected).abs() <= tolerance),
+        found
+            .as_f64()
+            .is_some_and(|found| (found - expected).abs() <= tolerance),
         "{found} is not {expected}"
     );
 }

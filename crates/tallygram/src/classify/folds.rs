@@ -25,7 +25,9 @@ pub(crate) fn for_each_fold(
 ) -> Result<()> {
     let monitor = dataset.monitor();
     if folds < 2 {
-        return Err(Error::Setting("cross-validation needs at least 2 folds".into()));
+        return Err(Error::Setting(
+            "cross-validation needs at least 2 folds".into(),
+        ));
     }
     let recipe = Recipe::new(options, monitor)?;
     let examples = Examples::read(dataset, options.multi_label)?;
@@ -57,9 +59,10 @@ pub(crate) fn for_each_fold(
     for fold in 0..folds {
         let rest = rows.select(|row| (fold_of[row] != fold).into())?;
         let model = match parts.get(fold) {
-            _ if rest.classes.len() == 0 => {
-                Err(Error::Data(format!("{}: too few rows have a label", dataset.name())))
-            }
+            _ if rest.classes.len() == 0 => Err(Error::Data(format!(
+                "{}: too few rows have a label",
+                dataset.name()
+            ))),
             Some(part) => trainer.on_counts(&all.minus(part)?, None),
             None => trainer.on_rows(&rest, &Monitor::default()),
         };
@@ -71,7 +74,13 @@ pub(crate) fn for_each_fold(
                 .map(|&label| rows.classes.labels[label as usize].clone())
                 .collect(),
         };
-        test(&model?, (0..rows.len()).filter(|&row| fold_of[row] == fold).map(held_out).collect())?;
+        test(
+            &model?,
+            (0..rows.len())
+                .filter(|&row| fold_of[row] == fold)
+                .map(held_out)
+                .collect(),
+        )?;
         monitor.advance(1);
     }
     Ok(())
@@ -81,10 +90,16 @@ fn warn_of_leaks(rows: &Selection<'_>, fold_of: &[usize], monitor: &Monitor) {
     // For each text: its first fold, whether it is in another too, and its number of rows.
     let mut texts = HashMap::<String, (usize, bool, usize)>::new();
     for (row, &fold) in fold_of.iter().enumerate() {
-        let seen = texts.entry(rows.document(row).text.trim().to_lowercase()).or_insert((fold, false, 0));
+        let seen = texts
+            .entry(rows.document(row).text.trim().to_lowercase())
+            .or_insert((fold, false, 0));
         *seen = (seen.0, seen.1 || seen.0 != fold, seen.2 + 1);
     }
-    let leaked: usize = texts.values().filter(|seen| seen.1).map(|seen| seen.2).sum();
+    let leaked: usize = texts
+        .values()
+        .filter(|seen| seen.1)
+        .map(|seen| seen.2)
+        .sum();
     if leaked > 0 {
         monitor.warn(format!(
             "{leaked} of the {} test texts also occur in rows used for training, so the figures may be higher than on new text; remove the duplicates to be sure",

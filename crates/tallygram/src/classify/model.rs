@@ -46,15 +46,23 @@ pub(super) enum Origin {
 
 impl Classifier {
     pub(crate) fn of_container(container: Container) -> Result<Self> {
-        let (recipe, classes): (Recipe, Classes) =
-            (container.description("recipe")?, container.description("classes")?);
+        let (recipe, classes): (Recipe, Classes) = (
+            container.description("recipe")?,
+            container.description("classes")?,
+        );
         let calibration: Option<Calibration> = container.description("calibration")?;
-        let fits = calibration.as_ref().is_none_or(|calibration| calibration.bias.len() == classes.len());
+        let fits = calibration
+            .as_ref()
+            .is_none_or(|calibration| calibration.bias.len() == classes.len());
         if recipe.check().is_err() || !classes.is_sound() || !fits {
             return Err(container.damaged("its settings are inconsistent"));
         }
         let engine = match recipe.method.is_counted() {
-            true => counted::engine(Counts::load(&container, classes.clone())?, &recipe, &container.name)?,
+            true => counted::engine(
+                Counts::load(&container, classes.clone())?,
+                &recipe,
+                &container.name,
+            )?,
             false => Box::new(Linear::load(&container, &recipe, &classes)?),
         };
         let (head, tokenizer, columns) = (
@@ -75,21 +83,39 @@ impl Classifier {
     /// With `is_imitated`, the labels and the probabilities are just as fastText reports them.
     pub(crate) fn of_fasttext(bytes: Section, name: &str, is_imitated: bool) -> Result<Self> {
         let model = FastText::open(bytes.clone(), name, is_imitated)?;
-        let bare =
-            |label: &String| canonical_label(label.strip_prefix("__label__").unwrap_or(label)).into_owned();
+        let bare = |label: &String| {
+            canonical_label(label.strip_prefix("__label__").unwrap_or(label)).into_owned()
+        };
         let (labels, label_rows): (_, Vec<u64>) = model
             .labels
             .iter()
-            .map(|(label, rows)| (if is_imitated { label.clone() } else { bare(label) }, *rows))
+            .map(|(label, rows)| {
+                (
+                    if is_imitated {
+                        label.clone()
+                    } else {
+                        bare(label)
+                    },
+                    *rows,
+                )
+            })
             .unzip();
-        let all = label_rows.iter().map(|&rows| rows as f64).sum::<f64>().max(1.0);
+        let all = label_rows
+            .iter()
+            .map(|&rows| rows as f64)
+            .sum::<f64>()
+            .max(1.0);
         Ok(Self(Arc::new(Parts {
             head: Head::plain(
                 Link::Exponential,
                 label_rows.iter().map(|&rows| rows as f64 / all).collect(),
                 vec![0.0; label_rows.len()],
             ),
-            classes: Classes { labels, label_rows, ..Classes::default() },
+            classes: Classes {
+                labels,
+                label_rows,
+                ..Classes::default()
+            },
             columns: Columns::default(),
             tokenizer: Tokenizer::new(Splitting::Whitespace, Case::Keep),
             engine: Box::new(model),
@@ -107,7 +133,10 @@ impl Classifier {
         for (label, model, prior) in classes {
             let label = canonical_label(label.as_ref());
             if labels.iter().any(|other| *other == label) {
-                return Err(Error::Setting(format!("the class {} is given twice", excerpt(&label))));
+                return Err(Error::Setting(format!(
+                    "the class {} is given twice",
+                    excerpt(&label)
+                )));
             }
             labels.push(label.into_owned());
             models.push(model);
@@ -120,13 +149,22 @@ impl Classifier {
             ));
         }
         priors.iter_mut().for_each(|prior| *prior /= sum);
-        let bias = priors.iter().map(|&prior| if prior > 0.0 { prior.ln() } else { -1e300 }).collect();
+        let bias = priors
+            .iter()
+            .map(|&prior| if prior > 0.0 { prior.ln() } else { -1e300 })
+            .collect();
         Ok(Self(Arc::new(Parts {
-            classes: Classes { labels, ..Classes::default() },
+            classes: Classes {
+                labels,
+                ..Classes::default()
+            },
             columns: Columns::default(),
             tokenizer: models[0].tokenizer().clone(),
             head: Head::plain(Link::Softmax, priors, bias),
-            engine: Box::new(Finished { models: models.clone(), options }),
+            engine: Box::new(Finished {
+                models: models.clone(),
+                options,
+            }),
             origin: Origin::LanguageModels(models),
         })))
     }
@@ -157,20 +195,27 @@ impl Classifier {
         match &self.0.origin {
             Origin::Trained(own) => return own.0.fingerprint(),
             Origin::FastText(bytes) => parts.add("fasttext", bytes.clone()),
-            Origin::LanguageModels(models) => {
-                parts.describe("models", &Vec::from_iter(models.iter().map(LanguageModel::fingerprint)))
-            }
+            Origin::LanguageModels(models) => parts.describe(
+                "models",
+                &Vec::from_iter(models.iter().map(LanguageModel::fingerprint)),
+            ),
         }
         parts.fingerprint()
     }
 
     fn recipe(&self) -> Option<&Recipe> {
-        if let Origin::Trained(own) = &self.0.origin { Some(&own.1) } else { None }
+        if let Origin::Trained(own) = &self.0.origin {
+            Some(&own.1)
+        } else {
+            None
+        }
     }
 
     /// Writes the classifier, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.own("saved")?.0.save(path.as_ref(), &Monitor::default())
+        self.own("saved")?
+            .0
+            .save(path.as_ref(), &Monitor::default())
     }
 
     /// The same classifier with a remark of the caller's, which is saved with it and survives updates.
@@ -182,7 +227,11 @@ impl Classifier {
 
     /// What [`with_remark`](Self::with_remark) gave it.
     pub fn remark(&self) -> Option<String> {
-        self.own("given a remark").ok()?.0.description("remark").ok()
+        self.own("given a remark")
+            .ok()?
+            .0
+            .description("remark")
+            .ok()
     }
 
     /// The prediction for a text. For many texts, use a [`Predictor`].
@@ -197,7 +246,14 @@ impl Classifier {
 
     /// A predictor for one thread.
     pub fn predictor(&self, options: PredictOptions) -> Predictor<'_> {
-        let Parts { classes, columns, tokenizer, head, engine, .. } = &*self.0;
+        let Parts {
+            classes,
+            columns,
+            tokenizer,
+            head,
+            engine,
+            ..
+        } = &*self.0;
         Predictor::new(classes, columns, head, engine.weigher(tokenizer), options)
     }
 
@@ -215,7 +271,12 @@ impl Classifier {
                 .collect::<Vec<_>>())
         };
         dataset
-            .read(self.request(false), |_| self.predictor(options), work, |block| consume(&block))
+            .read(
+                self.request(false),
+                |_| self.predictor(options),
+                work,
+                |block| consume(&block),
+            )
             .map(drop)
     }
 
@@ -260,10 +321,16 @@ impl Classifier {
 
     /// The settings that its method used, under the names of `train`'s flags.
     pub fn settings(&self) -> serde_json::Map<String, serde_json::Value> {
-        let Some(recipe) = self.recipe() else { return Default::default() };
-        let (is_lm, is_counted) = (recipe.method == Method::LanguageModel, recipe.method.is_counted());
-        let mut settings: serde_json::Map<_, _> =
-            serde_json::to_value(recipe).and_then(serde_json::from_value).unwrap_or_default();
+        let Some(recipe) = self.recipe() else {
+            return Default::default();
+        };
+        let (is_lm, is_counted) = (
+            recipe.method == Method::LanguageModel,
+            recipe.method.is_counted(),
+        );
+        let mut settings: serde_json::Map<_, _> = serde_json::to_value(recipe)
+            .and_then(serde_json::from_value)
+            .unwrap_or_default();
         settings["dictionaries"] = recipe.dictionaries.keys().map(String::as_str).collect();
         settings["at_least_one"] = self.0.head.fitted.at_least_one.into();
         settings.retain(|name, _| match name.as_str() {
@@ -306,6 +373,10 @@ impl Classifier {
 
     /// Checks every byte of the file against its checksums. Opening does so only up to 64 MB.
     pub fn verify(&self) -> Result<()> {
-        if let Origin::Trained(own) = &self.0.origin { own.0.verify() } else { Ok(()) }
+        if let Origin::Trained(own) = &self.0.origin {
+            own.0.verify()
+        } else {
+            Ok(())
+        }
     }
 }

@@ -119,7 +119,13 @@ pub struct TrainOptions {
 
 impl Default for TrainOptions {
     fn default() -> Self {
-        let crate::lm::TrainOptions { order, smoothing, boundaries, alpha, .. } = Default::default();
+        let crate::lm::TrainOptions {
+            order,
+            smoothing,
+            boundaries,
+            alpha,
+            ..
+        } = Default::default();
         Self {
             method: Method::Auto,
             alpha,

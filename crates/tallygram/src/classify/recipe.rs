@@ -55,24 +55,38 @@ impl Recipe {
         macro_rules! used_if {
             ($is_used:expr, $field:ident, $flag:literal) => {{
                 idle.extend((!$is_used && options.$field != usual.$field).then_some($flag));
-                if $is_used { options.$field.clone() } else { usual.$field.clone() }
+                if $is_used {
+                    options.$field.clone()
+                } else {
+                    usual.$field.clone()
+                }
             }};
         }
         let lengths = |given: Option<RangeInclusive<usize>>, bayes, linear| {
-            given
-                .map_or(if is_linear { linear } else { bayes }, |range| Lengths(*range.start(), *range.end()))
+            given.map_or(if is_linear { linear } else { bayes }, |range| {
+                Lengths(*range.start(), *range.end())
+            })
         };
         let features = used_if!(!is_lm, features, "--feature");
         let mut recipe = Self {
             method,
-            alpha: used_if!(!is_linear && (!is_lm || options.smoothing == Smoothing::AddK), alpha, "--alpha"),
-            ngrams: lengths(used_if!(!is_lm, ngrams, "--ngrams"), Lengths(1, 1), Lengths(1, 2)),
+            alpha: used_if!(
+                !is_linear && (!is_lm || options.smoothing == Smoothing::AddK),
+                alpha,
+                "--alpha"
+            ),
+            ngrams: lengths(
+                used_if!(!is_lm, ngrams, "--ngrams"),
+                Lengths(1, 1),
+                Lengths(1, 2),
+            ),
             char_ngrams: lengths(
                 used_if!(!is_lm, char_ngrams, "--char-ngrams"),
                 Lengths::NONE,
                 Lengths(2, 5),
             ),
-            binary: used_if!(!is_linear && !is_lm, binary, "--binary") || method == Method::Bernoulli,
+            binary: used_if!(!is_linear && !is_lm, binary, "--binary")
+                || method == Method::Bernoulli,
             prior: options.prior,
             one_vs_rest: options.one_vs_rest && !is_linear,
             at_least_one: options.at_least_one,
@@ -87,7 +101,9 @@ impl Recipe {
             boundaries: used_if!(is_lm, boundaries, "--no-boundaries"),
         };
         for (name, entries) in &mut recipe.dictionaries {
-            entries.iter_mut().for_each(|entry| *entry = options.tokenizer.tokenize(entry.trim()).join(" "));
+            entries
+                .iter_mut()
+                .for_each(|entry| *entry = options.tokenizer.tokenize(entry.trim()).join(" "));
             entries.retain(|entry| !entry.is_empty());
             entries.sort_unstable();
             entries.dedup();
@@ -99,24 +115,41 @@ impl Recipe {
         }
         recipe.check()?;
         if !idle.is_empty() {
-            monitor.warn(format!("this method, {method}, has no use for {}", idle.join(", ")));
+            monitor.warn(format!(
+                "this method, {method}, has no use for {}",
+                idle.join(", ")
+            ));
         }
         Ok(recipe)
     }
 
     pub fn check(&self) -> Result<()> {
-        let is_sound = |Lengths(low, high)| low <= high && high <= LONGEST_NGRAM && (low > 0 || high == 0);
+        let is_sound =
+            |Lengths(low, high)| low <= high && high <= LONGEST_NGRAM && (low > 0 || high == 0);
         if !is_sound(self.ngrams) || !is_sound(self.char_ngrams) {
-            let problem =
-                format!("the lengths of n-grams must be from 1 to {LONGEST_NGRAM}, as in 1-2, or 0 for none");
+            let problem = format!(
+                "the lengths of n-grams must be from 1 to {LONGEST_NGRAM}, as in 1-2, or 0 for none"
+            );
             return Err(Error::Setting(problem));
         } else if self.method == Method::LanguageModel && self.max_size.is_some() {
-            let problem =
-                "--method lm cannot drop counts to meet --max-size; lower --order, or choose another method";
+            let problem = "--method lm cannot drop counts to meet --max-size; lower --order, or choose another method";
             return Err(Error::Setting(problem.into()));
         }
-        let Self { order, smoothing, boundaries, alpha, .. } = *self;
-        lm::TrainOptions { order, smoothing, boundaries, alpha, ..Default::default() }.check()
+        let Self {
+            order,
+            smoothing,
+            boundaries,
+            alpha,
+            ..
+        } = *self;
+        lm::TrainOptions {
+            order,
+            smoothing,
+            boundaries,
+            alpha,
+            ..Default::default()
+        }
+        .check()
     }
 
     pub fn resamples(&self) -> bool {
@@ -130,11 +163,16 @@ impl Recipe {
     /// Why the model is more than the sum of its rows' counts, if it is.
     pub fn inexactness(&self) -> Option<&'static str> {
         let causes = [
-            (!self.method.is_counted(), "is linear (--method auto or svm)"),
+            (
+                !self.method.is_counted(),
+                "is linear (--method auto or svm)",
+            ),
             (self.calibrate, "is calibrated"),
             (self.max_size.is_some(), "is trimmed to a size"),
             (self.resamples(), "was trained on resampled rows"),
         ];
-        causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause))
+        causes
+            .into_iter()
+            .find_map(|(holds, cause)| holds.then_some(cause))
     }
 }

@@ -19,19 +19,34 @@ use crate::{Error, Monitor, Result};
 impl Classifier {
     /// Learns from the texts and labels of `dataset`. Rows that lack either are counted in a warning.
     pub fn train(dataset: &Dataset, options: &TrainOptions) -> Result<Self> {
-        let (recipe, tokenizer, monitor) =
-            (&Recipe::new(options, dataset.monitor())?, &options.tokenizer, dataset.monitor());
+        let (recipe, tokenizer, monitor) = (
+            &Recipe::new(options, dataset.monitor())?,
+            &options.tokenizer,
+            dataset.monitor(),
+        );
         if recipe.calibrate || recipe.resamples() {
             let examples = Examples::read(dataset, options.multi_label)?;
             let rows = examples.all();
             rows.classes.review(dataset, options)?;
-            return Trainer { recipe, tokenizer, columns: &examples.columns, seed: options.seed }
-                .on_rows(&rows, monitor);
+            return Trainer {
+                recipe,
+                tokenizer,
+                columns: &examples.columns,
+                seed: options.seed,
+            }
+            .on_rows(&rows, monitor);
         }
         let request = training_request(None, options.multi_label);
-        let (counts, columns) = Counts::of_dataset(dataset, request, &Featurizer::new(recipe)?, tokenizer)?;
+        let (counts, columns) =
+            Counts::of_dataset(dataset, request, &Featurizer::new(recipe)?, tokenizer)?;
         counts.classes.review(dataset, options)?;
-        Trainer { recipe, tokenizer, columns: &columns, seed: options.seed }.on_counts(&counts, None)
+        Trainer {
+            recipe,
+            tokenizer,
+            columns: &columns,
+            seed: options.seed,
+        }
+        .on_counts(&counts, None)
     }
 }
 
@@ -58,17 +73,22 @@ impl Trainer<'_> {
         let rows = rows.resampled(self.recipe.balance, self.seed)?;
         if self.recipe.method.is_counted() {
             let counts = self.count(&rows)?;
-            let calibration =
-                if self.recipe.calibrate { self.calibrate(&rows, &counts, monitor)? } else { None };
+            let calibration = if self.recipe.calibrate {
+                self.calibrate(&rows, &counts, monitor)?
+            } else {
+                None
+            };
             return self.on_counts(&counts, calibration);
         }
-        let mut learner = linear::Learner::new(&rows, self.recipe, self.tokenizer, self.seed, monitor)?;
+        let mut learner =
+            linear::Learner::new(&rows, self.recipe, self.tokenizer, self.seed, monitor)?;
         let store = |learned: &linear::Learned, features: usize| {
             let mut container = self.container(&rows.classes, Some(&learned.calibration));
             learned.store(features, &mut container).map(|()| container)
         };
         let mut learned = learner.learn(monitor)?;
-        let (mut container, kept) = self.largest(learned.len(), |features| store(&learned, features))?;
+        let (mut container, kept) =
+            self.largest(learned.len(), |features| store(&learned, features))?;
         if kept < learned.len() {
             // The features that remain make up for the others, and their rows grow somewhat.
             learner.keep(&learned, kept - kept / 32);
@@ -82,19 +102,31 @@ impl Trainer<'_> {
         Counts::of_rows(rows, &Featurizer::new(self.recipe)?, self.tokenizer)
     }
 
-    pub fn on_counts(&self, counts: &Counts, calibration: Option<Calibration>) -> Result<Classifier> {
+    pub fn on_counts(
+        &self,
+        counts: &Counts,
+        calibration: Option<Calibration>,
+    ) -> Result<Classifier> {
         let ranked = std::cell::LazyCell::new(|| counts.by_strength());
         let store = |features: usize| {
             let mut container = self.container(&counts.classes, calibration.as_ref());
-            if features < counts.features() { counts.only(&ranked[..features]) } else { counts.clone() }
-                .store(&mut container);
+            if features < counts.features() {
+                counts.only(&ranked[..features])
+            } else {
+                counts.clone()
+            }
+            .store(&mut container);
             Ok(container)
         };
         Classifier::of_container(self.largest(counts.features(), store)?.0)
     }
 
     /// The container with the most of `all` features that is within the size limit, and their number.
-    fn largest(&self, all: usize, store: impl Fn(usize) -> Result<Container>) -> Result<(Container, usize)> {
+    fn largest(
+        &self,
+        all: usize,
+        store: impl Fn(usize) -> Result<Container>,
+    ) -> Result<(Container, usize)> {
         let (whole, limit) = (store(all)?, self.recipe.max_size.unwrap_or(u64::MAX));
         if limit == u64::MAX || whole.file_size() <= limit {
             return Ok((whole, all));
@@ -124,9 +156,20 @@ impl Trainer<'_> {
         monitor: &Monitor,
     ) -> Result<Option<Calibration>> {
         let (classes, weights) = (&rows.classes, rows.relative_weights(self.recipe.balance));
-        let link = if classes.multi_label { Link::Sigmoids } else { Link::Softmax };
-        let priors: Vec<f64> = classes.shares().map(|share| link.score_of(share).min(30.0)).collect();
-        let mut held = HeldOut { classes: classes.len(), independent: classes.multi_label, rows: Vec::new() };
+        let link = if classes.multi_label {
+            Link::Sigmoids
+        } else {
+            Link::Softmax
+        };
+        let priors: Vec<f64> = classes
+            .shares()
+            .map(|share| link.score_of(share).min(30.0))
+            .collect();
+        let mut held = HeldOut {
+            classes: classes.len(),
+            independent: classes.multi_label,
+            rows: Vec::new(),
+        };
         let mut signals: [Vec<f32>; 3] = Default::default();
         let folds = rows.held_out(self.seed, monitor);
         monitor.stage("calibrating", Some(folds.len() as u64));
@@ -146,8 +189,11 @@ impl Trainer<'_> {
             let start = || model.predictor(PredictOptions::default());
             let (outcomes, _) = parallel::map(fold.iter(), start, |predictor, &row| {
                 let (evidence, known) = predictor.evidence(rows.document(row));
-                let base =
-                    if classes.multi_label { 0.0 } else { evidence.iter().copied().fold(f64::MIN, f64::max) };
+                let base = if classes.multi_label {
+                    0.0
+                } else {
+                    evidence.iter().copied().fold(f64::MIN, f64::max)
+                };
                 (
                     row,
                     known,
@@ -166,10 +212,19 @@ impl Trainer<'_> {
         }
         Ok((!held.rows.is_empty()).then(|| {
             let blend = held.fit(&signals.each_ref().map(Vec::as_slice), &[0.0, 0.0, 1.0]);
-            let bias =
-                blend.bias.iter().zip(&priors).map(|(bias, prior)| bias + blend.weights[2] * prior).collect();
+            let bias = blend
+                .bias
+                .iter()
+                .zip(&priors)
+                .map(|(bias, prior)| bias + blend.weights[2] * prior)
+                .collect();
             let at_least_one = self.recipe.at_least_one == Some(true);
-            Calibration { scale: [blend.weights[0], blend.weights[1]], bias, cutoff: 0.0, at_least_one }
+            Calibration {
+                scale: [blend.weights[0], blend.weights[1]],
+                bias,
+                cutoff: 0.0,
+                at_least_one,
+            }
         }))
     }
 }

@@ -14,7 +14,10 @@ impl Classifier {
     /// model that is not calibrated, trimmed or resampled can do this.
     pub fn with_rows(&self, dataset: &Dataset) -> Result<Self> {
         let (counts, recipe) = self.counts("updated")?;
-        self.with_counts(&Counts::sum(&[counts, self.count(dataset, recipe)?])?, recipe)
+        self.with_counts(
+            &Counts::sum(&[counts, self.count(dataset, recipe)?])?,
+            recipe,
+        )
     }
 
     /// Likewise without the rows of `dataset`, which must be among those that it learned.
@@ -26,39 +29,57 @@ impl Classifier {
                 dataset.name()
             ))
         };
-        let rest = counts.minus(&self.count(dataset, recipe)?).map_err(|_| foreign())?;
+        let rest = counts
+            .minus(&self.count(dataset, recipe)?)
+            .map_err(|_| foreign())?;
         if rest.classes.len() == 0 {
             return Err(Error::Data(format!(
                 "{}: without these rows, nothing would be left of the model",
                 dataset.name()
             )));
         }
-        self.with_counts(&rest, recipe)
-            .map_err(|error| if let Error::Damaged { .. } = error { foreign() } else { error })
+        self.with_counts(&rest, recipe).map_err(|error| {
+            if let Error::Damaged { .. } = error {
+                foreign()
+            } else {
+                error
+            }
+        })
     }
 
     /// The model that training on the rows of all of `models` gives. They must have the same settings.
     pub fn merge(models: &[Self]) -> Result<Self> {
-        let first = models.first().ok_or_else(|| Error::Setting("there is no model to merge".into()))?;
+        let first = models
+            .first()
+            .ok_or_else(|| Error::Setting("there is no model to merge".into()))?;
         let (container, recipe) = first.own("merged")?;
         let mut parts = Vec::new();
         for model in models {
-            let ((counts, own), (ours, theirs)) =
-                (model.counts("merged")?, (first.settings(), model.settings()));
-            let fields = |model: &Self| (model.columns().categories.clone(), model.columns().numbers.clone());
-            let difference =
-                match ours.iter().find(|&(name, value)| theirs.get(name).is_some_and(|own| own != value)) {
-                    Some((name, value)) => format!("{name} ({}, not {value})", theirs[name]),
-                    None if own != recipe => "dictionaries".into(),
-                    None if model.tokenizer() != first.tokenizer() => {
-                        format!("tokeniser ({})", model.tokenizer().flags())
-                    }
-                    None if fields(model) != fields(first) => "categories or numbers".into(),
-                    None => {
-                        parts.push(counts);
-                        continue;
-                    }
-                };
+            let ((counts, own), (ours, theirs)) = (
+                model.counts("merged")?,
+                (first.settings(), model.settings()),
+            );
+            let fields = |model: &Self| {
+                (
+                    model.columns().categories.clone(),
+                    model.columns().numbers.clone(),
+                )
+            };
+            let difference = match ours
+                .iter()
+                .find(|&(name, value)| theirs.get(name).is_some_and(|own| own != value))
+            {
+                Some((name, value)) => format!("{name} ({}, not {value})", theirs[name]),
+                None if own != recipe => "dictionaries".into(),
+                None if model.tokenizer() != first.tokenizer() => {
+                    format!("tokeniser ({})", model.tokenizer().flags())
+                }
+                None if fields(model) != fields(first) => "categories or numbers".into(),
+                None => {
+                    parts.push(counts);
+                    continue;
+                }
+            };
             let problem = format!(
                 "it differs from {} in its {difference}, so their counts cannot be added",
                 container.name
@@ -82,18 +103,30 @@ impl Classifier {
 
     fn count(&self, dataset: &Dataset, recipe: &Recipe) -> Result<Counts> {
         let request = training_request(Some(self.columns()), self.is_multi_label());
-        let (counts, _) = Counts::of_dataset(dataset, request, &Featurizer::new(recipe)?, self.tokenizer())?;
+        let (counts, _) = Counts::of_dataset(
+            dataset,
+            request,
+            &Featurizer::new(recipe)?,
+            self.tokenizer(),
+        )?;
         if counts.classes.rows == 0 {
-            dataset
-                .monitor()
-                .warn(format!("{}: there is no row with both a text and a label", dataset.name()));
+            dataset.monitor().warn(format!(
+                "{}: there is no row with both a text and a label",
+                dataset.name()
+            ));
         }
         Ok(counts)
     }
 
     fn with_counts(&self, counts: &Counts, recipe: &Recipe) -> Result<Self> {
-        let model = Trainer { recipe, tokenizer: self.tokenizer(), columns: self.columns(), seed: 0 }
-            .on_counts(counts, None)?;
-        self.remark().map_or(Ok(model.clone()), |remark| model.with_remark(&remark))
+        let model = Trainer {
+            recipe,
+            tokenizer: self.tokenizer(),
+            columns: self.columns(),
+            seed: 0,
+        }
+        .on_counts(counts, None)?;
+        self.remark()
+            .map_or(Ok(model.clone()), |remark| model.with_remark(&remark))
     }
 }

@@ -21,7 +21,9 @@ pub struct WriteOptions {
 
 impl Default for WriteOptions {
     fn default() -> Self {
-        Self { escape_formulas: true }
+        Self {
+            escape_formulas: true,
+        }
     }
 }
 
@@ -35,22 +37,39 @@ pub(super) fn annotate<S: Send>(
     start: impl Fn() -> S + Sync,
     results: impl Fn(&mut S, &Rows) -> Vec<Value> + Sync,
 ) -> Result<u64> {
-    let choices = ".csv, .tsv, .xlsx, .jsonl, .json or .parquet, which .gz, .zst, .xz or .bz2 may follow";
+    let choices =
+        ".csv, .tsv, .xlsx, .jsonl, .json or .parquet, which .gz, .zst, .xz or .bz2 may follow";
     let format = format_of(path)?.ok_or_else(|| {
-        Error::Setting(format!("{}: the output's name must end in {choices}", path.display()))
+        Error::Setting(format!(
+            "{}: the output's name must end in {choices}",
+            path.display()
+        ))
     })?;
     check_output(path, dataset.files())?;
-    let (destination, mut written) =
-        (Destination { path, format, columns, escape_formulas: options.escape_formulas }, 0);
+    let (destination, mut written) = (
+        Destination {
+            path,
+            format,
+            columns,
+            escape_formulas: options.escape_formulas,
+        },
+        0,
+    );
     let work = |state: &mut S, rows: &Rows| {
         Ok((
             rows.len(),
-            destination.prepare(rows, &Vec::from_iter(results(state, rows).into_iter().map(Some)))?,
+            destination.prepare(
+                rows,
+                &Vec::from_iter(results(state, rows).into_iter().map(Some)),
+            )?,
         ))
     };
     destination.write(dataset.monitor(), |sink| {
         dataset.read(
-            Request { whole: true, ..request },
+            Request {
+                whole: true,
+                ..request
+            },
             |_| start(),
             work,
             |(rows, part)| {

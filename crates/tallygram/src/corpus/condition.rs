@@ -20,7 +20,12 @@ pub struct Condition {
 
 #[derive(Clone, Debug)]
 enum Test {
-    Labels { classifier: Classifier, labels: Vec<usize>, least: f64, keeps: bool },
+    Labels {
+        classifier: Classifier,
+        labels: Vec<usize>,
+        least: f64,
+        keeps: bool,
+    },
     Perplexity(Box<LanguageModel>, RangeInclusive<f64>),
 }
 
@@ -39,9 +44,15 @@ impl Condition {
     pub fn perplexity(model: LanguageModel, range: RangeInclusive<f64>) -> Result<Self> {
         let description = format!("perplexity from {} to {}", range.start(), range.end());
         if range.is_empty() {
-            return Err(Error::Setting(format!("no row has a {description}; the least comes first")));
+            return Err(Error::Setting(format!(
+                "no row has a {description}; the least comes first"
+            )));
         }
-        Ok(Self { test: Test::Perplexity(model.into(), range), column: "perplexity".into(), description })
+        Ok(Self {
+            test: Test::Perplexity(model.into(), range),
+            column: "perplexity".into(),
+            description,
+        })
     }
 
     fn of_labels(classifier: Classifier, names: &[&str], least: f64, keeps: bool) -> Result<Self> {
@@ -52,16 +63,20 @@ impl Condition {
         }
         let known = classifier.labels();
         let find = |name: &&str| {
-            let spellings = [*name, name.strip_prefix("__label__").unwrap_or(name)].map(canonical_label);
-            spellings.iter().find_map(|name| known.iter().position(|label| label == name)).ok_or_else(|| {
-                let mut sorted = known.to_vec();
-                sorted.sort();
-                Error::Data(format!(
-                    "the model has no label {}; its labels are {}",
-                    excerpt(name),
-                    some_of(sorted, 300)
-                ))
-            })
+            let spellings =
+                [*name, name.strip_prefix("__label__").unwrap_or(name)].map(canonical_label);
+            spellings
+                .iter()
+                .find_map(|name| known.iter().position(|label| label == name))
+                .ok_or_else(|| {
+                    let mut sorted = known.to_vec();
+                    sorted.sort();
+                    Error::Data(format!(
+                        "the model has no label {}; its labels are {}",
+                        excerpt(name),
+                        some_of(sorted, 300)
+                    ))
+                })
         };
         let labels = names.iter().map(find).collect::<Result<Vec<_>>>()?;
         let names: Vec<&str> = labels.iter().map(|&label| known[label].as_str()).collect();
@@ -73,7 +88,12 @@ impl Condition {
         Ok(Self {
             column: format!("probability_{}", names.join("_")),
             description,
-            test: Test::Labels { classifier, labels, least, keeps },
+            test: Test::Labels {
+                classifier,
+                labels,
+                least,
+                keeps,
+            },
         })
     }
 
@@ -102,10 +122,15 @@ impl Condition {
 
     pub(super) fn judge(&self) -> Judge<'_> {
         match &self.test {
-            Test::Labels { classifier, labels, .. } => {
-                Judge::Labels(classifier.predictor(PredictOptions::default()).into(), labels)
+            Test::Labels {
+                classifier, labels, ..
+            } => Judge::Labels(
+                classifier.predictor(PredictOptions::default()).into(),
+                labels,
+            ),
+            Test::Perplexity(model, _) => {
+                Judge::Perplexity(model.scorer(ScoreOptions::default()).into())
             }
-            Test::Perplexity(model, _) => Judge::Perplexity(model.scorer(ScoreOptions::default()).into()),
         }
     }
 }
@@ -123,7 +148,11 @@ impl Judge<'_> {
                 let best = |all: &[f64]| labels.iter().map(|&label| all[label]).fold(0.0, f64::max);
                 wanted
                     .iter()
-                    .map(|&row| predictor.known_probabilities(Document::of(rows, row)).map_or(0.0, best))
+                    .map(|&row| {
+                        predictor
+                            .known_probabilities(Document::of(rows, row))
+                            .map_or(0.0, best)
+                    })
                     .collect()
             }
             Self::Perplexity(scorer) => scorer

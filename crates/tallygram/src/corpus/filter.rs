@@ -56,7 +56,9 @@ pub fn filter(
 ) -> Result<FilterSummary> {
     let (output, rejected) = (output.as_ref(), options.rejected.as_deref());
     if rejected.is_some_and(|rejected| resolved(rejected) == resolved(output)) {
-        return Err(Error::Setting("the rejected rows need an output of their own".into()));
+        return Err(Error::Setting(
+            "the rejected rows need an output of their own".into(),
+        ));
     }
     let is_folder = output.is_dir()
         || output.to_string_lossy().ends_with(std::path::is_separator)
@@ -66,15 +68,20 @@ pub fn filter(
         false => (sieve(dataset, conditions, output, rejected, options)?, 1, 0),
     };
     let summaries =
-        conditions.iter().zip(&tally.conditions).map(|(condition, (removed, scores))| ConditionSummary {
-            condition: condition.description.clone(),
-            rows: scores.len(),
-            removed: *removed,
-            quantiles: [1, 5, 10, 25, 50, 75, 90, 95, 99]
-                .into_iter()
-                .filter_map(|percent| Some((percent, scores.quantile(f64::from(percent) / 100.0)?)))
-                .collect(),
-        });
+        conditions
+            .iter()
+            .zip(&tally.conditions)
+            .map(|(condition, (removed, scores))| ConditionSummary {
+                condition: condition.description.clone(),
+                rows: scores.len(),
+                removed: *removed,
+                quantiles: [1, 5, 10, 25, 50, 75, 90, 95, 99]
+                    .into_iter()
+                    .filter_map(|percent| {
+                        Some((percent, scores.quantile(f64::from(percent) / 100.0)?))
+                    })
+                    .collect(),
+            });
     let removed: u64 = tally.conditions.iter().map(|condition| condition.0).sum();
     Ok(FilterSummary {
         rows_in: tally.rows,

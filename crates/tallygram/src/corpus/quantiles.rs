@@ -13,11 +13,17 @@ pub(super) struct Histogram(BTreeMap<u32, u64>);
 
 impl Histogram {
     pub fn add(&mut self, score: f64) {
-        *self.0.entry(((score as f32).abs().to_bits() + (1 << (DROPPED - 1))) >> DROPPED).or_default() += 1;
+        *self
+            .0
+            .entry(((score as f32).abs().to_bits() + (1 << (DROPPED - 1))) >> DROPPED)
+            .or_default() += 1;
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|(&bin, count)| *self.0.entry(bin).or_default() += count);
+        other
+            .0
+            .iter()
+            .for_each(|(&bin, count)| *self.0.entry(bin).or_default() += count);
     }
 
     pub fn len(&self) -> u64 {
@@ -31,6 +37,8 @@ impl Histogram {
             seen += count;
             seen as f64 >= wanted
         })?;
-        format!("{:.3e}", f32::from_bits(bin << DROPPED)).parse().ok()
+        format!("{:.3e}", f32::from_bits(bin << DROPPED))
+            .parse()
+            .ok()
     }
 }

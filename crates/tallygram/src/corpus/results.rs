@@ -46,7 +46,10 @@ pub fn write_predictions(
             false => vec![json!(prediction.label()), json!(prediction.probability())],
         };
         values.extend(
-            prediction.top().iter().flat_map(|scored| [json!(scored.label), json!(scored.probability)]),
+            prediction
+                .top()
+                .iter()
+                .flat_map(|scored| [json!(scored.label), json!(scored.probability)]),
         );
         Value::Array(values)
     };
@@ -59,7 +62,9 @@ pub fn write_predictions(
         options,
         || classifier.predictor(predict),
         |predictor, rows| {
-            (0..rows.len()).map(|row| values(predictor.predict_document(Document::of(rows, row)))).collect()
+            (0..rows.len())
+                .map(|row| values(predictor.predict_document(Document::of(rows, row))))
+                .collect()
         },
     )
 }
@@ -90,7 +95,14 @@ pub fn write_scores(
         |scorer, rows| {
             let scores = scorer.score_batch(rows.texts()).into_iter();
             scores
-                .map(|score| json!([score.log10_probability, score.tokens, score.oovs, score.perplexity()]))
+                .map(|score| {
+                    json!([
+                        score.log10_probability,
+                        score.tokens,
+                        score.oovs,
+                        score.perplexity()
+                    ])
+                })
                 .collect()
         },
     )

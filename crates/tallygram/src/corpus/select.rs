@@ -73,19 +73,36 @@ pub fn select(
     options: &SelectOptions,
 ) -> Result<SelectSummary> {
     if !(0.0..=1.0).contains(&options.fraction) {
-        return Err(Error::Setting(format!("the fraction must be from 0 to 1, not {}", options.fraction)));
+        return Err(Error::Setting(format!(
+            "the fraction must be from 0 to 1, not {}",
+            options.fraction
+        )));
     } else if !pool.is_repeatable() {
         return Err(Error::unusable(
             pool.name(),
             "the pool is read three times, so it must be a file and not a pipe",
         ));
     }
-    let columns = options.scores.then(|| Column::new("cross_entropy_difference", Kind::Float));
-    let destination = destination(pool, output.as_ref(), columns.into_iter().collect(), &options.write)?;
+    let columns = options
+        .scores
+        .then(|| Column::new("cross_entropy_difference", Kind::Float));
+    let destination = destination(
+        pool,
+        output.as_ref(),
+        columns.into_iter().collect(),
+        &options.write,
+    )?;
     let (models, again) = (train(pool, sample, options)?, pool.repeated());
 
-    let (mut scores, mut starts) = (Spool::<f32>::new(&Budget::new(Some(MEMORY), None)), Vec::new());
-    let start = |_| models.each_ref().map(|model| model.scorer(ScoreOptions::default()));
+    let (mut scores, mut starts) = (
+        Spool::<f32>::new(&Budget::new(Some(MEMORY), None)),
+        Vec::new(),
+    );
+    let start = |_| {
+        models
+            .each_ref()
+            .map(|model| model.scorer(ScoreOptions::default()))
+    };
     again.read(
         TEXT,
         start,
@@ -104,13 +121,29 @@ pub fn select(
         let own = (first..).zip(scores.get(first..first + rows.len()).ok_or_else(changed)?);
         let result = |(row, &score): (usize, &f32)| {
             let is_kept = wanted > 0 && (rank(score), row) <= (rank(threshold), last);
-            is_kept.then(|| if options.scores { json!([score]) } else { json!([]) })
+            is_kept.then(|| {
+                if options.scores {
+                    json!([score])
+                } else {
+                    json!([])
+                }
+            })
         };
         destination.prepare(rows, &own.map(result).collect::<Vec<_>>())
     };
-    let request = Request { whole: true, verbatim: Some(destination.format), ..TEXT };
-    destination.write(pool.monitor(), |sink| again.read(request, |_| (), work, |part| sink.add(part)))?;
-    Ok(SelectSummary { rows_in: scores.len() as u64, rows_out: wanted as u64, threshold: threshold.into() })
+    let request = Request {
+        whole: true,
+        verbatim: Some(destination.format),
+        ..TEXT
+    };
+    destination.write(pool.monitor(), |sink| {
+        again.read(request, |_| (), work, |part| sink.add(part))
+    })?;
+    Ok(SelectSummary {
+        rows_in: scores.len() as u64,
+        rows_out: wanted as u64,
+        threshold: threshold.into(),
+    })
 }
 
 const TEXT: Request<'_> = Request::new(&[Role::Text], None);
@@ -129,16 +162,21 @@ fn train(pool: &Dataset, sample: &Dataset, options: &SelectOptions) -> Result<[L
         .iter()
         .flat_map(|text| options.tokenizer.tokenize(text))
         .for_each(|word| *counts.entry(word).or_default() += 1);
-    let vocabulary: Vec<String> =
-        counts.into_iter().filter(|&(_, count)| count > 1).map(|(word, _)| word).collect();
+    let vocabulary: Vec<String> = counts
+        .into_iter()
+        .filter(|&(_, count)| count > 1)
+        .map(|(word, _)| word)
+        .collect();
     if vocabulary.is_empty() {
         return Err(Error::Data(format!(
             "{}: no word occurs twice, so the sample is too small to select by",
             sample.name()
         )));
     }
-    let (size, mut draws) =
-        (texts.iter().map(String::len).sum::<usize>(), <[(BinaryHeap<(u64, String)>, usize); 2]>::default());
+    let (size, mut draws) = (
+        texts.iter().map(String::len).sum::<usize>(),
+        <[(BinaryHeap<(u64, String)>, usize); 2]>::default(),
+    );
     let work = |(): &mut (), rows: &Rows| {
         Ok(Vec::from_iter(
             rows.texts()
@@ -156,7 +194,10 @@ fn train(pool: &Dataset, sample: &Dataset, options: &SelectOptions) -> Result<[L
                 if *bytes < size || draw.peek().is_some_and(|last| turn < last.0) {
                     *bytes += text.len();
                     draw.push((turn, text));
-                    while draw.peek().is_some_and(|last| *bytes - last.1.len() >= size) {
+                    while draw
+                        .peek()
+                        .is_some_and(|last| *bytes - last.1.len() >= size)
+                    {
                         *bytes -= draw.pop().map_or(0, |last| last.1.len());
                     }
                 }
@@ -178,7 +219,10 @@ fn train(pool: &Dataset, sample: &Dataset, options: &SelectOptions) -> Result<[L
         .find(|draw| !draw.is_empty())
     {
         Some(draw) => model(draw.iter().map(|(_, text)| text).collect()),
-        None => Err(Error::Data(format!("{}: there is no text to select from", pool.name()))),
+        None => Err(Error::Data(format!(
+            "{}: there is no text to select from",
+            pool.name()
+        ))),
     };
     Ok([model(texts.iter().collect())?, drawn(0)?, drawn(1)?])
 }
@@ -187,15 +231,15 @@ fn differences(scorers: &mut [Scorer<'_>; 3], rows: &Rows, seed: u64) -> Vec<f32
     let own = scorers[0].score_batch(rows.texts());
     let mut differences = vec![f32::INFINITY; rows.len()];
     for half in 0..2 {
-        let wanted = Vec::from_iter(
-            (0..rows.len())
-                .filter(|&row| lot(rows.text(row), seed).0 == half && !rows.text(row).trim().is_empty()),
-        );
-        for (&row, general) in
-            wanted.iter().zip(scorers[2 - half].score_batch(wanted.iter().map(|&row| rows.text(row))))
+        let wanted = Vec::from_iter((0..rows.len()).filter(|&row| {
+            lot(rows.text(row), seed).0 == half && !rows.text(row).trim().is_empty()
+        }));
+        for (&row, general) in wanted
+            .iter()
+            .zip(scorers[2 - half].score_batch(wanted.iter().map(|&row| rows.text(row))))
         {
-            differences[row] =
-                ((general.log10_probability - own[row].log10_probability) / general.tokens as f64) as f32;
+            differences[row] = ((general.log10_probability - own[row].log10_probability)
+                / general.tokens as f64) as f32;
         }
     }
     differences
@@ -203,7 +247,11 @@ fn differences(scorers: &mut [Scorer<'_>; 3], rows: &Rows, seed: u64) -> Vec<f32
 
 /// A whole number that sorts as `score` does.
 fn rank(score: f32) -> u32 {
-    if score.is_sign_negative() { !score.to_bits() } else { score.to_bits() | 1 << 31 }
+    if score.is_sign_negative() {
+        !score.to_bits()
+    } else {
+        score.to_bits() | 1 << 31
+    }
 }
 
 /// The `wanted`th lowest score and its row, with equal scores in order. It is found half of its bits
@@ -213,7 +261,9 @@ fn cut(scores: &[f32], wanted: usize) -> (f32, usize) {
     for shift in [16, 0] {
         let mut counts = vec![0; 1 << 16];
         let ranks = scores.iter().map(|&score| u64::from(rank(score)) >> shift);
-        ranks.filter(|own| own >> 16 == found).for_each(|own| counts[own as usize & 0xFFFF] += 1);
+        ranks
+            .filter(|own| own >> 16 == found)
+            .for_each(|own| counts[own as usize & 0xFFFF] += 1);
         let passed = counts.iter().take_while(|&&count| {
             let is_below = before + count < wanted;
             before += if is_below { count } else { 0 };
@@ -221,6 +271,13 @@ fn cut(scores: &[f32], wanted: usize) -> (f32, usize) {
         });
         found = found << 16 | passed.count() as u64;
     }
-    let equal = scores.iter().copied().zip(0..).filter(|&(score, _)| u64::from(rank(score)) == found);
-    equal.take(wanted - before).last().unwrap_or((f32::NEG_INFINITY, 0))
+    let equal = scores
+        .iter()
+        .copied()
+        .zip(0..)
+        .filter(|&(score, _)| u64::from(rank(score)) == found);
+    equal
+        .take(wanted - before)
+        .last()
+        .unwrap_or((f32::NEG_INFINITY, 0))
 }

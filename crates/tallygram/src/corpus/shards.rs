@@ -30,13 +30,21 @@ pub(super) fn filter_shards(
     folder: &Path,
     options: &FilterOptions,
 ) -> Result<(Tally, usize, usize)> {
-    let (shards, folders) =
-        (dataset.shards(), Vec::from_iter([folder].into_iter().chain(options.rejected.as_deref())));
+    let (shards, folders) = (
+        dataset.shards(),
+        Vec::from_iter([folder].into_iter().chain(options.rejected.as_deref())),
+    );
     check(dataset, &shards, &folders)?;
-    let tests: Vec<_> =
-        conditions.iter().map(|condition| (&condition.description, condition.fingerprint())).collect();
-    let settings =
-        json!([tests, format!("{:?}", dataset.options()), options.scores, options.write.escape_formulas]);
+    let tests: Vec<_> = conditions
+        .iter()
+        .map(|condition| (&condition.description, condition.fingerprint()))
+        .collect();
+    let settings = json!([
+        tests,
+        format!("{:?}", dataset.options()),
+        options.scores,
+        options.write.escape_formulas
+    ]);
     let (mut all, mut skipped) = (Tally::new(conditions), 0);
     let mut prepared = hashbrown::HashSet::new();
     for (name, shard) in &shards {
@@ -51,16 +59,25 @@ pub(super) fn filter_shards(
             fs::create_dir_all(own).map_err(|cause| Error::write(own, cause))?;
             remove_leftovers(own);
         }
-        let input: Vec<_> =
-            shard.files().flat_map(fs::metadata).map(|found| (found.len(), found.modified().ok())).collect();
+        let input: Vec<_> = shard
+            .files()
+            .flat_map(fs::metadata)
+            .map(|found| (found.len(), found.modified().ok()))
+            .collect();
         let stamp = || {
             json!([
                 settings,
                 format!("{input:?}"),
-                Vec::from_iter(outputs.iter().map(|path| fs::metadata(path).ok().map(|found| found.len())))
+                Vec::from_iter(
+                    outputs
+                        .iter()
+                        .map(|path| fs::metadata(path).ok().map(|found| found.len()))
+                )
             ])
         };
-        let earlier = fs::read(&record).ok().and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
+        let earlier = fs::read(&record)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
         if let Some(earlier) = earlier.filter(|earlier| earlier.stamp == stamp()) {
             all.merge(&earlier.tally);
             skipped += 1;
@@ -68,9 +85,23 @@ pub(super) fn filter_shards(
         }
         // The record goes first and comes back last, so it never vouches for other settings' rows.
         let _ = fs::remove_file(&record);
-        let tally = sieve(shard, conditions, &outputs[0], outputs.get(1).map(PathBuf::as_path), options)?;
+        let tally = sieve(
+            shard,
+            conditions,
+            &outputs[0],
+            outputs.get(1).map(PathBuf::as_path),
+            options,
+        )?;
         all.merge(&tally);
-        write_output(&record, json!(Record { stamp: stamp(), tally }).to_string().as_bytes())?;
+        write_output(
+            &record,
+            json!(Record {
+                stamp: stamp(),
+                tally
+            })
+            .to_string()
+            .as_bytes(),
+        )?;
     }
     Ok((all, shards.len(), skipped))
 }
@@ -79,7 +110,9 @@ fn check(dataset: &Dataset, shards: &[(PathBuf, Dataset)], folders: &[&Path]) ->
     let mut names: Vec<&PathBuf> = shards.iter().map(|(name, _)| name).collect();
     names.sort();
     if !dataset.is_repeatable() || shards.is_empty() {
-        return Err(Error::Setting("only files can be filtered into a folder; name an output file".into()));
+        return Err(Error::Setting(
+            "only files can be filtered into a folder; name an output file".into(),
+        ));
     } else if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
         return Err(Error::unusable(
             pair[0].display(),
@@ -88,8 +121,12 @@ fn check(dataset: &Dataset, shards: &[(PathBuf, Dataset)], folders: &[&Path]) ->
     }
     for &folder in folders {
         let own = resolved(folder);
-        if dataset.folders().any(|input| own.starts_with(resolved(input)))
-            || dataset.files().any(|input| resolved(input).starts_with(&own))
+        if dataset
+            .folders()
+            .any(|input| own.starts_with(resolved(input)))
+            || dataset
+                .files()
+                .any(|input| resolved(input).starts_with(&own))
         {
             return Err(Error::unusable(
                 folder.display(),
@@ -103,8 +140,12 @@ fn check(dataset: &Dataset, shards: &[(PathBuf, Dataset)], folders: &[&Path]) ->
 /// A path that may not exist yet, without links or dots as far as it does.
 pub(super) fn resolved(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let found = absolute
-        .ancestors()
-        .find_map(|part| Some(part.canonicalize().ok()?.join(absolute.strip_prefix(part).ok()?)));
+    let found = absolute.ancestors().find_map(|part| {
+        Some(
+            part.canonicalize()
+                .ok()?
+                .join(absolute.strip_prefix(part).ok()?),
+        )
+    });
     found.unwrap_or(absolute)
 }

@@ -37,7 +37,10 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn new(conditions: &[Condition]) -> Self {
-        Self { rows: 0, conditions: vec![Default::default(); conditions.len()] }
+        Self {
+            rows: 0,
+            conditions: vec![Default::default(); conditions.len()],
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -61,13 +64,20 @@ pub(super) fn destination<'a>(
     let format = match (named, dataset.line_format()?) {
         // Files called .json often hold JSON Lines.
         (Some(Format::Json), Some(Format::JsonLines))
-            if dataset.files().any(|file| matches!(format_of(file), Ok(Some(Format::Json)))) =>
+            if dataset
+                .files()
+                .any(|file| matches!(format_of(file), Ok(Some(Format::Json)))) =>
         {
             Format::JsonLines
         }
         (named, own) => named.or(own).unwrap_or(Format::Text),
     };
-    Ok(Destination { path, format, columns, escape_formulas: options.escape_formulas })
+    Ok(Destination {
+        path,
+        format,
+        columns,
+        escape_formulas: options.escape_formulas,
+    })
 }
 
 pub(super) fn sieve(
@@ -80,15 +90,21 @@ pub(super) fn sieve(
     let mut columns = Vec::<Column>::new();
     for condition in conditions.iter().filter(|_| options.scores) {
         columns.push(Column::new(
-            free_name(&condition.column, |name| columns.iter().any(|column| column.name == name)),
+            free_name(&condition.column, |name| {
+                columns.iter().any(|column| column.name == name)
+            }),
             Kind::Float,
         ));
     }
     let with_reason = [&columns[..], &[Column::new("rejected_by", Kind::Text)]].concat();
     let kept = destination(dataset, kept, columns, &options.write)?;
-    let rejected =
-        rejected.map(|path| destination(dataset, path, with_reason, &options.write)).transpose()?;
-    if rejected.as_ref().is_some_and(|rejected| rejected.format != kept.format) {
+    let rejected = rejected
+        .map(|path| destination(dataset, path, with_reason, &options.write))
+        .transpose()?;
+    if rejected
+        .as_ref()
+        .is_some_and(|rejected| rejected.format != kept.format)
+    {
         return Err(Error::Setting(
             "the rejected rows must have the format of the kept ones; give both names the same extension"
                 .into(),
@@ -98,20 +114,34 @@ pub(super) fn sieve(
     let request = Request {
         whole: true,
         verbatim: Some(kept.format),
-        ..Request::new(&[Role::Text, Role::Category, Role::Number], Some(&remembered))
+        ..Request::new(
+            &[Role::Text, Role::Category, Role::Number],
+            Some(&remembered),
+        )
     };
-    let start = |_| (conditions.iter().map(Condition::judge).collect::<Vec<_>>(), Tally::new(conditions));
+    let start = |_| {
+        (
+            conditions.iter().map(Condition::judge).collect::<Vec<_>>(),
+            Tally::new(conditions),
+        )
+    };
     let work = |(judges, tally): &mut (Vec<Judge<'_>>, Tally), rows: &Rows| {
         let [passed, failed] = judge_rows(rows, conditions, judges, tally, options.scores);
         Ok((
             kept.prepare(rows, &passed)?,
-            rejected.as_ref().map(|rejected| rejected.prepare(rows, &failed)).transpose()?,
+            rejected
+                .as_ref()
+                .map(|rejected| rejected.prepare(rows, &failed))
+                .transpose()?,
         ))
     };
     let pass = |kept: &mut Sink<'_>, mut rejected: Option<&mut Sink<'_>>| {
         dataset.read(request, start, work, |(passed, failed)| {
             kept.add(passed)?;
-            rejected.as_mut().zip(failed).map_or(Ok(()), |(sink, part)| sink.add(part))
+            rejected
+                .as_mut()
+                .zip(failed)
+                .map_or(Ok(()), |(sink, part)| sink.add(part))
         })
     };
     let (states, _) = kept.write(dataset.monitor(), |kept| match &rejected {
@@ -130,7 +160,10 @@ fn remembered_columns(conditions: &[Condition]) -> Columns {
         if all.text.is_empty() {
             all.text.clone_from(&own.text);
         }
-        for (all, own) in [(&mut all.categories, &own.categories), (&mut all.numbers, &own.numbers)] {
+        for (all, own) in [
+            (&mut all.categories, &own.categories),
+            (&mut all.numbers, &own.numbers),
+        ] {
             all.retain(|name| !own.contains(name));
             all.extend_from_slice(own);
         }
@@ -147,25 +180,40 @@ fn judge_rows(
     with_scores: bool,
 ) -> [Vec<Option<Value>>; 2] {
     tally.rows += rows.len() as u64;
-    let mut results = vec![vec![Value::Null; if with_scores { conditions.len() } else { 0 }]; rows.len()];
-    let (mut alive, [mut passed, mut failed]) =
-        (Vec::from_iter(0..rows.len()), [(); 2].map(|()| vec![None; rows.len()]));
-    for (index, ((condition, judge), (removed, scores))) in
-        conditions.iter().zip(judges).zip(&mut tally.conditions).enumerate()
+    let mut results =
+        vec![vec![Value::Null; if with_scores { conditions.len() } else { 0 }]; rows.len()];
+    let (mut alive, [mut passed, mut failed]) = (
+        Vec::from_iter(0..rows.len()),
+        [(); 2].map(|()| vec![None; rows.len()]),
+    );
+    for (index, ((condition, judge), (removed, scores))) in conditions
+        .iter()
+        .zip(judges)
+        .zip(&mut tally.conditions)
+        .enumerate()
     {
         let mut own = judge.scores(rows, &alive).into_iter();
         alive.retain(|&row| {
             let score = own.next().unwrap_or_default();
             scores.add(score);
-            results[row].get_mut(index).into_iter().for_each(|result| *result = json!(score));
+            results[row]
+                .get_mut(index)
+                .into_iter()
+                .for_each(|result| *result = json!(score));
             if !condition.passes(score) {
                 *removed += 1;
-                failed[row] =
-                    Some(results[row].drain(..).chain([condition.description.as_str().into()]).collect());
+                failed[row] = Some(
+                    results[row]
+                        .drain(..)
+                        .chain([condition.description.as_str().into()])
+                        .collect(),
+                );
             }
             failed[row].is_none()
         });
     }
-    alive.into_iter().for_each(|row| passed[row] = Some(std::mem::take(&mut results[row]).into()));
+    alive
+        .into_iter()
+        .for_each(|row| passed[row] = Some(std::mem::take(&mut results[row]).into()));
     [passed, failed]
 }

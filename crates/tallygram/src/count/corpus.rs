@@ -56,17 +56,28 @@ impl Corpus {
             block: Vec::new(),
         };
         let request = Request::new(&[Role::Text], None);
-        let (shares, columns) = dataset.read(request, start, |share, rows| share.add(rows, reading), Ok)?;
-        let (vocabularies, mut parts): (_, Vec<_>) =
-            shares.into_iter().map(|share| ((share.words, share.counts), share.tokens)).unzip();
+        let (shares, columns) =
+            dataset.read(request, start, |share, rows| share.add(rows, reading), Ok)?;
+        let (vocabularies, mut parts): (_, Vec<_>) = shares
+            .into_iter()
+            .map(|share| ((share.words, share.counts), share.tokens))
+            .unzip();
         let merged = merge(vocabularies, MARKERS.len())?;
         for (tokens, numbers) in parts.iter_mut().zip(&merged.renumbering) {
-            let renumber =
-                |block: &mut [u32]| block.iter_mut().for_each(|word| *word = numbers[*word as usize]);
+            let renumber = |block: &mut [u32]| {
+                block
+                    .iter_mut()
+                    .for_each(|word| *word = numbers[*word as usize])
+            };
             tokens.par_chunks_mut(BLOCK).for_each(renumber);
         }
         let vocabulary = Arc::new(merged.vocabulary);
-        Ok(Self { vocabulary, counts: merged.counts, parts: Arc::new(parts), columns })
+        Ok(Self {
+            vocabulary,
+            counts: merged.counts,
+            parts: Arc::new(parts),
+            columns,
+        })
     }
 
     /// All tokens, in runs of whole sentences.
@@ -90,15 +101,24 @@ impl Share {
                 let problem = "this looks like a model in ARPA format, not like text; see `lm score`, `lm mix` and `lm convert`";
                 return Err(Error::unusable(rows.file(), problem));
             }
-            self.sentences.add(text, reading.tokenizer, reading.keep_blank_lines);
+            self.sentences
+                .add(text, reading.tokenizer, reading.keep_blank_lines);
         }
         match reading.closed_vocabulary {
-            Some(_) => self.words.view().find_all(&self.sentences.tokens, &mut self.numbers),
-            None => self.words.intern_all(&self.sentences.tokens, &mut self.numbers)?,
+            Some(_) => self
+                .words
+                .view()
+                .find_all(&self.sentences.tokens, &mut self.numbers),
+            None => self
+                .words
+                .intern_all(&self.sentences.tokens, &mut self.numbers)?,
         }
-        self.sentences.terminated(&self.numbers, reading.skip_markers, &mut self.block);
+        self.sentences
+            .terminated(&self.numbers, reading.skip_markers, &mut self.block);
         self.counts.resize(self.words.len(), 0);
-        self.block.iter().for_each(|&word| self.counts[word as usize] += 1);
+        self.block
+            .iter()
+            .for_each(|&word| self.counts[word as usize] += 1);
         self.tokens.extend_from_slice(&self.block)
     }
 }

@@ -50,11 +50,16 @@ pub(super) struct Wide<const LIMBS: usize>([u64; LIMBS]);
 impl<const LIMBS: usize> Key for Wide<LIMBS> {
     fn shift_down(self, bits: u32) -> Self {
         let above = |limb: usize| limb.checked_sub(1).map_or(0, |above| self.0[above]);
-        Self(std::array::from_fn(|limb| self.0[limb] >> bits | above(limb) << (64 - bits)))
+        Self(std::array::from_fn(|limb| {
+            self.0[limb] >> bits | above(limb) << (64 - bits)
+        }))
     }
 
     fn flip(mut self, value: u32, position: u32) -> Self {
-        let (limb, shifted) = (LIMBS - 1 - position as usize / 64, u128::from(value) << (position % 64));
+        let (limb, shifted) = (
+            LIMBS - 1 - position as usize / 64,
+            u128::from(value) << (position % 64),
+        );
         self.0[limb] ^= shifted as u64;
         self.0[limb.saturating_sub(1)] ^= (shifted >> 64) as u64;
         self
@@ -66,11 +71,15 @@ impl<const LIMBS: usize> Key for Wide<LIMBS> {
 
     fn differing_length(self, other: Self) -> u32 {
         let first = (0..LIMBS).find(|&limb| self.0[limb] != other.0[limb]);
-        first.map_or(0, |limb| 64 * (LIMBS - 1 - limb) as u32 + self.0[limb].differing_length(other.0[limb]))
+        first.map_or(0, |limb| {
+            64 * (LIMBS - 1 - limb) as u32 + self.0[limb].differing_length(other.0[limb])
+        })
     }
 
     fn trailing_zeros(self) -> u32 {
         let last = self.0.iter().rposition(|&limb| limb != 0);
-        last.map_or(64 * LIMBS as u32, |limb| 64 * (LIMBS - 1 - limb) as u32 + self.0[limb].trailing_zeros())
+        last.map_or(64 * LIMBS as u32, |limb| {
+            64 * (LIMBS - 1 - limb) as u32 + self.0[limb].trailing_zeros()
+        })
     }
 }

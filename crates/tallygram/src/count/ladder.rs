@@ -58,7 +58,11 @@ impl Rung<'_> {
     /// What a gram adds to the count of its shorter form.
     #[inline(always)]
     pub fn share(self, gram: Gram) -> u32 {
-        if self.adjusted & (gram.depth >= self.context()) { 1 } else { gram.count }
+        if self.adjusted & (gram.depth >= self.context()) {
+            1
+        } else {
+            gram.count
+        }
     }
 
     /// A gram's count as an n-gram of this order; zero if it is none.
@@ -70,13 +74,20 @@ impl Rung<'_> {
     /// How often the `index`th gram occurs. With [`Counting::Adjusted`] this is only some number above 0.
     #[inline(always)]
     pub fn occurrences(self, index: usize) -> u32 {
-        self.raw.get(index).copied().unwrap_or(self.grams[index].count)
+        self.raw
+            .get(index)
+            .copied()
+            .unwrap_or(self.grams[index].count)
     }
 }
 
 impl Ladder {
     pub fn new(sorted: &SortedGrams, counting: Counting, budget: &Budget) -> Self {
-        let step = |_| Step { grams: Spool::new(budget), links: Spool::new(budget), raw: Spool::new(budget) };
+        let step = |_| Step {
+            grams: Spool::new(budget),
+            links: Spool::new(budget),
+            raw: Spool::new(budget),
+        };
         Self {
             counting,
             silent: if sorted.boundaries { ABSENT } else { END },
@@ -88,17 +99,36 @@ impl Ladder {
 
     /// The rungs of a partition, from order 2 up.
     pub fn build<'a>(&'a mut self, top: &'a [Gram]) -> Result<impl Iterator<Item = Rung<'a>>> {
-        let (highest, adjusted, silent) = (self.steps.len() - 1, self.counting != Counting::Raw, self.silent);
+        let (highest, adjusted, silent) = (
+            self.steps.len() - 1,
+            self.counting != Counting::Raw,
+            self.silent,
+        );
         for order in (3..=highest).rev() {
-            let [lower, Step { grams, links, raw }] = &mut self.steps[order - 1..=order] else { break };
+            let [lower, Step { grams, links, raw }] = &mut self.steps[order - 1..=order] else {
+                break;
+            };
             let grams = if order == highest { top } else { grams };
-            let rung = Rung { order, grams, links: &[], raw, adjusted, silent };
+            let rung = Rung {
+                order,
+                grams,
+                links: &[],
+                raw,
+                adjusted,
+                silent,
+            };
             if self.base.checked_add(grams.len() as u32).is_none() {
                 self.latest.fill(0);
                 self.base = 1;
             }
             let links = links.reuse(grams.len())?;
-            let len = shorten(rung, lower.grams.reuse(grams.len())?, links, &mut self.latest, self.base);
+            let len = shorten(
+                rung,
+                lower.grams.reuse(grams.len())?,
+                links,
+                &mut self.latest,
+                self.base,
+            );
             lower.grams.set_len(len)?;
             self.base += len as u32;
             if self.counting == Counting::Both {
@@ -110,14 +140,19 @@ impl Ladder {
                     .for_each(|(index, &link)| sums[link as usize] += rung.occurrences(index));
             }
         }
-        Ok(self.steps.iter().enumerate().skip(2).map(move |(order, Step { grams, links, raw })| Rung {
-            order,
-            grams: if order == highest { top } else { grams },
-            links,
-            raw,
-            adjusted,
-            silent,
-        }))
+        Ok(self
+            .steps
+            .iter()
+            .enumerate()
+            .skip(2)
+            .map(move |(order, Step { grams, links, raw })| Rung {
+                order,
+                grams: if order == highest { top } else { grams },
+                links,
+                raw,
+                adjusted,
+                silent,
+            }))
     }
 }
 
@@ -125,7 +160,13 @@ impl Ladder {
 ///
 /// Whether a gram is new is as good as random, so the loop has no branch on it: a fresh gram is
 /// always written, and is kept only if it turns out to be new.
-fn shorten(rung: Rung<'_>, shorter: &mut [Gram], links: &mut [u32], latest: &mut [u32], base: u32) -> usize {
+fn shorten(
+    rung: Rung<'_>,
+    shorter: &mut [Gram],
+    links: &mut [u32],
+    latest: &mut [u32],
+    base: u32,
+) -> usize {
     use std::hint::select_unpredictable;
     let (mut next, mut context_start) = (base, base);
     for (&gram, link) in rung.grams.iter().zip(links) {

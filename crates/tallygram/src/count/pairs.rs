@@ -17,18 +17,27 @@ impl PairCounts {
     pub fn add(&mut self, group: u32, features: &[u32], limit: usize, weight: u64) {
         if let Some(counts) = self.dense.get_mut(group as usize) {
             counts.resize(limit.max(counts.len()), 0);
-            features.iter().for_each(|&feature| counts[feature as usize] += weight);
+            features
+                .iter()
+                .for_each(|&feature| counts[feature as usize] += weight);
         } else {
-            features.iter().for_each(|&feature| *self.sparse.entry((feature, group)).or_default() += weight);
+            features
+                .iter()
+                .for_each(|&feature| *self.sparse.entry((feature, group)).or_default() += weight);
         }
     }
 
     /// Each feature and group with their count, unless it is zero, in no fixed order.
     pub fn iter(&self) -> impl Iterator<Item = (u32, u32, u64)> {
         let dense = (0..).zip(&self.dense).flat_map(|(group, counts)| {
-            (0..).zip(counts).map(move |(feature, &count)| (feature, group, count))
+            (0..)
+                .zip(counts)
+                .map(move |(feature, &count)| (feature, group, count))
         });
-        let sparse = self.sparse.iter().map(|(&(feature, group), &count)| (feature, group, count));
+        let sparse = self
+            .sparse
+            .iter()
+            .map(|(&(feature, group), &count)| (feature, group, count));
         dense.chain(sparse).filter(|&(_, _, count)| count > 0)
     }
 }

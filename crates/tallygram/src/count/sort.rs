@@ -42,8 +42,11 @@ pub(crate) struct SortedGrams {
     pub counts: Vec<u64>,
 }
 
-pub(super) const TOO_MANY_TOKENS: Error =
-    Error::Limit { what: "tokens", limit: u32::MAX as u64, remedy: "train on a part of the text" };
+pub(super) const TOO_MANY_TOKENS: Error = Error::Limit {
+    what: "tokens",
+    limit: u32::MAX as u64,
+    remedy: "train on a part of the text",
+};
 
 impl SortedGrams {
     /// Sorts the corpus, and frees its tokens unless a clone holds them.
@@ -68,9 +71,18 @@ impl SortedGrams {
         }
         // A field of the history holds a word's number plus one, and 0 before the sentence's start.
         let bits = usize::BITS - corpus.counts.len().leading_zeros();
-        let packing = Packing { bits, order: order as u32, first: if boundaries { BEGIN + 1 } else { 0 } };
+        let packing = Packing {
+            bits,
+            order: order as u32,
+            first: if boundaries { BEGIN + 1 } else { 0 },
+        };
         let partition_of = partition_by_previous_word(&counts, packing.first);
-        let sorter = Sorter { partition_of, packing, budget, monitor };
+        let sorter = Sorter {
+            partition_of,
+            packing,
+            budget,
+            monitor,
+        };
         let (grams, partitions) = match bits * order as u32 {
             ..=64 => sorter.sort::<u64>(corpus),
             65..=128 => sorter.sort::<u128>(corpus),
@@ -79,11 +91,19 @@ impl SortedGrams {
             321..=768 => sorter.sort::<Wide<12>>(corpus),
             _ => sorter.sort::<Wide<27>>(corpus),
         }?;
-        Ok(Self { grams: Arc::new(grams), partitions, order, boundaries, counts })
+        Ok(Self {
+            grams: Arc::new(grams),
+            partitions,
+            order,
+            boundaries,
+            counts,
+        })
     }
 
     pub fn partitions(&self) -> impl Iterator<Item = &[Gram]> + Send {
-        self.partitions.iter().map(|range| &self.grams[range.clone()])
+        self.partitions
+            .iter()
+            .map(|range| &self.grams[range.clone()])
     }
 }
 
@@ -126,9 +146,15 @@ impl Packing {
             let (mut key, mut previous) = (K::zeroed(), self.first);
             for &word in *block {
                 key = key.shift_down(self.bits);
-                key = key.flip(self.word(key) ^ word, 0).flip(previous, self.bits * (self.order - 1));
+                key = key
+                    .flip(self.word(key) ^ word, 0)
+                    .flip(previous, self.bits * (self.order - 1));
                 each(previous, key);
-                (key, previous) = if word == END { (K::zeroed(), self.first) } else { (key, word + 1) };
+                (key, previous) = if word == END {
+                    (K::zeroed(), self.first)
+                } else {
+                    (key, word + 1)
+                };
             }
         }
     }
@@ -147,7 +173,11 @@ impl Packing {
                 word,
                 count: run.len() as u32,
                 shared: before.map_or(0, |before| newer[key.differing_length(before) as usize - 1]),
-                depth: if history == K::zeroed() { 0 } else { newer[history.trailing_zeros() as usize] + 1 },
+                depth: if history == K::zeroed() {
+                    0
+                } else {
+                    newer[history.trailing_zeros() as usize] + 1
+                },
             };
             (len, before) = (len + 1, Some(key));
         }
@@ -171,8 +201,8 @@ impl Sorter<'_> {
         drop(corpus);
 
         let mut grams = self.budget.buffer(tokens)?;
-        let jobs =
-            split_by_lengths(&mut keys, sizes.clone()).zip(split_by_lengths(&mut grams, sizes.clone()));
+        let jobs = split_by_lengths(&mut keys, sizes.clone())
+            .zip(split_by_lengths(&mut grams, sizes.clone()));
         let (distinct, _) = parallel::map(
             jobs,
             || (),
@@ -182,36 +212,54 @@ impl Sorter<'_> {
                 self.packing.collapse(keys, grams)
             },
         );
-        let starts = sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size)));
-        let partitions = starts.zip(distinct).map(|(start, len)| start..start + len).collect();
+        let starts = sizes
+            .iter()
+            .scan(0, |next, size| Some(std::mem::replace(next, *next + size)));
+        let partitions = starts
+            .zip(distinct)
+            .map(|(start, len)| start..start + len)
+            .collect();
         Ok((grams, partitions))
     }
 
     /// Writes the keys partition by partition, and returns the partitions' sizes.
     fn deal<K: Key>(&self, blocks: &[&[u32]], keys: &mut [K]) -> Vec<usize> {
-        let partitions = self.partition_of.last().map_or(0, |&last| usize::from(last) + 1);
+        let partitions = self
+            .partition_of
+            .last()
+            .map_or(0, |&last| usize::from(last) + 1);
         let partition = |field: u32| usize::from(self.partition_of[field as usize]);
-        let shares: Vec<_> = blocks.chunks(blocks.len().div_ceil(4 * parallel::threads())).collect();
+        let shares: Vec<_> = blocks
+            .chunks(blocks.len().div_ceil(4 * parallel::threads()))
+            .collect();
         let tally = |share: &&[&[u32]]| {
             let mut sizes = vec![0; partitions];
-            self.packing.keys::<K>(share, |field, _| sizes[partition(field)] += 1);
+            self.packing
+                .keys::<K>(share, |field, _| sizes[partition(field)] += 1);
             sizes
         };
         let sizes: Vec<Vec<usize>> = shares.par_iter().map(tally).collect();
 
         // Each share of the text gets its own piece of every partition.
-        let mut outlets: Vec<Vec<std::slice::IterMut<'_, K>>> = shares.iter().map(|_| Vec::new()).collect();
-        let lengths = (0..partitions).flat_map(|partition| sizes.iter().map(move |share| share[partition]));
+        let mut outlets: Vec<Vec<std::slice::IterMut<'_, K>>> =
+            shares.iter().map(|_| Vec::new()).collect();
+        let lengths =
+            (0..partitions).flat_map(|partition| sizes.iter().map(move |share| share[partition]));
         for (index, piece) in split_by_lengths(keys, lengths).enumerate() {
             outlets[index % shares.len()].push(piece.iter_mut());
         }
-        shares.par_iter().zip(outlets).for_each(|(share, mut outlets)| {
-            self.packing.keys(share, |field, key| {
-                if let Some(slot) = outlets[partition(field)].next() {
-                    *slot = key;
-                }
+        shares
+            .par_iter()
+            .zip(outlets)
+            .for_each(|(share, mut outlets)| {
+                self.packing.keys(share, |field, key| {
+                    if let Some(slot) = outlets[partition(field)].next() {
+                        *slot = key;
+                    }
+                });
             });
-        });
-        (0..partitions).map(|partition| sizes.iter().map(|share| share[partition]).sum()).collect()
+        (0..partitions)
+            .map(|partition| sizes.iter().map(|share| share[partition]).sum())
+            .collect()
     }
 }

@@ -136,9 +136,13 @@ impl Confusion {
 
     /// The cells off the diagonal that are not zero, as (truth, predicted, count), the largest first.
     pub fn mistakes(&self) -> Vec<(usize, usize, u64)> {
-        let wrong = self.cells.iter().filter(|((truth, predicted), _)| truth != predicted);
-        let mut mistakes: Vec<_> =
-            wrong.map(|(&(truth, predicted), &count)| (truth, predicted, count)).collect();
+        let wrong = self
+            .cells
+            .iter()
+            .filter(|((truth, predicted), _)| truth != predicted);
+        let mut mistakes: Vec<_> = wrong
+            .map(|(&(truth, predicted), &count)| (truth, predicted, count))
+            .collect();
         mistakes.sort_by_key(|&(_, _, count)| std::cmp::Reverse(count));
         mistakes
     }
@@ -152,7 +156,9 @@ impl Serialize for Confusion {
             fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
                 let all = 0..self.0.labels.len();
                 out.collect_seq(all.clone().map(|truth| {
-                    all.clone().map(|predicted| self.0.count(truth, predicted)).collect::<Vec<_>>()
+                    all.clone()
+                        .map(|predicted| self.0.count(truth, predicted))
+                        .collect::<Vec<_>>()
                 }))
             }
         }

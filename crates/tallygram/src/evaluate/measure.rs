@@ -4,7 +4,8 @@ use super::figures::Evaluation;
 use super::mistakes::Mistakes;
 use super::tally::Tally;
 use crate::classify::{
-    Classifier, Document, HeldOutRow, PredictOptions, Prediction, Predictor, TrainOptions, for_each_fold,
+    Classifier, Document, HeldOutRow, PredictOptions, Prediction, Predictor, TrainOptions,
+    for_each_fold,
 };
 use crate::error::{excerpt, some_of};
 use crate::input::{Dataset, Request, Role, Rows, canonical_label};
@@ -13,7 +14,11 @@ use crate::machine::parallel;
 use crate::{Error, Monitor, Result};
 
 /// The score of a whole test set, from which [`Score::perplexity`] follows.
-pub fn perplexity(model: &LanguageModel, dataset: &Dataset, options: ScoreOptions) -> Result<Score> {
+pub fn perplexity(
+    model: &LanguageModel,
+    dataset: &Dataset,
+    options: ScoreOptions,
+) -> Result<Score> {
     let mut total = Score::default();
     // Adding row by row keeps the rounding independent of where blocks end.
     model.read_scores(dataset, options, false, |scores| {
@@ -33,7 +38,8 @@ pub fn perplexity(model: &LanguageModel, dataset: &Dataset, options: ScoreOption
 type OwnedLabels = Option<(Vec<String>, bool)>;
 
 fn owned(rows: &Rows, row: usize, column: usize) -> OwnedLabels {
-    rows.labels(row, column).map(|labels| (labels.iter().map(str::to_owned).collect(), labels.is_list))
+    rows.labels(row, column)
+        .map(|labels| (labels.iter().map(str::to_owned).collect(), labels.is_list))
 }
 
 impl Tally {
@@ -58,7 +64,10 @@ pub struct EvaluateOptions {
 
 impl EvaluateOptions {
     fn predicting(self) -> PredictOptions {
-        PredictOptions { min_probability: self.min_probability, top: 0 }
+        PredictOptions {
+            min_probability: self.min_probability,
+            top: 0,
+        }
     }
 }
 
@@ -70,15 +79,28 @@ struct Trial {
 
 impl Trial {
     fn new(options: EvaluateOptions) -> Self {
-        Self { tally: Tally::default(), mistakes: Mistakes::new(options.mistakes) }
+        Self {
+            tally: Tally::default(),
+            mistakes: Mistakes::new(options.mistakes),
+        }
     }
 
-    fn add(&mut self, document: Document<'_>, truth: &[String], prediction: &Prediction<'_>) -> Result<()> {
+    fn add(
+        &mut self,
+        document: Document<'_>,
+        truth: &[String],
+        prediction: &Prediction<'_>,
+    ) -> Result<()> {
         let best = prediction.best();
         self.mistakes.add(document, truth, prediction);
-        self.tally.add_confidence(best.probability, truth.iter().any(|label| label == best.label));
-        self.tally
-            .add(truth.iter().map(String::as_str), prediction.chosen().iter().map(|chosen| chosen.label))
+        self.tally.add_confidence(
+            best.probability,
+            truth.iter().any(|label| label == best.label),
+        );
+        self.tally.add(
+            truth.iter().map(String::as_str),
+            prediction.chosen().iter().map(|chosen| chosen.label),
+        )
     }
 
     fn finish(self, dataset: &Dataset) -> Result<Evaluation> {
@@ -102,14 +124,28 @@ impl Evaluation {
             // A blank line of a fastText file is no row that lacks a label.
             let is_blank = |&row: &usize| {
                 rows.text(row).trim().is_empty()
-                    && rows.labels(row, 0).is_none_or(|labels| labels.iter().len() == 0)
+                    && rows
+                        .labels(row, 0)
+                        .is_none_or(|labels| labels.iter().len() == 0)
             };
             let outcome = |row: usize| {
-                let content = [rows.text(row), rows.fields(row)]
-                    .map(|part| if options.mistakes > 0 { part.to_owned() } else { String::new() });
-                (owned(rows, row, 0), predictor.predict_document(Document::of(rows, row)), content)
+                let content = [rows.text(row), rows.fields(row)].map(|part| {
+                    if options.mistakes > 0 {
+                        part.to_owned()
+                    } else {
+                        String::new()
+                    }
+                });
+                (
+                    owned(rows, row, 0),
+                    predictor.predict_document(Document::of(rows, row)),
+                    content,
+                )
             };
-            Ok((0..rows.len()).filter(|row| !is_blank(row)).map(outcome).collect::<Vec<_>>())
+            Ok((0..rows.len())
+                .filter(|row| !is_blank(row))
+                .map(outcome)
+                .collect::<Vec<_>>())
         };
         dataset.read(
             classifier.request(true),
@@ -118,7 +154,14 @@ impl Evaluation {
             |outcomes| {
                 for (truth, prediction, [text, fields]) in outcomes {
                     if let Some(truth) = trial.tally.admit(truth) {
-                        trial.add(Document { text: &text, fields: &fields }, &truth, &prediction)?;
+                        trial.add(
+                            Document {
+                                text: &text,
+                                fields: &fields,
+                            },
+                            &truth,
+                            &prediction,
+                        )?;
                     }
                 }
                 Ok(())
@@ -127,7 +170,10 @@ impl Evaluation {
         trial.mistakes.weigh(classifier);
         let evaluation = trial.finish(dataset)?;
         let known: hashbrown::HashSet<&String> = classifier.labels().iter().collect();
-        let unknown = evaluation.labels.iter().filter(|figures| !known.contains(&figures.label));
+        let unknown = evaluation
+            .labels
+            .iter()
+            .filter(|figures| !known.contains(&figures.label));
         let unknown = some_of(unknown.map(|figures| excerpt(&figures.label)), 5);
         if !unknown.is_empty() {
             dataset.monitor().warn(format!(
@@ -154,13 +200,18 @@ impl Evaluation {
                     .collect::<Vec<_>>()
             };
             let mut right = 0;
-            for (row, prediction) in
-                rows.iter().zip(parallel::map(rows.chunks(64), start, predict).0.iter().flatten())
-            {
+            for (row, prediction) in rows.iter().zip(
+                parallel::map(rows.chunks(64), start, predict)
+                    .0
+                    .iter()
+                    .flatten(),
+            ) {
                 let chosen = prediction.chosen();
                 right += usize::from(
                     chosen.len() == row.labels.len()
-                        && chosen.iter().all(|own| row.labels.iter().any(|label| label == own.label)),
+                        && chosen
+                            .iter()
+                            .all(|own| row.labels.iter().any(|label| label == own.label)),
                 );
                 trial.add(row.document, &row.labels, prediction)?;
             }
@@ -169,7 +220,10 @@ impl Evaluation {
             trial.mistakes.weigh(classifier);
             Ok(())
         })?;
-        Ok(Self { folds: accuracies, ..trial.finish(dataset)? })
+        Ok(Self {
+            folds: accuracies,
+            ..trial.finish(dataset)?
+        })
     }
 
     /// Compares two columns of a table: [`label`](crate::input::Columns::label) and
@@ -177,7 +231,9 @@ impl Evaluation {
     pub fn of_table(dataset: &Dataset) -> Result<Self> {
         let mut tally = Tally::default();
         let work = |(): &mut (), rows: &Rows| {
-            Ok((0..rows.len()).map(|row| (owned(rows, row, 0), owned(rows, row, 1))).collect::<Vec<_>>())
+            Ok((0..rows.len())
+                .map(|row| (owned(rows, row, 0), owned(rows, row, 1)))
+                .collect::<Vec<_>>())
         };
         dataset.read(
             Request::new(&[Role::Truth, Role::Predicted], None),
@@ -188,7 +244,10 @@ impl Evaluation {
                     if let Some(truth) = tally.admit(truth) {
                         let (predicted, is_list) = predicted.unwrap_or_default();
                         tally.multi_label |= is_list;
-                        tally.add(truth.iter().map(String::as_str), predicted.iter().map(String::as_str))?;
+                        tally.add(
+                            truth.iter().map(String::as_str),
+                            predicted.iter().map(String::as_str),
+                        )?;
                     }
                 }
                 Ok(())
@@ -206,16 +265,24 @@ impl Evaluation {
         for (truth, predicted) in pairs {
             let [truth, predicted] = [truth.as_ref(), predicted.as_ref()]
                 .map(|set| Vec::from_iter(set.iter().map(|label| canonical_label(label.as_ref()))));
-            tally.add(truth.iter().map(AsRef::as_ref), predicted.iter().map(AsRef::as_ref))?;
+            tally.add(
+                truth.iter().map(AsRef::as_ref),
+                predicted.iter().map(AsRef::as_ref),
+            )?;
         }
         tally.finish("the data", &Monitor::default())
     }
 
     /// Compares pairs of a true and a predicted label.
-    pub fn of_labels(pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<Self> {
+    pub fn of_labels(
+        pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Result<Self> {
         let mut tally = Tally::default();
         for (truth, predicted) in pairs {
-            let (truth, predicted) = (canonical_label(truth.as_ref()), canonical_label(predicted.as_ref()));
+            let (truth, predicted) = (
+                canonical_label(truth.as_ref()),
+                canonical_label(predicted.as_ref()),
+            );
             tally.add([&*truth].into_iter(), [&*predicted].into_iter())?;
         }
         tally.finish("the data", &Monitor::default())

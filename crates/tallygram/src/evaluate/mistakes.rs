@@ -31,12 +31,17 @@ pub(super) struct Mistakes {
 
 impl Mistakes {
     pub fn new(most: usize) -> Self {
-        Self { most, worst: Vec::new() }
+        Self {
+            most,
+            worst: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, document: Document<'_>, truth: &[String], prediction: &Prediction<'_>) {
         let best = prediction.best();
-        let rank = self.worst.partition_point(|(other, _)| other.probability >= best.probability);
+        let rank = self
+            .worst
+            .partition_point(|(other, _)| other.probability >= best.probability);
         if rank < self.most
             && !prediction.chosen().is_empty()
             && truth.iter().all(|label| label != best.label)
@@ -49,7 +54,8 @@ impl Mistakes {
             };
             let mut text: String = document.text.chars().take(SHOWN).collect();
             text.extend((text.len() < document.text.len()).then_some('…'));
-            self.worst.insert(rank, (mistake, Some([text, document.fields.to_owned()])));
+            self.worst
+                .insert(rank, (mistake, Some([text, document.fields.to_owned()])));
             self.worst.truncate(self.most);
         }
     }
@@ -58,26 +64,51 @@ impl Mistakes {
     pub fn weigh(&mut self, classifier: &Classifier) {
         let mut predictor = classifier.predictor(PredictOptions::default());
         for (mistake, document) in &mut self.worst {
-            let Some([text, fields]) = document.take() else { continue };
-            let number = |label: &String| classifier.labels().iter().position(|other| other == label);
-            let (wrong, truth) =
-                (number(&mistake.predicted).unwrap_or(0), mistake.truth.iter().find_map(number));
+            let Some([text, fields]) = document.take() else {
+                continue;
+            };
+            let number =
+                |label: &String| classifier.labels().iter().position(|other| other == label);
+            let (wrong, truth) = (
+                number(&mistake.predicted).unwrap_or(0),
+                mistake.truth.iter().find_map(number),
+            );
             let pieces = pieces(&text);
             let mut lead_without = |word: &str| {
                 let text: String = pieces
                     .iter()
-                    .map(|piece| if piece.to_lowercase() == word { " " } else { piece })
+                    .map(|piece| {
+                        if piece.to_lowercase() == word {
+                            " "
+                        } else {
+                            piece
+                        }
+                    })
                     .collect();
-                let (scores, _) = predictor.scores(Document { text: &text, fields: &fields });
+                let (scores, _) = predictor.scores(Document {
+                    text: &text,
+                    fields: &fields,
+                });
                 scores[wrong] - truth.map_or(0.0, |truth| scores[truth])
             };
             let (lead, mut effects) = (lead_without(""), HashMap::new());
             let mut effect = |piece: &str| {
-                *effects.entry(piece.to_lowercase()).or_insert_with_key(|word| lead - lead_without(word))
+                *effects
+                    .entry(piece.to_lowercase())
+                    .or_insert_with_key(|word| lead - lead_without(word))
             };
             mistake.pieces = pieces
                 .iter()
-                .map(|piece| (piece.clone(), if piece.trim().is_empty() { 0.0 } else { effect(piece) }))
+                .map(|piece| {
+                    (
+                        piece.clone(),
+                        if piece.trim().is_empty() {
+                            0.0
+                        } else {
+                            effect(piece)
+                        },
+                    )
+                })
                 .collect();
         }
     }
@@ -89,7 +120,12 @@ impl Mistakes {
 
 /// The words of `text`, and what lies between them.
 fn pieces(text: &str) -> Vec<String> {
-    let joins =
-        |a: &char, b: &char| !stands_alone(*a) && !stands_alone(*b) && a.is_whitespace() == b.is_whitespace();
-    text.chars().collect::<Vec<_>>().chunk_by(joins).map(String::from_iter).collect()
+    let joins = |a: &char, b: &char| {
+        !stands_alone(*a) && !stands_alone(*b) && a.is_whitespace() == b.is_whitespace()
+    };
+    text.chars()
+        .collect::<Vec<_>>()
+        .chunk_by(joins)
+        .map(String::from_iter)
+        .collect()
 }

@@ -23,7 +23,11 @@ pub(super) struct Tally {
 }
 
 fn ratio(part: u64, whole: u64) -> f64 {
-    if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
+    if whole == 0 {
+        0.0
+    } else {
+        part as f64 / whole as f64
+    }
 }
 
 fn averages([right, extra, missed]: [u64; 3]) -> Averages {
@@ -41,7 +45,9 @@ impl Tally {
         predicted: impl Iterator<Item = &'a str>,
     ) -> Result<()> {
         let mut numbers = |labels: &mut dyn Iterator<Item = &'a str>| -> Result<Vec<u32>> {
-            let mut numbers = labels.map(|label| self.labels.number(label)).collect::<Result<Vec<_>>>()?;
+            let mut numbers = labels
+                .map(|label| self.labels.number(label))
+                .collect::<Result<Vec<_>>>()?;
             numbers.sort_unstable();
             numbers.dedup();
             Ok(numbers)
@@ -60,17 +66,25 @@ impl Tally {
 
     pub fn finish(self, name: &str, monitor: &Monitor) -> Result<Evaluation> {
         if self.without_truth > 0 {
-            monitor.warn(format!("passing over {} with a missing label", counted(self.without_truth, "row")));
+            monitor.warn(format!(
+                "passing over {} with a missing label",
+                counted(self.without_truth, "row")
+            ));
         }
         let documents: u64 = self.outcomes.values().sum();
         if documents == 0 {
-            return Err(Error::Data(format!("{name}: there is no row with a label to evaluate on")));
+            return Err(Error::Data(format!(
+                "{name}: there is no row with a label to evaluate on"
+            )));
         }
         let names = &self.labels.names;
         let mut sorted: Vec<usize> = (0..names.len()).collect();
         sorted.sort_by_key(|&label| (names[label].parse::<i64>().map_err(drop), &names[label]));
         let mut rank = vec![0; sorted.len()];
-        sorted.iter().enumerate().for_each(|(new, &old)| rank[old] = new);
+        sorted
+            .iter()
+            .enumerate()
+            .for_each(|(new, &old)| rank[old] = new);
 
         let mut decisions = vec![[0; 3]; names.len()];
         let mut confusion = Confusion {
@@ -83,17 +97,27 @@ impl Tally {
             unanswered += if predicted.is_empty() { rows } else { 0 };
             *truths.entry(truth).or_default() += rows;
             for label in predicted {
-                decisions[rank[*label as usize]][usize::from(truth.binary_search(label).is_err())] += rows;
+                decisions[rank[*label as usize]]
+                    [usize::from(truth.binary_search(label).is_err())] += rows;
             }
-            for label in truth.iter().filter(|label| predicted.binary_search(label).is_err()) {
+            for label in truth
+                .iter()
+                .filter(|label| predicted.binary_search(label).is_err())
+            {
                 decisions[rank[*label as usize]][2] += rows;
             }
             if let ([truth], [predicted]) = (&truth[..], &predicted[..]) {
-                confusion.cells.insert((rank[*truth as usize], rank[*predicted as usize]), rows);
+                confusion
+                    .cells
+                    .insert((rank[*truth as usize], rank[*predicted as usize]), rows);
             }
         }
         let figures = |(label, &[right, extra, missed]): (&String, &[u64; 3])| {
-            let Averages { precision, recall, f1 } = averages([right, extra, missed]);
+            let Averages {
+                precision,
+                recall,
+                f1,
+            } = averages([right, extra, missed]);
             LabelFigures {
                 label: label.clone(),
                 precision,
@@ -106,11 +130,24 @@ impl Tally {
                 true_negatives: documents - right - extra - missed,
             }
         };
-        let labels: Vec<LabelFigures> = confusion.labels.iter().zip(&decisions).map(figures).collect();
-        explain_gaps(&labels, if self.multi_label { 0 } else { unanswered }, monitor);
+        let labels: Vec<LabelFigures> = confusion
+            .labels
+            .iter()
+            .zip(&decisions)
+            .map(figures)
+            .collect();
+        explain_gaps(
+            &labels,
+            if self.multi_label { 0 } else { unanswered },
+            monitor,
+        );
 
         let mean = |figure: fn(&LabelFigures) -> f64| {
-            labels.iter().map(figure).fold(0.0, |sum, value| sum + value) / labels.len().max(1) as f64
+            labels
+                .iter()
+                .map(figure)
+                .fold(0.0, |sum, value| sum + value)
+                / labels.len().max(1) as f64
         };
         let reliability: Vec<_> = self.steps.chunks(STEPS / BINS).filter_map(pooled).collect();
         let gaps = reliability
@@ -130,7 +167,9 @@ impl Tally {
             accuracy_interval: wilson(exact, documents),
             baseline: ratio(truths.values().copied().max().unwrap_or(0), documents),
             calibration_error: gaps.reduce(|a, b| a + b),
-            micro: averages([0, 1, 2].map(|kind| decisions.iter().map(|counts| counts[kind]).sum())),
+            micro: averages(
+                [0, 1, 2].map(|kind| decisions.iter().map(|counts| counts[kind]).sum()),
+            ),
             macro_: Averages {
                 precision: mean(|label| label.precision),
                 recall: mean(|label| label.recall),
@@ -139,7 +178,11 @@ impl Tally {
             labels,
             confusion: (!self.multi_label).then_some(confusion),
             reliability,
-            coverage: (0..100).step_by(5).chain([98, 99]).filter_map(covered).collect(),
+            coverage: (0..100)
+                .step_by(5)
+                .chain([98, 99])
+                .filter_map(covered)
+                .collect(),
             folds: Vec::new(),
             mistakes: Vec::new(),
         })
@@ -147,7 +190,9 @@ impl Tally {
 }
 
 fn pooled(steps: &[(u64, f64, u64)]) -> Option<Reliability> {
-    let (documents, sum, right) = steps.iter().fold((0, 0.0, 0), |a, b| (a.0 + b.0, a.1 + b.1, a.2 + b.2));
+    let (documents, sum, right) = steps
+        .iter()
+        .fold((0, 0.0, 0), |a, b| (a.0 + b.0, a.1 + b.1, a.2 + b.2));
     (documents > 0).then(|| Reliability {
         probability: sum / documents as f64,
         accuracy: ratio(right, documents),
@@ -158,7 +203,13 @@ fn pooled(steps: &[(u64, f64, u64)]) -> Option<Reliability> {
 fn explain_gaps(labels: &[LabelFigures], unanswered: u64, monitor: &Monitor) {
     warn_of_lookalikes(labels.iter().map(|figures| figures.label.as_str()), monitor);
     let list = |undefined: fn(&&LabelFigures) -> bool| {
-        some_of(labels.iter().filter(undefined).map(|figures| excerpt(&figures.label)), 5)
+        some_of(
+            labels
+                .iter()
+                .filter(undefined)
+                .map(|figures| excerpt(&figures.label)),
+            5,
+        )
     };
     let never_predicted = list(|figures| figures.true_positives + figures.false_positives == 0);
     for (figure, cause, labels) in [
@@ -183,6 +234,7 @@ fn wilson(right: u64, rows: u64) -> [f64; 2] {
     const Z: f64 = 1.959_963_984_540_054;
     let (share, rows) = (ratio(right, rows), rows as f64);
     let spread = Z * (share * (1.0 - share) / rows + Z * Z / (4.0 * rows * rows)).sqrt();
-    [-spread, spread]
-        .map(|spread| ((share + Z * Z / (2.0 * rows) + spread) / (1.0 + Z * Z / rows)).clamp(0.0, 1.0))
+    [-spread, spread].map(|spread| {
+        ((share + Z * Z / (2.0 * rows) + spread) / (1.0 + Z * Z / rows)).clamp(0.0, 1.0)
+    })
 }

@@ -45,7 +45,10 @@ impl Compression {
         Ok(match self {
             Self::Gzip => Box::new(Explained("gzip", flate2::read::MultiGzDecoder::new(packed))),
             Self::Zstd => Box::new(Explained("zstd", zstd::Decoder::new(packed)?)),
-            Self::Xz => Box::new(Explained("xz", liblzma::read::XzDecoder::new_multi_decoder(packed))),
+            Self::Xz => Box::new(Explained(
+                "xz",
+                liblzma::read::XzDecoder::new_multi_decoder(packed),
+            )),
             Self::Bzip2 => Box::new(Explained("bzip2", bzip2::read::MultiBzDecoder::new(packed))),
         })
     }
@@ -64,14 +67,20 @@ impl Compression {
             }};
         }
         match self {
-            Self::Gzip => through!(flate2::write::GzEncoder::new(out, flate2::Compression::new(3))),
+            Self::Gzip => through!(flate2::write::GzEncoder::new(
+                out,
+                flate2::Compression::new(3)
+            )),
             Self::Zstd => {
                 let mut encoder = zstd::Encoder::new(out, 0)?;
                 encoder.include_checksum(true)?;
                 through!(encoder)
             }
             Self::Xz => through!(liblzma::write::XzEncoder::new(out, 3)),
-            Self::Bzip2 => through!(bzip2::write::BzEncoder::new(out, bzip2::Compression::best())),
+            Self::Bzip2 => through!(bzip2::write::BzEncoder::new(
+                out,
+                bzip2::Compression::best()
+            )),
         }
     }
 }
@@ -81,23 +90,36 @@ struct Explained<R>(&'static str, R);
 
 impl<R: Read> Read for Explained<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.1.read(buffer).map_err(|error| match error.raw_os_error() {
-            Some(_) => error,
-            None => io::Error::new(
-                error.kind(),
-                format!("its {} data is cut off or damaged ({error}); copy it again", self.0),
-            ),
-        })
+        self.1
+            .read(buffer)
+            .map_err(|error| match error.raw_os_error() {
+                Some(_) => error,
+                None => io::Error::new(
+                    error.kind(),
+                    format!(
+                        "its {} data is cut off or damaged ({error}); copy it again",
+                        self.0
+                    ),
+                ),
+            })
     }
 }
 
 /// The file's name without a compression extension.
 pub(crate) fn without_compression(path: &Path) -> &Path {
-    let name = if Compression::of_name(path).is_some() { path.file_stem() } else { path.file_name() };
+    let name = if Compression::of_name(path).is_some() {
+        path.file_stem()
+    } else {
+        path.file_name()
+    };
     Path::new(name.unwrap_or_default())
 }
 
 /// The extension that tells the format, in lower case: `csv` for `DATA.CSV.gz`.
 pub(crate) fn extension(path: &Path) -> String {
-    without_compression(path).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    without_compression(path)
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }

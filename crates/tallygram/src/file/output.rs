@@ -32,26 +32,36 @@ pub fn discard_unfinished_outputs() {
 }
 
 /// Fails now, rather than after long work, if `output` cannot be written or is one of `inputs`.
-pub fn check_output(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+pub fn check_output(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
     if is_device(output) {
         return Ok(());
     }
     if let Ok(existing) = same_file::Handle::from_path(output) {
         let is_output = |input: &Path| match input.to_str() {
             Some("-") => same_file::Handle::stdin().is_ok_and(|input| input == existing),
-            _ => input.is_file() && same_file::Handle::from_path(input).is_ok_and(|i| i == existing),
+            _ => {
+                input.is_file() && same_file::Handle::from_path(input).is_ok_and(|i| i == existing)
+            }
         };
         if inputs.into_iter().any(|input| is_output(input.as_ref())) {
             let problem = "this is also an input, and would be overwritten; choose another output";
             return Err(Error::unusable(output.display(), problem));
         }
     }
-    Temporary::beside(&destination(output)).map(drop).map_err(|cause| Error::write(output, cause))
+    Temporary::beside(&destination(output))
+        .map(drop)
+        .map_err(|cause| Error::write(output, cause))
 }
 
 /// Replaces the file at `path` by `bytes`, whole or not at all, compressed as the extension says.
 pub fn write_output(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_whole(path, |out| out.write_all(bytes).map_err(|cause| Error::write(path, cause)))
+    write_whole(path, |out| {
+        out.write_all(bytes)
+            .map_err(|cause| Error::write(path, cause))
+    })
 }
 
 /// Replaces `path` by what `fill` writes, compressed as the extension says.
@@ -95,14 +105,24 @@ fn syncing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Result<()>) {
         let written = write();
         drop(writing);
         // If the system refuses the thread, the last sync does it all.
-        (written, syncer.ok().and_then(|syncer| syncer.join().ok()).unwrap_or(Ok(())))
+        (
+            written,
+            syncer
+                .ok()
+                .and_then(|syncer| syncer.join().ok())
+                .unwrap_or(Ok(())),
+        )
     })
 }
 
 /// Deletes the temporary files that a killed run left in `folder`.
 pub(crate) fn remove_leftovers(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX)) {
+        if entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX))
+        {
             let _ = fs::remove_file(entry.path());
         }
     }
@@ -127,7 +147,9 @@ fn is_device(path: &Path) -> bool {
 /// The file that `path` names, so that a link is written through and not replaced.
 fn destination(path: &Path) -> PathBuf {
     let dangling = |_| fs::read_link(path).map(|target| folder_of(path).join(target));
-    fs::canonicalize(path).or_else(dangling).unwrap_or_else(|_| path.to_owned())
+    fs::canonicalize(path)
+        .or_else(dangling)
+        .unwrap_or_else(|_| path.to_owned())
 }
 
 struct Temporary {
@@ -141,9 +163,14 @@ struct Listed(PathBuf);
 impl Temporary {
     fn beside(destination: &Path) -> io::Result<Self> {
         let existing = fs::metadata(destination).ok();
-        let names_a_folder = destination.to_string_lossy().ends_with(std::path::is_separator);
+        let names_a_folder = destination
+            .to_string_lossy()
+            .ends_with(std::path::is_separator);
         if names_a_folder || existing.as_ref().is_some_and(fs::Metadata::is_dir) {
-            return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder; name a file"));
+            return Err(io::Error::new(
+                io::ErrorKind::IsADirectory,
+                "it is a folder; name a file",
+            ));
         }
         let mut unfinished = lock(&UNFINISHED);
         let unfinished = unfinished.as_mut().ok_or(io::ErrorKind::Interrupted)?;
@@ -156,7 +183,10 @@ impl Temporary {
             let _ = file.as_file().set_permissions(existing.permissions());
         }
         unfinished.push(file.path().to_owned());
-        Ok(Self { _listed: Listed(file.path().to_owned()), file })
+        Ok(Self {
+            _listed: Listed(file.path().to_owned()),
+            file,
+        })
     }
 
     fn rename_to(self, destination: &Path) -> io::Result<()> {

@@ -22,24 +22,45 @@ impl Stream {
     /// Opens a file, or standard input for `-`. Bytes read advance the monitor's stage.
     pub fn open(path: &Path, monitor: &Monitor) -> Result<Self> {
         if path == Path::new("-") {
-            return Self::new("standard input".into(), Metered(io::stdin(), monitor.clone()), None);
+            return Self::new(
+                "standard input".into(),
+                Metered(io::stdin(), monitor.clone()),
+                None,
+            );
         }
         let failed = |cause| Error::read(path.display(), cause);
         let file = File::open(path).map_err(failed)?;
         let regular = file.metadata().map_err(failed)?.is_file();
-        let plain = regular.then(|| file.try_clone()).transpose().map_err(failed)?;
-        Self::new(path.display().to_string(), Metered(file, monitor.clone()), plain)
+        let plain = regular
+            .then(|| file.try_clone())
+            .transpose()
+            .map_err(failed)?;
+        Self::new(
+            path.display().to_string(),
+            Metered(file, monitor.clone()),
+            plain,
+        )
     }
 
     fn new(name: String, raw: impl Read + Send + 'static, plain: Option<File>) -> Result<Self> {
         let is_pipe = plain.is_none();
-        let mut stream = Self { name, is_pipe, start: Vec::new(), rest: Box::new(raw), plain };
+        let mut stream = Self {
+            name,
+            is_pipe,
+            start: Vec::new(),
+            rest: Box::new(raw),
+            plain,
+        };
         stream.peek()?;
         // Twice, since downloads sometimes compress a compressed file.
         for _ in 0..2 {
-            let Some(compression) = Compression::of_content(&stream.start) else { break };
+            let Some(compression) = Compression::of_content(&stream.start) else {
+                break;
+            };
             let packed = Cursor::new(std::mem::take(&mut stream.start)).chain(stream.rest);
-            stream.rest = compression.decoder(packed).map_err(|e| Error::read(&stream.name, e))?;
+            stream.rest = compression
+                .decoder(packed)
+                .map_err(|e| Error::read(&stream.name, e))?;
             stream.plain = None;
             stream.peek()?;
         }

@@ -33,8 +33,14 @@ pub(crate) struct Chunk {
 }
 
 pub(super) fn encoding_named(name: &str) -> Result<&'static Encoding> {
-    let spellings = [name.to_owned(), name.replace('_', "-"), name.replace(['-', '_'], "")];
-    let known = spellings.iter().find_map(|name| Encoding::for_label_no_replacement(name.as_bytes()));
+    let spellings = [
+        name.to_owned(),
+        name.replace('_', "-"),
+        name.replace(['-', '_'], ""),
+    ];
+    let known = spellings
+        .iter()
+        .find_map(|name| Encoding::for_label_no_replacement(name.as_bytes()));
     known.ok_or_else(|| {
         Error::Setting(format!(
             "unknown encoding {name:?}; some known ones are windows-1252, utf-16le, shift_jis and gbk"
@@ -66,12 +72,23 @@ impl Chunks {
     /// For formats that declare their own encoding.
     pub fn undecoded(name: String, is_pipe: bool, reader: impl Read + Send + 'static) -> Self {
         let reader = Box::new(reader);
-        Self { name, is_pipe, reader, pending: Vec::new(), ended: false, line: 1, lone_returns: false }
+        Self {
+            name,
+            is_pipe,
+            reader,
+            pending: Vec::new(),
+            ended: false,
+            line: 1,
+            lone_returns: false,
+        }
     }
 
     fn unify_line_ends(&mut self, from: usize) {
         if self.lone_returns {
-            self.pending[from..].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+            self.pending[from..]
+                .iter_mut()
+                .filter(|byte| **byte == b'\r')
+                .for_each(|byte| *byte = b'\n');
         }
     }
 
@@ -84,14 +101,21 @@ impl Chunks {
                 "this row is longer than {} MB, which is the limit; look for an unclosed quote, or break the text into lines",
                 ROW_LIMIT >> 20
             );
-            return Err(Error::malformed(&self.name, Place::Line(self.line), problem));
+            return Err(Error::malformed(
+                &self.name,
+                Place::Line(self.line),
+                problem,
+            ));
         }
         let size = (before + before.max(CHUNK_BYTES)).min(ROW_LIMIT + 2);
-        self.pending.try_reserve_exact(size - before).map_err(|_| Error::Memory { bytes: size })?;
+        self.pending
+            .try_reserve_exact(size - before)
+            .map_err(|_| Error::Memory { bytes: size })?;
         self.pending.resize(size, 0);
         let (mut filled, is_long) = (before, before > 8 * CHUNK_BYTES);
         // A line end may end the row, but not so likely if the row is long and has had one before.
-        let stops_at_line_end = self.is_pipe && !(is_long && self.pending[..before].contains(&b'\n'));
+        let stops_at_line_end =
+            self.is_pipe && !(is_long && self.pending[..before].contains(&b'\n'));
         while !self.ended && filled < size && (filled < before + 4 || !self.is_pipe || is_long) {
             match self.reader.read(&mut self.pending[filled..]) {
                 Ok(read) => (filled, self.ended) = (filled + read, read == 0),
@@ -122,7 +146,10 @@ impl Chunks {
     /// The next `size` bytes, not consumed, and whether the input ends with them.
     pub fn sample(&mut self, size: usize) -> Result<(&[u8], bool)> {
         self.look(|bytes, ended| (ended || bytes.len() > size).then_some(()))?;
-        Ok((&self.pending[..size.min(self.pending.len())], self.pending.len() <= size))
+        Ok((
+            &self.pending[..size.min(self.pending.len())],
+            self.pending.len() <= size,
+        ))
     }
 
     /// The first line that is not blank, or the start of a very long one; not consumed.
@@ -130,7 +157,8 @@ impl Chunks {
         let range = self.look(|bytes, ended| {
             let start = bytes.len() - bytes.trim_ascii_start().len();
             let end = memchr(b'\n', &bytes[start..]).map(|length| start + length);
-            end.or((ended || bytes.len() >= 8 * CHUNK_BYTES).then_some(bytes.len())).map(|end| start..end)
+            end.or((ended || bytes.len() >= 8 * CHUNK_BYTES).then_some(bytes.len()))
+                .map(|end| start..end)
         })?;
         Ok(self.pending[range].trim_ascii())
     }
@@ -147,13 +175,18 @@ impl Chunks {
 
     /// The next chunk. `cut` says how many of the bytes are whole rows, as [`whole_lines`] does.
     pub fn next(&mut self, mut cut: impl FnMut(&[u8], bool) -> usize) -> Result<Option<Chunk>> {
-        let length = self.look(|bytes, ended| Some(cut(bytes, ended)).filter(|&n| n > 0 || ended))?;
+        let length =
+            self.look(|bytes, ended| Some(cut(bytes, ended)).filter(|&n| n > 0 || ended))?;
         Ok((length > 0).then(|| self.take(length)))
     }
 }
 
 pub(crate) fn whole_lines(bytes: &[u8], ended: bool) -> usize {
-    if ended { bytes.len() } else { memrchr(b'\n', bytes).map_or(0, |at| at + 1) }
+    if ended {
+        bytes.len()
+    } else {
+        memrchr(b'\n', bytes).map_or(0, |at| at + 1)
+    }
 }
 
 pub(super) fn count_lines(bytes: &[u8]) -> u64 {

@@ -29,21 +29,44 @@ pub struct Dataset {
 
 impl Dataset {
     /// Files and folders, read one after another. `-` is standard input.
-    pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>, options: ReadOptions) -> Result<Self> {
-        options.encoding.as_deref().map(encoding_named).transpose()?;
-        let quote = if let Quote::With(quote) = options.quote { Some(quote) } else { None };
+    pub fn open(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        options: ReadOptions,
+    ) -> Result<Self> {
+        options
+            .encoding
+            .as_deref()
+            .map(encoding_named)
+            .transpose()?;
+        let quote = if let Quote::With(quote) = options.quote {
+            Some(quote)
+        } else {
+            None
+        };
         let unfit = |byte: u8| !byte.is_ascii() || byte == b'\n' || byte == b'\r';
         if [options.separator, quote].into_iter().flatten().any(unfit)
             || quote.is_some() && quote == options.separator
         {
             return Err(Error::Setting(
-                "the separator and the quote must be different ASCII characters, and no line end".into(),
+                "the separator and the quote must be different ASCII characters, and no line end"
+                    .into(),
             ));
         } else if options.columns.label_separator.as_deref() == Some("") {
-            return Err(Error::Setting("the label separator must not be empty".into()));
+            return Err(Error::Setting(
+                "the label separator must not be empty".into(),
+            ));
         }
-        let sources = paths.into_iter().map(|path| Source::list(path.as_ref())).collect::<Result<_>>()?;
-        Ok(Self { sources, records: None, weights: None, options, monitor: Monitor::default() })
+        let sources = paths
+            .into_iter()
+            .map(|path| Source::list(path.as_ref()))
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            sources,
+            records: None,
+            weights: None,
+            options,
+            monitor: Monitor::default(),
+        })
     }
 
     /// Texts in memory.
@@ -52,8 +75,13 @@ impl Dataset {
     }
 
     /// Texts in memory, each with its label.
-    pub fn from_labelled(rows: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
-        Self::from_records(rows.into_iter().map(|(text, label)| (text.into(), Cell::Text(label.into()))))
+    pub fn from_labelled(
+        rows: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Self {
+        Self::from_records(
+            rows.into_iter()
+                .map(|(text, label)| (text.into(), Cell::Text(label.into()))),
+        )
     }
 
     /// Texts in memory, each with any number of labels.
@@ -99,26 +127,43 @@ impl Dataset {
 
     /// Every file that may be read, including those inside folders.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.sources.iter().flat_map(|source| &source.entries).map(|entry| entry.path.as_path())
+        self.sources
+            .iter()
+            .flat_map(|source| &source.entries)
+            .map(|entry| entry.path.as_path())
     }
 
     pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.sources.iter().filter(|source| source.is_folder).map(|source| Path::new(&source.name))
+        self.sources
+            .iter()
+            .filter(|source| source.is_folder)
+            .map(|source| Path::new(&source.name))
     }
 
     /// Whether reading it again gives the same rows, as it does not for a pipe.
     pub(crate) fn is_repeatable(&self) -> bool {
-        self.sources.iter().flat_map(|source| &source.entries).all(|entry| entry.bytes.is_some())
+        self.sources
+            .iter()
+            .flat_map(|source| &source.entries)
+            .all(|entry| entry.bytes.is_some())
     }
 
     /// The format of its first file, if the rows of that are lines or records. A pipe cannot be looked
     /// at beforehand, so only the options tell.
     pub(crate) fn line_format(&self) -> Result<Option<Format>> {
-        let given =
-            self.options.format.map(|format| if format == Format::FastText { Format::Text } else { format });
+        let given = self.options.format.map(|format| {
+            if format == Format::FastText {
+                Format::Text
+            } else {
+                format
+            }
+        });
         if !self.is_repeatable() {
             return Ok(given.filter(|format| {
-                matches!(format, Format::Text | Format::JsonLines | Format::Csv | Format::Tsv)
+                matches!(
+                    format,
+                    Format::Text | Format::JsonLines | Format::Csv | Format::Tsv
+                )
             }));
         }
         let request = Request::new(&[Role::Text], None);
@@ -133,12 +178,18 @@ impl Dataset {
             .map(|source| opener.units(source, false))
             .transpose()?
             .and_then(|units| units.into_iter().next());
-        Ok(first.map(|unit| opener.open(unit)).transpose()?.and_then(|(_, reader)| reader.spelling().format))
+        Ok(first
+            .map(|unit| opener.open(unit))
+            .transpose()?
+            .and_then(|(_, reader)| reader.spelling().format))
     }
 
     /// The same rows for a further pass, which shows its progress and repeats no notes.
     pub(crate) fn repeated(&self) -> Self {
-        Self { monitor: self.monitor.progress_only(), ..self.clone() }
+        Self {
+            monitor: self.monitor.progress_only(),
+            ..self.clone()
+        }
     }
 
     /// Reads the text of every row into memory.
@@ -148,7 +199,8 @@ impl Dataset {
 
     pub(crate) fn texts_in(&self, remembered: Option<&Columns>) -> Result<Vec<String>> {
         let mut texts = Vec::new();
-        let own = |(): &mut (), rows: &Rows| Ok(rows.texts().map(str::to_owned).collect::<Vec<_>>());
+        let own =
+            |(): &mut (), rows: &Rows| Ok(rows.texts().map(str::to_owned).collect::<Vec<_>>());
         self.read(
             Request::new(&[Role::Text], remembered),
             |_| (),
@@ -172,8 +224,14 @@ impl Dataset {
             let tables = (source.is_folder && self.options.format != Some(Format::Text))
                 .then(|| source.shards(&self.monitor));
             for entry in tables.flatten().unwrap_or_else(|| source.entries.clone()) {
-                let within = entry.path.strip_prefix(&source.name).ok().filter(|_| source.is_folder);
-                let within = within.unwrap_or(entry.path.file_name().unwrap_or_default().as_ref()).to_owned();
+                let within = entry
+                    .path
+                    .strip_prefix(&source.name)
+                    .ok()
+                    .filter(|_| source.is_folder);
+                let within = within
+                    .unwrap_or(entry.path.file_name().unwrap_or_default().as_ref())
+                    .to_owned();
                 let sources = vec![Source {
                     name: entry.path.display().to_string(),
                     is_folder: false,
@@ -200,9 +258,18 @@ impl Dataset {
 
     /// What messages call this dataset.
     pub(crate) fn name(&self) -> String {
-        let name =
-            |source: &Source| if source.name == "-" { "standard input".into() } else { source.name.clone() };
-        if self.sources.is_empty() { "the data".into() } else { some_of(self.sources.iter().map(name), 3) }
+        let name = |source: &Source| {
+            if source.name == "-" {
+                "standard input".into()
+            } else {
+                source.name.clone()
+            }
+        };
+        if self.sources.is_empty() {
+            "the data".into()
+        } else {
+            some_of(self.sources.iter().map(name), 3)
+        }
     }
 
     /// Parses blocks of rows and runs `work` on them on all threads, each with a state made by
@@ -238,10 +305,20 @@ impl Dataset {
             },
         )?;
         if skipped > 0 {
-            let list: String = first_skipped.iter().map(|error| format!("\n  {error}")).collect();
+            let list: String = first_skipped
+                .iter()
+                .map(|error| format!("\n  {error}"))
+                .collect();
             let more = skipped - first_skipped.len() as u64;
-            let more = if more > 0 { format!("\n  and {more} more") } else { String::new() };
-            self.monitor.warn(format!("skipped {}:{list}{more}", counted(skipped, "bad row")));
+            let more = if more > 0 {
+                format!("\n  and {more} more")
+            } else {
+                String::new()
+            };
+            self.monitor.warn(format!(
+                "skipped {}:{list}{more}",
+                counted(skipped, "bad row")
+            ));
         }
         if spilled > 0 {
             self.monitor.warn(format!(
@@ -249,7 +326,10 @@ impl Dataset {
                 counted(spilled, "row")
             ));
         }
-        Ok((states.into_iter().map(|(state, _)| state).collect(), blocks.columns.unwrap_or_default()))
+        Ok((
+            states.into_iter().map(|(state, _)| state).collect(),
+            blocks.columns.unwrap_or_default(),
+        ))
     }
 }
 
@@ -273,20 +353,44 @@ struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     fn new(dataset: &'a Dataset, request: Request<'a>) -> Result<Self> {
-        let Dataset { sources, records, weights, options, monitor } = dataset;
-        let opener = Opener { options, known: KnownNames::new(&options.columns, &request), monitor };
+        let Dataset {
+            sources,
+            records,
+            weights,
+            options,
+            monitor,
+        } = dataset;
+        let opener = Opener {
+            options,
+            known: KnownNames::new(&options.columns, &request),
+            monitor,
+        };
         let mut units = Vec::new();
         for source in sources {
             units.extend(opener.units(source, request.documents)?);
         }
-        let bytes = sources.iter().flat_map(|source| &source.entries).map(|entry| entry.bytes).sum();
+        let bytes = sources
+            .iter()
+            .flat_map(|source| &source.entries)
+            .map(|entry| entry.bytes)
+            .sum();
         monitor.stage("reading", Option::filter(bytes, |&bytes: &u64| bytes > 0));
-        let mut blocks =
-            Self { opener, request, units: units.into_iter(), current: None, columns: None, last_note: None };
+        let mut blocks = Self {
+            opener,
+            request,
+            units: units.into_iter(),
+            current: None,
+            columns: None,
+            last_note: None,
+        };
         if let Some(records) = records {
             blocks.begin(
                 "the data",
-                Box::new(Memory { records: Arc::clone(records), weights: weights.clone(), next: 0 }),
+                Box::new(Memory {
+                    records: Arc::clone(records),
+                    weights: weights.clone(),
+                    next: 0,
+                }),
             )?;
         }
         Ok(blocks)
@@ -297,7 +401,10 @@ impl<'a> Blocks<'a> {
         // none either, and is read on for the sake of their errors.
         if reader.layout().columns.is_empty() {
             let mut rows = Rows::default();
-            let plan = Arc::new(Plan { file: name.to_owned(), ..Plan::default() });
+            let plan = Arc::new(Plan {
+                file: name.to_owned(),
+                ..Plan::default()
+            });
             while let Some(block) = reader.next_block(&plan)? {
                 rows.reset(Arc::clone(&plan));
                 block(&mut rows);
@@ -311,10 +418,15 @@ impl<'a> Blocks<'a> {
         }
         let given = &self.opener.options.columns;
         let mut choice = match choose(name, &reader.layout(), given, &self.request) {
-            Err(_) if reader.look_further()? => choose(name, &reader.layout(), given, &self.request),
+            Err(_) if reader.look_further()? => {
+                choose(name, &reader.layout(), given, &self.request)
+            }
             choice => choice,
         }?;
-        if let Some(note) = choice.note.filter(|note| self.last_note.as_ref() != Some(note)) {
+        if let Some(note) = choice
+            .note
+            .filter(|note| self.last_note.as_ref() != Some(note))
+        {
             self.opener.monitor.note(format!("{name}: {note}"));
             self.last_note = Some(note);
         }
@@ -322,12 +434,20 @@ impl<'a> Blocks<'a> {
         choice.plan.verbatim =
             self.request.verbatim.is_some() && self.request.verbatim == choice.plan.spelling.format;
         choice.plan.whole &= !choice.plan.verbatim;
-        choice.warnings.iter().for_each(|warning| self.opener.monitor.warn(format!("{name}: {warning}")));
+        choice
+            .warnings
+            .iter()
+            .for_each(|warning| self.opener.monitor.warn(format!("{name}: {warning}")));
         let first = self.columns.get_or_insert(choice.columns);
         if self.request.remembered.is_none() {
             // Columns that are chosen by number may be called otherwise in a later input.
             let names = first.categories.iter().chain(&first.numbers);
-            choice.plan.fields.iter_mut().zip(names).for_each(|(field, name)| field.2.clone_from(name));
+            choice
+                .plan
+                .fields
+                .iter_mut()
+                .zip(names)
+                .for_each(|(field, name)| field.2.clone_from(name));
         }
         self.current = Some((Arc::new(choice.plan), reader));
         Ok(())
@@ -341,7 +461,9 @@ impl<'a> Blocks<'a> {
                 return Ok(Some((Arc::clone(plan), block)));
             }
             self.current = None;
-            let Some(unit) = self.units.next() else { return Ok(None) };
+            let Some(unit) = self.units.next() else {
+                return Ok(None);
+            };
             let (name, reader) = self.opener.open(unit)?;
             self.begin(&name, reader)?;
         }

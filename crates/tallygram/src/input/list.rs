@@ -8,7 +8,15 @@ use crate::Result;
 
 /// The lines of a text file, trimmed and without the blank ones: a vocabulary or a dictionary.
 pub fn read_list(path: impl AsRef<Path>) -> Result<Vec<String>> {
-    let options = ReadOptions { format: Some(Format::Text), ..ReadOptions::default() };
+    let options = ReadOptions {
+        format: Some(Format::Text),
+        ..ReadOptions::default()
+    };
     let lines = Dataset::open([path], options)?.texts()?;
-    Ok(lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty()).map(str::to_owned).collect())
+    Ok(lines
+        .iter()
+        .map(|line| line.trim())
+        .filter(|line| !line.is_empty())
+        .map(str::to_owned)
+        .collect())
 }

@@ -28,16 +28,25 @@ pub(super) struct Opener<'a> {
 
 /// The error for a format that was left out of the build.
 pub(crate) fn missing_feature(file: impl std::fmt::Display, format: Format) -> Error {
-    Error::unusable(file, format!("this format needs the tallygram crate's `{format}` feature"))
+    Error::unusable(
+        file,
+        format!("this format needs the tallygram crate's `{format}` feature"),
+    )
 }
 
 impl Opener<'_> {
     /// `documents` says whether a folder's text files are a row each, where the format is not given.
     pub fn units(&self, source: &Source, documents: bool) -> Result<Vec<Unit>> {
         let files = |entries: Vec<Entry>| Ok(entries.into_iter().map(Unit::File).collect());
-        let collection =
-            |format| Ok(vec![Unit::Collection(source.name.clone(), format, source.entries.clone())]);
-        let is_mail = |entry: &&Entry| Format::of_extension(&extension(&entry.path)) == Some(Format::Mail);
+        let collection = |format| {
+            Ok(vec![Unit::Collection(
+                source.name.clone(),
+                format,
+                source.entries.clone(),
+            )])
+        };
+        let is_mail =
+            |entry: &&Entry| Format::of_extension(&extension(&entry.path)) == Some(Format::Mail);
         match self.options.format {
             Some(format @ (Format::Folder | Format::Mail)) => return collection(format),
             Some(Format::Text | Format::FastText) => return files(source.entries.clone()),
@@ -59,12 +68,21 @@ impl Opener<'_> {
         if is_labelled(line) {
             return files(source.entries.clone());
         }
-        let transport = ["Return-Path:", "Received:", "Delivered-To:", "MIME-Version:"];
-        if transport.iter().any(|field| line.starts_with(field.as_bytes()))
+        let transport = [
+            "Return-Path:",
+            "Received:",
+            "Delivered-To:",
+            "MIME-Version:",
+        ];
+        if transport
+            .iter()
+            .any(|field| line.starts_with(field.as_bytes()))
             || line.starts_with(b"From ") && line.contains(&b'@')
         {
-            self.monitor
-                .warn(format!("{}: these files look like e-mail; --format mail decodes them", source.name));
+            self.monitor.warn(format!(
+                "{}: these files look like e-mail; --format mail decodes them",
+                source.name
+            ));
         }
         collection(Format::Folder)
     }
@@ -77,7 +95,14 @@ impl Opener<'_> {
             }
             Unit::Collection(name, _, entries) => {
                 let (encoding, monitor) = (self.options.encoding.clone(), self.monitor.clone());
-                Ok((name, Box::new(Documents { entries: entries.into_iter(), encoding, monitor })))
+                Ok((
+                    name,
+                    Box::new(Documents {
+                        entries: entries.into_iter(),
+                        encoding,
+                        monitor,
+                    }),
+                ))
             }
             Unit::File(entry) => {
                 let stream = Stream::open(&entry.path, self.monitor)?;
@@ -88,12 +113,16 @@ impl Opener<'_> {
 
     fn file(&self, entry: Entry, stream: Stream) -> Result<Box<dyn Reader>> {
         let (options, monitor) = (self.options, self.monitor);
-        let named = options.format.or_else(|| Format::of_extension(&extension(&entry.path)));
+        let named = options
+            .format
+            .or_else(|| Format::of_extension(&extension(&entry.path)));
         let format = binary_format(&stream)?.or(named);
         match format {
             #[cfg(feature = "parquet")]
             Some(Format::Parquet) => {
-                return Ok(Box::new(super::formats::parquet::Parquet::open(stream, monitor)?));
+                return Ok(Box::new(super::formats::parquet::Parquet::open(
+                    stream, monitor,
+                )?));
             }
             #[cfg(feature = "xlsx")]
             Some(Format::Xlsx) => {
@@ -104,15 +133,16 @@ impl Opener<'_> {
                     monitor,
                 )?));
             }
-            Some(Format::Mail) => return self.mail(&stream.name.clone(), vec![entry], Some(stream)),
+            Some(Format::Mail) => {
+                return self.mail(&stream.name.clone(), vec![entry], Some(stream));
+            }
             _ => {}
         }
         let mut chunks = Chunks::new(stream, options.encoding.as_deref())?;
         let name = chunks.name.clone();
         let line = chunks.first_line()?;
         if line.len() >= 4 && 3 * line.iter().filter(|&&byte| byte == 0).count() > line.len() {
-            let problem =
-                "this is not UTF-8 text: it is full of zero bytes; if it is UTF-16, pass --encoding utf-16le";
+            let problem = "this is not UTF-8 text: it is full of zero bytes; if it is UTF-16, pass --encoding utf-16le";
             return Err(Error::unusable(name, problem));
         }
         let format = format.unwrap_or_else(|| {
@@ -127,9 +157,23 @@ impl Opener<'_> {
         Ok(match format {
             Format::Text => Box::new(Lines(chunks)),
             Format::FastText => Box::new(FastText::open(chunks)?),
-            Format::JsonLines | Format::Json => Box::new(Json::open(chunks, format == Format::JsonLines)?),
-            Format::Csv => Box::new(Delimited::open(chunks, b',', options, &self.known, monitor)?),
-            Format::Tsv => Box::new(Delimited::open(chunks, b'\t', options, &self.known, monitor)?),
+            Format::JsonLines | Format::Json => {
+                Box::new(Json::open(chunks, format == Format::JsonLines)?)
+            }
+            Format::Csv => Box::new(Delimited::open(
+                chunks,
+                b',',
+                options,
+                &self.known,
+                monitor,
+            )?),
+            Format::Tsv => Box::new(Delimited::open(
+                chunks,
+                b'\t',
+                options,
+                &self.known,
+                monitor,
+            )?),
             other => return Err(missing_feature(name, other)),
         })
     }
@@ -137,7 +181,10 @@ impl Opener<'_> {
     /// The format of a file whose name does not tell it, from its first line and the options.
     fn text_format(&self, line: &[u8]) -> Format {
         let header = String::from_utf8_lossy(&line[..line.len().min(1000)]);
-        let cells: Vec<_> = header.split([',', ';', '\t', '|']).map(|cell| cell.trim_matches('"')).collect();
+        let cells: Vec<_> = header
+            .split([',', ';', '\t', '|'])
+            .map(|cell| cell.trim_matches('"'))
+            .collect();
         let options = self.options;
         if is_object(line) || line.starts_with(b"{\"") && line.len() >= 1 << 20 {
             Format::JsonLines
@@ -157,7 +204,11 @@ impl Opener<'_> {
 
     #[cfg(feature = "mail")]
     fn mail(&self, _: &str, entries: Vec<Entry>, first: Option<Stream>) -> Result<Box<dyn Reader>> {
-        Ok(Box::new(super::formats::mail::Mail::new(entries, first, self.monitor)))
+        Ok(Box::new(super::formats::mail::Mail::new(
+            entries,
+            first,
+            self.monitor,
+        )))
     }
 
     #[cfg(not(feature = "mail"))]
@@ -174,7 +225,9 @@ fn binary_format(stream: &Stream) -> Result<Option<Format>> {
         [0x89, b'T', b'G', b'M', ..] | [0xBA, 0x16, 0x4F, 0x2F, ..] => {
             "this is a model, where data was expected; check the order of the arguments"
         }
-        start if start.starts_with(b"mmap lm http://") => "this is a KenLM model, where data was expected",
+        start if start.starts_with(b"mmap lm http://") => {
+            "this is a KenLM model, where data was expected"
+        }
         [0xD0, 0xCF, 0x11, 0xE0, ..] => {
             "this is an old or password-protected Office file; save it as xlsx or CSV"
         }

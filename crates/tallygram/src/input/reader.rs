@@ -33,8 +33,15 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn fixed(names: &[&str]) -> Self {
-        let column = |name: &&str| Column { name: Some((*name).to_owned()), samples: Vec::new() };
-        Self { columns: names.iter().map(column).collect(), fixed: true, label_advice: None }
+        let column = |name: &&str| Column {
+            name: Some((*name).to_owned()),
+            samples: Vec::new(),
+        };
+        Self {
+            columns: names.iter().map(column).collect(),
+            fixed: true,
+            label_advice: None,
+        }
     }
 }
 

@@ -135,7 +135,11 @@ impl Rows {
     pub fn labels(&self, row: usize, column: usize) -> Option<Labels<'_>> {
         let cell = self.label_cells[row * self.plan.labels.len() + column].as_ref()?;
         let spans = &self.labels[cell.labels.clone()];
-        Some(Labels { store: &self.store, spans, is_list: cell.is_list })
+        Some(Labels {
+            store: &self.store,
+            spans,
+            is_list: cell.is_list,
+        })
     }
 
     /// How the input is written, if [`whole`](Self::whole) gives rows as they stand in it.
@@ -149,7 +153,8 @@ impl Rows {
         let before = self.len();
         add(self);
         if let Some(row) = self.rows.get_mut(before).filter(|_| self.plan.verbatim) {
-            self.store.push_str(simdutf8::basic::from_utf8(raw).unwrap_or_default());
+            self.store
+                .push_str(simdutf8::basic::from_utf8(raw).unwrap_or_default());
             row.whole.end = self.store.len();
         }
     }
@@ -163,8 +168,9 @@ impl Rows {
     #[cfg(feature = "parquet")]
     pub fn typed(&self, rows: impl Iterator<Item = usize>) -> Option<arrow_array::RecordBatch> {
         let (batch, first) = self.batch.as_ref()?;
-        let indexes: arrow_array::UInt64Array =
-            rows.map(|row| self.rows[row].place.number() - first).collect();
+        let indexes: arrow_array::UInt64Array = rows
+            .map(|row| self.rows[row].place.number() - first)
+            .collect();
         arrow_select::take::take_record_batch(batch, &indexes).ok()
     }
 
@@ -181,17 +187,27 @@ impl Rows {
     }
 
     pub(super) fn reject(&mut self, place: Place, problem: impl std::fmt::Display) {
-        self.bad.push(Error::malformed(&self.plan.file, place, problem));
+        self.bad
+            .push(Error::malformed(&self.plan.file, place, problem));
     }
 
     /// Adds a row of a table, given its cell in each column.
     pub(super) fn push<'a>(&mut self, place: Place, cell: impl Fn(usize) -> Cell<&'a str>) {
-        let whole = if self.plan.whole { as_json(&self.plan, &cell) } else { String::new() };
+        let whole = if self.plan.whole {
+            as_json(&self.plan, &cell)
+        } else {
+            String::new()
+        };
         self.push_json(place, cell, &whole);
     }
 
     /// Adds a row that is a JSON object already. Only the wanted cells are asked for.
-    pub(super) fn push_json<'a>(&mut self, place: Place, cell: impl Fn(usize) -> Cell<&'a str>, json: &str) {
+    pub(super) fn push_json<'a>(
+        &mut self,
+        place: Place,
+        cell: impl Fn(usize) -> Cell<&'a str>,
+        json: &str,
+    ) {
         let cells_before = self.label_cells.len();
         match self.store_cells(cell) {
             Ok((text, weight)) => {
@@ -199,7 +215,12 @@ impl Rows {
                 if self.plan.whole {
                     self.store.push_str(json);
                 }
-                self.rows.push(Row { place, text, weight, whole: start..self.store.len() });
+                self.rows.push(Row {
+                    place,
+                    text,
+                    weight,
+                    whole: start..self.store.len(),
+                });
             }
             Err((column, content)) => {
                 self.label_cells.truncate(cells_before);
@@ -215,7 +236,13 @@ impl Rows {
         &mut self,
         cell: impl Fn(usize) -> Cell<&'a str>,
     ) -> Result<(Range<usize>, f64), (usize, String)> {
-        let Self { plan, store, labels, label_cells, .. } = self;
+        let Self {
+            plan,
+            store,
+            labels,
+            label_cells,
+            ..
+        } = self;
         for &column in &plan.labels {
             let first = labels.len();
             let add = |label: &str| {
@@ -223,7 +250,12 @@ impl Rows {
                 store.push_str(label);
             };
             let is_list = split_labels(cell(column), plan.label_separator.as_deref(), add)
-                .ok_or_else(|| (column, "a list or an object, not a label or a list of labels".into()))?;
+                .ok_or_else(|| {
+                    (
+                        column,
+                        "a list or an object, not a label or a list of labels".into(),
+                    )
+                })?;
             if labels.len() > first + 1 {
                 let mut distinct = labels.split_off(first);
                 distinct.sort_by_key(|span| &store[span.clone()]);
@@ -232,7 +264,10 @@ impl Rows {
             }
             let is_list = is_list || plan.empty_is_no_label;
             let known = is_list || labels.len() > first;
-            label_cells.push(known.then_some(LabelCell { labels: first..labels.len(), is_list }));
+            label_cells.push(known.then_some(LabelCell {
+                labels: first..labels.len(),
+                is_list,
+            }));
         }
         let start = store.len();
         for &column in &plan.text {
@@ -247,10 +282,13 @@ impl Rows {
                 Cell::Nested(_) => return Err((column, "a list or an object, not text".into())),
             }
         }
-        let (text, content) =
-            (start..store.len(), |column| cell(column).content().copied().unwrap_or_default());
+        let (text, content) = (start..store.len(), |column| {
+            cell(column).content().copied().unwrap_or_default()
+        });
         for (column, field, name) in &plan.fields {
-            field.write(name, content(*column), store).map_err(|content| (*column, content))?;
+            field
+                .write(name, content(*column), store)
+                .map_err(|content| (*column, content))?;
         }
         // A blank row has no weight either.
         let weight = plan.weight.filter(|_| !text.is_empty());
@@ -265,15 +303,19 @@ impl Rows {
 
 fn as_json<'a>(plan: &Plan, cell: &impl Fn(usize) -> Cell<&'a str>) -> String {
     let quoted = |text: &str| serde_json::to_string(text).unwrap_or_default();
-    let fields = plan.names.iter().enumerate().filter_map(|(column, (name, named))| {
-        let value = match cell(column) {
-            // Spreadsheets pad rows with columns that have neither a name nor content.
-            Cell::Missing | Cell::Text("") if !named => return None,
-            Cell::Missing => "null".to_owned(),
-            Cell::Text(text) => quoted(text),
-            Cell::Scalar(json) | Cell::Nested(json) => json.to_owned(),
-        };
-        Some(format!("{}:{value}", quoted(name)))
-    });
+    let fields = plan
+        .names
+        .iter()
+        .enumerate()
+        .filter_map(|(column, (name, named))| {
+            let value = match cell(column) {
+                // Spreadsheets pad rows with columns that have neither a name nor content.
+                Cell::Missing | Cell::Text("") if !named => return None,
+                Cell::Missing => "null".to_owned(),
+                Cell::Text(text) => quoted(text),
+                Cell::Scalar(json) | Cell::Nested(json) => json.to_owned(),
+            };
+            Some(format!("{}:{value}", quoted(name)))
+        });
     format!("{{{}}}", fields.collect::<Vec<_>>().join(","))
 }

@@ -29,30 +29,61 @@ impl Source {
     pub fn list(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let failed = |cause| Error::read(&name, cause);
-        let found = if name == "-" { None } else { Some(fs::metadata(path).map_err(failed)?) };
+        let found = if name == "-" {
+            None
+        } else {
+            Some(fs::metadata(path).map_err(failed)?)
+        };
         if !found.as_ref().is_some_and(fs::Metadata::is_dir) {
             let is_mailbox = extension(path) == "mbox";
-            let label = without_compression(path).file_stem().filter(|_| is_mailbox).map(lossy);
+            let label = without_compression(path)
+                .file_stem()
+                .filter(|_| is_mailbox)
+                .map(lossy);
             let bytes = found.filter(fs::Metadata::is_file).map(|found| found.len());
             return Ok(Self {
                 name,
                 is_folder: false,
-                entries: vec![Entry { path: path.to_owned(), label, bytes }],
+                entries: vec![Entry {
+                    path: path.to_owned(),
+                    label,
+                    bytes,
+                }],
             });
         }
         let mut entries = Vec::new();
-        let walk = walkdir::WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name();
-        for found in walk.into_iter().filter_entry(|found| !is_hidden(&lossy(found.file_name()))) {
+        let walk = walkdir::WalkDir::new(path)
+            .min_depth(1)
+            .follow_links(true)
+            .sort_by_file_name();
+        for found in walk
+            .into_iter()
+            .filter_entry(|found| !is_hidden(&lossy(found.file_name())))
+        {
             let found = found.map_err(|error| {
-                Error::read(error.path().unwrap_or(path).display().to_string(), error.into())
+                Error::read(
+                    error.path().unwrap_or(path).display().to_string(),
+                    error.into(),
+                )
             })?;
             if found.file_type().is_file() {
-                let class = found.path().ancestors().nth(found.depth() - 1).filter(|_| found.depth() > 1);
-                let mailbox =
-                    Some(without_compression(found.path())).filter(|_| extension(found.path()) == "mbox");
-                let label = class.and_then(Path::file_name).or(mailbox.and_then(Path::file_stem)).map(lossy);
+                let class = found
+                    .path()
+                    .ancestors()
+                    .nth(found.depth() - 1)
+                    .filter(|_| found.depth() > 1);
+                let mailbox = Some(without_compression(found.path()))
+                    .filter(|_| extension(found.path()) == "mbox");
+                let label = class
+                    .and_then(Path::file_name)
+                    .or(mailbox.and_then(Path::file_stem))
+                    .map(lossy);
                 let bytes = found.metadata().ok().map(|found| found.len());
-                entries.push(Entry { path: found.into_path(), label, bytes });
+                entries.push(Entry {
+                    path: found.into_path(),
+                    label,
+                    bytes,
+                });
             }
         }
         if entries.is_empty() {
@@ -60,17 +91,27 @@ impl Source {
         }
         // A folder without folders in it is itself a class, as in `train ham/ spam/`.
         if entries.iter().all(|entry| entry.label.is_none()) {
-            let own = std::path::absolute(path).map_err(failed)?.file_name().map(lossy);
-            entries.iter_mut().for_each(|entry| entry.label.clone_from(&own));
+            let own = std::path::absolute(path)
+                .map_err(failed)?
+                .file_name()
+                .map(lossy);
+            entries
+                .iter_mut()
+                .for_each(|entry| entry.label.clone_from(&own));
         }
-        Ok(Self { name, is_folder: true, entries })
+        Ok(Self {
+            name,
+            is_folder: true,
+            entries,
+        })
     }
 
     /// The table files in a folder of shards, without the notes that lie beside them; `None` if it
     /// is a folder of documents.
     pub fn shards(&self, monitor: &Monitor) -> Option<Vec<Entry>> {
         let is_table = |entry: &Entry| {
-            Format::of_extension(&extension(&entry.path)).is_some_and(|format| format != Format::Mail)
+            Format::of_extension(&extension(&entry.path))
+                .is_some_and(|format| format != Format::Mail)
         };
         let (tables, others): (Vec<_>, Vec<_>) = self.entries.iter().cloned().partition(is_table);
         let size = |entries: &[Entry]| entries.iter().filter_map(|entry| entry.bytes).sum::<u64>();
@@ -80,7 +121,10 @@ impl Source {
             return None;
         }
         if !others.is_empty() {
-            let names = some_of(others.iter().map(|entry| entry.path.display().to_string()), 3);
+            let names = some_of(
+                others.iter().map(|entry| entry.path.display().to_string()),
+                3,
+            );
             monitor.warn(format!(
                 "passing over {} of no table format: {names}",
                 counted(others.len() as u64, "file")

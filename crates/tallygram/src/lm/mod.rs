@@ -26,7 +26,8 @@ pub use estimate::stream::CountStream;
 pub(crate) use formats::kenlm::file::SIGNATURE as KENLM_SIGNATURE;
 pub use model::LanguageModel;
 pub use options::{
-    GenerateOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions, Smoothing, TrainOptions,
+    GenerateOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions, Smoothing,
+    TrainOptions,
 };
 pub(crate) use options::{check_alpha, default_tokenizer};
 pub(crate) use query::batch::Batch;

@@ -97,17 +97,33 @@ impl LanguageModel {
         boundaries: bool,
         training: Option<Training>,
     ) -> Result<Self> {
-        let settings = Settings { layout: Layout::Blocks, ngrams: built.ngrams, boundaries, training };
+        let settings = Settings {
+            layout: Layout::Blocks,
+            ngrams: built.ngrams,
+            boundaries,
+            training,
+        };
         let mut container = settings.container(words, tokenizer);
-        let sections = built.nodes.into_iter().map(|nodes| Section::new(nodes).into_bytes());
+        let sections = built
+            .nodes
+            .into_iter()
+            .map(|nodes| Section::new(nodes).into_bytes());
         let sections = sections.chain(built.leaves.map(|leaves| Section::new(leaves).into_bytes()));
-        (1..).zip(sections).for_each(|(order, section)| container.add(format!("ngrams.{order}"), section));
+        (1..)
+            .zip(sections)
+            .for_each(|(order, section)| container.add(format!("ngrams.{order}"), section));
         Self::of_container(container)
     }
 
     /// This model with other n-grams.
     pub(super) fn with_tables(&self, built: Built, words: Vocabulary<'_>) -> Result<Self> {
-        Self::of_tables(built, words, &self.tokenizer, self.boundaries(), self.settings.training.clone())
+        Self::of_tables(
+            built,
+            words,
+            &self.tokenizer,
+            self.boundaries(),
+            self.settings.training.clone(),
+        )
     }
 
     /// A model that prepares text as this one does, and has nothing else in common with it.
@@ -117,23 +133,34 @@ impl LanguageModel {
 
     pub(crate) fn of_container(container: Container) -> Result<Self> {
         let settings: Settings = container.description("settings")?;
-        let (order, misfit) =
-            (settings.ngrams.len(), || container.damaged("its sections do not fit together"));
+        let (order, misfit) = (settings.ngrams.len(), || {
+            container.damaged("its sections do not fit together")
+        });
         if !(1..=MAX_ORDER).contains(&order) {
             return Err(misfit());
         }
-        let shapes: Vec<Shape> =
-            if settings.layout == Layout::Compact { container.description("shapes")? } else { Vec::new() };
+        let shapes: Vec<Shape> = if settings.layout == Layout::Compact {
+            container.description("shapes")?
+        } else {
+            Vec::new()
+        };
         let level = |own: usize| match settings.layout {
-            Layout::Compact => StoredLevel::load(*shapes.get(own - 1).ok_or_else(misfit)?, own, &container)
-                .map(Stored::Packed),
-            Layout::Blocks if own == 1 || own < order => {
-                container.section(&format!("ngrams.{own}")).map(Stored::Nodes)
+            Layout::Compact => {
+                StoredLevel::load(*shapes.get(own - 1).ok_or_else(misfit)?, own, &container)
+                    .map(Stored::Packed)
             }
-            Layout::Blocks => container.section(&format!("ngrams.{own}")).map(Stored::Leaves),
+            Layout::Blocks if own == 1 || own < order => container
+                .section(&format!("ngrams.{own}"))
+                .map(Stored::Nodes),
+            Layout::Blocks => container
+                .section(&format!("ngrams.{own}"))
+                .map(Stored::Leaves),
         };
         let levels = (1..=order).map(level).collect::<Result<_>>()?;
-        let (tokenizer, words) = (container.tokenizer()?, StoredWords::load(&container)?.searchable());
+        let (tokenizer, words) = (
+            container.tokenizer()?,
+            StoredWords::load(&container)?.searchable(),
+        );
         let size = words.view().len();
         let model = Self {
             container: container.clone(),
@@ -142,20 +169,33 @@ impl LanguageModel {
             body: Body::Own(words, levels),
             format: "tallygram",
         };
-        if model.tables().words() == size && size >= MARKERS.len() { Ok(model) } else { Err(misfit()) }
+        if model.tables().words() == size && size >= MARKERS.len() {
+            Ok(model)
+        } else {
+            Err(misfit())
+        }
     }
 
     /// `None` if the stream is no ARPA file.
-    pub(crate) fn of_arpa(chunks: Chunks, tokenizer: &Tokenizer, monitor: &Monitor) -> Result<Option<Self>> {
+    pub(crate) fn of_arpa(
+        chunks: Chunks,
+        tokenizer: &Tokenizer,
+        monitor: &Monitor,
+    ) -> Result<Option<Self>> {
         let name = chunks.name.clone();
-        let Some((words, tables)) = arpa::read(chunks, monitor)? else { return Ok(None) };
+        let Some((words, tables)) = arpa::read(chunks, monitor)? else {
+            return Ok(None);
+        };
         let mut model = Self::of_tables(tables, words.view(), tokenizer, true, None)?;
         (model.container.name, model.format) = (name, "arpa");
         Ok(Some(model))
     }
 
     pub(crate) fn of_kenlm(bytes: Section, name: String, tokenizer: Tokenizer) -> Result<Self> {
-        let (file, mut container) = (KenlmFile::open(bytes, &name)?, Container::new(Kind::LanguageModel));
+        let (file, mut container) = (
+            KenlmFile::open(bytes, &name)?,
+            Container::new(Kind::LanguageModel),
+        );
         container.name = name;
         let settings = Settings {
             layout: Layout::Blocks,
@@ -163,12 +203,26 @@ impl LanguageModel {
             boundaries: true,
             training: None,
         };
-        let format = if file.is_trie() { "kenlm-trie" } else { "kenlm-probing" };
-        Ok(Self { container, settings, tokenizer, body: Body::Kenlm(Arc::new(file)), format })
+        let format = if file.is_trie() {
+            "kenlm-trie"
+        } else {
+            "kenlm-probing"
+        };
+        Ok(Self {
+            container,
+            settings,
+            tokenizer,
+            body: Body::Kenlm(Arc::new(file)),
+            format,
+        })
     }
 
     pub(super) fn kenlm_file(&self) -> Option<&KenlmFile> {
-        if let Body::Kenlm(file) = &self.body { Some(file) } else { None }
+        if let Body::Kenlm(file) = &self.body {
+            Some(file)
+        } else {
+            None
+        }
     }
 
     pub(super) fn tables(&self) -> Tables<'_> {
@@ -224,14 +278,20 @@ impl LanguageModel {
 
     /// The flags that say how it prepares text, for messages.
     pub(super) fn preparation(&self) -> String {
-        self.tokenizer.flags() + if self.boundaries() { "" } else { " --no-boundaries" }
+        self.tokenizer.flags()
+            + if self.boundaries() {
+                ""
+            } else {
+                " --no-boundaries"
+            }
     }
 
     /// Checks that the model is sound and has probabilities, without which it cannot be `what`.
     pub(super) fn require_probabilities(&self, what: &str) -> Result<()> {
         if !self.is_normalized() {
-            let problem =
-                format!("stupid backoff gives scores, not probabilities, so this model cannot be {what}");
+            let problem = format!(
+                "stupid backoff gives scores, not probabilities, so this model cannot be {what}"
+            );
             return Err(Error::unusable(self.name(), problem));
         }
         self.verify()
@@ -260,12 +320,24 @@ impl LanguageModel {
 
     /// A scorer for one thread.
     pub fn scorer(&self, options: ScoreOptions) -> Scorer<'_> {
-        Scorer::new(self.tables(), self.lexicon(), self.tokenizer(), self.boundaries(), options)
+        Scorer::new(
+            self.tables(),
+            self.lexicon(),
+            self.tokenizer(),
+            self.boundaries(),
+            options,
+        )
     }
 
     /// What the model needs from a dataset that it scores.
     pub(crate) fn request(&self) -> Request<'_> {
-        Request::new(&[Role::Text], self.settings.training.as_ref().map(|training| &training.columns))
+        Request::new(
+            &[Role::Text],
+            self.settings
+                .training
+                .as_ref()
+                .map(|training| &training.columns),
+        )
     }
 
     /// The length of the longest n-grams.
@@ -302,17 +374,26 @@ impl LanguageModel {
 
     /// The smoothing, unless the model is a mix or came from an ARPA file.
     pub fn smoothing(&self) -> Option<Smoothing> {
-        self.settings.training.as_ref().map(|training| training.smoothing)
+        self.settings
+            .training
+            .as_ref()
+            .map(|training| training.smoothing)
     }
 
     /// How many sentences it was trained on, likewise.
     pub fn training_sentences(&self) -> Option<u64> {
-        self.settings.training.as_ref().map(|training| training.sentences)
+        self.settings
+            .training
+            .as_ref()
+            .map(|training| training.sentences)
     }
 
     /// How many tokens it was trained on, `</s>` among them, likewise.
     pub fn training_tokens(&self) -> Option<u64> {
-        self.settings.training.as_ref().map(|training| training.tokens)
+        self.settings
+            .training
+            .as_ref()
+            .map(|training| training.tokens)
     }
 
     /// Checks every byte of the file against its checksums. Opening does so only up to 64 MB.

@@ -45,7 +45,11 @@ named_enum! {
 impl OutputFormat {
     /// ARPA for a name such as `model.arpa` or `model.arpa.gz`, otherwise native.
     pub fn of_name(path: &Path) -> Self {
-        if crate::file::extension(path) == "arpa" { Self::Arpa } else { Self::Native }
+        if crate::file::extension(path) == "arpa" {
+            Self::Arpa
+        } else {
+            Self::Native
+        }
     }
 }
 
@@ -87,15 +91,24 @@ pub struct TrainOptions {
 
 pub(crate) fn check_alpha(alpha: f64) -> Result<()> {
     let problem = || {
-        Error::Setting(format!("alpha must be a number from 1e-20 to 1e20, such as 1 or 0.1, not {alpha}"))
+        Error::Setting(format!(
+            "alpha must be a number from 1e-20 to 1e20, such as 1 or 0.1, not {alpha}"
+        ))
     };
-    if (1e-20..=1e20).contains(&alpha) { Ok(()) } else { Err(problem()) }
+    if (1e-20..=1e20).contains(&alpha) {
+        Ok(())
+    } else {
+        Err(problem())
+    }
 }
 
 impl TrainOptions {
     pub(crate) fn check(&self) -> Result<()> {
         let problem = if !(1..=MAX_ORDER).contains(&self.order) {
-            format!("the order must be from 1 to {MAX_ORDER}, not {}", self.order)
+            format!(
+                "the order must be from 1 to {MAX_ORDER}, not {}",
+                self.order
+            )
         } else if self.smoothing == Smoothing::AddK && self.order > 1 && !self.boundaries {
             "above order 1, add-k needs sentence boundaries; drop --no-boundaries or choose another smoothing"
                 .into()
@@ -182,7 +195,14 @@ pub struct GenerateOptions {
 
 impl Default for GenerateOptions {
     fn default() -> Self {
-        Self { prompt: String::new(), temperature: 1.0, top_k: None, top_p: 1.0, max_tokens: 100, seed: 0 }
+        Self {
+            prompt: String::new(),
+            temperature: 1.0,
+            top_k: None,
+            top_p: 1.0,
+            max_tokens: 100,
+            seed: 0,
+        }
     }
 }
 

@@ -37,18 +37,37 @@ impl Drop for Claim {
 fn memory_limit() -> Option<u64> {
     let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
-    let cgroups = [system.cgroup_limits(), system.process(own).and_then(|own| own.cgroup_limits())];
-    let limits = cgroups.into_iter().flatten().map(|limits| limits.total_memory);
-    limits.chain([system.total_memory()]).filter(|&bytes| bytes > 0).min()
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[own]),
+        false,
+        ProcessRefreshKind::nothing(),
+    );
+    let cgroups = [
+        system.cgroup_limits(),
+        system.process(own).and_then(|own| own.cgroup_limits()),
+    ];
+    let limits = cgroups
+        .into_iter()
+        .flatten()
+        .map(|limits| limits.total_memory);
+    limits
+        .chain([system.total_memory()])
+        .filter(|&bytes| bytes > 0)
+        .min()
 }
 
 impl Budget {
     /// By default three quarters of the memory, and the system's folder for temporary files.
     pub fn new(bytes: Option<u64>, folder: Option<&Path>) -> Self {
-        let bytes = bytes.or_else(|| Some(memory_limit()? / 4 * 3)).and_then(|bytes| bytes.try_into().ok());
+        let bytes = bytes
+            .or_else(|| Some(memory_limit()? / 4 * 3))
+            .and_then(|bytes| bytes.try_into().ok());
         let folder = folder.map_or_else(std::env::temp_dir, Path::to_owned);
-        Self(Arc::new(Account { bytes: bytes.unwrap_or(usize::MAX), used: AtomicUsize::new(0), folder }))
+        Self(Arc::new(Account {
+            bytes: bytes.unwrap_or(usize::MAX),
+            used: AtomicUsize::new(0),
+            folder,
+        }))
     }
 
     pub fn unlimited() -> Self {
@@ -68,12 +87,19 @@ impl Budget {
     /// A buffer stays in memory if it takes at most half of what is left. So the large ones, which
     /// are passed through in order, go to files first, and leave room for the small and busy ones.
     pub fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        let Account { bytes: all, used, folder } = &*self.0;
+        let Account {
+            bytes: all,
+            used,
+            folder,
+        } = &*self.0;
         let bytes = len.saturating_mul(size_of::<T>());
-        let fits = |used: usize| (bytes <= TRIFLE.max(all.saturating_sub(used) / 2)).then(|| used + bytes);
+        let fits =
+            |used: usize| (bytes <= TRIFLE.max(all.saturating_sub(used) / 2)).then(|| used + bytes);
         if used.fetch_update(Relaxed, Relaxed, fits).is_err() {
-            return Buffer::in_file(len, folder)
-                .map_err(|cause| Error::Spill { folder: folder.clone(), cause });
+            return Buffer::in_file(len, folder).map_err(|cause| Error::Spill {
+                folder: folder.clone(),
+                cause,
+            });
         }
         let claim = Claim(self.clone(), bytes);
         Ok(Buffer::zeroed(len)?.holding(claim))
@@ -89,7 +115,11 @@ pub(crate) struct Spool<T> {
 
 impl<T: Pod> Spool<T> {
     pub fn new(budget: &Budget) -> Self {
-        Self { buffer: None, len: 0, budget: budget.clone() }
+        Self {
+            buffer: None,
+            len: 0,
+            budget: budget.clone(),
+        }
     }
 
     /// Sets the length. New values are zeros, or left over from an earlier, greater length.
@@ -130,12 +160,16 @@ impl<T: Pod> Deref for Spool<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        self.buffer.as_ref().map_or(&[], |buffer| &buffer[..self.len])
+        self.buffer
+            .as_ref()
+            .map_or(&[], |buffer| &buffer[..self.len])
     }
 }
 
 impl<T: Pod> DerefMut for Spool<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        self.buffer.as_mut().map_or(&mut [], |buffer| &mut buffer[..self.len])
+        self.buffer
+            .as_mut()
+            .map_or(&mut [], |buffer| &mut buffer[..self.len])
     }
 }

@@ -28,9 +28,11 @@ impl<T: Pod> Buffer<T> {
     /// time of training.
     pub fn zeroed(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
-        let whole_pages = bytes.checked_next_multiple_of(HUGE_PAGE).filter(|_| bytes > HUGE_PAGE);
-        let pages =
-            MmapMut::map_anon(whole_pages.unwrap_or(bytes.max(1))).map_err(|_| Error::Memory { bytes })?;
+        let whole_pages = bytes
+            .checked_next_multiple_of(HUGE_PAGE)
+            .filter(|_| bytes > HUGE_PAGE);
+        let pages = MmapMut::map_anon(whole_pages.unwrap_or(bytes.max(1)))
+            .map_err(|_| Error::Memory { bytes })?;
         Ok(Self::on(pages, bytes))
     }
 
@@ -48,11 +50,19 @@ impl<T: Pod> Buffer<T> {
         // Advice may be refused; the buffer works all the same.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
-        Self { pages, bytes, _claim: None, values: PhantomData }
+        Self {
+            pages,
+            bytes,
+            _claim: None,
+            values: PhantomData,
+        }
     }
 
     pub(super) fn holding(self, claim: impl Send + Sync + 'static) -> Self {
-        Self { _claim: Some(Box::new(claim)), ..self }
+        Self {
+            _claim: Some(Box::new(claim)),
+            ..self
+        }
     }
 }
 

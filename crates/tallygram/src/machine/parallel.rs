@@ -11,7 +11,11 @@ pub(crate) fn threads() -> usize {
 
 /// Runs `work` with no more than `most` threads, and at least one.
 pub(crate) fn with_at_most<R: Send>(most: usize, work: impl FnOnce() -> R + Send) -> R {
-    let fewer = (most < threads()).then(|| rayon::ThreadPoolBuilder::new().num_threads(most.max(1)).build());
+    let fewer = (most < threads()).then(|| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(most.max(1))
+            .build()
+    });
     match fewer {
         Some(Ok(pool)) => pool.install(work),
         _ => work(),
@@ -44,7 +48,13 @@ pub(crate) fn map<J, S: Send, R: Send>(
         results.push(result);
         Ok::<(), Infallible>(())
     };
-    let Ok(states) = run(jobs.map(Ok), usize::MAX, |_| start(), |s, job| Ok(work(s, job)), keep);
+    let Ok(states) = run(
+        jobs.map(Ok),
+        usize::MAX,
+        |_| start(),
+        |s, job| Ok(work(s, job)),
+        keep,
+    );
     (results, states)
 }
 
@@ -66,7 +76,13 @@ fn run<J, S: Send, R: Send, E: Send>(
 ) -> Result<Vec<S>, E> {
     let inbox = Mutex::new(Some(jobs.enumerate()));
     let waiting = BTreeMap::new();
-    let outbox = Mutex::new(Outbox { next: 0, waiting, consume: Some(consume), error: None, stopped: false });
+    let outbox = Mutex::new(Outbox {
+        next: 0,
+        waiting,
+        consume: Some(consume),
+        error: None,
+        stopped: false,
+    });
     let room = Condvar::new();
 
     let take = || {
@@ -113,11 +129,19 @@ fn run<J, S: Send, R: Send, E: Send>(
     let states = std::thread::scope(|scope| {
         let worker = &worker;
         // If the system refuses a thread, those that did start do its share.
-        let spawn = |n| std::thread::Builder::new().spawn_scoped(scope, move || worker(n)).ok();
+        let spawn = |n| {
+            std::thread::Builder::new()
+                .spawn_scoped(scope, move || worker(n))
+                .ok()
+        };
         let others: Vec<_> = (1..threads()).map_while(spawn).collect();
         let mut states = vec![worker(0)];
         for other in others {
-            states.push(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            states.push(
+                other
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
         states
     });
@@ -145,7 +169,10 @@ mod tests {
 
     #[test]
     fn results_come_in_order_up_to_the_earliest_error() {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(5)
+            .build()
+            .unwrap();
         let mut seen = Vec::new();
         let work = |_: &mut (), job: u64| {
             std::thread::sleep(std::time::Duration::from_micros(job * 37 % 200));

@@ -30,7 +30,10 @@ impl Probes {
     ) -> &[usize] {
         self.places.resize(self.places.len().max(searches), 0);
         self.unfinished.resize(self.places.len(), 0);
-        let (places, unfinished) = (&mut self.places[..searches], &mut self.unfinished[..searches]);
+        let (places, unfinished) = (
+            &mut self.places[..searches],
+            &mut self.unfinished[..searches],
+        );
         let mut left = 0;
         for ahead in 0..searches + AHEAD {
             if let Some(place) = places.get_mut(ahead) {
@@ -65,7 +68,9 @@ mod tests {
 
     #[test]
     fn every_search_ends_where_it_would_alone() {
-        let step = |index: usize, at: usize, taken: usize| at + usize::from(taken < index % 11 && at % 7 < 6);
+        let step = |index: usize, at: usize, taken: usize| {
+            at + usize::from(taken < index % 11 && at % 7 < 6)
+        };
         let mut probes = Probes::default();
         for searches in [300, 0, 1, AHEAD] {
             let alone = |index: usize| (0..11).fold(3 * index, |at, taken| step(index, at, taken));

@@ -53,7 +53,11 @@ pub(crate) fn log10(value: f32) -> f32 {
     let z = s * s;
     let series = z * (1.0 / 3.0 + z * (1.0 / 5.0 + z * (1.0 / 7.0 + z * (1.0 / 9.0))));
     let log10 = exponent as f32 * LOG10_2 + (s + s * series) * (2.0 * LOG10_E);
-    if value < f32::MIN_POSITIVE { f32::NEG_INFINITY } else { log10 }
+    if value < f32::MIN_POSITIVE {
+        f32::NEG_INFINITY
+    } else {
+        log10
+    }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
@@ -72,7 +76,11 @@ mod tests {
         let ranges = [(0, 0), (9, 13), (b'a', b'z'), (0x80, 0xFF)];
         for first in 0..=255u8 {
             let chunk = std::array::from_fn(|at| first.wrapping_add((at as u8).wrapping_mul(37)));
-            let inside = |byte| ranges.iter().any(|&(low, high)| (low..=high).contains(&byte));
+            let inside = |byte| {
+                ranges
+                    .iter()
+                    .any(|&(low, high)| (low..=high).contains(&byte))
+            };
             let plain: u64 = (0..64).map(|at| u64::from(inside(chunk[at])) << at).sum();
             assert_eq!(bytes_in(&chunk, ranges), plain);
         }
@@ -86,7 +94,10 @@ mod tests {
         log10_in_place(&mut logs);
         for (value, log) in values.into_iter().zip(logs) {
             let exact = f64::from(value).log10();
-            assert!((f64::from(log) - exact).abs() <= 4e-7 * exact.abs(), "{value}: {log}");
+            assert!(
+                (f64::from(log) - exact).abs() <= 4e-7 * exact.abs(),
+                "{value}: {log}"
+            );
         }
         let mut ends = [0.0, 1.0];
         log10_in_place(&mut ends);

@@ -14,7 +14,9 @@ pub(crate) fn write(
     out: &mut dyn Write,
 ) -> Result<()> {
     let path = table.path.clone();
-    let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
+    let mut writer = csv::WriterBuilder::new()
+        .delimiter(separator)
+        .from_writer(out);
     let mut escaped = 0;
     let mut write_row = |cells: &mut dyn Iterator<Item = Cow<'_, str>>| {
         let safe = cells.map(|cell| {
@@ -22,12 +24,19 @@ pub(crate) fn write(
             escaped += u64::from(escape);
             [if escape { "'" } else { "" }, &cell].concat()
         });
-        writer.write_record(safe).map_err(|cause| match cause.into_kind() {
-            csv::ErrorKind::Io(cause) => Error::write(&path, cause),
-            other => Error::write(&path, io::Error::other(format!("{other:?}"))),
-        })
+        writer
+            .write_record(safe)
+            .map_err(|cause| match cause.into_kind() {
+                csv::ErrorKind::Io(cause) => Error::write(&path, cause),
+                other => Error::write(&path, io::Error::other(format!("{other:?}"))),
+            })
     };
-    write_row(&mut table.columns.iter().map(|column| column.name.as_str().into()))?;
+    write_row(
+        &mut table
+            .columns
+            .iter()
+            .map(|column| column.name.as_str().into()),
+    )?;
     let mut line = String::new();
     while let Some(cells) = table.next_cells(&mut line)? {
         write_row(&mut cells.iter().map(|cell| cell.text().unwrap_or_default()))?;
@@ -47,7 +56,10 @@ pub(crate) fn write(
 fn is_formula(cell: &str) -> bool {
     let start = cell.trim_start();
     let is_number = || {
-        let digits = start[1..].trim_end().trim_end_matches('%').replace([',', '.'], "");
+        let digits = start[1..]
+            .trim_end()
+            .trim_end_matches('%')
+            .replace([',', '.'], "");
         digits.starts_with(|first: char| first.is_ascii_digit()) && digits.parse::<f64>().is_ok()
     };
     cell.starts_with(['\t', '\r'])

@@ -27,14 +27,20 @@ pub(crate) fn format_of(path: &Path) -> Result<Option<Format>> {
         Some(Format::Parquet) if !cfg!(feature = "parquet") => {
             Err(missing_feature(path.display(), Format::Parquet))
         }
-        Some(Format::Xlsx) if !cfg!(feature = "xlsx") => Err(missing_feature(path.display(), Format::Xlsx)),
+        Some(Format::Xlsx) if !cfg!(feature = "xlsx") => {
+            Err(missing_feature(path.display(), Format::Xlsx))
+        }
         format => Ok(format.filter(|&format| format != Format::Mail)),
     }
 }
 
 /// One block's rows, prepared on any thread.
 pub(crate) enum Part {
-    Lines { bytes: Vec<u8>, spelling: Spelling, file: String },
+    Lines {
+        bytes: Vec<u8>,
+        spelling: Spelling,
+        file: String,
+    },
     Converted(Box<spool::Part>),
 }
 
@@ -62,18 +68,39 @@ impl Destination<'_> {
             ));
         };
         let mut bytes = Vec::new();
-        for (row, results) in
-            results.iter().enumerate().filter_map(|(row, results)| Some((row, results.as_ref()?.as_array()?)))
+        for (row, results) in results
+            .iter()
+            .enumerate()
+            .filter_map(|(row, results)| Some((row, results.as_ref()?.as_array()?)))
         {
-            verbatim::write_row(rows.whole(row), spelling, &self.columns, results, &mut bytes);
+            verbatim::write_row(
+                rows.whole(row),
+                spelling,
+                &self.columns,
+                results,
+                &mut bytes,
+            );
         }
-        Ok(Part::Lines { bytes, spelling: spelling.clone(), file: rows.file().to_owned() })
+        Ok(Part::Lines {
+            bytes,
+            spelling: spelling.clone(),
+            file: rows.file().to_owned(),
+        })
     }
 
     /// Writes what `fill` adds, whole or not at all.
-    pub fn write<T>(&self, monitor: &Monitor, fill: impl FnOnce(&mut Sink<'_>) -> Result<T>) -> Result<T> {
+    pub fn write<T>(
+        &self,
+        monitor: &Monitor,
+        fill: impl FnOnce(&mut Sink<'_>) -> Result<T>,
+    ) -> Result<T> {
         write_whole(self.path, |out| {
-            let mut sink = Sink { destination: self, out, spelling: None, spool: None };
+            let mut sink = Sink {
+                destination: self,
+                out,
+                spelling: None,
+                spool: None,
+            };
             let filled = fill(&mut sink)?;
             sink.finish(monitor).map(|()| filled)
         })
@@ -93,15 +120,24 @@ impl Sink<'_> {
             Part::Converted(_) if self.spelling.is_some() => Err(mixed("an input")),
             Part::Converted(part) => match &mut self.spool {
                 Some(spool) => spool.add(*part),
-                None => self.spool.insert(Spool::new(path, columns.clone())?).add(*part),
+                None => self
+                    .spool
+                    .insert(Spool::new(path, columns.clone())?)
+                    .add(*part),
             },
-            Part::Lines { bytes, spelling, file } => {
+            Part::Lines {
+                bytes,
+                spelling,
+                file,
+            } => {
                 let is_alike = |first: &Spelling| {
                     first.separator == spelling.separator
                         && first.header.trim_end() == spelling.header.trim_end()
                 };
                 let header = match &self.spelling {
-                    None if self.spool.is_none() => verbatim::header(self.spelling.insert(spelling), columns),
+                    None if self.spool.is_none() => {
+                        verbatim::header(self.spelling.insert(spelling), columns)
+                    }
                     Some(first) if is_alike(first) => Vec::new(),
                     _ => return Err(mixed(&file)),
                 };
@@ -114,11 +150,19 @@ impl Sink<'_> {
     }
 
     fn finish(self, monitor: &Monitor) -> Result<()> {
-        let Destination { path, format, columns, escape_formulas } = self.destination;
+        let Destination {
+            path,
+            format,
+            columns,
+            escape_formulas,
+        } = self.destination;
         if self.spelling.is_some() || *format == Format::Text {
             return Ok(());
         }
-        let mut table = self.spool.map_or_else(|| Spool::new(path, columns.clone()), Ok)?.finish(monitor)?;
+        let mut table = self
+            .spool
+            .map_or_else(|| Spool::new(path, columns.clone()), Ok)?
+            .finish(monitor)?;
         match format {
             Format::Csv => delimited::write(&mut table, b',', *escape_formulas, self.out),
             Format::Tsv => delimited::write(&mut table, b'\t', *escape_formulas, self.out),

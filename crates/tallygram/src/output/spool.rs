@@ -40,14 +40,18 @@ impl Part {
                 let kind = columns.entry(name).or_insert(Kind::Empty);
                 *kind = kind.widen(Kind::of(value.get()));
             }
-            results.iter().for_each(|results| lines.extend([&object, "\t", &results.to_string(), "\n"]));
+            results
+                .iter()
+                .for_each(|results| lines.extend([&object, "\t", &results.to_string(), "\n"]));
         }
         Self {
             lines,
             rows: results.iter().flatten().count() as u64,
             columns,
             #[cfg(feature = "parquet")]
-            typed: typed.then(|| rows.typed((0..rows.len()).filter(|&row| results[row].is_some()))).flatten(),
+            typed: typed
+                .then(|| rows.typed((0..rows.len()).filter(|&row| results[row].is_some())))
+                .flatten(),
         }
     }
 }
@@ -93,14 +97,26 @@ impl Spool {
         }
         #[cfg(feature = "parquet")]
         self.typed.add(part.typed, &self.path)?;
-        self.file.write_all(part.lines.as_bytes()).map_err(|cause| Error::write(&self.path, cause))
+        self.file
+            .write_all(part.lines.as_bytes())
+            .map_err(|cause| Error::write(&self.path, cause))
     }
 
     pub fn finish(mut self, monitor: &Monitor) -> Result<Table> {
-        self.file.rewind().map_err(|cause| Error::write(&self.path, cause))?;
+        self.file
+            .rewind()
+            .map_err(|cause| Error::write(&self.path, cause))?;
         // Spreadsheets and databases do not tell names apart by letter case.
-        let is_taken = |name: &str| self.columns.keys().any(|other| other.trim().eq_ignore_ascii_case(name));
-        for result in self.results.iter_mut().filter(|result| is_taken(&result.name)) {
+        let is_taken = |name: &str| {
+            self.columns
+                .keys()
+                .any(|other| other.trim().eq_ignore_ascii_case(name))
+        };
+        for result in self
+            .results
+            .iter_mut()
+            .filter(|result| is_taken(&result.name))
+        {
             let free = free_name(&result.name, is_taken);
             monitor.note(format!(
                 "the input has a column {}, so the new one is {}",
@@ -147,19 +163,31 @@ impl Table {
     }
 
     /// Reads the next row into `line`, and returns its JSON object and its results.
-    pub fn next_object<'a>(&mut self, line: &'a mut String) -> Result<Option<(&'a str, Vec<Json<'a>>)>> {
+    pub fn next_object<'a>(
+        &mut self,
+        line: &'a mut String,
+    ) -> Result<Option<(&'a str, Vec<Json<'a>>)>> {
         line.clear();
-        self.lines.read_line(line).map_err(|cause| Error::write(&self.path, cause))?;
-        let Some((object, results)) = line.split_once('\t') else { return Ok(None) };
+        self.lines
+            .read_line(line)
+            .map_err(|cause| Error::write(&self.path, cause))?;
+        let Some((object, results)) = line.split_once('\t') else {
+            return Ok(None);
+        };
         let results: Vec<&RawValue> =
             serde_json::from_str(results).map_err(|cause| Error::write(&self.path, cause))?;
         self.monitor.advance(1);
-        Ok(Some((object, results.into_iter().map(|value| Json(value.get())).collect())))
+        Ok(Some((
+            object,
+            results.into_iter().map(|value| Json(value.get())).collect(),
+        )))
     }
 
     /// Reads the next row into `line`, and returns its value in each column.
     pub fn next_cells<'a>(&mut self, line: &'a mut String) -> Result<Option<Vec<Json<'a>>>> {
-        let Some((object, results)) = self.next_object(line)? else { return Ok(None) };
+        let Some((object, results)) = self.next_object(line)? else {
+            return Ok(None);
+        };
         let mut cells = vec![Json("null"); self.inputs.len()];
         for (name, value) in fields(object) {
             cells[self.inputs.get_index_of(&name).unwrap_or_default()] = Json(value.get());

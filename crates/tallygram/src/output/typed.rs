@@ -24,7 +24,9 @@ pub(crate) enum TypedRows {
 
 pub(crate) fn failed(path: &Path, cause: impl Into<ParquetError>) -> Error {
     let cause: ParquetError = cause.into();
-    let sources = std::iter::successors(Some(&cause as &dyn std::error::Error), |error| error.source());
+    let sources = std::iter::successors(Some(&cause as &dyn std::error::Error), |error| {
+        error.source()
+    });
     let kind = sources
         .filter_map(|error| error.downcast_ref::<io::Error>())
         .next()
@@ -53,7 +55,9 @@ impl TypedRows {
     }
 
     pub fn into_reader(self) -> Result<Option<StreamReader<BufReader<File>>>, ArrowError> {
-        let Self::Kept(_, writer) = self else { return Ok(None) };
+        let Self::Kept(_, writer) = self else {
+            return Ok(None);
+        };
         let mut file = writer.into_inner()?;
         file.rewind()?;
         StreamReader::try_new_buffered(file, None).map(Some)

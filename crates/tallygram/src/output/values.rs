@@ -56,7 +56,10 @@ pub(crate) struct Column {
 
 impl Column {
     pub fn new(name: impl Into<String>, kind: Kind) -> Self {
-        Self { name: name.into(), kind }
+        Self {
+            name: name.into(),
+            kind,
+        }
     }
 }
 
@@ -67,14 +70,17 @@ pub(crate) struct Json<'a>(pub &'a str);
 impl<'a> Json<'a> {
     #[cfg(feature = "xlsx")]
     pub fn is_number(self) -> bool {
-        self.0.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+        self.0
+            .starts_with(|first: char| first == '-' || first.is_ascii_digit())
     }
 
     /// A string's content, any other value's JSON, and `None` for null.
     pub fn text(self) -> Option<Cow<'a, str>> {
         match self.0 {
             "null" => None,
-            json if json.starts_with('"') => serde_json::from_str::<String>(json).ok().map(Cow::Owned),
+            json if json.starts_with('"') => {
+                serde_json::from_str::<String>(json).ok().map(Cow::Owned)
+            }
             json => Some(json.into()),
         }
     }
@@ -87,5 +93,9 @@ pub(crate) fn fields(object: &str) -> IndexMap<String, &RawValue> {
 /// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.
 pub(crate) fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{name}_{number}"));
-    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+    [name.to_owned()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .unwrap_or_default()
 }

@@ -9,9 +9,15 @@ use crate::input::{Format, Spelling};
 pub(crate) fn header(spelling: &Spelling, columns: &[Column]) -> Vec<u8> {
     let (mut out, separator) = (Vec::new(), char::from(spelling.separator));
     let is_taken = |name: &str| {
-        spelling.header.split(separator).any(|cell| cell.trim().trim_matches('"').eq_ignore_ascii_case(name))
+        spelling
+            .header
+            .split(separator)
+            .any(|cell| cell.trim().trim_matches('"').eq_ignore_ascii_case(name))
     };
-    let names: Vec<Value> = columns.iter().map(|column| free_name(&column.name, is_taken).into()).collect();
+    let names: Vec<Value> = columns
+        .iter()
+        .map(|column| free_name(&column.name, is_taken).into())
+        .collect();
     if !spelling.header.is_empty() {
         write_row(&spelling.header, spelling, columns, &names, &mut out);
     }
@@ -25,7 +31,9 @@ pub(crate) fn write_row(
     results: &[Value],
     out: &mut Vec<u8>,
 ) {
-    let line = raw.strip_suffix('\n').map_or(raw, |line| line.strip_suffix('\r').unwrap_or(line));
+    let line = raw
+        .strip_suffix('\n')
+        .map_or(raw, |line| line.strip_suffix('\r').unwrap_or(line));
     match spelling.format {
         Some(Format::JsonLines) if !results.is_empty() => {
             let open = line.trim_ascii_end().strip_suffix('}').unwrap_or(line);
@@ -42,20 +50,39 @@ pub(crate) fn write_row(
         }
         format => {
             out.extend_from_slice(line.as_bytes());
-            let separator = if format == Some(Format::Text) { b'\t' } else { spelling.separator };
+            let separator = if format == Some(Format::Text) {
+                b'\t'
+            } else {
+                spelling.separator
+            };
             for value in results {
                 let cell = value.as_str().map_or_else(
-                    || if value.is_null() { String::new() } else { value.to_string() },
+                    || {
+                        if value.is_null() {
+                            String::new()
+                        } else {
+                            value.to_string()
+                        }
+                    },
                     str::to_owned,
                 );
-                let needs_quotes =
-                    format != Some(Format::Text) && cell.contains([char::from(separator), '"', '\n', '\r']);
+                let needs_quotes = format != Some(Format::Text)
+                    && cell.contains([char::from(separator), '"', '\n', '\r']);
                 out.push(separator);
                 out.extend_from_slice(
-                    if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }.as_bytes(),
+                    if needs_quotes {
+                        format!("\"{}\"", cell.replace('"', "\"\""))
+                    } else {
+                        cell
+                    }
+                    .as_bytes(),
                 );
             }
         }
     }
-    out.extend_from_slice(if raw.ends_with("\r\n") { b"\r\n" } else { b"\n" });
+    out.extend_from_slice(if raw.ends_with("\r\n") {
+        b"\r\n"
+    } else {
+        b"\n"
+    });
 }

@@ -28,7 +28,9 @@ pub(crate) fn write(table: &mut Table, out: &mut (dyn Write + Send)) -> Result<(
     let mut fill = || {
         let mut workbook = Workbook::new();
         workbook.set_tempdir(folder_of(&path)).map_err(failed)?;
-        let sheet = workbook.add_worksheet_with_constant_memory().map_err(failed)?;
+        let sheet = workbook
+            .add_worksheet_with_constant_memory()
+            .map_err(failed)?;
         sheet.set_freeze_panes(1, 0).map_err(failed)?;
         for (index, column) in (0..).zip(&table.columns) {
             sheet.write_string(0, index, &column.name).map_err(failed)?;
@@ -63,8 +65,8 @@ fn write_cell(
     text: &str,
 ) -> Result<(), XlsxError> {
     // Excel keeps 15 digits, so a longer whole number, such as an id, is written as text.
-    let fits =
-        cell.is_number() && (text.contains(['.', 'e', 'E']) || text.trim_start_matches('-').len() <= 15);
+    let fits = cell.is_number()
+        && (text.contains(['.', 'e', 'E']) || text.trim_start_matches('-').len() <= 15);
     match (text.parse::<f64>(), cell.0) {
         (Ok(number), _) if fits && number.is_finite() => sheet.write_number(row, column, number),
         (_, "true" | "false") => sheet.write_boolean(row, column, text == "true"),

@@ -5,7 +5,9 @@ use bytemuck::Pod;
 /// The value at a byte offset; zero if it lies out of bounds.
 #[inline(always)]
 pub(crate) fn value_at<T: Pod>(bytes: &[u8], offset: usize) -> T {
-    let own = bytes.get(offset..).and_then(|rest| rest.get(..size_of::<T>()));
+    let own = bytes
+        .get(offset..)
+        .and_then(|rest| rest.get(..size_of::<T>()));
     own.map_or(T::zeroed(), bytemuck::pod_read_unaligned)
 }
 
@@ -24,7 +26,8 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn value<T: Pod>(&mut self) -> Option<T> {
-        self.take(1, size_of::<T>()).map(bytemuck::pod_read_unaligned)
+        self.take(1, size_of::<T>())
+            .map(bytemuck::pod_read_unaligned)
     }
 
     /// The bytes up to the next NUL, which is passed over.

@@ -70,7 +70,13 @@ fn checksum(bytes: &[u8]) -> String {
 impl Container {
     pub fn new(kind: Kind) -> Self {
         let model = Value::Object(Default::default());
-        Self { name: "the model".into(), kind, model, sections: Vec::new(), stored: Vec::new() }
+        Self {
+            name: "the model".into(),
+            kind,
+            model,
+            sections: Vec::new(),
+            stored: Vec::new(),
+        }
     }
 
     /// Sets one part of the metadata.
@@ -88,9 +94,16 @@ impl Container {
     }
 
     pub fn section<T: Pod>(&self, name: &str) -> Result<Section<T>> {
-        let found =
-            self.sections.iter().find(|(other, _)| other == name).and_then(|(_, section)| section.cast());
-        found.ok_or_else(|| self.damaged(format!("its section {name:?} is missing or has the wrong size")))
+        let found = self
+            .sections
+            .iter()
+            .find(|(other, _)| other == name)
+            .and_then(|(_, section)| section.cast());
+        found.ok_or_else(|| {
+            self.damaged(format!(
+                "its section {name:?} is missing or has the wrong size"
+            ))
+        })
     }
 
     pub fn damaged(&self, problem: impl std::fmt::Display) -> Error {
@@ -99,14 +112,18 @@ impl Container {
 
     /// The size of the sections in bytes.
     pub fn size(&self) -> u64 {
-        self.sections.iter().map(|(_, section)| section.len() as u64).sum()
+        self.sections
+            .iter()
+            .map(|(_, section)| section.len() as u64)
+            .sum()
     }
 
     /// The size of the file that [`save`](Self::save) writes.
     pub fn file_size(&self) -> u64 {
         let start = size_of::<Header>() + self.metadata(|_| checksum(&[])).len();
-        self.sections.iter().fold(start, |at, (_, section)| at.next_multiple_of(ALIGNMENT) + section.len())
-            as u64
+        self.sections.iter().fold(start, |at, (_, section)| {
+            at.next_multiple_of(ALIGNMENT) + section.len()
+        }) as u64
     }
 
     /// A hash of all that it holds.
@@ -142,7 +159,10 @@ impl Container {
             metadata_checksum: xxh3_64(&metadata),
         };
         write_whole(path, |out| {
-            let mut write = |bytes: &[u8]| out.write_all(bytes).map_err(|cause| Error::write(path, cause));
+            let mut write = |bytes: &[u8]| {
+                out.write_all(bytes)
+                    .map_err(|cause| Error::write(path, cause))
+            };
             write(bytemuck::bytes_of(&header))?;
             write(&metadata)?;
             let mut written = size_of::<Header>() + metadata.len();
@@ -166,16 +186,32 @@ impl Container {
 
     fn parse(name: String, file: &Section) -> Result<Self> {
         let cut_off = |needed: usize| {
-            Error::damaged(&name, format!("it is cut off: it has {} bytes of at least {needed}", file.len()))
+            Error::damaged(
+                &name,
+                format!(
+                    "it is cut off: it has {} bytes of at least {needed}",
+                    file.len()
+                ),
+            )
         };
         let mut at = size_of::<Header>();
-        let header: Header = bytemuck::pod_read_unaligned(file.get(..at).ok_or_else(|| cut_off(at))?);
+        let header: Header =
+            bytemuck::pod_read_unaligned(file.get(..at).ok_or_else(|| cut_off(at))?);
         if header.magic != MAGIC {
-            return Err(Error::damaged(&name, "its first bytes are altered, as by a transfer in text mode"));
+            return Err(Error::damaged(
+                &name,
+                "its first bytes are altered, as by a transfer in text mode",
+            ));
         } else if header.version > FORMAT_VERSION {
-            let (found, supported) =
-                (format!("format version {}", header.version), format!("up to version {FORMAT_VERSION}"));
-            return Err(Error::Newer { file: name, found, supported });
+            let (found, supported) = (
+                format!("format version {}", header.version),
+                format!("up to version {FORMAT_VERSION}"),
+            );
+            return Err(Error::Newer {
+                file: name,
+                found,
+                supported,
+            });
         }
         let end = at.saturating_add(header.metadata_length as usize);
         let metadata = file.get(at..end).ok_or_else(|| cut_off(end))?;
@@ -190,8 +226,10 @@ impl Container {
         for listed in metadata.sections {
             let start = at.next_multiple_of(ALIGNMENT);
             let end = start.saturating_add(listed.length);
-            let (padding, section) =
-                file.part(at..start).zip(file.part(start..end)).ok_or_else(|| cut_off(end))?;
+            let (padding, section) = file
+                .part(at..start)
+                .zip(file.part(start..end))
+                .ok_or_else(|| cut_off(end))?;
             sections.push((listed.name, section));
             stored.push((listed.checksum, padding));
             at = end;
@@ -202,7 +240,13 @@ impl Container {
                 format!("it has {} bytes where {at} were written", file.len()),
             ));
         }
-        let container = Self { name, kind: metadata.kind, model: metadata.model, sections, stored };
+        let container = Self {
+            name,
+            kind: metadata.kind,
+            model: metadata.model,
+            sections,
+            stored,
+        };
         if file.len() <= ALWAYS_VERIFIED {
             container.verify()?;
         }

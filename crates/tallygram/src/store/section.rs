@@ -33,11 +33,19 @@ impl<T: Pod> Section<T> {
     /// `values` is a vector, a buffer or a mapped file.
     pub fn new(values: impl Deref<Target = [T]> + Send + Sync + 'static) -> Self {
         let range = 0..size_of_val::<[T]>(&values);
-        Self { owner: Arc::new(AsBytes(values)), range, values: PhantomData }
+        Self {
+            owner: Arc::new(AsBytes(values)),
+            range,
+            values: PhantomData,
+        }
     }
 
     pub fn into_bytes(self) -> Section {
-        Section { owner: self.owner, range: self.range, values: PhantomData }
+        Section {
+            owner: self.owner,
+            range: self.range,
+            values: PhantomData,
+        }
     }
 }
 
@@ -45,12 +53,17 @@ impl Section {
     /// A stream's whole content, mapped.
     pub fn map(stream: Stream) -> Result<Self> {
         let name = stream.name.clone();
-        map(&stream.into_file()?).map(Self::new).map_err(|cause| Error::read(&name, cause))
+        map(&stream.into_file()?)
+            .map(Self::new)
+            .map_err(|cause| Error::read(&name, cause))
     }
 
     pub(super) fn part(&self, range: Range<usize>) -> Option<Self> {
         self.get(range.clone())?;
-        Some(Self { range: self.range.start + range.start..self.range.start + range.end, ..self.clone() })
+        Some(Self {
+            range: self.range.start + range.start..self.range.start + range.end,
+            ..self.clone()
+        })
     }
 
     /// The same bytes as values, if their number and alignment allow it.

@@ -41,19 +41,28 @@ impl Container {
         };
         self.describe(
             "tokenizer",
-            &Described { splitting, case: tokenizer.case(), normalization: tokenizer.normalization() },
+            &Described {
+                splitting,
+                case: tokenizer.case(),
+                normalization: tokenizer.normalization(),
+            },
         );
     }
 
     pub fn tokenizer(&self) -> Result<Tokenizer> {
-        let Described { splitting, case, normalization } = self.description("tokenizer")?;
+        let Described {
+            splitting,
+            case,
+            normalization,
+        } = self.description("tokenizer")?;
         let splitting = match splitting {
             Rule::Words => Splitting::Words,
             Rule::Whitespace => Splitting::Whitespace,
             Rule::Chars => Splitting::Chars,
-            Rule::Subwords => {
-                Splitting::Subwords(Subwords::of_bytes(self.section("tokenizer")?.to_vec(), &self.name)?)
-            }
+            Rule::Subwords => Splitting::Subwords(Subwords::of_bytes(
+                self.section("tokenizer")?.to_vec(),
+                &self.name,
+            )?),
         };
         Ok(Tokenizer::new(splitting, case).with_normalization(normalization))
     }

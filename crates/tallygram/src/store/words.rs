@@ -27,7 +27,10 @@ impl StoredWords {
             slots: Section::new(words.slots.to_vec()),
             offsets: Section::new(words.offsets.to_vec()),
             spellings: Section::new(words.spellings.to_vec()),
-            hashing: Hashing { seed: words.seed, longest_probe: words.longest_probe },
+            hashing: Hashing {
+                seed: words.seed,
+                longest_probe: words.longest_probe,
+            },
         }
     }
 
@@ -63,20 +66,36 @@ impl StoredWords {
             return self;
         }
         let table = Interner::stored(self.view().iter());
-        let Vocabulary { slots, seed, longest_probe, .. } = table.view();
-        Self { slots: Section::new(slots.to_vec()), hashing: Hashing { seed, longest_probe }, ..self }
+        let Vocabulary {
+            slots,
+            seed,
+            longest_probe,
+            ..
+        } = table.view();
+        Self {
+            slots: Section::new(slots.to_vec()),
+            hashing: Hashing {
+                seed,
+                longest_probe,
+            },
+            ..self
+        }
     }
 
     /// The same words in a table that can grow; `None` unless they are distinct and start with `reserved`.
     pub fn interner(&self, reserved: &[&str]) -> Option<Interner> {
         let (mut interner, words) = (Interner::new(reserved), self.view());
-        let is_next =
-            |(number, word): (u32, &[u8])| !word.is_empty() && interner.intern(word).ok() == Some(number);
+        let is_next = |(number, word): (u32, &[u8])| {
+            !word.is_empty() && interner.intern(word).ok() == Some(number)
+        };
         (words.offsets.is_sorted() && (0..).zip(words.iter()).all(is_next)).then_some(interner)
     }
 
     pub fn view(&self) -> Vocabulary<'_> {
-        let Hashing { seed, longest_probe } = self.hashing;
+        let Hashing {
+            seed,
+            longest_probe,
+        } = self.hashing;
         Vocabulary {
             slots: &self.slots,
             offsets: &self.offsets,

@@ -5,8 +5,9 @@ use unicode_normalization::UnicodeNormalization;
 
 pub(super) fn normalize(text: &str) -> String {
     // Python, whose `strip` CCNet uses, also counts these four separators as white space.
-    let text =
-        text.trim_matches(|c: char| c.is_whitespace() || ('\x1C'..='\x1F').contains(&c)).to_lowercase();
+    let text = text
+        .trim_matches(|c: char| c.is_whitespace() || ('\x1C'..='\x1F').contains(&c))
+        .to_lowercase();
     let mut out = String::with_capacity(text.len());
     for c in text.nfd() {
         match get_general_category(c) {

@@ -36,8 +36,13 @@ impl Interner {
     }
 
     fn of_distinct<'a>(words: impl Iterator<Item = &'a [u8]>, seed: u64) -> Self {
-        let mut interner =
-            Self { slots: Vec::new(), offsets: vec![0], spellings: Vec::new(), seed, longest_probe: 0 };
+        let mut interner = Self {
+            slots: Vec::new(),
+            offsets: vec![0],
+            spellings: Vec::new(),
+            seed,
+            longest_probe: 0,
+        };
         for word in words {
             interner.spellings.extend_from_slice(word);
             interner.offsets.push(interner.spellings.len() as u32);
@@ -48,8 +53,20 @@ impl Interner {
 
     #[inline(always)]
     pub fn view(&self) -> Vocabulary<'_> {
-        let Self { slots, offsets, spellings, seed, longest_probe } = self;
-        Vocabulary { slots, offsets, spellings, seed: *seed, longest_probe: *longest_probe }
+        let Self {
+            slots,
+            offsets,
+            spellings,
+            seed,
+            longest_probe,
+        } = self;
+        Vocabulary {
+            slots,
+            offsets,
+            spellings,
+            seed: *seed,
+            longest_probe: *longest_probe,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -68,14 +85,22 @@ impl Interner {
                 prefetch(view.slots, view.home(key));
                 (key, number as u32)
             }));
-            keys.drain(..).for_each(|(key, number)| self.place(key, number));
+            keys.drain(..)
+                .for_each(|(key, number)| self.place(key, number));
         }
     }
 
     fn place(&mut self, mut key: WordSlot, number: u32) {
         let (mut at, mut probes) = (self.view().home(key), 1);
         while !self.slots[at].is_empty() {
-            (at, probes) = (if at + 1 == self.slots.len() { 0 } else { at + 1 }, probes + 1);
+            (at, probes) = (
+                if at + 1 == self.slots.len() {
+                    0
+                } else {
+                    at + 1
+                },
+                probes + 1,
+            );
         }
         key.number = number;
         self.slots[at] = key;
@@ -90,9 +115,14 @@ impl Interner {
 
     #[cold]
     fn add(&mut self, key: WordSlot, word: &[u8]) -> Result<u32> {
-        const REMEDY: &str = "check that the tokeniser suits the text, and remove junk such as encoded files";
+        const REMEDY: &str =
+            "check that the tokeniser suits the text, and remove junk such as encoded files";
         if self.len() == WORD_LIMIT {
-            return Err(Error::Limit { what: "different words", limit: WORD_LIMIT as u64, remedy: REMEDY });
+            return Err(Error::Limit {
+                what: "different words",
+                limit: WORD_LIMIT as u64,
+                remedy: REMEDY,
+            });
         }
         let end = u32::try_from(self.spellings.len() + word.len()).map_err(|_| Error::Limit {
             what: "bytes of different words",
@@ -109,13 +139,21 @@ impl Interner {
     /// The number of `word`, which must not be empty.
     pub fn intern(&mut self, word: &[u8]) -> Result<u32> {
         self.make_room(1);
-        self.view().find(word).map_or_else(|| self.add(WordSlot::key_of(word), word), Ok)
+        self.view()
+            .find(word)
+            .map_or_else(|| self.add(WordSlot::key_of(word), word), Ok)
     }
 
     /// The numbers of another vocabulary's words. One that a damaged table has lost is U+FFFD.
     pub fn absorb(&mut self, words: Vocabulary<'_>) -> Result<Vec<u32>> {
         let (mut tokens, mut numbers) = (Tokens::default(), Vec::new());
-        words.iter().for_each(|word| tokens.push(if word.is_empty() { "\u{FFFD}".as_bytes() } else { word }));
+        words.iter().for_each(|word| {
+            tokens.push(if word.is_empty() {
+                "\u{FFFD}".as_bytes()
+            } else {
+                word
+            })
+        });
         self.intern_all(&tokens, &mut numbers)?;
         Ok(numbers)
     }
@@ -152,13 +190,18 @@ pub(crate) struct Merged {
 /// the result does not depend on how the text was divided.
 pub(crate) fn merge(parts: Vec<(Interner, Vec<u64>)>, reserved: usize) -> Result<Merged> {
     let mut parts = parts.into_iter();
-    let (mut all, mut counts) = parts.next().unwrap_or_else(|| (Interner::new(&[]), Vec::new()));
+    let (mut all, mut counts) = parts
+        .next()
+        .unwrap_or_else(|| (Interner::new(&[]), Vec::new()));
     let mut renumbering = vec![(0..all.len() as u32).collect::<Vec<_>>()];
     counts.resize(all.len(), 0);
     for (words, part_counts) in parts {
         let numbers = all.absorb(words.view())?;
         counts.resize(all.len(), 0);
-        numbers.iter().zip(part_counts).for_each(|(&number, count)| counts[number as usize] += count);
+        numbers
+            .iter()
+            .zip(part_counts)
+            .for_each(|(&number, count)| counts[number as usize] += count);
         renumbering.push(numbers);
     }
 
@@ -171,16 +214,28 @@ pub(crate) fn merge(parts: Vec<(Interner, Vec<u64>)>, reserved: usize) -> Result
             .take(8)
             .fold(0, |start, &byte| start << 8 | u64::from(byte))
     };
-    let mut ranked: Vec<_> =
-        (0..).zip(&counts).map(|(number, &count)| ((Reverse(count), start(number)), number)).collect();
-    ranked[reserved..]
-        .par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| all.spelling(a.1).cmp(all.spelling(b.1))));
+    let mut ranked: Vec<_> = (0..)
+        .zip(&counts)
+        .map(|(number, &count)| ((Reverse(count), start(number)), number))
+        .collect();
+    ranked[reserved..].par_sort_unstable_by(|a, b| {
+        a.0.cmp(&b.0)
+            .then_with(|| all.spelling(a.1).cmp(all.spelling(b.1)))
+    });
     let mut rank = vec![0; ranked.len()];
-    (0..).zip(&ranked).for_each(|(new, &(_, old))| rank[old as usize] = new);
-    renumbering.iter_mut().flatten().for_each(|number| *number = rank[*number as usize]);
+    (0..)
+        .zip(&ranked)
+        .for_each(|(new, &(_, old))| rank[old as usize] = new);
+    renumbering
+        .iter_mut()
+        .flatten()
+        .for_each(|number| *number = rank[*number as usize]);
     Ok(Merged {
         vocabulary: Interner::stored(ranked.iter().map(|&(_, number)| all.spelling(number))),
-        counts: ranked.iter().map(|&((Reverse(count), _), _)| count).collect(),
+        counts: ranked
+            .iter()
+            .map(|&((Reverse(count), _), _)| count)
+            .collect(),
         renumbering,
     })
 }

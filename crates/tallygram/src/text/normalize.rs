@@ -36,7 +36,11 @@ fn is_han_or_kana(c: char) -> bool {
 }
 
 pub(super) fn case_only(text: &str, lower: bool, out: &mut Vec<u8>) {
-    if lower { rewrite(text, true, false, out, push) } else { out.extend_from_slice(text.as_bytes()) }
+    if lower {
+        rewrite(text, true, false, out, push)
+    } else {
+        out.extend_from_slice(text.as_bytes())
+    }
 }
 
 /// Leaves only word characters outside ASCII, and characters that stand between spaces.
@@ -63,16 +67,28 @@ pub(super) fn for_chars(text: &str, lower: bool, out: &mut Vec<u8>) {
 }
 
 fn push(c: char, out: &mut Vec<u8>) {
-    c.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| out.push(byte));
+    c.encode_utf8(&mut [0; 4])
+        .bytes()
+        .for_each(|byte| out.push(byte));
 }
 
 #[inline(always)]
-fn rewrite(mut text: &str, lower: bool, compose: bool, out: &mut Vec<u8>, emit: impl Fn(char, &mut Vec<u8>)) {
+fn rewrite(
+    mut text: &str,
+    lower: bool,
+    compose: bool,
+    out: &mut Vec<u8>,
+    emit: impl Fn(char, &mut Vec<u8>),
+) {
     while !text.is_empty() {
         // An accent may belong to the ASCII character before it, but nothing combines with the
         // ASCII character after it, so stretches can be normalised one by one.
         let ascii = encoding_rs::Encoding::ascii_valid_up_to(text.as_bytes());
-        let plain = if ascii == text.len() { ascii } else { ascii.saturating_sub(1) };
+        let plain = if ascii == text.len() {
+            ascii
+        } else {
+            ascii.saturating_sub(1)
+        };
         let bytes = &text.as_bytes()[..plain];
         if lower {
             out.extend(bytes.iter().map(u8::to_ascii_lowercase))
@@ -98,7 +114,11 @@ fn rewrite(mut text: &str, lower: bool, compose: bool, out: &mut Vec<u8>, emit: 
             stretch = &lowered;
         }
         for c in stretch.chars() {
-            if lower { c.to_lowercase().for_each(|c| emit(c, out)) } else { emit(c, out) }
+            if lower {
+                c.to_lowercase().for_each(|c| emit(c, out))
+            } else {
+                emit(c, out)
+            }
         }
     }
 }

@@ -56,7 +56,10 @@ impl Sentences {
                 line[at..]
                     .strip_prefix(**marker)
                     .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
-                    && line[..at].chars().next_back().is_none_or(char::is_whitespace)
+                    && line[..at]
+                        .chars()
+                        .next_back()
+                        .is_none_or(char::is_whitespace)
             };
             if let Some(marker) = MARKERS.iter().find(alone) {
                 tokenizer.split(&line[done..at], &mut self.tokens);
@@ -69,7 +72,9 @@ impl Sentences {
 
     /// Which tokens each sentence has.
     pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
-        self.ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end)..end))
+        self.ends
+            .iter()
+            .scan(0, |start, &end| Some(std::mem::replace(start, end)..end))
     }
 
     /// Replaces `out` by the words of [`split`](Self::split), with `</s>` after each sentence, and
@@ -79,7 +84,10 @@ impl Sentences {
         for (sentence, span) in self.split(numbers).zip(self.spans()) {
             if skip_markers {
                 out.extend(
-                    sentence.zip(&numbers[span]).filter(|&(_, &found)| found > END).map(|(word, _)| word),
+                    sentence
+                        .zip(&numbers[span])
+                        .filter(|&(_, &found)| found > END)
+                        .map(|(word, _)| word),
                 );
             } else {
                 out.extend(sentence);
@@ -90,9 +98,18 @@ impl Sentences {
 
     /// Each sentence's words, given the numbers of all tokens. A boundary marker inside a line is
     /// the unknown word, like one that the vocabulary lacks.
-    pub fn split<'a>(&'a self, numbers: &'a [u32]) -> impl Iterator<Item = impl Iterator<Item = u32>> {
+    pub fn split<'a>(
+        &'a self,
+        numbers: &'a [u32],
+    ) -> impl Iterator<Item = impl Iterator<Item = u32>> {
         self.spans().map(|span| {
-            numbers[span].iter().map(|&word| if word <= END || word == ABSENT { UNKNOWN } else { word })
+            numbers[span].iter().map(|&word| {
+                if word <= END || word == ABSENT {
+                    UNKNOWN
+                } else {
+                    word
+                }
+            })
         })
     }
 }
@@ -100,7 +117,9 @@ impl Sentences {
 /// A line without the `<s>` and `</s>` that it may be wrapped in.
 fn without_boundaries(mut line: &str) -> &str {
     let is_space = |c: char| c.is_ascii_whitespace();
-    if let Some(rest) = line.trim_ascii_start().strip_prefix(MARKERS[BEGIN as usize])
+    if let Some(rest) = line
+        .trim_ascii_start()
+        .strip_prefix(MARKERS[BEGIN as usize])
         && rest.chars().next().is_none_or(is_space)
     {
         line = rest.trim_ascii_start();

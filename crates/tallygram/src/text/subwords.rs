@@ -28,7 +28,12 @@ impl Encoder {
     fn parse(bytes: &[u8]) -> Result<Self, String> {
         let json = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
         let pieces = SentencePieceProcessor::from_bytes(bytes).map_err(|cause| cause.to_string());
-        match pieces.and_then(|model| model.encode_pieces("a").map(|_| model).map_err(|c| c.to_string())) {
+        match pieces.and_then(|model| {
+            model
+                .encode_pieces("a")
+                .map(|_| model)
+                .map_err(|c| c.to_string())
+        }) {
             Ok(model) => Ok(Self::SentencePiece(model.into())),
             Err(_) if json.trim_ascii_start().starts_with(b"{") => Self::parse_json(json),
             Err(cause) => Err(cause),
@@ -37,9 +42,13 @@ impl Encoder {
 
     #[cfg(feature = "tokenizer-json")]
     fn parse_json(json: &[u8]) -> Result<Self, String> {
-        let mut tokenizer = tokenizers::Tokenizer::from_bytes(json).map_err(|cause| cause.to_string())?;
+        let mut tokenizer =
+            tokenizers::Tokenizer::from_bytes(json).map_err(|cause| cause.to_string())?;
         // These suit a neural network's fixed window, and would drop or invent tokens.
-        tokenizer.with_padding(None).with_truncation(None).map_err(|cause| cause.to_string())?;
+        tokenizer
+            .with_padding(None)
+            .with_truncation(None)
+            .map_err(|cause| cause.to_string())?;
         Ok(Self::Json(tokenizer.into()))
     }
 
@@ -53,8 +62,8 @@ impl Subwords {
     /// Reads a file of either kind, recognised by its content.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (name, mut bytes) = (path.as_ref().display().to_string(), Vec::new());
-        let read =
-            std::fs::File::open(&path).and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes));
+        let read = std::fs::File::open(&path)
+            .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes));
         if read.map_err(|cause| Error::read(&name, cause))? as u64 > SIZE_LIMIT {
             return Err(Error::unusable(name, "a tokeniser may take at most 256 MB"));
         }
@@ -63,7 +72,9 @@ impl Subwords {
 
     pub(crate) fn of_bytes(bytes: Vec<u8>, name: &str) -> Result<Self> {
         // Both libraries may panic on a damaged file.
-        match catch_unwind(|| Encoder::parse(&bytes)).unwrap_or_else(|_| Err("it is inconsistent".into())) {
+        match catch_unwind(|| Encoder::parse(&bytes))
+            .unwrap_or_else(|_| Err("it is inconsistent".into()))
+        {
             Ok(encoder) => Ok(Self(Arc::new((bytes, encoder)))),
             Err(cause) => Err(Error::unusable(
                 name,
@@ -81,7 +92,9 @@ impl Subwords {
         let encode = || match &self.0.1 {
             Encoder::SentencePiece(model) => model.encode_pieces(text).ok(),
             #[cfg(feature = "tokenizer-json")]
-            Encoder::Json(tokenizer) => Some(tokenizer.encode(text, false).ok()?.get_tokens().to_vec()),
+            Encoder::Json(tokenizer) => {
+                Some(tokenizer.encode(text, false).ok()?.get_tokens().to_vec())
+            }
         };
         catch_unwind(AssertUnwindSafe(encode)).ok().flatten()
     }
@@ -94,7 +107,12 @@ impl Subwords {
             #[cfg(feature = "tokenizer-json")]
             Encoder::Json(tokenizer) => {
                 let decode = |decoder| tokenizers::Decoder::decode(decoder, pieces.to_vec()).ok();
-                Some(tokenizer.get_decoder().and_then(decode).unwrap_or_else(|| pieces.join(" ")))
+                Some(
+                    tokenizer
+                        .get_decoder()
+                        .and_then(decode)
+                        .unwrap_or_else(|| pieces.join(" ")),
+                )
             }
         }
     }

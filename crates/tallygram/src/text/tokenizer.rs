@@ -27,7 +27,10 @@ impl Splitting {
     /// The rule called `words`, `whitespace` or `chars`, or else the [`Subwords`] in that file.
     pub fn named(name: &str) -> crate::Result<Self> {
         let rules = [Self::Words, Self::Whitespace, Self::Chars];
-        match rules.into_iter().find(|rule| rule.to_string().eq_ignore_ascii_case(name)) {
+        match rules
+            .into_iter()
+            .find(|rule| rule.to_string().eq_ignore_ascii_case(name))
+        {
             Some(rule) => Ok(rule),
             None if name.contains(['.', '/']) || std::path::Path::new(name).exists() => {
                 Subwords::open(name).map(Self::Subwords)
@@ -87,13 +90,20 @@ pub struct Tokenizer {
 impl Tokenizer {
     /// A tokeniser with these rules.
     pub fn new(splitting: Splitting, case: Case) -> Self {
-        Self { splitting, case, normalization: None }
+        Self {
+            splitting,
+            case,
+            normalization: None,
+        }
     }
 
     /// The same, after `normalization`.
     #[must_use]
     pub fn with_normalization(self, normalization: Option<Normalization>) -> Self {
-        Self { normalization, ..self }
+        Self {
+            normalization,
+            ..self
+        }
     }
 
     /// What it does first.
@@ -125,7 +135,10 @@ impl Tokenizer {
             Splitting::Chars => None,
             Splitting::Subwords(subwords) => subwords.decode(&tokens),
         };
-        decoded.unwrap_or_else(|| tokens.concat().replace('▁', " ")).trim_start().to_owned()
+        decoded
+            .unwrap_or_else(|| tokens.concat().replace('▁', " "))
+            .trim_start()
+            .to_owned()
     }
 
     pub(crate) fn append(&self, text: &str, tokens: &mut Tokens) {
@@ -133,7 +146,10 @@ impl Tokenizer {
     }
 
     pub(super) fn normalized<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.normalization.map_or(text.into(), |Normalization::Ccnet| ccnet::normalize(text).into())
+        self.normalization
+            .map_or(text.into(), |Normalization::Ccnet| {
+                ccnet::normalize(text).into()
+            })
     }
 
     /// Adds the tokens of a text that is normalised already.
@@ -153,10 +169,22 @@ impl Tokenizer {
                 tokens.split_chars(from);
             }
             Splitting::Subwords(subwords) => {
-                let pieces = subwords.pieces(&if lower { text.to_lowercase() } else { text.to_owned() });
-                for piece in pieces.unwrap_or_else(|| vec!["<unk>".into()]).iter().filter(|p| !p.is_empty()) {
+                let pieces = subwords.pieces(&if lower {
+                    text.to_lowercase()
+                } else {
+                    text.to_owned()
+                });
+                for piece in pieces
+                    .unwrap_or_else(|| vec!["<unk>".into()])
+                    .iter()
+                    .filter(|p| !p.is_empty())
+                {
                     // ARPA files and n-gram features keep their tokens apart by white space.
-                    tokens.push(piece.replace(['\0', '\t', '\n', '\x0B', '\x0C', '\r', ' '], "▁").as_bytes());
+                    tokens.push(
+                        piece
+                            .replace(['\0', '\t', '\n', '\x0B', '\x0C', '\r', ' '], "▁")
+                            .as_bytes(),
+                    );
                 }
             }
         }
@@ -168,8 +196,14 @@ impl Tokenizer {
             Splitting::Subwords(kind) => format!("FILE (its {kind} file)"),
             rule => rule.to_string(),
         };
-        let normalization = self.normalization.map(|name| format!(" --normalize {name}"));
-        format!("--tokenizer {splitting} --case {}{}", self.case, normalization.unwrap_or_default())
+        let normalization = self
+            .normalization
+            .map(|name| format!(" --normalize {name}"));
+        format!(
+            "--tokenizer {splitting} --case {}{}",
+            self.case,
+            normalization.unwrap_or_default()
+        )
     }
 }
 
@@ -183,7 +217,9 @@ mod tests {
     use crate::text::normalize::{Class, class_of};
 
     fn tokens(splitting: Splitting, text: &str) -> String {
-        Tokenizer::new(splitting, Case::Lower).tokenize(text).join(" ")
+        Tokenizer::new(splitting, Case::Lower)
+            .tokenize(text)
+            .join(" ")
     }
 
     #[test]
@@ -193,37 +229,60 @@ mod tests {
             "i don ' t like c + + : ( 😡 5 / 5"
         );
         assert_eq!(tokens(Splitting::Words, "किताब МИР C"), "किताब мир c");
-        assert_eq!(tokens(Splitting::Words, "我爱Rustです。한국어"), "我 爱 rust で す 。 한국어");
-        assert_eq!(tokens(Splitting::Words, "Cafe\u{301}\u{A0}ΟΔΟΣ ΣΟΦΟΣ\u{200B}x"), "café οδος σοφος x");
+        assert_eq!(
+            tokens(Splitting::Words, "我爱Rustです。한국어"),
+            "我 爱 rust で す 。 한국어"
+        );
+        assert_eq!(
+            tokens(Splitting::Words, "Cafe\u{301}\u{A0}ΟΔΟΣ ΣΟΦΟΣ\u{200B}x"),
+            "café οδος σοφος x"
+        );
         assert_eq!(tokens(Splitting::Chars, "Ne\u{301} \t\u{3000}a"), "n é ▁ a");
-        assert_eq!(tokens(Splitting::Whitespace, "É\u{A0}b\0c\x0Bd, e\u{301}"), "é\u{A0}b c d, e\u{301}");
+        assert_eq!(
+            tokens(Splitting::Whitespace, "É\u{A0}b\0c\x0Bd, e\u{301}"),
+            "é\u{A0}b c d, e\u{301}"
+        );
     }
 
     #[test]
     fn ccnet_text_is_plain() {
-        let tokenizer =
-            Tokenizer::new(Splitting::Whitespace, Case::Keep).with_normalization(Some(Normalization::Ccnet));
-        assert_eq!(tokenizer.tokenize(" «Café»—19４\nÉté… 好。").join(" "), "\"cafe\" - 000ete... 好.");
+        let tokenizer = Tokenizer::new(Splitting::Whitespace, Case::Keep)
+            .with_normalization(Some(Normalization::Ccnet));
+        assert_eq!(
+            tokenizer.tokenize(" «Café»—19４\nÉté… 好。").join(" "),
+            "\"cafe\" - 000ete... 好."
+        );
     }
 
     /// The rules, stated plainly, without vector instructions.
     fn plain(splitting: Splitting, text: &str) -> Vec<String> {
         let mut spaced = String::new();
         match splitting {
-            Splitting::Whitespace => spaced = text.replace(['\0', '\t', '\n', '\x0B', '\x0C', '\r'], " "),
+            Splitting::Whitespace => {
+                spaced = text.replace(['\0', '\t', '\n', '\x0B', '\x0C', '\r'], " ")
+            }
             Splitting::Words => text.nfc().for_each(|c| match class_of(c) {
                 Class::Word => spaced.push(c),
                 Class::Alone => spaced.extend([' ', c, ' ']),
                 Class::Invisible => spaced.push(' '),
             }),
             _ => {
-                let mut chars: Vec<char> =
-                    text.nfc().map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
+                let mut chars: Vec<char> = text
+                    .nfc()
+                    .map(|c| if c.is_whitespace() { ' ' } else { c })
+                    .collect();
                 chars.dedup_by(|a, b| (*a, *b) == (' ', ' '));
-                return chars.iter().map(|c| c.to_string().replace(' ', "▁")).collect();
+                return chars
+                    .iter()
+                    .map(|c| c.to_string().replace(' ', "▁"))
+                    .collect();
             }
         }
-        spaced.split(' ').filter(|token| !token.is_empty()).map(str::to_owned).collect()
+        spaced
+            .split(' ')
+            .filter(|token| !token.is_empty())
+            .map(str::to_owned)
+            .collect()
     }
 
     proptest! {

@@ -33,7 +33,9 @@ impl Tokens {
     }
 
     pub fn strings(&self) -> Vec<String> {
-        self.iter().map(|token| String::from_utf8_lossy(token).into_owned()).collect()
+        self.iter()
+            .map(|token| String::from_utf8_lossy(token).into_owned())
+            .collect()
     }
 
     /// For each token from the `first` on: the bytes from its start, at least 16 of them, and its length.
@@ -75,7 +77,10 @@ impl Tokens {
     /// The first token from the `from`th on that starts after `offset` in the text.
     #[inline(always)]
     pub fn first_after(&self, offset: usize, from: usize) -> usize {
-        from + self.starts[from..].iter().take_while(|&&start| start <= offset).count()
+        from + self.starts[from..]
+            .iter()
+            .take_while(|&&start| start <= offset)
+            .count()
     }
 
     /// Puts `len` tokens in the place of earlier ones.
@@ -105,7 +110,10 @@ impl Tokens {
 
     pub(super) fn split_words(&mut self, from: usize) {
         self.scan(from, |chunk| {
-            let run = bytes_in(chunk, [(b'0', b'9'), (b'A', b'Z'), (b'a', b'z'), (0x80, 0xFF)]);
+            let run = bytes_in(
+                chunk,
+                [(b'0', b'9'), (b'A', b'Z'), (b'a', b'z'), (0x80, 0xFF)],
+            );
             (run, bytes_in(chunk, [(b'!', b'~')]) & !run)
         });
     }
@@ -117,8 +125,11 @@ impl Tokens {
         while at < space {
             let first = self.bytes[at];
             let length = first.leading_ones().max(1) as usize;
-            let (start, end) =
-                if first == b' ' { (space, space + SPACE_TOKEN.len()) } else { (at, at + length) };
+            let (start, end) = if first == b' ' {
+                (space, space + SPACE_TOKEN.len())
+            } else {
+                (at, at + length)
+            };
             self.starts.push(start);
             self.ends.push(end);
             at += length;
@@ -134,8 +145,16 @@ impl Tokens {
             let (run, alone) = classify(chunk);
             let (after_run, after_alone) = (run << 1 | run_carry, alone << 1 | alone_carry);
             (run_carry, alone_carry) = (run >> 63, alone >> 63);
-            push_bits(run & !after_run | alone, from + 64 * index, &mut self.starts);
-            push_bits(!run & after_run | after_alone, from + 64 * index, &mut self.ends);
+            push_bits(
+                run & !after_run | alone,
+                from + 64 * index,
+                &mut self.starts,
+            );
+            push_bits(
+                !run & after_run | after_alone,
+                from + 64 * index,
+                &mut self.ends,
+            );
         }
     }
 }

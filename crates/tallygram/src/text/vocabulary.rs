@@ -41,9 +41,17 @@ impl WordSlot {
         match (MASKS.get(len), padded.first_chunk()) {
             (Some(mask), Some(bytes)) => {
                 let bytes = u128::from_le_bytes(*bytes) & mask;
-                Self { low: bytes as u64, high: (bytes >> 64) as u32 | (len as u32) << 24, number: 0 }
+                Self {
+                    low: bytes as u64,
+                    high: (bytes >> 64) as u32 | (len as u32) << 24,
+                    number: 0,
+                }
             }
-            _ => Self { low: xxh3_64(&padded[..len]), high: u32::MAX, number: 0 },
+            _ => Self {
+                low: xxh3_64(&padded[..len]),
+                high: u32::MAX,
+                number: 0,
+            },
         }
     }
 
@@ -82,7 +90,10 @@ impl<'a> Vocabulary<'a> {
     #[inline]
     pub fn spelling(&self, number: u32) -> &'a [u8] {
         match self.offsets.get(number as usize..) {
-            Some(&[start, end, ..]) => self.spellings.get(start as usize..end as usize).unwrap_or_default(),
+            Some(&[start, end, ..]) => self
+                .spellings
+                .get(start as usize..end as usize)
+                .unwrap_or_default(),
             _ => &[],
         }
     }
@@ -90,8 +101,12 @@ impl<'a> Vocabulary<'a> {
     /// Starts loading the spellings of some hundred words.
     #[inline(always)]
     pub fn prefetch_spellings(&self, numbers: &[u32]) {
-        numbers.iter().for_each(|&number| prefetch(self.offsets, number as usize));
-        let starts = numbers.iter().filter_map(|&number| self.offsets.get(number as usize));
+        numbers
+            .iter()
+            .for_each(|&number| prefetch(self.offsets, number as usize));
+        let starts = numbers
+            .iter()
+            .filter_map(|&number| self.offsets.get(number as usize));
         starts.for_each(|&start| prefetch(self.spellings, start as usize));
     }
 
@@ -99,8 +114,15 @@ impl<'a> Vocabulary<'a> {
     #[inline(always)]
     pub fn spell(&self, number: u32, out: &mut Vec<u8>) {
         let word = self.spelling(number);
-        let start = self.offsets.get(number as usize).map_or(usize::MAX, |&start| start as usize);
-        match self.spellings.get(start..).and_then(<[u8]>::first_chunk::<16>) {
+        let start = self
+            .offsets
+            .get(number as usize)
+            .map_or(usize::MAX, |&start| start as usize);
+        match self
+            .spellings
+            .get(start..)
+            .and_then(<[u8]>::first_chunk::<16>)
+        {
             Some(padded) if word.len() <= padded.len() => {
                 out.extend_from_slice(padded);
                 out.truncate(out.len() - padded.len() + word.len());
@@ -140,12 +162,19 @@ impl<'a> Vocabulary<'a> {
             let found = WordSlot::key(padded, len);
             let home = self.home(found);
             prefetch(self.slots, home);
-            *key = WordSlot { number: home as u32, ..found };
+            *key = WordSlot {
+                number: home as u32,
+                ..found
+            };
         }
         // Most words are short and in their home slots, which takes no branch to see.
         let (mut others, mut left, words) = ([0u8; BATCH], 0, self.len());
         numbers.extend(keys.iter().enumerate().map(|(index, key)| {
-            let slot = self.slots.get(key.number as usize).copied().unwrap_or_default();
+            let slot = self
+                .slots
+                .get(key.number as usize)
+                .copied()
+                .unwrap_or_default();
             let differs = (slot.low ^ key.low) | u64::from(slot.high ^ key.high) != 0;
             others[left % BATCH] = index as u8;
             left += usize::from(differs | (key.high == u32::MAX) | (slot.number as usize >= words));
@@ -163,15 +192,25 @@ impl<'a> Vocabulary<'a> {
     #[inline(always)]
     fn search<'w>(&self, key: WordSlot, mut at: usize, word: impl Fn() -> &'w [u8]) -> u32 {
         for _ in 0..self.longest_probe {
-            let Some(slot) = self.slots.get(at) else { break };
+            let Some(slot) = self.slots.get(at) else {
+                break;
+            };
             if (slot.low, slot.high) == (key.low, key.high)
                 && (key.high != u32::MAX || self.spelling(slot.number) == word())
             {
-                return if (slot.number as usize) < self.len() { slot.number } else { ABSENT };
+                return if (slot.number as usize) < self.len() {
+                    slot.number
+                } else {
+                    ABSENT
+                };
             } else if slot.is_empty() {
                 break;
             }
-            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+            at = if at + 1 == self.slots.len() {
+                0
+            } else {
+                at + 1
+            };
         }
         ABSENT
     }

@@ -24,7 +24,9 @@ fn seeds(folder: &str) -> Vec<Vec<u8>> {
 fn mutate(seeds: Vec<Vec<u8>>, target: fn(&[u8]) -> tallygram::Result<()>) {
     let mut state = 1u64;
     let mut below = |limit: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as usize % limit.max(1)
     };
     for seed in seeds {
@@ -59,13 +61,21 @@ fn kenlm_files() {
     let (folder, mut options) = (tempfile::tempdir().unwrap(), SaveOptions::default());
     options.format = Some(OutputFormat::Kenlm);
     let model = LanguageModel::open(format!("{ROOT}/{FIXTURES}/language-model.tgm")).unwrap();
-    model.save_with(folder.path().join("m.bin"), &options).unwrap();
-    mutate(vec![fs::read(folder.path().join("m.bin")).unwrap()], exercise::foreign);
+    model
+        .save_with(folder.path().join("m.bin"), &options)
+        .unwrap();
+    mutate(
+        vec![fs::read(folder.path().join("m.bin")).unwrap()],
+        exercise::foreign,
+    );
 }
 
 #[test]
 fn fasttext_models() {
-    mutate([1, 3, 4].map(crate::fasttext::tiny).to_vec(), exercise::foreign);
+    mutate(
+        [1, 3, 4].map(crate::fasttext::tiny).to_vec(),
+        exercise::foreign,
+    );
 }
 
 #[test]

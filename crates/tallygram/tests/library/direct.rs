@@ -17,7 +17,10 @@ pub struct Direct {
 
 impl Direct {
     pub fn new(lines: &[String], options: &TrainOptions) -> Self {
-        let (mut counts, mut extended) = (BTreeMap::<Gram, BTreeMap<String, usize>>::new(), BTreeSet::new());
+        let (mut counts, mut extended) = (
+            BTreeMap::<Gram, BTreeMap<String, usize>>::new(),
+            BTreeSet::new(),
+        );
         let mut vocabulary = BTreeSet::from(["<unk>".to_owned(), "</s>".to_owned()]);
         for sentence in lines.iter().map(|line| words(line, options.boundaries)) {
             for last in usize::from(options.boundaries)..sentence.len() {
@@ -38,9 +41,17 @@ impl Direct {
         }
         let mut t = vec![[0.0; 7]; options.order];
         for (context, after) in &counts {
-            after.values().filter(|&&count| count < 7).for_each(|&count| t[context.len()][count] += 1.0);
+            after
+                .values()
+                .filter(|&&count| count < 7)
+                .for_each(|&count| t[context.len()][count] += 1.0);
         }
-        Self { options: options.clone(), counts, t, vocabulary }
+        Self {
+            options: options.clone(),
+            counts,
+            t,
+            vocabulary,
+        }
     }
 
     fn discount(&self, length: usize, count: usize) -> f64 {
@@ -49,7 +60,11 @@ impl Direct {
         let modified = |k: usize| k as f64 - (k + 1) as f64 * y * t[k + 1] / t[k];
         let a = 6.0 * t[6] / t[1];
         let katz = |c: usize| {
-            if c > 5 { 1.0 } else { ((c + 1) as f64 * t[c + 1] / (c as f64 * t[c]) - a) / (1.0 - a) }
+            if c > 5 {
+                1.0
+            } else {
+                ((c + 1) as f64 * t[c + 1] / (c as f64 * t[c]) - a) / (1.0 - a)
+            }
         };
         match self.options.smoothing {
             _ if count == 0 => 0.0,
@@ -67,8 +82,13 @@ impl Direct {
 
     fn probability(&self, context: &[String], word: &str) -> f64 {
         let (size, smoothing) = (self.vocabulary.len() as f64, self.options.smoothing);
-        let shorter =
-            |word: &str| if context.is_empty() { 1.0 / size } else { self.probability(&context[1..], word) };
+        let shorter = |word: &str| {
+            if context.is_empty() {
+                1.0 / size
+            } else {
+                self.probability(&context[1..], word)
+            }
+        };
         let Some(after) = self.counts.get(context) else {
             return match smoothing {
                 Smoothing::AddK => 1.0 / size,
@@ -76,20 +96,41 @@ impl Direct {
             };
         };
         let count = after.get(word).copied().unwrap_or(0);
-        let (own, total, kinds) = (count as f64, after.values().sum::<usize>() as f64, after.len() as f64);
+        let (own, total, kinds) = (
+            count as f64,
+            after.values().sum::<usize>() as f64,
+            after.len() as f64,
+        );
         let kept = own - self.discount(context.len(), count);
-        let held: f64 = after.values().map(|&count| self.discount(context.len(), count)).sum();
+        let held: f64 = after
+            .values()
+            .map(|&count| self.discount(context.len(), count))
+            .sum();
         match smoothing {
             Smoothing::Mle => own / total,
             Smoothing::AddK => (own + self.options.alpha) / (total + self.options.alpha * size),
             Smoothing::WittenBell => (own + kinds * shorter(word)) / (total + kinds),
             Smoothing::Stupid if count > 0 => own / total,
-            Smoothing::Stupid => 0.4 * if context.is_empty() { 1.0 / total } else { shorter(word) },
+            Smoothing::Stupid => {
+                0.4 * if context.is_empty() {
+                    1.0 / total
+                } else {
+                    shorter(word)
+                }
+            }
             Smoothing::Katz if kinds == size => kept / (total - held),
             Smoothing::Katz => {
-                let (held, total) = if held == 0.0 { (1.0, total + 1.0) } else { (held, total) };
+                let (held, total) = if held == 0.0 {
+                    (1.0, total + 1.0)
+                } else {
+                    (held, total)
+                };
                 let unseen = || 1.0 - after.keys().map(|word| shorter(word)).sum::<f64>();
-                if count > 0 { kept / total } else { held / total * shorter(word) / unseen() }
+                if count > 0 {
+                    kept / total
+                } else {
+                    held / total * shorter(word) / unseen()
+                }
             }
             _ => (kept + held * shorter(word)) / total,
         }
@@ -97,12 +138,25 @@ impl Direct {
 
     pub fn score(&self, line: &str) -> f64 {
         let known = |word: String| {
-            if word == "<s>" || self.vocabulary.contains(&word) { word } else { "<unk>".into() }
+            if word == "<s>" || self.vocabulary.contains(&word) {
+                word
+            } else {
+                "<unk>".into()
+            }
         };
-        let sentence: Gram = words(line, self.options.boundaries).into_iter().map(known).collect();
+        let sentence: Gram = words(line, self.options.boundaries)
+            .into_iter()
+            .map(known)
+            .collect();
         let factor = |at: usize| {
-            self.probability(&sentence[at.saturating_sub(self.options.order - 1)..at], &sentence[at]).log10()
+            self.probability(
+                &sentence[at.saturating_sub(self.options.order - 1)..at],
+                &sentence[at],
+            )
+            .log10()
         };
-        (usize::from(self.options.boundaries)..sentence.len()).map(factor).sum()
+        (usize::from(self.options.boundaries)..sentence.len())
+            .map(factor)
+            .sum()
     }
 }

@@ -78,14 +78,26 @@ fn the_bytes_depend_on_neither_threads_nor_memory() {
             let path = |name: &str| folder.path().join(name);
             let mut options = options(order, Smoothing::KneserNey);
             (options.boundaries, options.memory) = (boundaries, memory);
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-                let model = train(&text, &options);
-                model.save(path("m.tgm")).unwrap();
-                model.save(path("m.arpa")).unwrap();
-                model.to_compact(&Monitor::default()).unwrap().save(path("small.tgm")).unwrap();
-                LanguageModel::open(path("m.arpa")).unwrap().save(path("back.tgm")).unwrap();
-            });
-            ["m.tgm", "m.arpa", "small.tgm", "back.tgm"].map(|name| std::fs::read(path(name)).unwrap())
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap()
+                .install(|| {
+                    let model = train(&text, &options);
+                    model.save(path("m.tgm")).unwrap();
+                    model.save(path("m.arpa")).unwrap();
+                    model
+                        .to_compact(&Monitor::default())
+                        .unwrap()
+                        .save(path("small.tgm"))
+                        .unwrap();
+                    LanguageModel::open(path("m.arpa"))
+                        .unwrap()
+                        .save(path("back.tgm"))
+                        .unwrap();
+                });
+            ["m.tgm", "m.arpa", "small.tgm", "back.tgm"]
+                .map(|name| std::fs::read(path(name)).unwrap())
         };
         assert!(files(1, Some(1000)) == files(5, None));
     }

@@ -5,12 +5,19 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use tallygram::Monitor;
 use tallygram::input::Dataset;
-use tallygram::lm::{Decoder, GenerateOptions, LanguageModel, Pruning, ScoreOptions, Smoothing, Word};
+use tallygram::lm::{
+    Decoder, GenerateOptions, LanguageModel, Pruning, ScoreOptions, Smoothing, Word,
+};
 
 use crate::support::*;
 
 fn smoothers() -> impl Strategy<Value = Smoothing> {
-    prop::sample::select(vec![Smoothing::KneserNey, Smoothing::Katz, Smoothing::WittenBell, Smoothing::AddK])
+    prop::sample::select(vec![
+        Smoothing::KneserNey,
+        Smoothing::Katz,
+        Smoothing::WittenBell,
+        Smoothing::AddK,
+    ])
 }
 
 /// The relative rise in perplexity from dropping `gram` alone, by summing over the whole vocabulary.
@@ -21,10 +28,19 @@ fn rise(entries: &Entries, gram: &Gram) -> f64 {
         start => entries.probability(start),
     };
     let all = entries.extensions(context);
-    let (listed, others): (Vec<_>, Vec<_>) =
-        all.iter().partition(|&other| other != gram && entries.0.contains_key(other));
-    let left = 1.0 - listed.iter().map(|other| entries.probability(other)).sum::<f64>();
-    let backoff = left / others.iter().map(|other| entries.probability(&other[1..])).sum::<f64>();
+    let (listed, others): (Vec<_>, Vec<_>) = all
+        .iter()
+        .partition(|&other| other != gram && entries.0.contains_key(other));
+    let left = 1.0
+        - listed
+            .iter()
+            .map(|other| entries.probability(other))
+            .sum::<f64>();
+    let backoff = left
+        / others
+            .iter()
+            .map(|other| entries.probability(&other[1..]))
+            .sum::<f64>();
     let term = |other: &&Gram| {
         let before = entries.probability(other);
         before * (before / (backoff * entries.probability(&other[1..]))).ln()
@@ -125,11 +141,16 @@ proptest! {
 
 #[test]
 fn states_merge_once_their_histories_no_longer_matter() {
-    let model = train(&["a x y".into(), "b x z".into()], &options(3, Smoothing::KneserNey));
+    let model = train(
+        &["a x y".into(), "b x z".into()],
+        &options(3, Smoothing::KneserNey),
+    );
     let decoder: Decoder<2> = model.decoder().unwrap();
     let after = |text: &str| {
         text.split(' ')
-            .fold(decoder.sentence_start(), |state, word| decoder.step(state, decoder.word(word)).state)
+            .fold(decoder.sentence_start(), |state, word| {
+                decoder.step(state, decoder.word(word)).state
+            })
     };
     assert_ne!(after("a x"), after("b x"));
     assert_eq!(after("a x y"), after("b x y"));
@@ -160,8 +181,12 @@ fn samples_follow_the_distribution() {
         (0.0, None, 1.0, [1.0, 0.0, 0.0]),
     ] {
         let mut options = GenerateOptions::default();
-        (options.temperature, options.top_k, options.top_p, options.max_tokens) =
-            (temperature, top_k, top_p, 20_000);
+        (
+            options.temperature,
+            options.top_k,
+            options.top_p,
+            options.max_tokens,
+        ) = (temperature, top_k, top_p, 20_000);
         let text = model.generate(&options).unwrap().next().unwrap();
         for (word, weight) in ['a', 'b', 'c'].into_iter().zip(weights) {
             let share = text.matches(word).count() as f64 / 20_000.0;

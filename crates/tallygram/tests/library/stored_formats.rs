@@ -16,7 +16,9 @@ fn assert_near(found: f64, expected: f64) {
 #[test]
 fn format_1_language_models() {
     for name in ["language-model", "compact"] {
-        check_language_model(&LanguageModel::open(fixture(&format!("format-1/{name}.tgm"))).unwrap());
+        check_language_model(
+            &LanguageModel::open(fixture(&format!("format-1/{name}.tgm"))).unwrap(),
+        );
     }
 }
 
@@ -24,7 +26,10 @@ fn format_1_language_models() {
 #[cfg(feature = "tokenizer-json")]
 fn format_1_subwords() {
     let model = LanguageModel::open(fixture("subwords-1.tgm")).unwrap();
-    assert_near(model.score("a, z").log10_probability, (0.5f64 * 0.25 * 0.25 * 0.25).log10());
+    assert_near(
+        model.score("a, z").log10_probability,
+        (0.5f64 * 0.25 * 0.25 * 0.25).log10(),
+    );
 }
 
 fn check_language_model(model: &LanguageModel) {
@@ -37,9 +42,15 @@ fn check_language_model(model: &LanguageModel) {
     let second = 0.05 + 0.5 * (0.05 + 0.5 * word);
     let third = 0.5 + 0.5 * (0.5 + 0.5 * end);
     for last in "b c d e f g h i j a-word-longer-than-its-key".split(' ') {
-        assert_near(model.score(&format!("A {last}")).log10_probability, (first * second * third).log10());
+        assert_near(
+            model.score(&format!("A {last}")).log10_probability,
+            (first * second * third).log10(),
+        );
     }
-    assert_near(model.score("a zzz").log10_probability, (first * 0.25 * spread * end).log10());
+    assert_near(
+        model.score("a zzz").log10_probability,
+        (first * 0.25 * spread * end).log10(),
+    );
 }
 
 #[test]

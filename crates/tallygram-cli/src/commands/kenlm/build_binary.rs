@@ -41,14 +41,21 @@ impl BuildBinary {
         let (structure, arpa, output) = match &self.arguments[..] {
             [arpa, output] => ("probing", arpa, output),
             [structure, arpa, output] => (structure.to_str().unwrap_or_default(), arpa, output),
-            _ => return Err(Error::Setting("name the ARPA file and then the output".into())),
+            _ => {
+                return Err(Error::Setting(
+                    "name the ARPA file and then the output".into(),
+                ));
+            }
         };
         super::refuse([
             ("-u", self.unknown != -100.0),
             ("-i", self.allow_positive),
             ("-v", self.no_words),
             ("-r", self.rest_costs.is_some()),
-            ("-q, -b or -a on a probing file", self.trie_bits.is_some() && structure != "trie"),
+            (
+                "-q, -b or -a on a probing file",
+                self.trie_bits.is_some() && structure != "trie",
+            ),
         ])?;
         match structure {
             "probing" => {}
@@ -61,8 +68,9 @@ impl BuildBinary {
         let mut options = SaveOptions::default();
         options.format = Some(OutputFormat::Kenlm);
         options.monitor = console.monitor();
-        let outcome =
-            Preparation::default().open(arpa, console).and_then(|model| model.save_with(output, &options));
+        let outcome = Preparation::default()
+            .open(arpa, console)
+            .and_then(|model| model.save_with(output, &options));
         console.last_word(if outcome.is_ok() { "SUCCESS" } else { "ERROR" });
         outcome
     }

@@ -13,7 +13,11 @@ const IGNORED: &str = "Accepted, and not needed";
 
 /// Estimate a Kneser-Ney model, and write it as ARPA
 #[derive(Args)]
-#[command(rename_all = "snake_case", infer_long_args = true, args_override_self = true)]
+#[command(
+    rename_all = "snake_case",
+    infer_long_args = true,
+    args_override_self = true
+)]
 pub struct Lmplz {
     /// The length of the longest n-grams
     #[arg(short, long)]
@@ -64,8 +68,11 @@ pub struct Lmplz {
 
 /// `None` for a share of the machine's memory, which the default is too.
 fn memory(text: &str) -> Result<Option<u64>> {
-    let with_unit =
-        if text.ends_with(|last: char| last.is_ascii_digit()) { format!("{text}K") } else { text.to_owned() };
+    let with_unit = if text.ends_with(|last: char| last.is_ascii_digit()) {
+        format!("{text}K")
+    } else {
+        text.to_owned()
+    };
     (!text.ends_with('%'))
         .then(|| size(&with_unit))
         .transpose()
@@ -74,9 +81,15 @@ fn memory(text: &str) -> Result<Option<u64>> {
 
 fn numbers<T: std::str::FromStr>(flag: &str, values: &[String]) -> Result<Vec<T>> {
     let parse = |value: &str| {
-        value.parse().map_err(|_| Error::Setting(format!("{flag} takes numbers, not {value:?}")))
+        value
+            .parse()
+            .map_err(|_| Error::Setting(format!("{flag} takes numbers, not {value:?}")))
     };
-    values.iter().flat_map(|value| value.split_whitespace()).map(parse).collect()
+    values
+        .iter()
+        .flat_map(|value| value.split_whitespace())
+        .map(parse)
+        .collect()
 }
 
 impl Lmplz {
@@ -87,7 +100,10 @@ impl Lmplz {
                 "--discount_fallback with discounts of your own",
                 !discounts.is_empty() && discounts != [0.5, 1.0, 1.5],
             ),
-            ("--interpolate_unigrams 0", self.interpolate_unigrams == Some(false)),
+            (
+                "--interpolate_unigrams 0",
+                self.interpolate_unigrams == Some(false),
+            ),
             ("--vocab_pad", self.vocab_pad > 0),
             ("--intermediate", self.intermediate.is_some()),
             ("--renumber", self.renumber),
@@ -107,7 +123,11 @@ impl Lmplz {
         options.only_words = self.limit_vocab_file.as_ref().map(read_list).transpose()?;
         options.memory = self.memory.as_deref().map(memory).transpose()?.flatten();
         options.temp_dir = self.temp_prefix.map(|prefix| {
-            if prefix.is_dir() { prefix } else { Path::new(".").join(prefix).with_file_name(".") }
+            if prefix.is_dir() {
+                prefix
+            } else {
+                Path::new(".").join(prefix).with_file_name(".")
+            }
         });
 
         let mut reading = ReadOptions::default();
@@ -115,7 +135,10 @@ impl Lmplz {
         let dataset = Dataset::open([self.text.unwrap_or_else(|| "-".into())], reading)?
             .with_monitor(console.monitor());
         let output = self.arpa.unwrap_or_else(|| "/dev/stdout".into());
-        tallygram::check_output(&output, dataset.files().chain(self.limit_vocab_file.as_deref()))?;
+        tallygram::check_output(
+            &output,
+            dataset.files().chain(self.limit_vocab_file.as_deref()),
+        )?;
         let mut saving = SaveOptions::default();
         saving.format = Some(OutputFormat::Arpa);
         saving.monitor = console.monitor();

@@ -33,8 +33,10 @@ impl Kenlm {
 
 /// Spells out `tallygram kenlm NAME` if the program was called by one of KenLM's names.
 pub fn spelled_out(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let name =
-        arguments.first().and_then(|program| Path::new(program).file_stem()?.to_str()).map(str::to_owned);
+    let name = arguments
+        .first()
+        .and_then(|program| Path::new(program).file_stem()?.to_str())
+        .map(str::to_owned);
     if let Some(name) = name.filter(|name| name != "help" && Kenlm::has_subcommand(name)) {
         arguments.splice(..1, ["tallygram", "kenlm", &name].map(OsString::from));
     }
@@ -43,8 +45,12 @@ pub fn spelled_out(mut arguments: Vec<OsString>) -> Vec<OsString> {
 
 /// Refuses the first of `flags` that is given.
 fn refuse<const N: usize>(flags: [(&str, bool); N]) -> Result<()> {
-    let given = flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag));
+    let given = flags
+        .into_iter()
+        .find_map(|(flag, is_given)| is_given.then_some(flag));
     given.map_or(Ok(()), |flag| {
-        Err(Error::Setting(format!("tallygram lacks the effect of KenLM's {flag}; leave it out")))
+        Err(Error::Setting(format!(
+            "tallygram lacks the effect of KenLM's {flag}; leave it out"
+        )))
     })
 }

@@ -31,7 +31,10 @@ pub struct Query {
 impl Query {
     fn shows(&self, name: &str, level: &str) -> bool {
         self.levels.is_empty()
-            || self.levels.iter().any(|given| given == name || given.len() == 1 && given.as_str() >= level)
+            || self
+                .levels
+                .iter()
+                .any(|given| given == name || given.len() == 1 && given.as_str() >= level)
     }
 
     pub fn run(self, console: &Console) -> Result<()> {
@@ -47,7 +50,11 @@ impl Query {
         }
         print(|out| {
             writeln!(out, "Perplexity including OOVs:\t{}", total.perplexity())?;
-            writeln!(out, "Perplexity excluding OOVs:\t{}", total.perplexity_excluding_oovs())?;
+            writeln!(
+                out,
+                "Perplexity excluding OOVs:\t{}",
+                total.perplexity_excluding_oovs()
+            )?;
             writeln!(out, "OOVs:\t{}\nTokens:\t{}", total.oovs, total.tokens)
         })
     }
@@ -55,38 +62,61 @@ impl Query {
     fn end_line(&self, score: Score, total: &mut Score, out: &mut dyn Write) -> io::Result<()> {
         *total += score;
         if self.shows("sentence", "1") {
-            writeln!(out, "Total: {} OOV: {}", score.log10_probability as f32, score.oovs)
+            writeln!(
+                out,
+                "Total: {} OOV: {}",
+                score.log10_probability as f32, score.oovs
+            )
         } else {
             Ok(())
         }
     }
 
     fn by_line(&self, model: &LanguageModel) -> Result<Score> {
-        let (mut reading, mut options, mut total) =
-            (ReadOptions::default(), ScoreOptions::default(), Score::default());
+        let (mut reading, mut options, mut total) = (
+            ReadOptions::default(),
+            ScoreOptions::default(),
+            Score::default(),
+        );
         reading.format = Some(Format::Text);
         options.boundaries = Some(!self.no_boundaries);
         model.score_rows(&Dataset::open(["-"], reading)?, options, |scores| {
-            print(|out| scores.iter().try_for_each(|&score| self.end_line(score, &mut total, out)))
+            print(|out| {
+                scores
+                    .iter()
+                    .try_for_each(|&score| self.end_line(score, &mut total, out))
+            })
         })?;
         Ok(total)
     }
 
-    fn by_word<const N: usize>(&self, model: &LanguageModel, decoder: &Decoder<'_, N>) -> Result<Score> {
-        let (mut input, mut line, mut total) =
-            (BufReader::with_capacity(1 << 16, io::stdin()), String::new(), Score::default());
+    fn by_word<const N: usize>(
+        &self,
+        model: &LanguageModel,
+        decoder: &Decoder<'_, N>,
+    ) -> Result<Score> {
+        let (mut input, mut line, mut total) = (
+            BufReader::with_capacity(1 << 16, io::stdin()),
+            String::new(),
+            Score::default(),
+        );
         let mut lines = Vec::new();
-        while input
-            .read_line(&mut line)
-            .map_err(|cause| Error::Read { file: "standard input".into(), cause })?
-            > 0
+        while input.read_line(&mut line).map_err(|cause| Error::Read {
+            file: "standard input".into(),
+            cause,
+        })? > 0
         {
             lines.push(std::mem::take(&mut line));
             // Answers wait only while more lines are at hand.
             if !input.buffer().contains(&b'\n') {
                 print(|out| {
                     lines.drain(..).try_for_each(|line| {
-                        self.write_words(&model.tokenizer().tokenize(&line), decoder, &mut total, out)
+                        self.write_words(
+                            &model.tokenizer().tokenize(&line),
+                            decoder,
+                            &mut total,
+                            out,
+                        )
                     })
                 })?;
             }
@@ -102,10 +132,18 @@ impl Query {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let (mut state, mut score) = (
-            if self.no_boundaries { decoder.no_context() } else { decoder.sentence_start() },
+            if self.no_boundaries {
+                decoder.no_context()
+            } else {
+                decoder.sentence_start()
+            },
             Score::default(),
         );
-        for token in tokens.iter().map(String::as_str).chain((!self.no_boundaries).then_some("</s>")) {
+        for token in tokens
+            .iter()
+            .map(String::as_str)
+            .chain((!self.no_boundaries).then_some("</s>"))
+        {
             let word = decoder.word(token);
             let step = decoder.step(state, word);
             write!(

@@ -28,16 +28,28 @@ pub struct Classify {
 }
 
 fn prior(text: &str) -> Result<(Option<String>, f64), String> {
-    let (name, number) =
-        text.rsplit_once('=').map_or((None, text), |(name, number)| (Some(name.trim().to_owned()), number));
-    Ok((name, number.trim().parse().map_err(|_| "expected a number, or a class, = and a number")?))
+    let (name, number) = text
+        .rsplit_once('=')
+        .map_or((None, text), |(name, number)| {
+            (Some(name.trim().to_owned()), number)
+        });
+    Ok((
+        name,
+        number
+            .trim()
+            .parse()
+            .map_err(|_| "expected a number, or a class, = and a number")?,
+    ))
 }
 
 impl Classify {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut classes = Vec::new();
         for (index, (label, path)) in self.class.iter().enumerate() {
-            let named = self.priors.iter().find(|(name, _)| name.as_ref() == Some(label));
+            let named = self
+                .priors
+                .iter()
+                .find(|(name, _)| name.as_ref() == Some(label));
             let prior = match named.or(self.priors.get(index).filter(|(name, _)| name.is_none())) {
                 _ if self.priors.is_empty() => 1.0,
                 Some(&(_, prior)) if self.priors.len() == self.class.len() => prior,
@@ -53,6 +65,10 @@ impl Classify {
         let mut options = ScoreOptions::default();
         options.boundaries = self.no_boundaries.then_some(false);
         let models: Vec<&Path> = self.class.iter().map(|(_, path)| path.as_path()).collect();
-        self.predicting.run(&Classifier::of_language_models(classes, options)?, &models, console)
+        self.predicting.run(
+            &Classifier::of_language_models(classes, options)?,
+            &models,
+            console,
+        )
     }
 }

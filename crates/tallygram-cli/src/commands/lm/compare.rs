@@ -34,13 +34,23 @@ pub struct Compare {
 impl Compare {
     pub fn run(mut self, console: &Console) -> Result<()> {
         let train = self.counting.texts.open(console)?;
-        let valid = self.counting.texts.reading.open(&self.valid, Columns::default(), console)?;
-        self.reporting.check(train.files().chain(valid.files()).chain(self.counting.files()))?;
+        let valid = self
+            .counting
+            .texts
+            .reading
+            .open(&self.valid, Columns::default(), console)?;
+        self.reporting.check(
+            train
+                .files()
+                .chain(valid.files())
+                .chain(self.counting.files()),
+        )?;
         let options = self.counting.options()?;
         if self.smoothing.is_empty() {
             use Smoothing::*;
             self.smoothing = vec![KneserNey, Absolute, Katz, WittenBell, AddK, Mle];
-            self.smoothing.retain(|&smoothing| options.boundaries || smoothing != AddK);
+            self.smoothing
+                .retain(|&smoothing| options.boundaries || smoothing != AddK);
         }
         let mut orders: Vec<usize> = self.orders.into_iter().flatten().collect();
         orders.sort_unstable();
@@ -48,7 +58,8 @@ impl Compare {
         let results = compare(&train, &valid, &orders, &self.smoothing, &options)?;
         let by_order: Vec<&[Comparison]> = results.chunks(self.smoothing.len()).collect();
         let rows = table(&by_order);
-        self.reporting.write(console, || ComparisonPage::new(&by_order, &rows))?;
+        self.reporting
+            .write(console, || ComparisonPage::new(&by_order, &rows))?;
         console.result(&json!({ "results": results }), |out| {
             writeln!(
                 out,
@@ -60,12 +71,26 @@ impl Compare {
 }
 
 fn table(by_order: &[&[Comparison]]) -> Vec<Vec<String>> {
-    let names = by_order[0].iter().map(|result| result.smoothing.to_string());
-    let mut rows = vec![["order", "n-grams", "seen"].map(String::from).into_iter().chain(names).collect()];
+    let names = by_order[0]
+        .iter()
+        .map(|result| result.smoothing.to_string());
+    let mut rows = vec![
+        ["order", "n-grams", "seen"]
+            .map(String::from)
+            .into_iter()
+            .chain(names)
+            .collect(),
+    ];
     rows.extend(by_order.iter().map(|results| {
-        let shared =
-            [results[0].order.to_string(), results[0].ngrams.to_string(), percent(results[0].coverage)];
-        shared.into_iter().chain(results.iter().map(|result| perplexity(result.perplexity))).collect()
+        let shared = [
+            results[0].order.to_string(),
+            results[0].ngrams.to_string(),
+            percent(results[0].coverage),
+        ];
+        shared
+            .into_iter()
+            .chain(results.iter().map(|result| perplexity(result.perplexity)))
+            .collect()
     }));
     rows
 }

@@ -27,6 +27,10 @@ impl Convert {
         self.saving.check([&*self.model])?;
         let mut options = self.preparation.open_options(console)?;
         options.encoding = self.encoding;
-        self.saving.save(LanguageModel::open_with(&self.model, &options)?, &[], console)
+        self.saving.save(
+            LanguageModel::open_with(&self.model, &options)?,
+            &[],
+            console,
+        )
     }
 }

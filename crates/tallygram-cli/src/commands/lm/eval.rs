@@ -34,7 +34,10 @@ impl Eval {
         });
         let facts = [
             ("perplexity", table::perplexity(total.perplexity())),
-            ("without unknown words", table::perplexity(total.perplexity_excluding_oovs())),
+            (
+                "without unknown words",
+                table::perplexity(total.perplexity_excluding_oovs()),
+            ),
             ("tokens", total.tokens.to_string()),
             ("unknown words", part_of(total.oovs, total.tokens)),
             ("sentences", total.sentences.to_string()),

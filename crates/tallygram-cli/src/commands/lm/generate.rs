@@ -46,14 +46,17 @@ impl Generate {
         options.max_tokens = self.max_tokens;
         options.seed = seed;
         console.clear_progress();
-        model.generate(&options)?.take(self.count).try_for_each(|text| {
-            print(|out| {
-                if console.json {
-                    json_line(out, &json!({ "text": text }))
-                } else {
-                    writeln!(out, "{}", printable(&text))
-                }
+        model
+            .generate(&options)?
+            .take(self.count)
+            .try_for_each(|text| {
+                print(|out| {
+                    if console.json {
+                        json_line(out, &json!({ "text": text }))
+                    } else {
+                        writeln!(out, "{}", printable(&text))
+                    }
+                })
             })
-        })
     }
 }

@@ -36,7 +36,10 @@ impl Mix {
             .then(|| self.reading.open(&self.valid, Columns::default(), console))
             .transpose()?;
         self.saving.check(
-            self.models.iter().map(|path| &**path).chain(valid.iter().flat_map(|valid| valid.files())),
+            self.models
+                .iter()
+                .map(|path| &**path)
+                .chain(valid.iter().flat_map(|valid| valid.files())),
         )?;
         let models = self
             .models
@@ -52,7 +55,11 @@ impl Mix {
             None => self.weights,
         };
         let mix = LanguageModel::mix(&models, &weights, &console.monitor())?;
-        let shares: Vec<f64> = weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect();
-        self.saving.save(mix, &[("weights", json!(shares))], console)
+        let shares: Vec<f64> = weights
+            .iter()
+            .map(|weight| weight / weights.iter().sum::<f64>())
+            .collect();
+        self.saving
+            .save(mix, &[("weights", json!(shares))], console)
     }
 }

@@ -26,9 +26,19 @@ impl Next {
     pub fn run(self, console: &Console) -> Result<()> {
         let model = self.preparation.open(&self.model, console)?;
         let next = model.next_words(&self.text.join(" "), self.top as usize)?;
-        let mut rows =
-            vec![vec!["word".into(), (if model.is_normalized() { "probability" } else { "score" }).into()]];
-        rows.extend(next.iter().map(|next| vec![next.word.to_owned(), significant(next.probability)]));
+        let mut rows = vec![vec![
+            "word".into(),
+            (if model.is_normalized() {
+                "probability"
+            } else {
+                "score"
+            })
+            .into(),
+        ]];
+        rows.extend(
+            next.iter()
+                .map(|next| vec![next.word.to_owned(), significant(next.probability)]),
+        );
         console.result(&json!({ "next": next }), |out| write_table(out, 2, &rows))
     }
 }

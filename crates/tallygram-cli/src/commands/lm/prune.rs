@@ -31,9 +31,12 @@ impl Prune {
     pub fn run(self, console: &Console) -> Result<()> {
         self.saving.check([&*self.model])?;
         let model = self.preparation.open(&self.model, console)?;
-        let pruning =
-            self.max_ngrams.map_or(Pruning::Entropy(self.entropy.unwrap_or(0.0)), Pruning::MaxNgrams);
+        let pruning = self.max_ngrams.map_or(
+            Pruning::Entropy(self.entropy.unwrap_or(0.0)),
+            Pruning::MaxNgrams,
+        );
         let before = [("ngrams_before", json!(model.ngram_counts()))];
-        self.saving.save(model.prune(pruning, &console.monitor())?, &before, console)
+        self.saving
+            .save(model.prune(pruning, &console.monitor())?, &before, console)
     }
 }

@@ -28,7 +28,9 @@ pub struct Saving {
 impl Saving {
     /// Fails before the work is done if its result cannot be written.
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let format = self.to.unwrap_or_else(|| OutputFormat::of_name(&self.output));
+        let format = self
+            .to
+            .unwrap_or_else(|| OutputFormat::of_name(&self.output));
         if self.compact && format != OutputFormat::Native {
             return Err(Error::Setting(format!(
                 "only a native model can be --compact, and this output is {format}"
@@ -38,14 +40,26 @@ impl Saving {
     }
 
     /// `more` are facts to report beside the model's own.
-    pub fn save(&self, model: LanguageModel, more: &[(&str, Value)], console: &Console) -> Result<()> {
+    pub fn save(
+        &self,
+        model: LanguageModel,
+        more: &[(&str, Value)],
+        console: &Console,
+    ) -> Result<()> {
         let mut options = SaveOptions::default();
         options.format = self.to;
         options.monitor = console.monitor();
-        let model = if self.compact { model.to_compact(&options.monitor)? } else { model };
+        let model = if self.compact {
+            model.to_compact(&options.monitor)?
+        } else {
+            model
+        };
         model.save_with(&self.output, &options)?;
-        let like_kenlm =
-            |name: &OsStr| ["bin", "binary", "klm", "trie"].iter().any(|own| name.eq_ignore_ascii_case(own));
+        let like_kenlm = |name: &OsStr| {
+            ["bin", "binary", "klm", "trie"]
+                .iter()
+                .any(|own| name.eq_ignore_ascii_case(own))
+        };
         if self.to.is_none() && self.output.extension().is_some_and(like_kenlm) {
             console
                 .note("wrote tallygram's own format; for a decoder that loads KenLM files, pass --to kenlm");

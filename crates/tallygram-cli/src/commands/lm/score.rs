@@ -31,9 +31,11 @@ impl Score {
         let (model, options) = self.scoring.open(console)?;
         if let Some(path) = &self.annotation.output {
             let dataset = self.texts.open(console)?;
-            return self.annotation.write(path, &[&self.scoring.model], console, |write| {
-                write_scores(&model, &dataset, options, path, write)
-            });
+            return self
+                .annotation
+                .write(path, &[&self.scoring.model], console, |write| {
+                    write_scores(&model, &dataset, options, path, write)
+                });
         }
         let dataset = self.texts.open(&console.for_streaming())?;
         let mut table = Streamed::new(
@@ -43,10 +45,22 @@ impl Score {
         model.score_rows(&dataset, options, |scores| {
             print(|out| {
                 scores.iter().try_for_each(|score| {
-                    let (log10_probability, tokens, oovs, perplexity) =
-                        (score.log10_probability, score.tokens, score.oovs, score.perplexity());
+                    let (log10_probability, tokens, oovs, perplexity) = (
+                        score.log10_probability,
+                        score.tokens,
+                        score.oovs,
+                        score.perplexity(),
+                    );
                     if console.json {
-                        return json_line(out, &Row { log10_probability, tokens, oovs, perplexity });
+                        return json_line(
+                            out,
+                            &Row {
+                                log10_probability,
+                                tokens,
+                                oovs,
+                                perplexity,
+                            },
+                        );
                     }
                     table.row(
                         out,

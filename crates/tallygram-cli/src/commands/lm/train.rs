@@ -69,19 +69,24 @@ impl Counting {
 
     /// The files that it reads besides the text.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.vocabulary.as_deref().into_iter().chain(self.preparation.file())
+        self.vocabulary
+            .as_deref()
+            .into_iter()
+            .chain(self.preparation.file())
     }
 }
 
 impl Train {
     pub fn run(self, console: &Console) -> Result<()> {
         let dataset = self.counting.texts.open(console)?;
-        self.saving.check(dataset.files().chain(self.counting.files()))?;
+        self.saving
+            .check(dataset.files().chain(self.counting.files()))?;
         let mut options = self.counting.options()?;
         options.order = self.order;
         options.smoothing = self.smoothing;
         options.prune = self.prune;
         options.compact = self.saving.compact;
-        self.saving.save(LanguageModel::train(&dataset, &options)?, &[], console)
+        self.saving
+            .save(LanguageModel::train(&dataset, &options)?, &[], console)
     }
 }

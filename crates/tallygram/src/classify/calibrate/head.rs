@@ -42,7 +42,12 @@ impl Head {
         Self {
             link,
             priors,
-            fitted: Calibration { scale: [1.0, 0.0], bias, cutoff: 0.0, at_least_one: false },
+            fitted: Calibration {
+                scale: [1.0, 0.0],
+                bias,
+                cutoff: 0.0,
+                at_least_one: false,
+            },
         }
     }
 
@@ -52,27 +57,48 @@ impl Head {
             false if recipe.one_vs_rest && calibration.is_none() => Link::SharedSigmoids,
             false => Link::Softmax,
         };
-        let even = if classes.multi_label { 0.5 } else { 1.0 / classes.len() as f64 };
-        let priors: Vec<f64> =
-            classes.shares().map(|share| if recipe.has_uniform_priors() { even } else { share }).collect();
+        let even = if classes.multi_label {
+            0.5
+        } else {
+            1.0 / classes.len() as f64
+        };
+        let priors: Vec<f64> = classes
+            .shares()
+            .map(|share| {
+                if recipe.has_uniform_priors() {
+                    even
+                } else {
+                    share
+                }
+            })
+            .collect();
         let Some(mut fitted) = calibration else {
             // Complement naive Bayes has no prior in its score.
-            let is_flat =
-                recipe.has_uniform_priors() && link != Link::Softmax || recipe.method == Method::Complement;
-            let bias = priors.iter().map(|&prior| if is_flat { 0.0 } else { link.score_of(prior) }).collect();
+            let is_flat = recipe.has_uniform_priors() && link != Link::Softmax
+                || recipe.method == Method::Complement;
+            let bias = priors
+                .iter()
+                .map(|&prior| if is_flat { 0.0 } else { link.score_of(prior) })
+                .collect();
             let mut head = Self::plain(link, priors, bias);
             head.fitted.at_least_one = recipe.at_least_one == Some(true);
             return head;
         };
         // The fit took in how common each class is, unless its rows were weighted to hide that.
-        if recipe.prior == Prior::Uniform && (recipe.balance != Balance::Weights || classes.multi_label) {
+        if recipe.prior == Prior::Uniform
+            && (recipe.balance != Balance::Weights || classes.multi_label)
+        {
             fitted
                 .bias
                 .iter_mut()
                 .zip(classes.shares())
                 .for_each(|(bias, share)| *bias -= link.score_of(share));
         }
-        Self { link, priors, fitted }
+        Self {
+            link,
+            priors,
+            fitted,
+        }
     }
 
     /// What the evidence of a text with so many known features is multiplied by.
@@ -88,7 +114,11 @@ pub(crate) fn sigmoid(score: f64) -> f64 {
 impl Link {
     /// The score that stands for a probability.
     pub fn score_of(self, probability: f64) -> f64 {
-        let rest = if matches!(self, Self::Softmax | Self::Exponential) { 1.0 } else { 1.0 - probability };
+        let rest = if matches!(self, Self::Softmax | Self::Exponential) {
+            1.0
+        } else {
+            1.0 - probability
+        };
         (probability.max(1e-300) / rest.max(1e-300)).ln()
     }
 
@@ -96,17 +126,27 @@ impl Link {
         probabilities.clear();
         match self {
             Self::Sigmoids => return probabilities.extend(scores.iter().copied().map(sigmoid)),
-            Self::SharedSigmoids => {
-                probabilities.extend(scores.iter().map(|score| score.min(0.0) - (-score.abs()).exp().ln_1p()))
-            }
+            Self::SharedSigmoids => probabilities.extend(
+                scores
+                    .iter()
+                    .map(|score| score.min(0.0) - (-score.abs()).exp().ln_1p()),
+            ),
             Self::Softmax => probabilities.extend(scores),
             Self::Exponential => {
-                return probabilities
-                    .extend(scores.iter().map(|&score| if score < -700.0 { 0.0 } else { score.exp() }));
+                return probabilities.extend(
+                    scores
+                        .iter()
+                        .map(|&score| if score < -700.0 { 0.0 } else { score.exp() }),
+                );
             }
         }
-        let best = probabilities.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        probabilities.iter_mut().for_each(|own| *own = (*own - best).exp());
+        let best = probabilities
+            .iter()
+            .copied()
+            .fold(f64::NEG_INFINITY, f64::max);
+        probabilities
+            .iter_mut()
+            .for_each(|own| *own = (*own - best).exp());
         let sum: f64 = probabilities.iter().sum();
         probabilities.iter_mut().for_each(|own| *own /= sum);
     }

@@ -12,8 +12,11 @@ use crate::{Error, Result};
 /// Weights and counts are whole numbers of millionths, so that the order of adding never matters.
 pub(crate) const UNIT: u64 = 1_000_000;
 
-pub(crate) const TOO_HEAVY: Error =
-    Error::Limit { what: "weighted features", limit: u64::MAX / UNIT, remedy: "make the weights smaller" };
+pub(crate) const TOO_HEAVY: Error = Error::Limit {
+    what: "weighted features",
+    limit: u64::MAX / UNIT,
+    remedy: "make the weights smaller",
+};
 
 /// Rows that have the same labels.
 #[derive(Clone, Default)]
@@ -55,18 +58,29 @@ impl Classes {
         }
         let numbers = classes.rank();
         for group in groups {
-            group.labels = group.labels.iter().filter_map(|&label| numbers[label as usize]).collect();
+            group.labels = group
+                .labels
+                .iter()
+                .filter_map(|&label| numbers[label as usize])
+                .collect();
         }
         Ok(classes)
     }
 
     /// Sorts the labels and drops those without rows. Returns each one's new number.
     pub fn rank(&mut self) -> Vec<Option<u32>> {
-        let mut ranked: Vec<usize> = (0..self.len()).filter(|&label| self.label_rows[label] > 0).collect();
+        let mut ranked: Vec<usize> = (0..self.len())
+            .filter(|&label| self.label_rows[label] > 0)
+            .collect();
         ranked.sort_by_key(|&label| (Reverse(self.label_rows[label]), &self.labels[label]));
         let mut numbers = vec![None; self.len()];
-        (0..).zip(&ranked).for_each(|(new, &old)| numbers[old] = Some(new));
-        self.labels = ranked.iter().map(|&label| self.labels[label].clone()).collect();
+        (0..)
+            .zip(&ranked)
+            .for_each(|(new, &old)| numbers[old] = Some(new));
+        self.labels = ranked
+            .iter()
+            .map(|&label| self.labels[label].clone())
+            .collect();
         for figures in [&mut self.label_rows, &mut self.label_weights] {
             *figures = ranked.iter().map(|&label| figures[label]).collect();
         }
@@ -81,12 +95,16 @@ impl Classes {
         let fit = |figures: &[u64], all: u64| {
             figures.len() == self.len() && figures.iter().all(|own| (1..=all).contains(own))
         };
-        !self.labels.is_empty() && fit(&self.label_rows, self.rows) && fit(&self.label_weights, self.weight)
+        !self.labels.is_empty()
+            && fit(&self.label_rows, self.rows)
+            && fit(&self.label_weights, self.weight)
     }
 
     /// Each class's share of the rows' weight.
     pub fn shares(&self) -> impl Iterator<Item = f64> {
-        self.label_weights.iter().map(|&weight| weight as f64 / self.weight as f64)
+        self.label_weights
+            .iter()
+            .map(|&weight| weight as f64 / self.weight as f64)
     }
 
     /// Refuses training data that cannot make a classifier, and points out what looks like a slip.
@@ -119,8 +137,13 @@ impl Classes {
         }
         let is_untreated = options.balance == Balance::None && options.prior == Prior::Empirical;
         if is_untreated && !self.multi_label && self.label_rows[0] >= 5 * self.label_rows[last] {
-            let [most, fewest] = [0, last]
-                .map(|label| format!("{} for {}", self.label_rows[label], excerpt(&self.labels[label])));
+            let [most, fewest] = [0, last].map(|label| {
+                format!(
+                    "{} for {}",
+                    self.label_rows[label],
+                    excerpt(&self.labels[label])
+                )
+            });
             monitor.note(format!(
                 "the classes are very unequal (rows: {most}, {fewest}); if the rare ones matter as much, try --balance weights"
             ));
@@ -128,10 +151,17 @@ impl Classes {
         warn_of_lookalikes(names(), monitor);
         let is_joined = |label: &str, separator: char| {
             label.contains(separator)
-                && label.split(separator).all(|part| names().any(|other| other == part.trim()))
+                && label
+                    .split(separator)
+                    .all(|part| names().any(|other| other == part.trim()))
         };
         let joined = names().take(200).find_map(|label| {
-            Some((label, [',', ';', '|'].into_iter().find(|&separator| is_joined(label, separator))?))
+            Some((
+                label,
+                [',', ';', '|']
+                    .into_iter()
+                    .find(|&separator| is_joined(label, separator))?,
+            ))
         });
         if let Some((label, separator)) = joined {
             monitor.warn(format!(

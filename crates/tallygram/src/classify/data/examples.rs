@@ -17,13 +17,26 @@ pub(crate) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn of(rows: &'a Rows, row: usize) -> Self {
-        Self { text: rows.text(row), fields: rows.fields(row) }
+        Self {
+            text: rows.text(row),
+            fields: rows.fields(row),
+        }
     }
 }
 
 pub(crate) fn training_request(remembered: Option<&Columns>, multi_label: bool) -> Request<'_> {
-    let roles = &[Role::Text, Role::Label, Role::Weight, Role::Category, Role::Number];
-    Request { documents: true, multi_label, ..Request::new(roles, remembered) }
+    let roles = &[
+        Role::Text,
+        Role::Label,
+        Role::Weight,
+        Role::Category,
+        Role::Number,
+    ];
+    Request {
+        documents: true,
+        multi_label,
+        ..Request::new(roles, remembered)
+    }
 }
 
 /// One thread's record of the rows that it has seen.
@@ -42,11 +55,21 @@ impl Register {
     /// A row's group and weight, unless it is passed over.
     pub fn admit(&mut self, rows: &Rows, row: usize) -> Result<Option<(u32, u64)>> {
         let has_text = !rows.text(row).trim().is_empty() || !rows.fields(row).is_empty();
-        let (labels, weight) = (rows.labels(row, 0), (rows.weight(row) * UNIT as f64).round() as u64);
+        let (labels, weight) = (
+            rows.labels(row, 0),
+            (rows.weight(row) * UNIT as f64).round() as u64,
+        );
         let Some(labels) = labels.filter(|_| has_text && weight > 0) else {
             let has_label = labels.is_some_and(|labels| has_text || labels.iter().len() > 0);
-            let causes = [has_label && !has_text, has_text && !has_label, has_text && has_label];
-            self.passed_over.iter_mut().zip(causes).for_each(|(rows, holds)| *rows += u64::from(holds));
+            let causes = [
+                has_label && !has_text,
+                has_text && !has_label,
+                has_text && has_label,
+            ];
+            self.passed_over
+                .iter_mut()
+                .zip(causes)
+                .for_each(|(rows, holds)| *rows += u64::from(holds));
             return Ok(None);
         };
         self.saw_list |= labels.is_list;
@@ -55,11 +78,17 @@ impl Register {
             self.key.push(self.labels.number(label)?);
         }
         let number = *self.numbers.entry_ref(&self.key[..]).or_insert_with(|| {
-            self.groups.push(Group { labels: self.key.clone(), ..Group::default() });
+            self.groups.push(Group {
+                labels: self.key.clone(),
+                ..Group::default()
+            });
             self.groups.len() as u32 - 1
         });
         let group = &mut self.groups[number as usize];
-        (group.rows, group.weight) = (group.rows + 1, group.weight.checked_add(weight).ok_or(TOO_HEAVY)?);
+        (group.rows, group.weight) = (
+            group.rows + 1,
+            group.weight.checked_add(weight).ok_or(TOO_HEAVY)?,
+        );
         Ok(Some((number, weight)))
     }
 
@@ -69,17 +98,30 @@ impl Register {
         multi_label: bool,
         monitor: &Monitor,
     ) -> Result<(Classes, Vec<Group>, Vec<u32>)> {
-        for (index, cause) in ["a missing text", "a missing label", "the weight 0"].into_iter().enumerate() {
-            let rows = registers.iter().map(|register| register.passed_over[index]).sum();
+        for (index, cause) in ["a missing text", "a missing label", "the weight 0"]
+            .into_iter()
+            .enumerate()
+        {
+            let rows = registers
+                .iter()
+                .map(|register| register.passed_over[index])
+                .sum();
             if rows > 0 {
-                monitor.warn(format!("passing over {} with {cause}", counted(rows, "row")));
+                monitor.warn(format!(
+                    "passing over {} with {cause}",
+                    counted(rows, "row")
+                ));
             }
         }
         let multi_label = multi_label || registers.iter().any(|register| register.saw_list);
         let (mut all, mut groups, mut starts) = (LabelSet::default(), Vec::new(), Vec::new());
         for mut register in registers {
-            let numbers =
-                register.labels.names.iter().map(|label| all.number(label)).collect::<Result<Vec<_>>>()?;
+            let numbers = register
+                .labels
+                .names
+                .iter()
+                .map(|label| all.number(label))
+                .collect::<Result<Vec<_>>>()?;
             register
                 .groups
                 .iter_mut()
@@ -88,7 +130,11 @@ impl Register {
             starts.push(groups.len() as u32);
             groups.extend(register.groups);
         }
-        Ok((Classes::of_groups(&all.names, &mut groups, multi_label)?, groups, starts))
+        Ok((
+            Classes::of_groups(&all.names, &mut groups, multi_label)?,
+            groups,
+            starts,
+        ))
     }
 }
 
@@ -123,7 +169,12 @@ impl Examples {
                     let content = [rows.text(row), rows.fields(row)].concat().into();
                     block.push((
                         *thread,
-                        Example { content, text_length: rows.text(row).len(), group, weight },
+                        Example {
+                            content,
+                            text_length: rows.text(row).len(),
+                            group,
+                            weight,
+                        },
                     ));
                 }
             }
@@ -142,14 +193,25 @@ impl Examples {
         )?;
         let registers = states.into_iter().map(|(_, register)| register).collect();
         let (classes, groups, starts) = Register::join(registers, multi_label, dataset.monitor())?;
-        let renumbered =
-            |(thread, row): (usize, Example)| Example { group: row.group + starts[thread], ..row };
-        Ok(Self { rows: rows.into_iter().map(renumbered).collect(), classes, groups, columns })
+        let renumbered = |(thread, row): (usize, Example)| Example {
+            group: row.group + starts[thread],
+            ..row
+        };
+        Ok(Self {
+            rows: rows.into_iter().map(renumbered).collect(),
+            classes,
+            groups,
+            columns,
+        })
     }
 
     pub fn all(&self) -> Selection<'_> {
         let picks = self.rows.iter().map(|example| (example, 1)).collect();
-        Selection { picks, classes: self.classes.clone(), groups: self.groups.clone() }
+        Selection {
+            picks,
+            classes: self.classes.clone(),
+            groups: self.groups.clone(),
+        }
     }
 }
 
@@ -175,17 +237,27 @@ impl Selection<'_> {
 
     /// That of all its copies.
     pub fn weight(&self, row: usize) -> u64 {
-        self.picks[row].0.weight.saturating_mul(self.picks[row].1.into())
+        self.picks[row]
+            .0
+            .weight
+            .saturating_mul(self.picks[row].1.into())
     }
 
     /// The rows for which `copies` gives more than 0.
     pub fn select(&self, copies: impl Fn(usize) -> u32) -> Result<Self> {
-        let picks = self.picks.iter().enumerate().map(|(row, &(example, own))| (example, own * copies(row)));
+        let picks = self
+            .picks
+            .iter()
+            .enumerate()
+            .map(|(row, &(example, own))| (example, own * copies(row)));
         let picks: Vec<_> = picks.filter(|&(_, copies)| copies > 0).collect();
         let mut groups: Vec<_> = self
             .groups
             .iter()
-            .map(|group| Group { labels: group.labels.clone(), ..Group::default() })
+            .map(|group| Group {
+                labels: group.labels.clone(),
+                ..Group::default()
+            })
             .collect();
         for &(example, copies) in &picks {
             let group = &mut groups[example.group as usize];
@@ -196,7 +268,12 @@ impl Selection<'_> {
                 .and_then(|own| own.checked_add(group.weight))
                 .ok_or(TOO_HEAVY)?;
         }
-        let classes = Classes::of_groups(&self.classes.labels, &mut groups, self.classes.multi_label)?;
-        Ok(Self { picks, classes, groups })
+        let classes =
+            Classes::of_groups(&self.classes.labels, &mut groups, self.classes.multi_label)?;
+        Ok(Self {
+            picks,
+            classes,
+            groups,
+        })
     }
 }

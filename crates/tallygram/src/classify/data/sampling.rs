@@ -17,7 +17,12 @@ impl Selection<'_> {
     fn strata(&self, seed: u64) -> Vec<Vec<usize>> {
         let mut strata = vec![Vec::new(); self.classes.len() + 1];
         for row in 0..self.len() {
-            strata[self.labels(row).iter().max().map_or(0, |&label| label as usize + 1)].push(row);
+            strata[self
+                .labels(row)
+                .iter()
+                .max()
+                .map_or(0, |&label| label as usize + 1)]
+            .push(row);
         }
         let mut random = Random::new(seed);
         strata.iter_mut().for_each(|rows| random.shuffle(rows));
@@ -41,7 +46,12 @@ impl Selection<'_> {
     pub fn held_out(&self, seed: u64, monitor: &Monitor) -> Vec<Vec<usize>> {
         let most = (MOST_SCORES / self.classes.len()).clamp(500, 5000);
         let folds = self.len().div_ceil(most).max(5);
-        let mut held = vec![Vec::new(); (WANTED_ROWS.min(most) * folds).div_ceil(self.len()).min(folds)];
+        let mut held = vec![
+            Vec::new();
+            (WANTED_ROWS.min(most) * folds)
+                .div_ceil(self.len())
+                .min(folds)
+        ];
         let (strata, mut lone) = (self.strata(seed), 0);
         // Without its only row a class could not be learned at all.
         let usable = strata.iter().filter(|rows| {
@@ -57,7 +67,9 @@ impl Selection<'_> {
             monitor.note(format!("too few rows to test on: {lone} of the classes have only one, and settings are chosen on the others"));
         }
         for (turn, row) in usable.into_iter().enumerate() {
-            held.get_mut(turn % folds).into_iter().for_each(|rows| rows.push(row));
+            held.get_mut(turn % folds)
+                .into_iter()
+                .for_each(|rows| rows.push(row));
         }
         held
     }
@@ -71,7 +83,10 @@ impl Selection<'_> {
         };
         let mut copies = vec![0; self.len()];
         for rows in &strata {
-            rows.iter().cycle().take(size.unwrap_or(0)).for_each(|&row| copies[row] += 1);
+            rows.iter()
+                .cycle()
+                .take(size.unwrap_or(0))
+                .for_each(|&row| copies[row] += 1);
         }
         self.select(|row| copies[row])
     }
@@ -80,10 +95,19 @@ impl Selection<'_> {
     pub fn relative_weights(&self, balance: Balance) -> Vec<f32> {
         let is_balanced = balance == Balance::Weights && !self.classes.multi_label;
         let class = |row: usize| {
-            if is_balanced { self.classes.label_weights[self.labels(row)[0] as usize] as f64 } else { 1.0 }
+            if is_balanced {
+                self.classes.label_weights[self.labels(row)[0] as usize] as f64
+            } else {
+                1.0
+            }
         };
-        let weights: Vec<f64> = (0..self.len()).map(|row| self.weight(row) as f64 / class(row)).collect();
+        let weights: Vec<f64> = (0..self.len())
+            .map(|row| self.weight(row) as f64 / class(row))
+            .collect();
         let mean = weights.iter().sum::<f64>() / self.len() as f64;
-        weights.iter().map(|weight| (weight / mean) as f32).collect()
+        weights
+            .iter()
+            .map(|weight| (weight / mean) as f32)
+            .collect()
     }
 }

@@ -22,11 +22,14 @@ impl Extras {
             .dictionaries
             .iter()
             .flat_map(|(name, entries)| entries.iter().map(move |entry| (name, entry)));
-        let (patterns, features): (Vec<_>, Vec<_>) =
-            entries.map(|(name, entry)| (format!(" {entry} "), format!(" list:{name}"))).unzip();
-        let searcher = (!patterns.is_empty()).then(|| AhoCorasick::new(patterns)).transpose();
-        let searcher =
-            searcher.map_err(|cause| Error::Data(format!("the dictionaries are too large ({cause})")))?;
+        let (patterns, features): (Vec<_>, Vec<_>) = entries
+            .map(|(name, entry)| (format!(" {entry} "), format!(" list:{name}")))
+            .unzip();
+        let searcher = (!patterns.is_empty())
+            .then(|| AhoCorasick::new(patterns))
+            .transpose();
+        let searcher = searcher
+            .map_err(|cause| Error::Data(format!("the dictionaries are too large ({cause})")))?;
         Ok(Self {
             urls: recipe.urls,
             emails: recipe.emails,
@@ -47,7 +50,10 @@ impl Extras {
                 .for_each(|hit| tokens.push(features[hit.pattern()].as_bytes()));
         }
         if self.urls || self.emails {
-            for link in LinkFinder::new().url_must_have_scheme(false).links(document.text) {
+            for link in LinkFinder::new()
+                .url_must_have_scheme(false)
+                .links(document.text)
+            {
                 let (kind, address) = (link.kind(), link.as_str().to_lowercase());
                 // Without a scheme or "www.", a missing space after a full stop would pass for a URL.
                 let (name, host) = match address.split_once("://") {
@@ -64,11 +70,18 @@ impl Extras {
                     .and_then(|host| host.rsplit('@').next()?.split(':').next());
                 tokens.push(format!(" {name}:").as_bytes());
                 tokens.push(
-                    format!(" {name}:{}", host.unwrap_or_default().trim_start_matches("www.")).as_bytes(),
+                    format!(
+                        " {name}:{}",
+                        host.unwrap_or_default().trim_start_matches("www.")
+                    )
+                    .as_bytes(),
                 );
             }
         }
-        document.fields.lines().for_each(|field| tokens.push(format!(" {field}").as_bytes()));
+        document
+            .fields
+            .lines()
+            .for_each(|field| tokens.push(format!(" {field}").as_bytes()));
     }
 }
 

@@ -20,7 +20,11 @@ pub(crate) fn word_key(token: &[u8]) -> u64 {
 /// Calls `each` with the start, length and key of every run of two or more of `marked`, which are
 /// the keys of a text's words between the [`MARKS`].
 #[inline(always)]
-pub(crate) fn phrase_keys(marked: &[u64], lengths: Lengths, mut each: impl FnMut(usize, usize, u64)) {
+pub(crate) fn phrase_keys(
+    marked: &[u64],
+    lengths: Lengths,
+    mut each: impl FnMut(usize, usize, u64),
+) {
     for first in (0..marked.len()).filter(|_| marked.len() > MARKS.len()) {
         let mut key = marked[first];
         for (length, next) in (2..lengths.1 + 1).zip(&marked[first + 1..]) {
@@ -34,7 +38,12 @@ pub(crate) fn phrase_keys(marked: &[u64], lengths: Lengths, mut each: impl FnMut
 
 /// Adds the keys of a token's character n-grams to `keys`. It has a space at both ends.
 #[inline(always)]
-pub(crate) fn character_keys(token: &[u8], lengths: Lengths, characters: &mut Vec<u32>, keys: &mut Vec<u64>) {
+pub(crate) fn character_keys(
+    token: &[u8],
+    lengths: Lengths,
+    characters: &mut Vec<u32>,
+    keys: &mut Vec<u64>,
+) {
     characters.clear();
     characters.push(b' '.into());
     for &byte in token {
@@ -58,7 +67,13 @@ pub(crate) fn character_keys(token: &[u8], lengths: Lengths, characters: &mut Ve
 /// What each block's sum is multiplied by, given its features' summed rarities.
 pub(crate) fn block_scales(rarities: [f32; BLOCKS]) -> [f32; BLOCKS] {
     let blocks = rarities.iter().filter(|&&sum| sum > 0.0).count() as f32;
-    rarities.map(|sum| if sum > 0.0 { (RARITY_UNIT / (blocks * sum)).sqrt() } else { 0.0 })
+    rarities.map(|sum| {
+        if sum > 0.0 {
+            (RARITY_UNIT / (blocks * sum)).sqrt()
+        } else {
+            0.0
+        }
+    })
 }
 
 /// A feature's rarity is its inverse document frequency, in eighths.

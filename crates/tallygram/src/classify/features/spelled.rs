@@ -24,12 +24,30 @@ pub(crate) struct Features {
 
 impl Featurizer {
     pub fn new(recipe: &Recipe) -> Result<Self> {
-        Ok(Self { recipe: recipe.clone(), extras: Extras::new(recipe)? })
+        Ok(Self {
+            recipe: recipe.clone(),
+            extras: Extras::new(recipe)?,
+        })
     }
 
-    pub(crate) fn extract(&self, document: Document<'_>, tokenizer: &Tokenizer, features: &mut Features) {
-        let (Features { list, sentences, edges }, Recipe { ngrams, char_ngrams, .. }) =
-            (features, &self.recipe);
+    pub(crate) fn extract(
+        &self,
+        document: Document<'_>,
+        tokenizer: &Tokenizer,
+        features: &mut Features,
+    ) {
+        let (
+            Features {
+                list,
+                sentences,
+                edges,
+            },
+            Recipe {
+                ngrams,
+                char_ngrams,
+                ..
+            },
+        ) = (features, &self.recipe);
         list.clear();
         sentences.clear();
         if self.recipe.method == Method::LanguageModel {
@@ -44,7 +62,8 @@ impl Featurizer {
         let words = tokens.len();
         self.extras.append(document, tokens);
         for first in 0..words {
-            for end in (first + ngrams.0.max(1)..=first + ngrams.1).take_while(|&end| end <= words) {
+            for end in (first + ngrams.0.max(1)..=first + ngrams.1).take_while(|&end| end <= words)
+            {
                 list.push_joined((first..end).map(|at| tokens.get(at)));
             }
             if *char_ngrams != Lengths::NONE {
@@ -62,10 +81,20 @@ impl Featurizer {
             let words = span
                 .map(|at| sentences.tokens.get(at))
                 .filter(|word| MARKERS.iter().all(|marker| marker.as_bytes() != *word));
-            let words: Vec<&[u8]> =
-                self.recipe.boundaries.then_some(begin).into_iter().chain(words).chain([end]).collect();
+            let words: Vec<&[u8]> = self
+                .recipe
+                .boundaries
+                .then_some(begin)
+                .into_iter()
+                .chain(words)
+                .chain([end])
+                .collect();
             for last in usize::from(self.recipe.boundaries)..words.len() {
-                list.push_joined(words[(last + 1).saturating_sub(self.recipe.order)..=last].iter().copied());
+                list.push_joined(
+                    words[(last + 1).saturating_sub(self.recipe.order)..=last]
+                        .iter()
+                        .copied(),
+                );
             }
         }
     }
@@ -74,7 +103,9 @@ impl Featurizer {
 fn push_characters(token: &[u8], lengths: Lengths, edges: &mut Vec<usize>, list: &mut Tokens) {
     let padded = [b" ", token, b" "].concat();
     edges.clear();
-    edges.extend((0..=padded.len()).filter(|&at| padded.get(at).is_none_or(|byte| byte & 0xC0 != 0x80)));
+    edges.extend(
+        (0..=padded.len()).filter(|&at| padded.get(at).is_none_or(|byte| byte & 0xC0 != 0x80)),
+    );
     for length in lengths.0..=lengths.1 {
         for run in edges.windows(length + 1) {
             list.push_with(|out| out.extend(b" chars:".iter().chain(&padded[run[0]..run[length]])));

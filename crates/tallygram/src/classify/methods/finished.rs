@@ -22,11 +22,21 @@ pub(crate) struct Finished {
 
 impl Engine for Finished {
     fn weigher<'a>(&'a self, _: &'a Tokenizer) -> Box<dyn Weigher + 'a> {
-        Box::new((self, self.models.iter().map(|model| model.scorer(self.options)).collect::<Vec<_>>()))
+        Box::new((
+            self,
+            self.models
+                .iter()
+                .map(|model| model.scorer(self.options))
+                .collect::<Vec<_>>(),
+        ))
     }
 
     fn features(&self) -> usize {
-        self.models.iter().map(|model| model.ngram_counts()[0] as usize).max().unwrap_or(0)
+        self.models
+            .iter()
+            .map(|model| model.ngram_counts()[0] as usize)
+            .max()
+            .unwrap_or(0)
     }
 }
 
@@ -35,7 +45,10 @@ impl Weigher for (&Finished, Vec<Scorer<'_>>) {
         let known = self.1.iter_mut().zip(scores).map(|(scorer, score)| {
             let tokens = scorer.token_scores([document.text].into_iter());
             *score = tokens.iter().map(|&(_, log10)| evidence(log10)).sum();
-            tokens.iter().filter(|&&(word, _)| word != UNKNOWN && word != END).count()
+            tokens
+                .iter()
+                .filter(|&&(word, _)| word != UNKNOWN && word != END)
+                .count()
         });
         known.max().unwrap_or(0)
     }

@@ -53,7 +53,13 @@ pub(crate) struct Shares(indexmap::IndexMap<String, Share>);
 
 impl Shares {
     pub fn add(&mut self, feature: String, occurrences: u64, share: f64) -> &mut Share {
-        let fresh = Share { feature: feature.clone(), occurrences: 0, share: 0.0, count: None, total: None };
+        let fresh = Share {
+            feature: feature.clone(),
+            occurrences: 0,
+            share: 0.0,
+            count: None,
+            total: None,
+        };
         let found = self.0.entry(feature).or_insert(fresh);
         (found.occurrences, found.share) = (found.occurrences + occurrences, found.share + share);
         found

@@ -56,12 +56,21 @@ impl<'a> Predictor<'a> {
 
     /// Gives the texts that follow these values, by column name, in the
     /// [categories](Columns::categories) and [numbers](Columns::numbers) that the model was trained on.
-    pub fn set_columns<'c>(&mut self, cells: impl IntoIterator<Item = (&'c str, &'c str)>) -> Result<()> {
+    pub fn set_columns<'c>(
+        &mut self,
+        cells: impl IntoIterator<Item = (&'c str, &'c str)>,
+    ) -> Result<()> {
         self.fields.clear();
         for (name, cell) in cells {
             let own = name.trim().to_lowercase();
-            let kinds = [(Field::Category, &self.columns.categories), (Field::Number, &self.columns.numbers)];
-            let mut fields = kinds.into_iter().filter(|(_, names)| names.contains(&own)).peekable();
+            let kinds = [
+                (Field::Category, &self.columns.categories),
+                (Field::Number, &self.columns.numbers),
+            ];
+            let mut fields = kinds
+                .into_iter()
+                .filter(|(_, names)| names.contains(&own))
+                .peekable();
             if fields.peek().is_none() {
                 let known = [&self.columns.categories[..], &self.columns.numbers].concat();
                 return Err(Error::Setting(format!(
@@ -78,9 +87,19 @@ impl<'a> Predictor<'a> {
         Ok(())
     }
 
-    fn with_document<T>(&mut self, text: &str, work: impl FnOnce(&mut Self, Document<'_>) -> T) -> T {
+    fn with_document<T>(
+        &mut self,
+        text: &str,
+        work: impl FnOnce(&mut Self, Document<'_>) -> T,
+    ) -> T {
         let fields = std::mem::take(&mut self.fields);
-        let result = work(self, Document { text, fields: &fields });
+        let result = work(
+            self,
+            Document {
+                text,
+                fields: &fields,
+            },
+        );
         self.fields = fields;
         result
     }
@@ -122,7 +141,9 @@ impl<'a> Predictor<'a> {
 
     /// Leaves the `wanted` best labels in `ranking`. In a tie the commoner comes first.
     fn rank(&mut self, wanted: usize) {
-        let Self { scores, ranking, .. } = self;
+        let Self {
+            scores, ranking, ..
+        } = self;
         let by_rank = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
         ranking.clear();
         ranking.extend(0..scores.len());
@@ -151,7 +172,11 @@ impl<'a> Predictor<'a> {
         let (known, fitted) = (self.weigh(document), &self.head.fitted);
         let chosen = match self.options.min_probability {
             Some(_) if known == 0 => 0,
-            Some(least) => self.probabilities.iter().filter(|&&probability| probability >= least).count(),
+            Some(least) => self
+                .probabilities
+                .iter()
+                .filter(|&&probability| probability >= least)
+                .count(),
             None if !self.classes.multi_label => 1,
             None => self
                 .scores
@@ -160,7 +185,11 @@ impl<'a> Predictor<'a> {
                 .count()
                 .max(fitted.at_least_one.into()),
         };
-        let chosen = if self.classes.multi_label { chosen } else { chosen.min(1) };
+        let chosen = if self.classes.multi_label {
+            chosen
+        } else {
+            chosen.min(1)
+        };
         let top = self.options.top.min(self.scores.len());
         self.rank(chosen.max(top));
         let scored = |&label: &usize| ScoredLabel {
@@ -168,7 +197,11 @@ impl<'a> Predictor<'a> {
             index: label,
             probability: self.probabilities[label],
         };
-        Prediction { ranked: self.ranking.iter().map(scored).collect(), chosen, top }
+        Prediction {
+            ranked: self.ranking.iter().map(scored).collect(),
+            chosen,
+            top,
+        }
     }
 
     /// Takes apart the scores of the [`top`](PredictOptions::top) likeliest labels, and at least two.
@@ -180,22 +213,47 @@ impl<'a> Predictor<'a> {
         let known = self.weigh(document);
         self.rank(self.options.top.max(2));
         let class = |&label: &usize| {
-            let mut features =
-                if known > 0 { self.weigher.shares(document, label).into_list() } else { Vec::new() };
-            features.iter_mut().for_each(|feature| feature.share *= self.head.factor(known));
+            let mut features = if known > 0 {
+                self.weigher.shares(document, label).into_list()
+            } else {
+                Vec::new()
+            };
+            features
+                .iter_mut()
+                .for_each(|feature| feature.share *= self.head.factor(known));
             let (score, probability) = (self.scores[label], self.probabilities[label]);
-            let prior = if known > 0 { self.head.fitted.bias[label] } else { score };
-            ClassScore { label: self.classes.labels[label].clone(), probability, score, prior, features }
+            let prior = if known > 0 {
+                self.head.fitted.bias[label]
+            } else {
+                score
+            };
+            ClassScore {
+                label: self.classes.labels[label].clone(),
+                probability,
+                score,
+                prior,
+                features,
+            }
         };
         let mut classes: Vec<ClassScore> = self.ranking.iter().map(class).collect();
-        if classes.iter().all(|class| class.features.len() == classes[0].features.len()) {
-            let share =
-                |class: usize, at: usize| classes.get(class).map_or(0.0, |class| class.features[at].share);
-            let mut order: Vec<(f64, usize)> =
-                (0..classes[0].features.len()).map(|at| ((share(0, at) - share(1, at)).abs(), at)).collect();
+        if classes
+            .iter()
+            .all(|class| class.features.len() == classes[0].features.len())
+        {
+            let share = |class: usize, at: usize| {
+                classes
+                    .get(class)
+                    .map_or(0.0, |class| class.features[at].share)
+            };
+            let mut order: Vec<(f64, usize)> = (0..classes[0].features.len())
+                .map(|at| ((share(0, at) - share(1, at)).abs(), at))
+                .collect();
             order.sort_by(|a, b| b.0.total_cmp(&a.0));
             classes.iter_mut().for_each(|class| {
-                class.features = order.iter().map(|&(_, at)| class.features[at].clone()).collect()
+                class.features = order
+                    .iter()
+                    .map(|&(_, at)| class.features[at].clone())
+                    .collect()
             });
         }
         Explanation { classes }
@@ -204,6 +262,8 @@ impl<'a> Predictor<'a> {
 
 impl fmt::Debug for Predictor<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Predictor").field("options", &self.options).finish_non_exhaustive()
+        f.debug_struct("Predictor")
+            .field("options", &self.options)
+            .finish_non_exhaustive()
     }
 }

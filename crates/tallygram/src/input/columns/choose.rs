@@ -20,10 +20,16 @@ pub(crate) struct Choice {
     pub warnings: Vec<String>,
 }
 
-pub(crate) fn choose(file: &str, layout: &Layout, given: &Columns, request: &Request<'_>) -> Result<Choice> {
+pub(crate) fn choose(
+    file: &str,
+    layout: &Layout,
+    given: &Columns,
+    request: &Request<'_>,
+) -> Result<Choice> {
     let table = Table { file, layout };
-    let label_separator =
-        [Some(given), request.remembered].into_iter().find_map(|columns| columns?.label_separator.clone());
+    let label_separator = [Some(given), request.remembered]
+        .into_iter()
+        .find_map(|columns| columns?.label_separator.clone());
     let plan = Plan {
         file: file.to_owned(),
         names: table.unique_names(),
@@ -32,10 +38,20 @@ pub(crate) fn choose(file: &str, layout: &Layout, given: &Columns, request: &Req
         whole: request.whole,
         ..Plan::default()
     };
-    let columns = Columns { label_separator, ..Columns::default() };
-    let mut choice = Choice { plan, columns, note: None, warnings: Vec::new() };
+    let columns = Columns {
+        label_separator,
+        ..Columns::default()
+    };
+    let mut choice = Choice {
+        plan,
+        columns,
+        note: None,
+        warnings: Vec::new(),
+    };
     let is_main = |role: &Role| !matches!(role, Role::Weight | Role::Category | Role::Number);
-    let (main, further) = request.roles.split_at(request.roles.partition_point(is_main));
+    let (main, further) = request
+        .roles
+        .split_at(request.roles.partition_point(is_main));
     for &role in further {
         choice.add_further(&table, role, given, request)?;
     }
@@ -53,18 +69,29 @@ impl Choice {
     ) -> Result<()> {
         let mut chosen: Vec<Vec<usize>> = Vec::new();
         for role in roles {
-            let columns = role.columns_in(given).iter().map(|name| table.require(name, *role));
+            let columns = role
+                .columns_in(given)
+                .iter()
+                .map(|name| table.require(name, *role));
             chosen.push(columns.collect::<Result<_>>()?);
         }
         let further: Vec<usize> = self.plan.wanted().collect();
-        let open: Vec<usize> = (0..chosen.len()).filter(|&at| chosen[at].is_empty()).collect();
+        let open: Vec<usize> = (0..chosen.len())
+            .filter(|&at| chosen[at].is_empty())
+            .collect();
         for &at in &open {
-            chosen[at] =
-                table.by_name(roles[at], remembered, &[chosen.concat(), further.clone()].concat())?;
+            chosen[at] = table.by_name(
+                roles[at],
+                remembered,
+                &[chosen.concat(), further.clone()].concat(),
+            )?;
         }
         table.by_content(roles, &mut chosen, &further);
-        let unsettled: Vec<Role> =
-            open.iter().filter(|&&at| chosen[at].is_empty()).map(|&at| roles[at]).collect();
+        let unsettled: Vec<Role> = open
+            .iter()
+            .filter(|&&at| chosen[at].is_empty())
+            .map(|&at| roles[at])
+            .collect();
         if !unsettled.is_empty() {
             return Err(table.undecided(&unsettled));
         }
@@ -75,9 +102,19 @@ impl Choice {
                 Role::Predicted => self.columns.predicted = names.next(),
                 _ => self.columns.label = names.next(),
             }
-            (if *role == Role::Text { &mut self.plan.text } else { &mut self.plan.labels }).extend(picked);
+            (if *role == Role::Text {
+                &mut self.plan.text
+            } else {
+                &mut self.plan.labels
+            })
+            .extend(picked);
         }
-        if let Some(&column) = self.plan.labels.iter().find(|column| further.contains(column)) {
+        if let Some(&column) = self
+            .plan
+            .labels
+            .iter()
+            .find(|column| further.contains(column))
+        {
             let problem = format!(
                 "column {} holds the label, so it can be neither a feature nor the weight",
                 table.display(column)
@@ -85,7 +122,10 @@ impl Choice {
             return Err(Error::unusable(table.file, problem));
         }
         let told = open.iter().map(|&at| {
-            let names: Vec<_> = chosen[at].iter().map(|&column| table.display(column)).collect();
+            let names: Vec<_> = chosen[at]
+                .iter()
+                .map(|&column| table.display(column))
+                .collect();
             format!("{} from column {}", roles[at].name(), names.join(" and "))
         });
         self.note = (!table.layout.fixed && !open.is_empty())
@@ -101,7 +141,9 @@ impl Choice {
         given: &Columns,
         request: &Request<'_>,
     ) -> Result<()> {
-        let remembered = request.remembered.filter(|_| role != Role::Weight || given.weight.is_none());
+        let remembered = request
+            .remembered
+            .filter(|_| role != Role::Weight || given.weight.is_none());
         for name in role.columns_in(remembered.unwrap_or(given)) {
             let column = match table.require(name, role) {
                 Err(_) if remembered.is_some() && !request.roles.contains(&Role::Weight) => {
@@ -113,7 +155,11 @@ impl Choice {
                 }
                 found => found?,
             };
-            let name = if remembered.is_some() { name.clone() } else { table.remembered_name(column) };
+            let name = if remembered.is_some() {
+                name.clone()
+            } else {
+                table.remembered_name(column)
+            };
             let (names, field) = match role {
                 Role::Category => (&mut self.columns.categories, Field::Category),
                 Role::Number => (&mut self.columns.numbers, Field::Number),
@@ -148,11 +194,15 @@ impl Table<'_> {
     }
 
     fn display(&self, column: usize) -> String {
-        self.name(column).map_or_else(|| (column + 1).to_string(), excerpt)
+        self.name(column)
+            .map_or_else(|| (column + 1).to_string(), excerpt)
     }
 
     fn remembered_name(&self, column: usize) -> String {
-        self.name(column).map_or_else(|| (column + 1).to_string(), |name| name.trim().to_lowercase())
+        self.name(column).map_or_else(
+            || (column + 1).to_string(),
+            |name| name.trim().to_lowercase(),
+        )
     }
 
     fn unique_names(&self) -> Vec<(String, bool)> {
@@ -163,7 +213,11 @@ impl Table<'_> {
             while !taken.insert(name.clone()) {
                 name = format!("{name}_{}", column + 1);
             }
-            (name, given.is_some() || (!self.has_header() && !self.layout.columns[column].samples.is_empty()))
+            (
+                name,
+                given.is_some()
+                    || (!self.has_header() && !self.layout.columns[column].samples.is_empty()),
+            )
         };
         self.all().map(unique).collect()
     }
@@ -171,14 +225,25 @@ impl Table<'_> {
     /// The columns called `name`: spelled exactly so if there are any, otherwise loosely.
     fn called(&self, name: &str) -> Vec<usize> {
         let matching = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
-            self.all().filter(|&column| self.name(column).is_some_and(same)).collect()
+            self.all()
+                .filter(|&column| self.name(column).is_some_and(same))
+                .collect()
         };
         let (exact, loose) = (matching(&|other| other == name), plain(name));
-        if exact.is_empty() { matching(&|other| plain(other) == loose) } else { exact }
+        if exact.is_empty() {
+            matching(&|other| plain(other) == loose)
+        } else {
+            exact
+        }
     }
 
     fn numbered(&self, number: &str) -> Option<usize> {
-        number.trim().parse::<usize>().ok()?.checked_sub(1).filter(|column| self.all().contains(column))
+        number
+            .trim()
+            .parse::<usize>()
+            .ok()?
+            .checked_sub(1)
+            .filter(|column| self.all().contains(column))
     }
 
     fn require(&self, name: &str, role: Role) -> Result<usize> {
@@ -191,25 +256,40 @@ impl Table<'_> {
     }
 
     /// The columns that the model remembers, or else the one with a conventional name.
-    fn by_name(&self, role: Role, remembered: Option<&Columns>, taken: &[usize]) -> Result<Vec<usize>> {
+    fn by_name(
+        &self,
+        role: Role,
+        remembered: Option<&Columns>,
+        taken: &[usize],
+    ) -> Result<Vec<usize>> {
         let recall = |name: &String| match self.called(name)[..] {
             [column] => Some(column),
-            [] => self.numbered(name).filter(|&column| self.name(column).is_none()),
+            [] => self
+                .numbered(name)
+                .filter(|&column| self.name(column).is_none()),
             _ => None,
         };
         let remembered = remembered.map_or(&[][..], |columns| role.columns_in(columns));
-        let recalled: Vec<_> = remembered.iter().filter_map(recall).filter(|c| !taken.contains(c)).collect();
+        let recalled: Vec<_> = remembered
+            .iter()
+            .filter_map(recall)
+            .filter(|c| !taken.contains(c))
+            .collect();
         if !recalled.is_empty() && recalled.len() == remembered.len() {
             return Ok(recalled);
         } else if !recalled.is_empty() && self.all().len() > 1 && !self.layout.fixed {
-            let problem =
-                format!("the model was trained on the columns {remembered:?}, and not all are here");
+            let problem = format!(
+                "the model was trained on the columns {remembered:?}, and not all are here"
+            );
             return Err(self.refusal(&problem, &[role]));
         }
         for names in role.conventions() {
             let conventional = |name: &str| names.contains(&plain(name).as_str());
             let free = self.all().filter(|column| !taken.contains(column));
-            match free.filter(|&column| self.name(column).is_some_and(conventional)).collect::<Vec<_>>() {
+            match free
+                .filter(|&column| self.name(column).is_some_and(conventional))
+                .collect::<Vec<_>>()
+            {
                 found if found.len() == 1 => return Ok(found),
                 found if found.is_empty() => {}
                 _ => return Err(self.undecided(&[role])),
@@ -221,25 +301,41 @@ impl Table<'_> {
     /// Fills the open roles where a table of one or two columns leaves no doubt.
     fn by_content(&self, roles: &[Role], chosen: &mut [Vec<usize>], further: &[usize]) {
         let columns = &self.layout.columns;
-        let fullest = columns.iter().map(|column| column.samples.len()).max().unwrap_or(0);
+        let fullest = columns
+            .iter()
+            .map(|column| column.samples.len())
+            .max()
+            .unwrap_or(0);
         let in_use = |&column: &usize| match self.name(column) {
             Some(_) => true,
             // Neither a row index nor the few cells that spilled out of their column count.
             None if self.has_header() && columns[column].is_numeric() => false,
             None => 10 * columns[column].samples.len() > fullest,
         };
-        let used: Vec<usize> = self.all().filter(in_use).filter(|column| !further.contains(column)).collect();
+        let used: Vec<usize> = self
+            .all()
+            .filter(in_use)
+            .filter(|column| !further.contains(column))
+            .collect();
         if self.layout.fixed || used.len() > 2 || roles.first() != Some(&Role::Text) {
             return;
         }
         let taken = chosen.concat();
-        let free: Vec<usize> = used.iter().copied().filter(|column| !taken.contains(column)).collect();
+        let free: Vec<usize> = used
+            .iter()
+            .copied()
+            .filter(|column| !taken.contains(column))
+            .collect();
         let is_id = |column: usize| {
-            self.name(column).is_some_and(|name| plain(name).rsplit(' ').next() == Some("id"))
+            self.name(column)
+                .is_some_and(|name| plain(name).rsplit(' ').next() == Some("id"))
         };
         let is_label = |column: usize| {
             let name = self.name(column).map(plain).unwrap_or_default();
-            Role::Label.conventions().iter().any(|names| names.contains(&name.as_str()))
+            Role::Label
+                .conventions()
+                .iter()
+                .any(|names| names.contains(&name.as_str()))
         };
         match (chosen, &free[..]) {
             ([text, ..], &[only]) if text.is_empty() && is_id(only) => {}
@@ -266,25 +362,43 @@ impl Table<'_> {
     fn undecided(&self, roles: &[Role]) -> Error {
         let names: Vec<_> = roles.iter().map(|role| role.name()).collect();
         self.refusal(
-            &format!("it is not evident which column holds the {}", names.join(" and which the ")),
+            &format!(
+                "it is not evident which column holds the {}",
+                names.join(" and which the ")
+            ),
             roles,
         )
     }
 
     fn refusal(&self, problem: &str, roles: &[Role]) -> Error {
-        if let Some(advice) = self
-            .layout
-            .label_advice
-            .filter(|_| roles.iter().any(|role| matches!(role, Role::Label | Role::Truth | Role::Predicted)))
-        {
+        if let Some(advice) = self.layout.label_advice.filter(|_| {
+            roles
+                .iter()
+                .any(|role| matches!(role, Role::Label | Role::Truth | Role::Predicted))
+        }) {
             return Error::unusable(self.file, advice);
         }
-        let flags: Vec<_> = roles.iter().map(|role| format!("--{} COL", role.name())).collect();
-        let mut message = format!("{problem}; choose with {}, by name or number:", flags.join(" "));
+        let flags: Vec<_> = roles
+            .iter()
+            .map(|role| format!("--{} COL", role.name()))
+            .collect();
+        let mut message = format!(
+            "{problem}; choose with {}, by name or number:",
+            flags.join(" ")
+        );
         let columns = self.layout.columns.iter().enumerate();
-        for (index, column) in columns.filter(|(_, c)| c.name.is_some() || !c.samples.is_empty()).take(100) {
-            let name = column.name.as_deref().map_or("(no name)".to_owned(), excerpt);
-            let sample = column.samples.first().map(|value| format!(", such as {}", excerpt(value)));
+        for (index, column) in columns
+            .filter(|(_, c)| c.name.is_some() || !c.samples.is_empty())
+            .take(100)
+        {
+            let name = column
+                .name
+                .as_deref()
+                .map_or("(no name)".to_owned(), excerpt);
+            let sample = column
+                .samples
+                .first()
+                .map(|value| format!(", such as {}", excerpt(value)));
             message += &format!("\n{:>4}  {name}{}", index + 1, sample.unwrap_or_default());
         }
         Error::unusable(self.file, message)
@@ -301,7 +415,10 @@ impl Column {
     }
 
     pub(crate) fn mean(&self, measure: impl Fn(&str) -> usize) -> f64 {
-        self.samples.iter().map(|value| measure(value)).sum::<usize>() as f64
+        self.samples
+            .iter()
+            .map(|value| measure(value))
+            .sum::<usize>() as f64
             / self.samples.len().max(1) as f64
     }
 
@@ -311,10 +428,13 @@ impl Column {
         let wordier = words(self) >= 1.5 * words(other)
             && self.distinct() >= other.distinct().min(self.samples.len() / 2);
         let more_varied = self.distinct() >= 2 * other.distinct() && words(self) >= words(other);
-        !self.samples.is_empty() && !self.is_numeric() && (wordier || more_varied || other.is_numeric())
+        !self.samples.is_empty()
+            && !self.is_numeric()
+            && (wordier || more_varied || other.is_numeric())
     }
 }
 
 pub(crate) fn is_number(cell: &str) -> bool {
-    cell.bytes().any(|byte| byte.is_ascii_digit()) && cell.trim().replace(',', ".").parse::<f64>().is_ok()
+    cell.bytes().any(|byte| byte.is_ascii_digit())
+        && cell.trim().replace(',', ".").parse::<f64>().is_ok()
 }

@@ -21,7 +21,10 @@ impl Field {
     /// Adds the line `name=value` to `out`, unless the cell is empty.
     pub fn write(self, name: &str, cell: &str, out: &mut String) -> Result<(), String> {
         let value = match self {
-            Self::Category => canonical_label(cell).nfkc().collect::<String>().to_lowercase(),
+            Self::Category => canonical_label(cell)
+                .nfkc()
+                .collect::<String>()
+                .to_lowercase(),
             Self::Number => number(cell)?.map(bin).unwrap_or_default(),
         };
         let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -36,7 +39,11 @@ impl Field {
 fn bin(value: f64) -> String {
     let low = value.abs().clamp(1.0 / 65_536.0, 1e18).to_bits() >> 51;
     let [low, high] = [low, low + 1].map(|bits| f64::from_bits(bits << 51).copysign(value));
-    if value == 0.0 { "0".into() } else { format!("{low}..{high}") }
+    if value == 0.0 {
+        "0".into()
+    } else {
+        format!("{low}..{high}")
+    }
 }
 
 pub(crate) fn weight(cell: &str) -> Result<f64, String> {
@@ -46,17 +53,27 @@ pub(crate) fn weight(cell: &str) -> Result<f64, String> {
 
 /// A number in any locale's punctuation; `None` if it is missing.
 fn number(cell: &str) -> Result<Option<f64>, String> {
-    let mut digits: String = cell.nfkc().filter(|&c| !c.is_whitespace() && c != '\'').collect();
+    let mut digits: String = cell
+        .nfkc()
+        .filter(|&c| !c.is_whitespace() && c != '\'')
+        .collect();
     digits = digits.replace('−', "-").to_lowercase();
     if ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"].contains(&digits.as_str()) {
         return Ok(None);
     }
     let (comma, point) = (digits.rfind(','), digits.rfind('.'));
     let is_grouped = |mark: char| {
-        digits.split(mark).skip(1).all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3)
+        digits
+            .split(mark)
+            .skip(1)
+            .all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3)
     };
     let plain = match (digits.matches(',').count(), digits.matches('.').count()) {
-        (1, 0) if is_grouped(',') && !digits.trim_start_matches('-').starts_with('0') && comma <= Some(4) => {
+        (1, 0)
+            if is_grouped(',')
+                && !digits.trim_start_matches('-').starts_with('0')
+                && comma <= Some(4) =>
+        {
             return Err(format!(
                 "{}, in which the comma may mark thousands or decimals; write it without",
                 excerpt(cell)
@@ -68,7 +85,9 @@ fn number(cell: &str) -> Result<Option<f64>, String> {
         _ => digits,
     };
     let parsed = plain.parse::<f64>().ok().filter(|value| value.is_finite());
-    parsed.map(Some).ok_or_else(|| format!("{}, not a number", excerpt(cell)))
+    parsed
+        .map(Some)
+        .ok_or_else(|| format!("{}, not a number", excerpt(cell)))
 }
 
 #[cfg(test)]
@@ -77,9 +96,16 @@ mod tests {
 
     #[test]
     fn numbers_are_read_as_people_write_them() {
-        for cell in
-            ["1234.5", " 1,234.5", "1.234,5", "1 234,5", "1'234.5", "1234,5", "1.2345E3", "１２３４.５"]
-        {
+        for cell in [
+            "1234.5",
+            " 1,234.5",
+            "1.234,5",
+            "1 234,5",
+            "1'234.5",
+            "1234,5",
+            "1.2345E3",
+            "１２３４.５",
+        ] {
             assert_eq!(number(cell), Ok(Some(1234.5)), "{cell}");
         }
         assert_eq!(
@@ -89,6 +115,9 @@ mod tests {
         for cell in ["1,234", "many", "inf", "1,2,3"] {
             assert!(number(cell).is_err(), "{cell}");
         }
-        assert_eq!([0.0, 1.0, 5.9, 6.0, -0.3].map(bin), ["0", "1..1.5", "4..6", "6..8", "-0.25..-0.375"]);
+        assert_eq!(
+            [0.0, 1.0, 5.9, 6.0, -0.3].map(bin),
+            ["0", "1..1.5", "4..6", "6..8", "-0.25..-0.375"]
+        );
     }
 }

@@ -24,7 +24,11 @@ pub(crate) fn canonical_label(label: &str) -> Cow<'_, str> {
     {
         return whole.into();
     }
-    if label.is_ascii() || is_nfc(label) { label.into() } else { label.nfc().collect::<String>().into() }
+    if label.is_ascii() || is_nfc(label) {
+        label.into()
+    } else {
+        label.nfc().collect::<String>().into()
+    }
 }
 
 /// Hands a cell's labels to `add`, and returns whether the cell is a list; `None` if it is
@@ -66,7 +70,11 @@ fn list_of(json: &str) -> Option<Vec<String>> {
         Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
         Value::Array(_) | Value::Object(_) => None,
     };
-    serde_json::from_str::<Vec<Value>>(json).ok()?.into_iter().map(label).collect()
+    serde_json::from_str::<Vec<Value>>(json)
+        .ok()?
+        .into_iter()
+        .map(label)
+        .collect()
 }
 
 /// A list as it lands in a CSV cell: `["a", "b"]` from JSON, or `['a', 'b']` from pandas.
@@ -107,15 +115,25 @@ impl LabelSet {
 pub(crate) fn warn_of_lookalikes<'a>(labels: impl Iterator<Item = &'a str>, monitor: &Monitor) {
     let plain = |label: &str| {
         let label = label.nfkc().collect::<String>().to_lowercase();
-        let words =
-            label.trim_end_matches(['.', ',', ';', ':']).split(|c: char| c <= ' ' || c.is_whitespace());
-        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+        let words = label
+            .trim_end_matches(['.', ',', ';', ':'])
+            .split(|c: char| c <= ' ' || c.is_whitespace());
+        words
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let mut labels: Vec<_> = labels.map(|label| (plain(label), label)).collect();
     labels.sort();
-    let groups = labels.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1);
+    let groups = labels
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter(|group| group.len() > 1);
     let spellings = |group: &[(String, &str)]| {
-        group.iter().map(|(_, label)| excerpt(label)).collect::<Vec<_>>().join(" and ")
+        group
+            .iter()
+            .map(|(_, label)| excerpt(label))
+            .collect::<Vec<_>>()
+            .join(" and ")
     };
     let list = some_of(groups.map(spellings), 5);
     if !list.is_empty() {

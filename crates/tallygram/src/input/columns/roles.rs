@@ -16,8 +16,15 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    const ALL: [Self; 7] =
-        [Self::Text, Self::Label, Self::Truth, Self::Predicted, Self::Weight, Self::Category, Self::Number];
+    const ALL: [Self; 7] = [
+        Self::Text,
+        Self::Label,
+        Self::Truth,
+        Self::Predicted,
+        Self::Weight,
+        Self::Category,
+        Self::Number,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -55,10 +62,28 @@ impl Role {
             ],
             Self::Label => [
                 &["label", "labels"],
-                &["categories", "category", "class", "intent", "sentiment", "tag", "tags", "target", "topic"],
+                &[
+                    "categories",
+                    "category",
+                    "class",
+                    "intent",
+                    "sentiment",
+                    "tag",
+                    "tags",
+                    "target",
+                    "topic",
+                ],
             ],
             Self::Truth => [
-                &["truth", "true", "true label", "y true", "gold", "actual", "expected"],
+                &[
+                    "truth",
+                    "true",
+                    "true label",
+                    "y true",
+                    "gold",
+                    "actual",
+                    "expected",
+                ],
                 &["label", "labels", "category", "class", "target"],
             ],
             Self::Predicted => [
@@ -100,7 +125,14 @@ pub(crate) struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub const fn new(roles: &'a [Role], remembered: Option<&'a Columns>) -> Self {
-        Self { roles, remembered, documents: false, multi_label: false, whole: false, verbatim: None }
+        Self {
+            roles,
+            remembered,
+            documents: false,
+            multi_label: false,
+            whole: false,
+            verbatim: None,
+        }
     }
 }
 
@@ -117,7 +149,12 @@ impl KnownNames {
     pub fn new(given: &Columns, request: &Request<'_>) -> Self {
         let sets = [Some(given), request.remembered].into_iter().flatten();
         let names = sets.flat_map(|set| Role::ALL.iter().flat_map(|role| role.columns_in(set)));
-        Self(names.filter(|name| name.parse::<usize>().is_err()).map(|name| plain(name)).collect())
+        Self(
+            names
+                .filter(|name| name.parse::<usize>().is_err())
+                .map(|name| plain(name))
+                .collect(),
+        )
     }
 
     /// 2 if `cell` is certainly a column's name, 1 if it may be, otherwise 0.
@@ -127,7 +164,9 @@ impl KnownNames {
         }
         let name = plain(cell);
         let in_tier = |roles: &[Role], tier: usize| {
-            roles.iter().any(|role| role.conventions()[tier].contains(&name.as_str()))
+            roles
+                .iter()
+                .any(|role| role.conventions()[tier].contains(&name.as_str()))
         };
         if self.0.contains(&name) || in_tier(&[Role::Text, Role::Label, Role::Predicted], 0) {
             return 2;

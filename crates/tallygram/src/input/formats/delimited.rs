@@ -50,7 +50,10 @@ impl Delimited {
         };
         if declared.is_some() {
             chunks.next(|bytes, _| {
-                bytes.iter().position(|&byte| byte == b'=').map_or(0, |at| bytes.len().min(at + 2))
+                bytes
+                    .iter()
+                    .position(|&byte| byte == b'=')
+                    .map_or(0, |at| bytes.len().min(at + 2))
             })?;
         }
         let mut size = 256 << 10;
@@ -58,7 +61,14 @@ impl Delimited {
             let (bytes, ended) = chunks.sample(size)?;
             // Splitting a very long row four ways would take several times its size in memory.
             if ended || count_lines(bytes) > 2 {
-                let sample = sniff(bytes, ended, options.separator.or(declared), usual, options.quote, known);
+                let sample = sniff(
+                    bytes,
+                    ended,
+                    options.separator.or(declared),
+                    usual,
+                    options.quote,
+                    known,
+                );
                 if ended || sample.grid.len() > 1 || !sample.grid.is_empty() && size > 1 << 20 {
                     break sample;
                 }
@@ -77,13 +87,22 @@ impl Delimited {
             size *= 4;
         };
         let heading = header::find(&chunks.name, &sample.grid, known, options.header, monitor)?;
-        let format = Some(if usual == b'\t' { Format::Tsv } else { Format::Csv });
-        let mut spelling = Spelling { format, separator: sample.dialect.separator, header: String::new() };
+        let format = Some(if usual == b'\t' {
+            Format::Tsv
+        } else {
+            Format::Csv
+        });
+        let mut spelling = Spelling {
+            format,
+            separator: sample.dialect.separator,
+            header: String::new(),
+        };
         if let Some(last) = heading.rows.checked_sub(1) {
             let start = last.checked_sub(1).map_or(0, |title| sample.ends[title]);
-            spelling.header = String::from_utf8_lossy(&chunks.take(sample.ends[last]).bytes[start..])
-                .trim_start_matches(['\r', '\n'])
-                .into();
+            spelling.header =
+                String::from_utf8_lossy(&chunks.take(sample.ends[last]).bytes[start..])
+                    .trim_start_matches(['\r', '\n'])
+                    .into();
         }
         let columns = &heading.layout.columns;
         if columns.len() > COLUMN_LIMIT {
@@ -98,8 +117,17 @@ impl Delimited {
             false => !column.samples.is_empty(),
         });
         let least_width = needed.map_or(0, |last| last + 1);
-        let shape = Shape { dialect: sample.dialect, layout: heading.layout, least_width, has_header };
-        Ok(Self { chunks, shape: Arc::new(shape), spelling })
+        let shape = Shape {
+            dialect: sample.dialect,
+            layout: heading.layout,
+            least_width,
+            has_header,
+        };
+        Ok(Self {
+            chunks,
+            shape: Arc::new(shape),
+            spelling,
+        })
     }
 }
 
@@ -119,18 +147,25 @@ impl Reader for Delimited {
             let mut at = 0;
             while at < bytes.len() {
                 let first = fields.len();
-                let (end, outcome) =
-                    match shape.dialect.split(bytes, at, ended, shape.layout.columns.len(), &mut fields) {
-                        Split::Row(end) => (end, Ok(first..fields.len())),
-                        Split::Malformed(end, problem) => (end, Err(problem)),
-                        Split::Unfinished => break,
-                    };
+                let (end, outcome) = match shape.dialect.split(
+                    bytes,
+                    at,
+                    ended,
+                    shape.layout.columns.len(),
+                    &mut fields,
+                ) {
+                    Split::Row(end) => (end, Ok(first..fields.len())),
+                    Split::Malformed(end, problem) => (end, Err(problem)),
+                    Split::Unfinished => break,
+                };
                 records.push((at..end, outcome));
                 at = end;
             }
             at
         })?;
-        Ok(chunk.map(|chunk| -> Block { Box::new(move |rows| shape.parse(&chunk, &records, &fields, rows)) }))
+        Ok(chunk.map(|chunk| -> Block {
+            Box::new(move |rows| shape.parse(&chunk, &records, &fields, rows))
+        }))
     }
 }
 
@@ -153,16 +188,21 @@ impl Shape {
                 Ok(range) => {
                     cells.clear();
                     cells.extend(fields[range.clone()].iter().map(|field| {
-                        let cell = &text[field.bytes.start - span.start..field.bytes.end - span.start];
+                        let cell =
+                            &text[field.bytes.start - span.start..field.bytes.end - span.start];
                         self.dialect.unescape(cell, field.quoted)
                     }));
                     // In a table of one column, only quotes tell an empty text from an empty row.
                     let is_quoted_text = self.least_width == 1 && fields[range.start].quoted;
-                    rows.with_raw(bytes, |rows| self.add(&cells, is_quoted_text, Place::Line(line), rows));
+                    rows.with_raw(bytes, |rows| {
+                        self.add(&cells, is_quoted_text, Place::Line(line), rows)
+                    });
                 }
                 Err(problem) => rows.reject(
                     Place::Line(line),
-                    format!("{problem}; if quotes are ordinary text in this file, pass --quote none"),
+                    format!(
+                        "{problem}; if quotes are ordinary text in this file, pass --quote none"
+                    ),
                 ),
             }
         }
@@ -170,12 +210,16 @@ impl Shape {
 
     fn add(&self, cells: &[Cow<'_, str>], keep_empty: bool, place: Place, rows: &mut Rows) {
         let columns = &self.layout.columns;
-        let used = cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1);
+        let used = cells
+            .iter()
+            .rposition(|cell| !cell.trim().is_empty())
+            .map_or(0, |last| last + 1);
         // Files joined end to end bring their header along.
         let is_header = used > 1
             && used == self.least_width
             && cells.iter().zip(columns).all(|(cell, column)| {
-                cell.trim().trim_start_matches('\u{FEFF}') == column.name.as_deref().unwrap_or_default()
+                cell.trim().trim_start_matches('\u{FEFF}')
+                    == column.name.as_deref().unwrap_or_default()
             });
         if is_header || used == 0 && !keep_empty {
             return;
@@ -190,8 +234,14 @@ impl Shape {
             return rows.reject(place, problem);
         }
         rows.spilled += u64::from(
-            self.has_header && used > self.least_width && !rows.plan.wanted().any(|c| c >= self.least_width),
+            self.has_header
+                && used > self.least_width
+                && !rows.plan.wanted().any(|c| c >= self.least_width),
         );
-        rows.push(place, |column| cells.get(column).map_or(Cell::Missing, |cell| Cell::Text(&**cell)));
+        rows.push(place, |column| {
+            cells
+                .get(column)
+                .map_or(Cell::Missing, |cell| Cell::Text(&**cell))
+        });
     }
 }

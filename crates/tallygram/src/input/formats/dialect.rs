@@ -62,7 +62,15 @@ impl Dialect {
         if literal || !matches!(split, Split::Row(_)) {
             fields.truncate(before);
         }
-        if literal { Self { quote: None, ..self }.split_strictly(bytes, start, ended, fields) } else { split }
+        if literal {
+            Self {
+                quote: None,
+                ..self
+            }
+            .split_strictly(bytes, start, ended, fields)
+        } else {
+            split
+        }
     }
 
     /// Whether what looks like one row with a line break in it is full rows between two stray quotes.
@@ -72,7 +80,13 @@ impl Dialect {
         width > 1 && memchr(b'\n', row).is_some() && row.split(|&byte| byte == b'\n').all(is_full)
     }
 
-    fn split_strictly(self, bytes: &[u8], start: usize, ended: bool, fields: &mut Vec<Field>) -> Split {
+    fn split_strictly(
+        self,
+        bytes: &[u8],
+        start: usize,
+        ended: bool,
+        fields: &mut Vec<Field>,
+    ) -> Split {
         let malformed = |problem| match memchr(b'\n', &bytes[start..]) {
             Some(length) => Split::Malformed(start + length + 1, problem),
             None if ended => Split::Malformed(bytes.len(), problem),
@@ -80,25 +94,43 @@ impl Dialect {
         };
         let past_spaces = |from: usize| {
             let is_space = |byte: u8| matches!(byte, b' ' | b'\r') && byte != self.separator;
-            from + bytes[from..].iter().take_while(|&&byte| is_space(byte)).count()
+            from + bytes[from..]
+                .iter()
+                .take_while(|&&byte| is_space(byte))
+                .count()
         };
         let mut at = start;
         loop {
             let opening = past_spaces(at);
-            let end = if let Some(quote) = self.quote.filter(|quote| bytes.get(opening) == Some(quote)) {
-                let Some(closing) = closing_quote(bytes, opening + 1, quote) else {
-                    return if ended { malformed(UNCLOSED) } else { Split::Unfinished };
+            let end =
+                if let Some(quote) = self.quote.filter(|quote| bytes.get(opening) == Some(quote)) {
+                    let Some(closing) = closing_quote(bytes, opening + 1, quote) else {
+                        return if ended {
+                            malformed(UNCLOSED)
+                        } else {
+                            Split::Unfinished
+                        };
+                    };
+                    fields.push(Field {
+                        bytes: opening + 1..closing,
+                        quoted: true,
+                    });
+                    past_spaces(closing + 1)
+                } else {
+                    let end = memchr2(self.separator, b'\n', &bytes[at..])
+                        .map_or(bytes.len(), |length| at + length);
+                    let last = bytes.get(end).is_none_or(|&byte| byte == b'\n');
+                    let returns = bytes[at..end]
+                        .iter()
+                        .rev()
+                        .take_while(|&&byte| last && byte == b'\r')
+                        .count();
+                    fields.push(Field {
+                        bytes: at..end - returns,
+                        quoted: false,
+                    });
+                    end
                 };
-                fields.push(Field { bytes: opening + 1..closing, quoted: true });
-                past_spaces(closing + 1)
-            } else {
-                let end =
-                    memchr2(self.separator, b'\n', &bytes[at..]).map_or(bytes.len(), |length| at + length);
-                let last = bytes.get(end).is_none_or(|&byte| byte == b'\n');
-                let returns = bytes[at..end].iter().rev().take_while(|&&byte| last && byte == b'\r').count();
-                fields.push(Field { bytes: at..end - returns, quoted: false });
-                end
-            };
             match bytes.get(end) {
                 None if ended => return Split::Row(end),
                 None => return Split::Unfinished,
@@ -114,7 +146,9 @@ impl Dialect {
         match self.quote {
             Some(quote) if quoted && memchr2(quote, b'\r', text.as_bytes()).is_some() => {
                 let quote = char::from(quote).to_string();
-                text.replace(&quote.repeat(2), &quote).replace("\r\n", "\n").into()
+                text.replace(&quote.repeat(2), &quote)
+                    .replace("\r\n", "\n")
+                    .into()
             }
             _ => text.into(),
         }
@@ -122,7 +156,12 @@ impl Dialect {
 
     /// The rows at the start of a file.
     pub fn sample(self, bytes: &[u8], ended: bool) -> Sample {
-        let mut sample = Sample { dialect: self, grid: Vec::new(), ends: Vec::new(), quoting: 0 };
+        let mut sample = Sample {
+            dialect: self,
+            grid: Vec::new(),
+            ends: Vec::new(),
+            quoting: 0,
+        };
         let (mut at, mut fields) = (0, Vec::new());
         while at < bytes.len() && sample.grid.len() < SAMPLE_ROWS {
             fields.clear();
@@ -131,7 +170,11 @@ impl Dialect {
                 Split::Row(end) => end,
                 Split::Malformed(end, _) => {
                     fields.clear();
-                    Self { quote: None, ..self }.split_strictly(&bytes[..end], at, true, &mut fields);
+                    Self {
+                        quote: None,
+                        ..self
+                    }
+                    .split_strictly(&bytes[..end], at, true, &mut fields);
                     end
                 }
             };
@@ -191,14 +234,28 @@ pub(crate) fn sniff(
 ) -> Sample {
     let read = |separator: u8| {
         let dialect = match quote {
-            Quote::Auto => Dialect { separator, quote: Some(b'"'), forgiving: separator == b'\t' },
-            Quote::With(quote) => Dialect { separator, quote: Some(quote), forgiving: false },
-            Quote::None => Dialect { separator, quote: None, forgiving: false },
+            Quote::Auto => Dialect {
+                separator,
+                quote: Some(b'"'),
+                forgiving: separator == b'\t',
+            },
+            Quote::With(quote) => Dialect {
+                separator,
+                quote: Some(quote),
+                forgiving: false,
+            },
+            Quote::None => Dialect {
+                separator,
+                quote: None,
+                forgiving: false,
+            },
         };
         match dialect.sample(bytes, ended) {
-            sample if dialect.forgiving && sample.quoting < 0 => {
-                Dialect { quote: None, ..dialect }.sample(bytes, ended)
+            sample if dialect.forgiving && sample.quoting < 0 => Dialect {
+                quote: None,
+                ..dialect
             }
+            .sample(bytes, ended),
             sample => sample,
         }
     };
@@ -213,9 +270,13 @@ pub(crate) fn sniff(
         let agreeing = commonest(widths).map_or(0, |(_, times)| 1000 * times / sample.grid.len());
         (header.map_or(0, |(_, weight)| weight), agreeing)
     };
-    let rated = [b',', b'|', b';', b'\t'].map(read).into_iter().map(|sample| (rate(&sample), sample));
+    let rated = [b',', b'|', b';', b'\t']
+        .map(read)
+        .into_iter()
+        .map(|sample| (rate(&sample), sample));
     let one_column = read(b'\n');
-    let one_name = named_row(&one_column.grid, known).is_some_and(|(row, weight)| row == 0 || weight > 1);
+    let one_name =
+        named_row(&one_column.grid, known).is_some_and(|(row, weight)| row == 0 || weight > 1);
     match rated.max_by_key(|(rating, _)| *rating) {
         Some(((1.., _), sample)) => sample,
         Some(((0, 500..), sample)) if !one_name => sample,

@@ -34,8 +34,9 @@ impl Reader for Documents {
                 for entry in batch {
                     let file = entry.path.display().to_string();
                     let added = read(&entry, encoding.as_deref(), &monitor).and_then(|bytes| {
-                        let text =
-                            utf8(&bytes, &file, 1).map_err(suggest_mail)?.trim_end_matches(['\r', '\n']);
+                        let text = utf8(&bytes, &file, 1)
+                            .map_err(suggest_mail)?
+                            .trim_end_matches(['\r', '\n']);
                         let label = entry.label.as_deref().map_or(Cell::Missing, Cell::Text);
                         rows.push(Place::Line(1), |column| {
                             [Cell::Text(&file[..]), Cell::Text(text), label][column]

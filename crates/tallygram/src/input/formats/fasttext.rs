@@ -17,7 +17,8 @@ pub(crate) struct FastText {
 
 impl FastText {
     pub fn open(mut chunks: Chunks) -> Result<Self> {
-        let has_labels = is_labelled(chunks.first_line()?) || is_labelled(chunks.sample(1 << 20)?.0);
+        let has_labels =
+            is_labelled(chunks.first_line()?) || is_labelled(chunks.sample(1 << 20)?.0);
         Ok(Self { chunks, has_labels })
     }
 }
@@ -31,25 +32,37 @@ impl Reader for FastText {
     fn layout(&self) -> Layout {
         match self.has_labels {
             true => Layout::fixed(&["text", "label"]),
-            false => Layout { label_advice: Some(NO_LABELS), ..Layout::fixed(&["text"]) },
+            false => Layout {
+                label_advice: Some(NO_LABELS),
+                ..Layout::fixed(&["text"])
+            },
         }
     }
 
     fn spelling(&self) -> Spelling {
-        Spelling { format: Some(Format::Text), ..Spelling::default() }
+        Spelling {
+            format: Some(Format::Text),
+            ..Spelling::default()
+        }
     }
 
     fn next_block(&mut self, _: &Plan) -> Result<Option<Block>> {
         let mut text = String::new();
         next_lines(&mut self.chunks, move |rows, place, line| {
             let labels = separate(line, &mut text);
-            let list = if labels.len() > 1 { serde_json::to_string(&labels).ok() } else { None };
+            let list = if labels.len() > 1 {
+                serde_json::to_string(&labels).ok()
+            } else {
+                None
+            };
             let label = match (&list, labels.first()) {
                 (Some(list), _) => Cell::Nested(list.as_str()),
                 (None, Some(label)) => Cell::Text(*label),
                 (None, None) => Cell::Missing,
             };
-            rows.push(place, |column| [Cell::Text(text.trim_ascii()), label][column]);
+            rows.push(place, |column| {
+                [Cell::Text(text.trim_ascii()), label][column]
+            });
         })
     }
 }

@@ -39,7 +39,10 @@ impl Framing {
         loop {
             match bytes.get(at) {
                 None if ended && self.in_array => {
-                    return Step::Broken(at, "the array is never closed: the file seems cut off".into());
+                    return Step::Broken(
+                        at,
+                        "the array is never closed: the file seems cut off".into(),
+                    );
                 }
                 None => return Step::Wait(at),
                 Some(b'[') if !self.in_array => self.in_array = true,
@@ -49,13 +52,17 @@ impl Framing {
             }
             at += 1;
         }
-        let mut values = serde_json::Deserializer::from_slice(&bytes[at..]).into_iter::<IgnoredAny>();
+        let mut values =
+            serde_json::Deserializer::from_slice(&bytes[at..]).into_iter::<IgnoredAny>();
         match values.next() {
             Some(Ok(_)) => Step::Value(at..at + values.byte_offset()),
             Some(Err(error)) if ended || !error.is_eof() => {
                 let mut lines = bytes[at..].split_inclusive(|&byte| byte == b'\n');
-                let before: usize =
-                    lines.by_ref().take(error.line().saturating_sub(1)).map(<[u8]>::len).sum();
+                let before: usize = lines
+                    .by_ref()
+                    .take(error.line().saturating_sub(1))
+                    .map(<[u8]>::len)
+                    .sum();
                 Step::Broken(at + before, describe(&error))
             }
             _ => Step::Wait(at),
@@ -69,7 +76,12 @@ impl Json {
         let first = chunks.first_line()?;
         let by_line = is_object(first) || lines && !first.starts_with(b"[") && first != b"{";
         let framing = (!by_line).then(Framing::default);
-        let mut reader = Self { chunks, framing, columns: Vec::new(), sampled: false };
+        let mut reader = Self {
+            chunks,
+            framing,
+            columns: Vec::new(),
+            sampled: false,
+        };
         // A pipe's second row may be long in coming, and its first is usually enough.
         if reader.chunks.is_pipe && by_line {
             note_columns(reader.chunks.first_line()?, &mut reader.columns);
@@ -90,15 +102,30 @@ pub(crate) fn note_columns(row: &[u8], columns: &mut Vec<Column>) {
     fn note(path: String, value: &Value, columns: &mut Vec<Column>) {
         if let Value::Object(fields) = value {
             for (key, value) in fields {
-                note(if path.is_empty() { key.clone() } else { format!("{path}.{key}") }, value, columns);
+                note(
+                    if path.is_empty() {
+                        key.clone()
+                    } else {
+                        format!("{path}.{key}")
+                    },
+                    value,
+                    columns,
+                );
             }
         } else if !path.is_empty() {
-            let same =
-                |column: &Column| column.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(&path));
+            let same = |column: &Column| {
+                column
+                    .name
+                    .as_ref()
+                    .is_some_and(|name| name.eq_ignore_ascii_case(&path))
+            };
             let at = columns.iter().position(same).unwrap_or(columns.len());
             // Objects keyed by ids would otherwise make a column of every id.
             if at == columns.len() && (at < 1000 || at < 16_384 && !path.contains('.')) {
-                columns.push(Column { name: Some(path), samples: Vec::new() });
+                columns.push(Column {
+                    name: Some(path),
+                    samples: Vec::new(),
+                });
             }
             let sample = match value {
                 Value::Null => String::new(),
@@ -117,11 +144,17 @@ pub(crate) fn note_columns(row: &[u8], columns: &mut Vec<Column>) {
 
 impl Reader for Json {
     fn layout(&self) -> Layout {
-        Layout { columns: self.columns.clone(), ..Layout::default() }
+        Layout {
+            columns: self.columns.clone(),
+            ..Layout::default()
+        }
     }
 
     fn spelling(&self) -> Spelling {
-        Spelling { format: self.framing.is_none().then_some(Format::JsonLines), ..Spelling::default() }
+        Spelling {
+            format: self.framing.is_none().then_some(Format::JsonLines),
+            ..Spelling::default()
+        }
     }
 
     fn look_further(&mut self) -> Result<bool> {
@@ -143,7 +176,9 @@ impl Reader for Json {
                 let lines = bytes[..whole_lines(bytes, ended)].split(|&byte| byte == b'\n');
                 rows.extend(lines.filter(|line| !line.trim_ascii().is_empty()));
             }
-            rows.iter().take(SAMPLE_ROWS).for_each(|row| note_columns(row, &mut self.columns));
+            rows.iter()
+                .take(SAMPLE_ROWS)
+                .for_each(|row| note_columns(row, &mut self.columns));
             // Without columns no row can be read, and reading then names the first one's fault.
             if ended || !rows.is_empty() {
                 return Ok(true);
@@ -189,8 +224,9 @@ impl Reader for Json {
             Box::new(move |rows| {
                 let (mut line, mut counted) = (chunk.line, 0);
                 for span in spans {
-                    line +=
-                        count_lines(&chunk.bytes[std::mem::replace(&mut counted, span.start)..span.start]);
+                    line += count_lines(
+                        &chunk.bytes[std::mem::replace(&mut counted, span.start)..span.start],
+                    );
                     match utf8(&chunk.bytes[span], rows.file(), line) {
                         Ok(row) => parser.add(row, Place::Line(line), rows),
                         Err(error) => rows.bad.push(error),

@@ -27,27 +27,44 @@ struct Wanted {
 
 impl RowParser {
     pub fn new(plan: &Plan) -> Self {
-        let wanted =
-            |column: usize| Wanted { column, path: plan.names[column].0.clone(), cell: Cell::Missing };
-        Self { wanted: plan.wanted().map(wanted).collect(), store: String::new(), path: String::new() }
+        let wanted = |column: usize| Wanted {
+            column,
+            path: plan.names[column].0.clone(),
+            cell: Cell::Missing,
+        };
+        Self {
+            wanted: plan.wanted().map(wanted).collect(),
+            store: String::new(),
+            path: String::new(),
+        }
     }
 
     pub fn add(&mut self, json: &str, place: Place, rows: &mut Rows) {
         let json = json.trim_ascii().trim_start_matches('\u{FEFF}');
         self.store.clear();
         self.path.clear();
-        self.wanted.iter_mut().for_each(|wanted| wanted.cell = Cell::Missing);
+        self.wanted
+            .iter_mut()
+            .for_each(|wanted| wanted.cell = Cell::Missing);
         let mut input = serde_json::Deserializer::from_str(json);
-        let row = Node { parser: self, slot: None };
+        let row = Node {
+            parser: self,
+            slot: None,
+        };
         if let Err(error) = row.deserialize(&mut input).and_then(|()| input.end()) {
             return rows.reject(place, describe(&error));
         }
         if !json.starts_with('{') {
-            return rows.reject(place, r#"a row must be a JSON object, such as {"text": "..."}"#);
+            return rows.reject(
+                place,
+                r#"a row must be a JSON object, such as {"text": "..."}"#,
+            );
         }
         let cell = |column| {
             let wanted = self.wanted.iter().find(|wanted| wanted.column == column);
-            wanted.map_or(Cell::Missing, |wanted| wanted.cell.map(|span| &self.store[span.clone()]))
+            wanted.map_or(Cell::Missing, |wanted| {
+                wanted.cell.map(|span| &self.store[span.clone()])
+            })
         };
         rows.push_json(place, cell, json);
     }
@@ -56,9 +73,17 @@ impl RowParser {
 /// A syntax error, without the line number, which counts from the row's start.
 pub(crate) fn describe(error: &serde_json::Error) -> String {
     let message = error.to_string();
-    match message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause) {
-        "recursion limit exceeded" => "the JSON is nested more than 127 deep, which is the limit".into(),
-        cause => format!("this is not valid JSON: {cause} at character {}", error.column()),
+    match message
+        .rsplit_once(" at line ")
+        .map_or(message.as_str(), |(cause, _)| cause)
+    {
+        "recursion limit exceeded" => {
+            "the JSON is nested more than 127 deep, which is the limit".into()
+        }
+        cause => format!(
+            "this is not valid JSON: {cause} at character {}",
+            error.column()
+        ),
     }
 }
 
@@ -125,24 +150,37 @@ impl<'de> Visitor<'de> for Node<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         if self.slot.is_some() {
-            return self.keep(Cell::Nested, Value::deserialize(SeqAccessDeserializer::new(items))?);
+            return self.keep(
+                Cell::Nested,
+                Value::deserialize(SeqAccessDeserializer::new(items))?,
+            );
         }
         // No wanted path leads through an array.
         self.parser.path.push('\0');
-        while items.next_element_seed(Node { parser: self.parser, slot: None })?.is_some() {}
+        while items
+            .next_element_seed(Node {
+                parser: self.parser,
+                slot: None,
+            })?
+            .is_some()
+        {}
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
         if self.slot.is_some() {
-            return self.keep(Cell::Nested, Value::deserialize(MapAccessDeserializer::new(fields))?);
+            return self.keep(
+                Cell::Nested,
+                Value::deserialize(MapAccessDeserializer::new(fields))?,
+            );
         }
         let (outer, parser) = (self.parser.path.len(), self.parser);
         while fields.next_key_seed(Key(&mut parser.path))?.is_some() {
             // A field spelled exactly so wins over one in another letter case.
             let slot = parser.wanted.iter().position(|wanted| {
                 wanted.path == parser.path
-                    || wanted.cell == Cell::Missing && wanted.path.eq_ignore_ascii_case(&parser.path)
+                    || wanted.cell == Cell::Missing
+                        && wanted.path.eq_ignore_ascii_case(&parser.path)
             });
             fields.next_value_seed(Node { parser, slot })?;
             parser.path.truncate(outer);

@@ -15,15 +15,23 @@ pub(crate) const NO_LABELS: &str = "this is read as plain text, which has no lab
 
 impl Reader for Lines {
     fn layout(&self) -> Layout {
-        Layout { label_advice: Some(NO_LABELS), ..Layout::fixed(&["text"]) }
+        Layout {
+            label_advice: Some(NO_LABELS),
+            ..Layout::fixed(&["text"])
+        }
     }
 
     fn spelling(&self) -> Spelling {
-        Spelling { format: Some(Format::Text), ..Spelling::default() }
+        Spelling {
+            format: Some(Format::Text),
+            ..Spelling::default()
+        }
     }
 
     fn next_block(&mut self, _: &Plan) -> Result<Option<Block>> {
-        next_lines(&mut self.0, |rows, place, line| rows.push(place, |_| Cell::Text(line)))
+        next_lines(&mut self.0, |rows, place, line| {
+            rows.push(place, |_| Cell::Text(line))
+        })
     }
 }
 
@@ -32,7 +40,9 @@ pub(crate) fn next_lines(
     chunks: &mut Chunks,
     mut add: impl FnMut(&mut Rows, Place, &str) + Send + 'static,
 ) -> Result<Option<Block>> {
-    let Some(chunk) = chunks.next(whole_lines)? else { return Ok(None) };
+    let Some(chunk) = chunks.next(whole_lines)? else {
+        return Ok(None);
+    };
     Ok(Some(Box::new(move |rows| {
         let mut rest = &chunk.bytes[..];
         for (number, line) in chunk.lines() {

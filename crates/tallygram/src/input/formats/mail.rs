@@ -29,8 +29,18 @@ impl Mail {
     pub fn new(entries: Vec<Entry>, first: Option<Stream>, monitor: &Monitor) -> Self {
         let has_labels = entries.iter().any(|entry| entry.label.is_some());
         let mut entries = entries.into_iter();
-        let current = first.map(|stream| (undecoded(stream), entries.next().and_then(|entry| entry.label)));
-        Self { entries, current, has_labels, monitor: monitor.clone() }
+        let current = first.map(|stream| {
+            (
+                undecoded(stream),
+                entries.next().and_then(|entry| entry.label),
+            )
+        });
+        Self {
+            entries,
+            current,
+            has_labels,
+            monitor: monitor.clone(),
+        }
     }
 
     fn next_message(&mut self) -> Result<Option<Message>> {
@@ -38,10 +48,19 @@ impl Mail {
             if let Some((chunks, label)) = &mut self.current
                 && let Some(raw) = chunks.next(first_message)?
             {
-                return Ok(Some(Message { file: chunks.name.clone(), label: label.clone(), raw }));
+                return Ok(Some(Message {
+                    file: chunks.name.clone(),
+                    label: label.clone(),
+                    raw,
+                }));
             }
-            let Some(entry) = self.entries.next() else { return Ok(None) };
-            self.current = Some((undecoded(Stream::open(&entry.path, &self.monitor)?), entry.label));
+            let Some(entry) = self.entries.next() else {
+                return Ok(None);
+            };
+            self.current = Some((
+                undecoded(Stream::open(&entry.path, &self.monitor)?),
+                entry.label,
+            ));
         }
     }
 }
@@ -54,21 +73,31 @@ fn undecoded(stream: Stream) -> Chunks {
 /// The length of the first message. Only a file that starts with an mbox separator holds several.
 fn first_message(bytes: &[u8], ended: bool) -> usize {
     let mut starts = memmem::find_iter(bytes, b"\nFrom ").map(|at| at + 1);
-    let next = bytes.starts_with(b"From ").then(|| starts.find(|&at| is_separator(&bytes[at..])));
-    next.flatten().unwrap_or(if ended { bytes.len() } else { 0 })
+    let next = bytes
+        .starts_with(b"From ")
+        .then(|| starts.find(|&at| is_separator(&bytes[at..])));
+    next.flatten()
+        .unwrap_or(if ended { bytes.len() } else { 0 })
 }
 
 /// Whether a line that starts with `From ` parts two messages, and is not a sentence in one: it
 /// holds a time or only an address, and a header field follows.
 fn is_separator(bytes: &[u8]) -> bool {
     let mut lines = bytes.splitn(3, |&byte| byte == b'\n');
-    let (Some(line), Some(next), Some(_)) = (lines.next(), lines.next(), lines.next()) else { return false };
-    let has_time = line.windows(4).any(|four| matches!(four, [b'0'..=b'9', b':', b'0'..=b'9', b'0'..=b'9']));
+    let (Some(line), Some(next), Some(_)) = (lines.next(), lines.next(), lines.next()) else {
+        return false;
+    };
+    let has_time = line
+        .windows(4)
+        .any(|four| matches!(four, [b'0'..=b'9', b':', b'0'..=b'9', b'0'..=b'9']));
     (has_time || !line[5..].trim_ascii().contains(&b' ')) && is_header_field(next)
 }
 
 fn is_header_field(line: &[u8]) -> bool {
-    let name = line.iter().take_while(|byte| byte.is_ascii_graphic() && **byte != b':').count();
+    let name = line
+        .iter()
+        .take_while(|byte| byte.is_ascii_graphic() && **byte != b':')
+        .count();
     name > 0 && line.get(name) == Some(&b':')
 }
 
@@ -105,11 +134,21 @@ impl Reader for Mail {
 impl Message {
     fn add(&self, parser: &MessageParser, rows: &mut Rows) {
         let place = Place::Line(self.raw.line);
-        let bytes =
-            self.raw.bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.raw.bytes).trim_ascii_start();
+        let bytes = self
+            .raw
+            .bytes
+            .strip_prefix("\u{FEFF}".as_bytes())
+            .unwrap_or(&self.raw.bytes)
+            .trim_ascii_start();
         let in_mbox = bytes.starts_with(b"From ");
-        let bytes =
-            if in_mbox { bytes.splitn(2, |&byte| byte == b'\n').nth(1).unwrap_or_default() } else { bytes };
+        let bytes = if in_mbox {
+            bytes
+                .splitn(2, |&byte| byte == b'\n')
+                .nth(1)
+                .unwrap_or_default()
+        } else {
+            bytes
+        };
         let Some(message) = parser.parse(bytes).filter(|_| is_header_field(bytes)) else {
             return rows.bad.push(Error::malformed(
                 &self.file,
@@ -118,13 +157,17 @@ impl Message {
             ));
         };
         let subject = message.subject().unwrap_or_default();
-        let sender = message.from().and_then(|from| from.first()?.address()).map(str::to_lowercase);
+        let sender = message
+            .from()
+            .and_then(|from| from.first()?.address())
+            .map(str::to_lowercase);
         let mut text = subject.to_owned();
         for part in (0..message.text_body_count()).filter_map(|index| message.body_text(index)) {
             for line in part.trim_end().lines() {
                 // mbox files protect a body line that starts with "From " by a ">" before it.
-                let is_protected =
-                    in_mbox && line.starts_with('>') && line.trim_start_matches('>').starts_with("From ");
+                let is_protected = in_mbox
+                    && line.starts_with('>')
+                    && line.trim_start_matches('>').starts_with("From ");
                 text.push('\n');
                 text.push_str(&line[usize::from(is_protected)..]);
             }
@@ -136,6 +179,8 @@ impl Message {
             Some(text.trim_start()),
             self.label.as_deref(),
         ];
-        rows.push(place, |column| cells[column].map_or(Cell::Missing, Cell::Text));
+        rows.push(place, |column| {
+            cells[column].map_or(Cell::Missing, Cell::Text)
+        });
     }
 }

@@ -20,9 +20,10 @@ pub(crate) struct Memory {
 impl Reader for Memory {
     fn layout(&self) -> Layout {
         match self.records.first() {
-            Some((_, Cell::Missing)) => {
-                Layout { label_advice: Some("these texts have no labels"), ..Layout::fixed(&["text"]) }
-            }
+            Some((_, Cell::Missing)) => Layout {
+                label_advice: Some("these texts have no labels"),
+                ..Layout::fixed(&["text"])
+            },
             _ => Layout::fixed(&["text", "label", "weight"]),
         }
     }
@@ -33,7 +34,11 @@ impl Reader for Memory {
             bytes += self.records[self.next].0.len() + 16;
             self.next += 1;
         }
-        let (records, weights, range) = (Arc::clone(&self.records), self.weights.clone(), first..self.next);
+        let (records, weights, range) = (
+            Arc::clone(&self.records),
+            self.weights.clone(),
+            first..self.next,
+        );
         Ok((!range.is_empty()).then(|| -> Block {
             Box::new(move |rows| {
                 for index in range {

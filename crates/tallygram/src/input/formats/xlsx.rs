@@ -53,18 +53,29 @@ impl Xlsx {
         let name = stream.name.clone();
         let mut file = stream.into_file()?;
         check_size(&name, &mut file)?;
-        let mut workbook = Workbook::new(BufReader::new(file)).map_err(|cause| unreadable(&name, cause))?;
+        let mut workbook =
+            Workbook::new(BufReader::new(file)).map_err(|cause| unreadable(&name, cause))?;
         let sheet = choose_sheet(&name, &mut workbook, options.sheet.as_deref(), monitor)?;
         let (sender, batches) = sync_channel(2);
         let file_name = name.clone();
         let produce = move || {
             let outcome = send_rows(&mut workbook, &sheet, &sender);
-            let _ = sender.send(outcome.map(|()| Vec::new()).map_err(|cause| unreadable(&file_name, cause)));
+            let _ = sender.send(
+                outcome
+                    .map(|()| Vec::new())
+                    .map_err(|cause| unreadable(&file_name, cause)),
+            );
         };
-        std::thread::Builder::new().spawn(produce).map_err(|cause| Error::read(&name, cause))?;
+        std::thread::Builder::new()
+            .spawn(produce)
+            .map_err(|cause| Error::read(&name, cause))?;
 
-        let mut reader =
-            Self { name, layout: Layout::default(), first_rows: Vec::new(), batches: Some(batches) };
+        let mut reader = Self {
+            name,
+            layout: Layout::default(),
+            first_rows: Vec::new(),
+            batches: Some(batches),
+        };
         let mut bytes = 0;
         while reader.first_rows.len() < SAMPLE_ROWS && bytes < 64 * CHUNK_BYTES {
             let Some(rows) = reader.receive()? else { break };
@@ -72,8 +83,12 @@ impl Xlsx {
             reader.first_rows.extend(rows);
         }
         let sample = &reader.first_rows[..reader.first_rows.len().min(SAMPLE_ROWS)];
-        let width =
-            sample.iter().flat_map(|(_, cells)| cells).map(|(column, _)| column + 1).max().unwrap_or(0);
+        let width = sample
+            .iter()
+            .flat_map(|(_, cells)| cells)
+            .map(|(column, _)| column + 1)
+            .max()
+            .unwrap_or(0);
         let dense = |(_, cells): &Row| {
             let mut row = vec![String::new(); width];
             for (column, cell) in cells {
@@ -81,20 +96,33 @@ impl Xlsx {
             }
             row
         };
-        let grid: Vec<_> = sample.iter().take((1 << 20) / width.max(1)).map(dense).collect();
+        let grid: Vec<_> = sample
+            .iter()
+            .take((1 << 20) / width.max(1))
+            .map(dense)
+            .collect();
         let heading = header::find(&reader.name, &grid, known, options.header, monitor)?;
         reader.first_rows.drain(..heading.rows);
         reader.layout = heading.layout;
         // A remark may stand beside the table further down than the sample reaches.
-        let spare =
-            std::iter::repeat_n(Column { name: None, samples: Vec::new() }, if width > 0 { 26 } else { 0 });
+        let spare = std::iter::repeat_n(
+            Column {
+                name: None,
+                samples: Vec::new(),
+            },
+            if width > 0 { 26 } else { 0 },
+        );
         reader.layout.columns.extend(spare);
         Ok(reader)
     }
 
     fn receive(&mut self) -> Result<Option<Vec<Row>>> {
-        let Some(batches) = &self.batches else { return Ok(None) };
-        let rows = batches.recv().map_err(|_| unreadable(&self.name, "its data is inconsistent"))??;
+        let Some(batches) = &self.batches else {
+            return Ok(None);
+        };
+        let rows = batches
+            .recv()
+            .map_err(|_| unreadable(&self.name, "its data is inconsistent"))??;
         if rows.is_empty() {
             self.batches = None;
         }
@@ -116,7 +144,11 @@ impl Reader for Xlsx {
         let Some(batch) = batch else { return Ok(None) };
         Ok(Some(Box::new(move |rows| {
             for (number, cells) in &batch {
-                if rows.plan.whole && cells.iter().any(|(column, _)| *column >= rows.plan.names.len()) {
+                if rows.plan.whole
+                    && cells
+                        .iter()
+                        .any(|(column, _)| *column >= rows.plan.names.len())
+                {
                     rows.reject(
                         Place::Row(*number),
                         "a cell lies far to the right of the table; give its column a name",
@@ -138,11 +170,17 @@ fn check_size(name: &str, file: &mut File) -> Result<()> {
         zip::ZipArchive::new(BufReader::new(&*file)).map_err(|cause| unreadable(name, cause))?;
     let mut unpacked = 0u64;
     for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(|cause| unreadable(name, cause))?;
+        let part = archive
+            .by_index(index)
+            .map_err(|cause| unreadable(name, cause))?;
         let declared = part.size();
-        let room = if declared > UNPACKED_LIMIT - unpacked { 0 } else { UNPACKED_LIMIT - unpacked + 1 };
-        let found =
-            io::copy(&mut part.take(room), &mut io::sink()).map_err(|cause| unreadable(name, cause))?;
+        let room = if declared > UNPACKED_LIMIT - unpacked {
+            0
+        } else {
+            UNPACKED_LIMIT - unpacked + 1
+        };
+        let found = io::copy(&mut part.take(room), &mut io::sink())
+            .map_err(|cause| unreadable(name, cause))?;
         unpacked = unpacked.saturating_add(declared.max(found));
         if unpacked > UNPACKED_LIMIT {
             let problem = format!(
@@ -163,11 +201,20 @@ fn choose_sheet(
 ) -> Result<String> {
     let sheets = workbook.sheets_metadata().to_vec();
     if let Some(wanted) = wanted {
-        let numbered = wanted.parse::<usize>().ok().and_then(|number| sheets.get(number.checked_sub(1)?));
-        let found = sheets.iter().find(|sheet| plain(&sheet.name) == plain(wanted)).or(numbered);
+        let numbered = wanted
+            .parse::<usize>()
+            .ok()
+            .and_then(|number| sheets.get(number.checked_sub(1)?));
+        let found = sheets
+            .iter()
+            .find(|sheet| plain(&sheet.name) == plain(wanted))
+            .or(numbered);
         return found.map(|sheet| sheet.name.clone()).ok_or_else(|| {
             let names = some_of(sheets.iter().map(|sheet| excerpt(&sheet.name)), 30);
-            Error::unusable(name, format!("there is no sheet {wanted:?}; the sheets are {names}"))
+            Error::unusable(
+                name,
+                format!("there is no sheet {wanted:?}; the sheets are {names}"),
+            )
         });
     }
     let mut has_cells = |sheet: &str| -> Result<bool, calamine::XlsxError> {
@@ -189,7 +236,10 @@ fn choose_sheet(
         }
     }
     let [first, others @ ..] = &filled[..] else {
-        return Err(Error::unusable(name, "every visible sheet of this workbook is empty"));
+        return Err(Error::unusable(
+            name,
+            "every visible sheet of this workbook is empty",
+        ));
     };
     if !others.is_empty() {
         let others = some_of(others.iter().map(|sheet| excerpt(sheet)), 10);
@@ -209,14 +259,21 @@ fn send_rows(
     let mut cells = workbook.worksheet_cells_reader(sheet)?;
     let (mut batch, mut bytes) = (Vec::<Row>::new(), 0);
     while let Some(cell) = cells.next_cell()? {
-        let (number, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
+        let (number, column) = (
+            u64::from(cell.get_position().0) + 1,
+            cell.get_position().1 as usize,
+        );
         let value = convert(cell.get_value());
         if value == Cell::Missing {
             continue;
         } else if column >= COLUMN_LIMIT
-            || batch.last().is_some_and(|(last, cells)| *last == number && cells.len() == COLUMN_LIMIT)
+            || batch
+                .last()
+                .is_some_and(|(last, cells)| *last == number && cells.len() == COLUMN_LIMIT)
         {
-            return Err(calamine::XlsxError::Unexpected("a row has more cells than Excel allows"));
+            return Err(calamine::XlsxError::Unexpected(
+                "a row has more cells than Excel allows",
+            ));
         }
         match batch.last_mut() {
             Some((last, cells)) if *last == number => cells.push((column, value)),
@@ -239,11 +296,20 @@ fn send_rows(
 }
 
 fn size((_, cells): &Row) -> usize {
-    cells.iter().map(|(_, cell)| 32 + cell.content().map_or(0, String::len)).sum()
+    cells
+        .iter()
+        .map(|(_, cell)| 32 + cell.content().map_or(0, String::len))
+        .sum()
 }
 
 fn convert(value: &DataRef<'_>) -> Cell<String> {
-    let text = |text: &str| if text.trim().is_empty() { Cell::Missing } else { Cell::Text(text.to_owned()) };
+    let text = |text: &str| {
+        if text.trim().is_empty() {
+            Cell::Missing
+        } else {
+            Cell::Text(text.to_owned())
+        }
+    };
     match value {
         DataRef::Empty => Cell::Missing,
         DataRef::SharedString(shared) => text(shared),

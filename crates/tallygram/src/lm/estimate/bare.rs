@@ -16,9 +16,19 @@ pub(crate) struct BareModel {
 
 impl BareModel {
     pub fn estimate(sorted: SortedGrams, smoothing: Smoothing, alpha: f64) -> Result<Self> {
-        let (recipe, boundaries) =
-            (Recipe { smoothing, alpha, prune: &[], only_real_words: true }, sorted.boundaries);
-        Ok(Self { built: estimate(sorted, recipe, &Budget::unlimited(), &Monitor::default())?, boundaries })
+        let (recipe, boundaries) = (
+            Recipe {
+                smoothing,
+                alpha,
+                prune: &[],
+                only_real_words: true,
+            },
+            sorted.boundaries,
+        );
+        Ok(Self {
+            built: estimate(sorted, recipe, &Budget::unlimited(), &Monitor::default())?,
+            boundaries,
+        })
     }
 
     /// As [`Batch::score`].

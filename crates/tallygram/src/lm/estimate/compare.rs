@@ -38,20 +38,32 @@ pub fn compare(
     smoothings: &[Smoothing],
     options: &TrainOptions,
 ) -> Result<Vec<Comparison>> {
-    let variant = |order, smoothing| TrainOptions { order, smoothing, ..options.clone() };
+    let variant = |order, smoothing| TrainOptions {
+        order,
+        smoothing,
+        ..options.clone()
+    };
     orders.iter().try_for_each(|&order| {
-        smoothings.iter().try_for_each(|&smoothing| variant(order, smoothing).check())
+        smoothings
+            .iter()
+            .try_for_each(|&smoothing| variant(order, smoothing).check())
     })?;
     let (budget, quiet) = (options.budget(), Monitor::default());
     let corpus = options.read(train, &budget)?;
     let texts = valid.texts_in(Some(&corpus.columns))?;
     if texts.iter().all(|text| text.trim().is_empty()) {
-        return Err(Error::Data(format!("{}: there is no text to evaluate on", valid.name())));
+        return Err(Error::Data(format!(
+            "{}: there is no text to evaluate on",
+            valid.name()
+        )));
     }
 
     let monitor = train.monitor();
     monitor.stage("comparing", Some((orders.len() * smoothings.len()) as u64));
-    let scoring = ScoreOptions { keep_blank_lines: options.keep_blank_lines, ..ScoreOptions::default() };
+    let scoring = ScoreOptions {
+        keep_blank_lines: options.keep_blank_lines,
+        ..ScoreOptions::default()
+    };
     if smoothings.contains(&Smoothing::Stupid) {
         monitor.warn(NOT_PROBABILITIES);
     }
@@ -70,9 +82,13 @@ pub fn compare(
                 &quiet,
             )?;
             let mut total = Score::default();
-            model.scorer(scoring).score_all(&texts, false).into_iter().for_each(|score| total += score);
-            let covered =
-                *covered.get_or_insert_with(|| covered_tokens(&model, &texts, &corpus.counts, scoring));
+            model
+                .scorer(scoring)
+                .score_all(&texts, false)
+                .into_iter()
+                .for_each(|score| total += score);
+            let covered = *covered
+                .get_or_insert_with(|| covered_tokens(&model, &texts, &corpus.counts, scoring));
             comparisons.push(Comparison {
                 order,
                 smoothing,
@@ -87,10 +103,17 @@ pub fn compare(
     Ok(comparisons)
 }
 
-fn covered_tokens(model: &LanguageModel, texts: &[String], counts: &[u64], options: ScoreOptions) -> usize {
+fn covered_tokens(
+    model: &LanguageModel,
+    texts: &[String],
+    counts: &[u64],
+    options: ScoreOptions,
+) -> usize {
     let (tables, boundaries) = (model.tables(), model.boundaries());
     let (mut sentences, mut numbers) = (Sentences::default(), Vec::new());
-    texts.iter().for_each(|text| sentences.add(text, model.tokenizer(), options.keep_blank_lines));
+    texts
+        .iter()
+        .for_each(|text| sentences.add(text, model.tokenizer(), options.keep_blank_lines));
     model.lexicon().find_all(&sentences.tokens, &mut numbers);
     let covered = sentences.split(&numbers).map(|sentence| {
         let words: Vec<u32> = boundaries
@@ -101,9 +124,13 @@ fn covered_tokens(model: &LanguageModel, texts: &[String], counts: &[u64], optio
             .collect();
         let is_seen = |&last: &usize| {
             counts[words[last] as usize] > 0
-                && tables.locate(&words[(last + 1).saturating_sub(tables.order())..=last]).is_some()
+                && tables
+                    .locate(&words[(last + 1).saturating_sub(tables.order())..=last])
+                    .is_some()
         };
-        (usize::from(boundaries)..words.len()).filter(is_seen).count()
+        (usize::from(boundaries)..words.len())
+            .filter(is_seen)
+            .count()
     });
     covered.sum()
 }

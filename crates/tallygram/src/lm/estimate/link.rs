@@ -39,9 +39,14 @@ pub(crate) fn link_all(
     let window = (budget.bytes() / 2 / size_of::<ContextRecord>()).max(LEAST_WINDOW);
     for (index, (nodes, contexts)) in nodes.iter_mut().zip(contexts).enumerate() {
         if index == 0 {
-            check_count(nodes.iter().filter(|node| is_context(node.word())).count(), &contexts)?;
+            check_count(
+                nodes.iter().filter(|node| is_context(node.word())).count(),
+                &contexts,
+            )?;
             let unigrams = nodes.iter_mut().filter(|node| is_context(node.word()));
-            unigrams.enumerate().for_each(|(context, node)| attach(node, &contexts, context));
+            unigrams
+                .enumerate()
+                .for_each(|(context, node)| attach(node, &contexts, context));
         } else {
             link(nodes, &contexts, words, window)?;
         }
@@ -51,16 +56,22 @@ pub(crate) fn link_all(
 
 /// The counts of a text always pass; those that a caller supplies may not.
 fn check_count(ngrams: usize, contexts: &[ContextRecord]) -> Result<()> {
-    let problem =
-        "the counts are not those of whole sentences: some n-gram leads nowhere or comes from nowhere";
-    if ngrams + 1 == contexts.len() { Ok(()) } else { Err(Error::Data(problem.into())) }
+    let problem = "the counts are not those of whole sentences: some n-gram leads nowhere or comes from nowhere";
+    if ngrams + 1 == contexts.len() {
+        Ok(())
+    } else {
+        Err(Error::Data(problem.into()))
+    }
 }
 
 #[inline(always)]
 fn attach(node: &mut Node, contexts: &[ContextRecord], context: usize) {
     let (record, next) = (contexts[context], contexts[context + 1]);
     node.log10_backoff = record.log10_backoff;
-    node.set_block(Block { start: record.block_start, capacity: next.block_start - record.block_start });
+    node.set_block(Block {
+        start: record.block_start,
+        capacity: next.block_start - record.block_start,
+    });
 }
 
 fn link(nodes: &mut [Node], contexts: &[ContextRecord], words: usize, window: usize) -> Result<()> {
@@ -85,20 +96,28 @@ fn link(nodes: &mut [Node], contexts: &[ContextRecord], words: usize, window: us
     }
     check_count(next as usize, contexts)?;
     for first in (0..next as usize).step_by(window) {
-        nodes.par_chunks_mut(share).zip(cursors.clone()).for_each(|(nodes, mut cursors)| {
-            let mut found = [(0, 0); 256];
-            for nodes in nodes.chunks_mut(found.len()) {
-                let mut len = 0;
-                for (slot, node) in nodes.iter().enumerate() {
-                    let (is_context, cursor) = (word_of(node) != END as usize, &mut cursors[word_of(node)]);
-                    prefetch(contexts, *cursor as usize);
-                    found[len] = (slot, *cursor as usize);
-                    len += usize::from(is_context & ((*cursor as usize).wrapping_sub(first) < window));
-                    *cursor += u32::from(is_context);
+        nodes
+            .par_chunks_mut(share)
+            .zip(cursors.clone())
+            .for_each(|(nodes, mut cursors)| {
+                let mut found = [(0, 0); 256];
+                for nodes in nodes.chunks_mut(found.len()) {
+                    let mut len = 0;
+                    for (slot, node) in nodes.iter().enumerate() {
+                        let (is_context, cursor) =
+                            (word_of(node) != END as usize, &mut cursors[word_of(node)]);
+                        prefetch(contexts, *cursor as usize);
+                        found[len] = (slot, *cursor as usize);
+                        len += usize::from(
+                            is_context & ((*cursor as usize).wrapping_sub(first) < window),
+                        );
+                        *cursor += u32::from(is_context);
+                    }
+                    found[..len]
+                        .iter()
+                        .for_each(|&(slot, context)| attach(&mut nodes[slot], contexts, context));
                 }
-                found[..len].iter().for_each(|&(slot, context)| attach(&mut nodes[slot], contexts, context));
-            }
-        });
+            });
     }
     Ok(())
 }

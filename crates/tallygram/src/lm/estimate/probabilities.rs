@@ -35,24 +35,49 @@ pub(crate) fn estimate(
     monitor: &Monitor,
 ) -> Result<Built> {
     let order = sorted.order;
-    let cutoff = |index: usize| recipe.prune.get(index).or(recipe.prune.last()).copied().unwrap_or(0);
+    let cutoff = |index: usize| {
+        recipe
+            .prune
+            .get(index)
+            .or(recipe.prune.last())
+            .copied()
+            .unwrap_or(0)
+    };
     let cutoffs: Vec<u64> = (0..order).map(cutoff).collect();
     let counting = match recipe.smoothing {
         Smoothing::KneserNey if cutoffs[order - 1] > 0 => Counting::Both,
         Smoothing::KneserNey => Counting::Adjusted,
         _ => Counting::Raw,
     };
-    monitor.stage("estimating", Some(2 * sorted.partitions().map(|grams| grams.len() as u64).sum::<u64>()));
+    monitor.stage(
+        "estimating",
+        Some(
+            2 * sorted
+                .partitions()
+                .map(|grams| grams.len() as u64)
+                .sum::<u64>(),
+        ),
+    );
     let survey = survey(&sorted, counting, &cutoffs, budget, monitor)?;
     let words = match cutoffs[0] {
         0 => sorted.counts.len(),
-        cutoff => MARKERS.len() + sorted.counts[MARKERS.len()..].partition_point(|&count| count > cutoff),
+        cutoff => {
+            MARKERS.len() + sorted.counts[MARKERS.len()..].partition_point(|&count| count > cutoff)
+        }
     };
     let (rules, unigrams) = unigrams(&sorted, &survey, words, recipe, monitor);
 
     let mut output = Output::new(&survey.censuses, order, &unigrams[..words], budget)?;
-    let jobs = sorted.partitions().zip(output.by_partition(&survey.censuses));
-    let start = || (Ladder::new(&sorted, counting, budget), Spool::new(budget), Spool::new(budget));
+    let jobs = sorted
+        .partitions()
+        .zip(output.by_partition(&survey.censuses));
+    let start = || {
+        (
+            Ladder::new(&sorted, counting, budget),
+            Spool::new(budget),
+            Spool::new(budget),
+        )
+    };
     let (outcomes, _) = parallel::map(jobs, start, |(ladder, shorter, own), (grams, mut part)| {
         for (rung, (first_slot, contexts)) in ladder.build(grams)?.zip(part.contexts) {
             let filler = Filler {
@@ -75,15 +100,41 @@ pub(crate) fn estimate(
         Ok(())
     });
     outcomes.into_iter().collect::<Result<()>>()?;
-    let SortedGrams { mut counts, boundaries, .. } = { sorted };
+    let SortedGrams {
+        mut counts,
+        boundaries,
+        ..
+    } = { sorted };
 
     // From here on these say how often each word is a context.
     counts[BEGIN as usize] = std::mem::take(&mut counts[END as usize]) * u64::from(boundaries);
-    let Output { mut nodes, leaves, contexts } = output;
-    link::link_all(&mut nodes, contexts, |word| counts[word as usize] > cutoffs[0], budget)?;
-    let kept = |rung: usize| survey.censuses.iter().map(|partition| partition[rung].ngrams).sum();
-    let ngrams = [words as u64].into_iter().chain((0..order - 1).map(kept)).collect();
-    Ok(Built { nodes, leaves: (order > 1).then_some(leaves), ngrams })
+    let Output {
+        mut nodes,
+        leaves,
+        contexts,
+    } = output;
+    link::link_all(
+        &mut nodes,
+        contexts,
+        |word| counts[word as usize] > cutoffs[0],
+        budget,
+    )?;
+    let kept = |rung: usize| {
+        survey
+            .censuses
+            .iter()
+            .map(|partition| partition[rung].ngrams)
+            .sum()
+    };
+    let ngrams = [words as u64]
+        .into_iter()
+        .chain((0..order - 1).map(kept))
+        .collect();
+    Ok(Built {
+        nodes,
+        leaves: (order > 1).then_some(leaves),
+        ngrams,
+    })
 }
 
 /// Each order's rule, and the probability of each word, of which the first `words` are kept.
@@ -101,7 +152,13 @@ fn unigrams(
         _ => word < words,
     };
     let predicted = (0..words).filter(|&word| is_predicted(word)).count();
-    let mut rules = Rule::for_orders(recipe.smoothing, recipe.alpha, &survey.counts, predicted, monitor);
+    let mut rules = Rule::for_orders(
+        recipe.smoothing,
+        recipe.alpha,
+        &survey.counts,
+        predicted,
+        monitor,
+    );
     if recipe.smoothing == Smoothing::AddK && sorted.order > 1 {
         rules[0] = Rule::Pass;
     }
@@ -111,8 +168,14 @@ fn unigrams(
         _ => 1.0 / predicted as f64,
     };
     let all = 0..survey.unigrams.len();
-    let mut probabilities: Vec<f64> = all.map(|word| if is_predicted(word) { floor } else { 0.0 }).collect();
-    let counts = survey.unigrams.iter().enumerate().map(|(word, &count)| (count, count > 0 && word < words));
+    let mut probabilities: Vec<f64> = all
+        .map(|word| if is_predicted(word) { floor } else { 0.0 })
+        .collect();
+    let counts = survey
+        .unigrams
+        .iter()
+        .enumerate()
+        .map(|(word, &count)| (count, count > 0 && word < words));
     rules[0].weigh(counts, &mut probabilities);
     probabilities[BEGIN as usize] = 1.0;
     (rules, probabilities)
@@ -135,17 +198,36 @@ struct Part<'a> {
 }
 
 impl Output {
-    fn new(censuses: &[Vec<Census>], order: usize, unigrams: &[f64], budget: &Budget) -> Result<Self> {
+    fn new(
+        censuses: &[Vec<Census>],
+        order: usize,
+        unigrams: &[f64],
+        budget: &Budget,
+    ) -> Result<Self> {
         let mut first = budget.buffer(unigrams.len())?;
         (0..)
             .zip(unigrams)
             .zip(&mut *first)
-            .for_each(|((word, &probability), node)| *node = Node::new(word, probability as f32, 0.0));
+            .for_each(|((word, &probability), node)| {
+                *node = Node::new(word, probability as f32, 0.0)
+            });
         take_logarithms(&mut first, Node::probability_mut);
-        let mut output = Self { nodes: vec![first], leaves: Buffer::zeroed(0)?, contexts: Vec::new() };
+        let mut output = Self {
+            nodes: vec![first],
+            leaves: Buffer::zeroed(0)?,
+            contexts: Vec::new(),
+        };
         for rung in 0..order - 1 {
-            let slots = checked_slots(censuses.iter().map(|partition| partition[rung].slots as u64).sum())?;
-            let count: usize = censuses.iter().map(|partition| partition[rung].contexts).sum();
+            let slots = checked_slots(
+                censuses
+                    .iter()
+                    .map(|partition| partition[rung].slots as u64)
+                    .sum(),
+            )?;
+            let count: usize = censuses
+                .iter()
+                .map(|partition| partition[rung].contexts)
+                .sum();
             // One more record closes the last block.
             let mut contexts = budget.buffer::<ContextRecord>(count + 1)?;
             contexts[count].block_start = slots as u32;
@@ -164,18 +246,30 @@ impl Output {
         let of = |rung: usize| censuses.iter().map(move |partition| partition[rung]);
         for (rung, nodes) in self.nodes[1..].iter_mut().enumerate() {
             let pieces = split_by_lengths(nodes, of(rung).map(|census| census.slots));
-            parts.iter_mut().zip(pieces).for_each(|(part, piece)| part.nodes.push(piece));
+            parts
+                .iter_mut()
+                .zip(pieces)
+                .for_each(|(part, piece)| part.nodes.push(piece));
         }
         let pieces = split_by_lengths(
             &mut self.leaves,
-            censuses.iter().map(|partition| partition[partition.len() - 1].slots),
+            censuses
+                .iter()
+                .map(|partition| partition[partition.len() - 1].slots),
         );
-        parts.iter_mut().zip(pieces).for_each(|(part, piece)| part.leaves = piece);
+        parts
+            .iter_mut()
+            .zip(pieces)
+            .for_each(|(part, piece)| part.leaves = piece);
         for (rung, contexts) in self.contexts.iter_mut().enumerate() {
-            let firsts =
-                of(rung).scan(0, |next, census| Some(std::mem::replace(next, *next + census.slots as u32)));
+            let firsts = of(rung).scan(0, |next, census| {
+                Some(std::mem::replace(next, *next + census.slots as u32))
+            });
             let pieces = split_by_lengths(contexts, of(rung).map(|census| census.contexts));
-            parts.iter_mut().zip(firsts.zip(pieces)).for_each(|(part, piece)| part.contexts.push(piece));
+            parts
+                .iter_mut()
+                .zip(firsts.zip(pieces))
+                .for_each(|(part, piece)| part.contexts.push(piece));
         }
         parts
     }
@@ -199,17 +293,22 @@ impl Filler<'_> {
         let (rung, [context_cutoff, cutoff]) = (self.rung, self.cutoffs);
         // Gathering these first lets their cache misses overlap.
         match rung.links {
-            [] => {
-                own.iter_mut().zip(rung.grams).for_each(|(own, gram)| *own = self.below[gram.word as usize])
-            }
-            links => own.iter_mut().zip(links).for_each(|(own, &link)| *own = self.below[link as usize]),
+            [] => own
+                .iter_mut()
+                .zip(rung.grams)
+                .for_each(|(own, gram)| *own = self.below[gram.word as usize]),
+            links => own
+                .iter_mut()
+                .zip(links)
+                .for_each(|(own, &link)| *own = self.below[link as usize]),
         }
         let (mut records, mut next, mut start) = (contexts.iter_mut(), 0, 0);
         for group in rung.grams.chunk_by(|_, gram| gram.shared >= rung.context()) {
             let span = next..next + group.len();
             next = span.end;
             let occurrences = span.clone().map(|index| u64::from(rung.occurrences(index)));
-            if group[0].depth < rung.context() || occurrences.clone().sum::<u64>() <= context_cutoff {
+            if group[0].depth < rung.context() || occurrences.clone().sum::<u64>() <= context_cutoff
+            {
                 continue;
             }
             let counts = group.iter().zip(occurrences).map(|(&gram, occurrences)| {
@@ -217,20 +316,25 @@ impl Filler<'_> {
                 (count, (count > 0) & (occurrences > cutoff))
             });
             let passes = self.only_from_start && group[0].depth > rung.context();
-            let backoff =
-                (if passes { &Rule::Pass } else { self.rule }).weigh(counts.clone(), &mut own[span.clone()]);
+            let backoff = (if passes { &Rule::Pass } else { self.rule })
+                .weigh(counts.clone(), &mut own[span.clone()]);
             let block = Block {
                 start,
                 capacity: capacity_for(counts.clone().map(|(_, kept)| u32::from(kept)).sum()),
             };
-            for ((gram, &probability), _) in
-                group.iter().zip(&own[span]).zip(counts).filter(|(_, word)| word.1)
+            for ((gram, &probability), _) in group
+                .iter()
+                .zip(&own[span])
+                .zip(counts)
+                .filter(|(_, word)| word.1)
             {
                 block.insert(slots, Node::new(gram.word, probability as f32, 0.0));
             }
             if let Some(record) = records.next() {
-                *record =
-                    ContextRecord { block_start: self.first_slot + start, log10_backoff: backoff as f32 };
+                *record = ContextRecord {
+                    block_start: self.first_slot + start,
+                    log10_backoff: backoff as f32,
+                };
             }
             start += block.capacity;
         }
@@ -243,8 +347,14 @@ impl Filler<'_> {
 fn take_logarithms<T>(items: &mut [T], field: impl Fn(&mut T) -> &mut f32) {
     let mut values = [0.0; 512];
     for items in items.chunks_mut(values.len()) {
-        values.iter_mut().zip(&mut *items).for_each(|(value, item)| *value = *field(item));
+        values
+            .iter_mut()
+            .zip(&mut *items)
+            .for_each(|(value, item)| *value = *field(item));
         log10_in_place(&mut values[..items.len()]);
-        values.iter().zip(items).for_each(|(value, item)| *field(item) = *value);
+        values
+            .iter()
+            .zip(items)
+            .for_each(|(value, item)| *field(item) = *value);
     }
 }

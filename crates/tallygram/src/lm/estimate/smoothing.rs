@@ -38,30 +38,40 @@ impl Rule {
         words: usize,
         monitor: &Monitor,
     ) -> Vec<Self> {
-        let interpolated =
-            |subtracted, per_word, constant| Self::Interpolated { subtracted, per_word, constant };
+        let interpolated = |subtracted, per_word, constant| Self::Interpolated {
+            subtracted,
+            per_word,
+            constant,
+        };
         let discounted = |subtracted| interpolated(subtracted, 0.0, 0.0);
         // An order's rule, or else its fallback.
         let estimate = |t: &CountsOfCounts| match smoothing {
-            Smoothing::KneserNey => {
-                discounts::kneser_ney(t).map(discounted).ok_or(discounted(KNESER_NEY_FALLBACK))
-            }
-            Smoothing::Absolute => {
-                discounts::absolute(t).map(discounted).ok_or(discounted(ABSOLUTE_FALLBACK))
-            }
-            Smoothing::Katz => {
-                discounts::good_turing(t).map(|subtracted| Self::Katz { subtracted, words }).ok_or({
+            Smoothing::KneserNey => discounts::kneser_ney(t)
+                .map(discounted)
+                .ok_or(discounted(KNESER_NEY_FALLBACK)),
+            Smoothing::Absolute => discounts::absolute(t)
+                .map(discounted)
+                .ok_or(discounted(ABSOLUTE_FALLBACK)),
+            Smoothing::Katz => discounts::good_turing(t)
+                .map(|subtracted| Self::Katz { subtracted, words })
+                .ok_or({
                     let fallback = discounts::absolute(t).unwrap_or(ABSOLUTE_FALLBACK);
-                    Self::Katz { subtracted: std::array::from_fn(|count| fallback[count.min(1)]), words }
-                })
-            }
+                    Self::Katz {
+                        subtracted: std::array::from_fn(|count| fallback[count.min(1)]),
+                        words,
+                    }
+                }),
             Smoothing::Mle => Ok(discounted([0.0; 4])),
             Smoothing::AddK => Ok(interpolated([0.0; 4], 0.0, alpha * words as f64)),
             Smoothing::WittenBell => Ok(interpolated([0.0; 4], 1.0, 0.0)),
             Smoothing::Stupid => Ok(Self::Stupid),
         };
-        let failed = (1..).zip(orders).filter(|(_, t)| t[1..] != [0; 7] && estimate(t).is_err());
-        let failed: Vec<_> = failed.map(|(order, _): (usize, _)| order.to_string()).collect();
+        let failed = (1..)
+            .zip(orders)
+            .filter(|(_, t)| t[1..] != [0; 7] && estimate(t).is_err());
+        let failed: Vec<_> = failed
+            .map(|(order, _): (usize, _)| order.to_string())
+            .collect();
         if !failed.is_empty() {
             let fallback = match smoothing {
                 Smoothing::KneserNey => "the fallback discounts 0.5, 1 and 1.5",
@@ -74,21 +84,36 @@ impl Rule {
                 failed.join(", ")
             ));
         }
-        orders.iter().map(|t| estimate(t).unwrap_or_else(|fallback| fallback)).collect()
+        orders
+            .iter()
+            .map(|t| estimate(t).unwrap_or_else(|fallback| fallback))
+            .collect()
     }
 
     /// Weighs one context, and returns its backoff. `counts` are its words', each with whether it
     /// survives pruning; what the others had goes to the backoff. `probabilities` are those after
     /// the shorter context, and become those after this one.
     #[inline(always)]
-    pub fn weigh(&self, counts: impl Iterator<Item = (u64, bool)> + Clone, probabilities: &mut [f64]) -> f64 {
+    pub fn weigh(
+        &self,
+        counts: impl Iterator<Item = (u64, bool)> + Clone,
+        probabilities: &mut [f64],
+    ) -> f64 {
         let total = counts.clone().map(|(count, _)| count).sum::<u64>() as f64;
         match *self {
             _ if total == 0.0 => 1.0,
             Self::Pass => 1.0,
-            Self::Interpolated { ref subtracted, per_word, constant } => {
+            Self::Interpolated {
+                ref subtracted,
+                per_word,
+                constant,
+            } => {
                 let own = |(count, kept): (u64, bool)| {
-                    if kept { count as f64 - subtracted[count.min(3) as usize] } else { 0.0 }
+                    if kept {
+                        count as f64 - subtracted[count.min(3) as usize]
+                    } else {
+                        0.0
+                    }
                 };
                 let (mut given, mut extra) = (0.0, constant);
                 for word in counts.clone() {
@@ -102,15 +127,26 @@ impl Rule {
                 }
                 backoff
             }
-            Self::Katz { ref subtracted, words } => {
-                let own = |count: u64| count as f64 - subtracted[count.min(KATZ_LIMIT as u64 + 1) as usize];
+            Self::Katz {
+                ref subtracted,
+                words,
+            } => {
+                let own = |count: u64| {
+                    count as f64 - subtracted[count.min(KATZ_LIMIT as u64 + 1) as usize]
+                };
                 let (mut given, mut covered, mut seen) = (0.0, 0.0, 0);
-                for (shorter, (count, _)) in
-                    probabilities.iter().zip(counts.clone()).filter(|(_, word)| word.1)
+                for (shorter, (count, _)) in probabilities
+                    .iter()
+                    .zip(counts.clone())
+                    .filter(|(_, word)| word.1)
                 {
                     (given, covered, seen) = (given + own(count), covered + shorter, seen + 1);
                 }
-                let total = if seen == words { given } else { total + f64::from(given == total) };
+                let total = if seen == words {
+                    given
+                } else {
+                    total + f64::from(given == total)
+                };
                 let backoff = (1.0 - given / total) / (1.0 - covered).max(f64::EPSILON);
                 back_off(
                     counts,
@@ -119,7 +155,12 @@ impl Rule {
                     if seen == words { 1.0 } else { backoff },
                 )
             }
-            Self::Stupid => back_off(counts, probabilities, |count| count as f64 / total, STUPID_BACKOFF),
+            Self::Stupid => back_off(
+                counts,
+                probabilities,
+                |count| count as f64 / total,
+                STUPID_BACKOFF,
+            ),
         }
     }
 }
@@ -131,7 +172,11 @@ fn back_off(
     backoff: f64,
 ) -> f64 {
     for (probability, (count, kept)) in probabilities.iter_mut().zip(counts) {
-        *probability = if kept { seen(count) } else { backoff * *probability };
+        *probability = if kept {
+            seen(count)
+        } else {
+            backoff * *probability
+        };
     }
     backoff
 }

@@ -42,9 +42,14 @@ pub struct CountStream {
 
 impl CountStream {
     /// The words of `texts`, and those of any closed vocabulary, each with how often it occurs.
-    pub fn count_words(texts: &[impl AsRef<str>], options: &TrainOptions) -> Result<Vec<(String, u64)>> {
-        let corpus =
-            options.read_any(&Dataset::from_texts(texts.iter().map(AsRef::as_ref)), &Budget::unlimited())?;
+    pub fn count_words(
+        texts: &[impl AsRef<str>],
+        options: &TrainOptions,
+    ) -> Result<Vec<(String, u64)>> {
+        let corpus = options.read_any(
+            &Dataset::from_texts(texts.iter().map(AsRef::as_ref)),
+            &Budget::unlimited(),
+        )?;
         let words = corpus.vocabulary.view();
         Ok((0..)
             .zip(corpus.counts.iter())
@@ -60,45 +65,79 @@ impl CountStream {
     ) -> Result<Self> {
         options.check()?;
         let (mut interner, mut counts) = (Interner::new(&MARKERS), Vec::<u64>::new());
-        for (word, count) in words.into_iter().filter(|(word, _)| !word.as_ref().is_empty()) {
+        for (word, count) in words
+            .into_iter()
+            .filter(|(word, _)| !word.as_ref().is_empty())
+        {
             let number = interner.intern(word.as_ref().as_bytes())? as usize;
             counts.resize(interner.len(), 0);
             counts[number] = counts[number].saturating_add(count);
         }
-        let (vocabulary, budget) =
-            (merge(vec![(interner, counts)], MARKERS.len())?.vocabulary, options.budget());
+        let (vocabulary, budget) = (
+            merge(vec![(interner, counts)], MARKERS.len())?.vocabulary,
+            options.budget(),
+        );
         let grams = GramStream::new(vocabulary.len(), options.order, options.boundaries, &budget);
-        Ok(Self { vocabulary, grams, options: options.clone(), budget, ngram: Vec::new() })
+        Ok(Self {
+            vocabulary,
+            grams,
+            options: options.clone(),
+            budget,
+            ngram: Vec::new(),
+        })
     }
 
     /// The longest n-grams of `texts` as keys, each with how often it occurs. A key has four bytes for
     /// each word of the order, and means something only to a stream of the same words and release.
     pub fn count_ngrams(&self, texts: &[impl AsRef<str>]) -> Vec<(Vec<u8>, u64)> {
-        let TrainOptions { order, boundaries, keep_blank_lines, skip_markers, ref tokenizer, .. } =
-            self.options;
+        let TrainOptions {
+            order,
+            boundaries,
+            keep_blank_lines,
+            skip_markers,
+            ref tokenizer,
+            ..
+        } = self.options;
         let (mut sentences, [mut numbers, mut words]) = (Sentences::default(), Default::default());
-        texts.iter().for_each(|text| sentences.add(text.as_ref(), tokenizer, keep_blank_lines));
-        self.vocabulary.view().find_all(&sentences.tokens, &mut numbers);
+        texts
+            .iter()
+            .for_each(|text| sentences.add(text.as_ref(), tokenizer, keep_blank_lines));
+        self.vocabulary
+            .view()
+            .find_all(&sentences.tokens, &mut numbers);
         sentences.terminated(&numbers, skip_markers, &mut words);
         // A key is the history, newest word first, each number plus 1 and then zeros; and then the word.
         let mut keys = Vec::with_capacity(words.len() * order);
         for sentence in words.split_inclusive(|&word| word == END) {
             for (at, &word) in sentence.iter().enumerate() {
-                let history =
-                    sentence[..at].iter().rev().chain(boundaries.then_some(&BEGIN)).map(|word| word + 1);
+                let history = sentence[..at]
+                    .iter()
+                    .rev()
+                    .chain(boundaries.then_some(&BEGIN))
+                    .map(|word| word + 1);
                 keys.extend(
-                    history.chain(std::iter::repeat(0)).take(order - 1).chain([word]).map(u32::to_be_bytes),
+                    history
+                        .chain(std::iter::repeat(0))
+                        .take(order - 1)
+                        .chain([word])
+                        .map(u32::to_be_bytes),
                 );
             }
         }
         let mut keys: Vec<&[u8]> = keys.as_flattened().chunks(4 * order).collect();
         keys.sort_unstable();
-        keys.chunk_by(|a, b| a == b).map(|run| (run[0].to_vec(), run.len() as u64)).collect()
+        keys.chunk_by(|a, b| a == b)
+            .map(|run| (run[0].to_vec(), run.len() as u64))
+            .collect()
     }
 
     /// Adds the next key, with its count in the whole text.
     pub fn push(&mut self, key: &[u8], count: u64) -> Result<()> {
-        let fields = key.as_chunks().0.iter().map(|&field| u32::from_be_bytes(field));
+        let fields = key
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&field| u32::from_be_bytes(field));
         self.ngram.clear();
         self.ngram.extend(
             fields
@@ -115,7 +154,17 @@ impl CountStream {
     pub fn finish(self, monitor: &Monitor) -> Result<LanguageModel> {
         let sorted = self.grams.finish();
         require_words(&sorted.counts, "the counts")?;
-        let columns = Columns { text: vec!["text".into()], ..Columns::default() };
-        LanguageModel::of_sorted(sorted, &self.vocabulary, columns, &self.options, &self.budget, monitor)
+        let columns = Columns {
+            text: vec!["text".into()],
+            ..Columns::default()
+        };
+        LanguageModel::of_sorted(
+            sorted,
+            &self.vocabulary,
+            columns,
+            &self.options,
+            &self.budget,
+            monitor,
+        )
     }
 }

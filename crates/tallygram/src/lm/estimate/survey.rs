@@ -37,28 +37,42 @@ pub(crate) fn survey(
 ) -> Result<Survey> {
     let words = sorted.counts.len();
     let start = || (Ladder::new(sorted, counting, budget), vec![0u64; words]);
-    let (censuses, states) = parallel::map(sorted.partitions(), start, |(ladder, unigrams), grams| {
-        monitor.advance(grams.len());
-        let rungs = ladder.build(grams)?.inspect(|rung| {
-            for &gram in rung.grams.iter().take_while(|_| rung.order == 2) {
-                unigrams[gram.word as usize] += u64::from(rung.share(gram));
-            }
+    let (censuses, states) =
+        parallel::map(sorted.partitions(), start, |(ladder, unigrams), grams| {
+            monitor.advance(grams.len());
+            let rungs = ladder.build(grams)?.inspect(|rung| {
+                for &gram in rung.grams.iter().take_while(|_| rung.order == 2) {
+                    unigrams[gram.word as usize] += u64::from(rung.share(gram));
+                }
+            });
+            Ok(rungs
+                .map(|rung| census(rung, cutoffs[rung.order - 2], cutoffs[rung.order - 1]))
+                .collect())
         });
-        Ok(rungs.map(|rung| census(rung, cutoffs[rung.order - 2], cutoffs[rung.order - 1])).collect())
-    });
     let censuses: Vec<Vec<Census>> = censuses.into_iter().collect::<Result<_>>()?;
     let mut unigrams: Vec<u64> = match sorted.order {
         1 => sorted.counts.clone(),
-        _ => (0..words).map(|word| states.iter().map(|(_, unigrams)| unigrams[word]).sum()).collect(),
+        _ => (0..words)
+            .map(|word| states.iter().map(|(_, unigrams)| unigrams[word]).sum())
+            .collect(),
     };
     unigrams[END as usize] *= u64::from(sorted.boundaries);
 
     let mut counts = vec![CountsOfCounts::default(); sorted.order];
-    unigrams.iter().for_each(|&count| counts[0][count.min(7) as usize] += 1);
+    unigrams
+        .iter()
+        .for_each(|&count| counts[0][count.min(7) as usize] += 1);
     for (sum, census) in censuses.iter().flat_map(|partition| (1..).zip(partition)) {
-        counts[sum].iter_mut().zip(census.counts).for_each(|(sum, count)| *sum += count);
+        counts[sum]
+            .iter_mut()
+            .zip(census.counts)
+            .for_each(|(sum, count)| *sum += count);
     }
-    Ok(Survey { censuses, unigrams, counts })
+    Ok(Survey {
+        censuses,
+        unigrams,
+        counts,
+    })
 }
 
 /// Where contexts end is as good as random, so the loop has no branch on it.
@@ -71,7 +85,10 @@ fn census(rung: Rung<'_>, context_cutoff: u64, cutoff: u64) -> Census {
         }
         census.counts[count.min(7) as usize] += 1;
         // A context occurs as often as its continuations do, and is kept once they pass its cutoff.
-        let (before, own) = (occurrences * u64::from(!starts_context), u64::from(rung.occurrences(index)));
+        let (before, own) = (
+            occurrences * u64::from(!starts_context),
+            u64::from(rung.occurrences(index)),
+        );
         occurrences = before + own;
         let passes = (before <= context_cutoff) & (occurrences > context_cutoff);
         census.contexts += usize::from(passes & (gram.depth >= rung.context()));

@@ -39,10 +39,14 @@ impl TrainOptions {
 
     /// The text may be empty.
     pub(crate) fn read_any(&self, dataset: &Dataset, budget: &Budget) -> Result<Corpus> {
-        let closed_vocabulary =
-            self.vocabulary.as_deref().map(|list| self.listed_words(list, dataset.monitor()));
+        let closed_vocabulary = self
+            .vocabulary
+            .as_deref()
+            .map(|list| self.listed_words(list, dataset.monitor()));
         if closed_vocabulary.as_ref().is_some_and(Vec::is_empty) {
-            return Err(Error::Data("the vocabulary has no words; list them, one on each line".into()));
+            return Err(Error::Data(
+                "the vocabulary has no words; list them, one on each line".into(),
+            ));
         }
         let reading = Reading {
             tokenizer: &self.tokenizer,
@@ -59,17 +63,22 @@ impl TrainOptions {
         let has_number = |entry: &String| matches!(entry.split_ascii_whitespace().collect::<Vec<_>>()[..], [_, number] if number.parse::<f64>().is_ok());
         let numbered = list.len() > 1 && list.iter().all(has_number);
         if numbered {
-            monitor.note("each line of the vocabulary is a word and a number; taking only the words");
+            monitor
+                .note("each line of the vocabulary is a word and a number; taking only the words");
         }
-        let words = list
-            .iter()
-            .flat_map(|entry| entry.split_ascii_whitespace().take(if numbered { 1 } else { usize::MAX }));
+        let words = list.iter().flat_map(|entry| {
+            entry
+                .split_ascii_whitespace()
+                .take(if numbered { 1 } else { usize::MAX })
+        });
         words
-            .map(
-                |word| {
-                    if self.tokenizer.case() == Case::Lower { word.to_lowercase() } else { word.to_owned() }
-                },
-            )
+            .map(|word| {
+                if self.tokenizer.case() == Case::Lower {
+                    word.to_lowercase()
+                } else {
+                    word.to_owned()
+                }
+            })
             .collect()
     }
 }
@@ -84,7 +93,8 @@ impl LanguageModel {
             let (vocabulary, columns) = (Arc::clone(&corpus.vocabulary), corpus.columns.clone());
             let per_word = BYTES_PER_WORD.0 + BYTES_PER_WORD.1 * parallel::threads();
             let _claim = budget.claim(per_word * vocabulary.len());
-            let sorted = SortedGrams::new(corpus, options.order, options.boundaries, &budget, monitor)?;
+            let sorted =
+                SortedGrams::new(corpus, options.order, options.boundaries, &budget, monitor)?;
             let model = Self::of_sorted(sorted, &vocabulary, columns, options, &budget, monitor)?;
             model.note_if_unnormalized(monitor);
             Ok(model)
@@ -100,20 +110,49 @@ impl LanguageModel {
         monitor: &Monitor,
     ) -> Result<Self> {
         let sentences = sorted.counts[END as usize];
-        let tokens = sorted.counts.iter().sum::<u64>() - if options.boundaries { 0 } else { sentences };
-        let TrainOptions { smoothing, alpha, ref prune, .. } = *options;
-        let built =
-            estimate(sorted, Recipe { smoothing, alpha, prune, only_real_words: false }, budget, monitor)?;
+        let tokens =
+            sorted.counts.iter().sum::<u64>() - if options.boundaries { 0 } else { sentences };
+        let TrainOptions {
+            smoothing,
+            alpha,
+            ref prune,
+            ..
+        } = *options;
+        let built = estimate(
+            sorted,
+            Recipe {
+                smoothing,
+                alpha,
+                prune,
+                only_real_words: false,
+            },
+            budget,
+            monitor,
+        )?;
         let (mut words, kept) = (vocabulary.view(), built.nodes[0].len());
-        let pruned =
-            (kept < words.len()).then(|| Interner::stored((0..kept as u32).map(|word| words.spelling(word))));
+        let pruned = (kept < words.len())
+            .then(|| Interner::stored((0..kept as u32).map(|word| words.spelling(word))));
         words = pruned.as_ref().map_or(words, Interner::view);
-        let training = Training { smoothing, columns, sentences, tokens };
-        let mut model =
-            Self::of_tables(built, words, &options.tokenizer, options.boundaries, Some(training))?;
+        let training = Training {
+            smoothing,
+            columns,
+            sentences,
+            tokens,
+        };
+        let mut model = Self::of_tables(
+            built,
+            words,
+            &options.tokenizer,
+            options.boundaries,
+            Some(training),
+        )?;
         if let Some(list) = &options.only_words {
             model = model.limited_to(&options.listed_words(list, monitor), monitor)?;
         }
-        if options.compact { model.compacted(budget, monitor) } else { Ok(model) }
+        if options.compact {
+            model.compacted(budget, monitor)
+        } else {
+            Ok(model)
+        }
     }
 }

@@ -20,7 +20,10 @@ const INSERTS: usize = 512;
 
 /// `lists[0]` has one unigram for each word, in the order of their numbers.
 pub(crate) fn assemble(lists: Vec<Ngrams>, monitor: &Monitor) -> Result<Built> {
-    monitor.stage("indexing", Some(lists.iter().map(|list| list.len() as u64).sum()));
+    monitor.stage(
+        "indexing",
+        Some(lists.iter().map(|list| list.len() as u64).sum()),
+    );
     let mut assembly = Assembly::new(lists.len(), &lists[0])?;
     for list in lists.into_iter().skip(1) {
         assembly.add(&list)?;
@@ -40,7 +43,11 @@ impl Assembly {
     pub fn new(order: usize, unigrams: &Ngrams) -> Result<Self> {
         let mut nodes = Buffer::zeroed(unigrams.len())?;
         nodes.copy_from_slice(&unigrams.nodes);
-        Ok(Self { order, nodes: vec![nodes], leaves: None })
+        Ok(Self {
+            order,
+            nodes: vec![nodes],
+            leaves: None,
+        })
     }
 
     /// Adds the next order. Where an n-gram is listed twice, the later one counts.
@@ -52,7 +59,9 @@ impl Assembly {
         let (parents, missing) = find_parents(&self.nodes, list)?;
         if !missing.is_empty() {
             let mut shorter = highest(&self.nodes);
-            missing.iter().for_each(|words| shorter.push(words, Node::new(words[below], f32::NAN, 0.0)));
+            missing
+                .iter()
+                .for_each(|words| shorter.push(words, Node::new(words[below], f32::NAN, 0.0)));
             self.nodes.pop();
             self.add(&shorter)?;
             return self.add(list);
@@ -68,19 +77,34 @@ impl Assembly {
 
     pub fn finish(self) -> Built {
         let Self { nodes, leaves, .. } = self;
-        let ngrams = nodes.iter().map(|nodes| listed(nodes)).chain(leaves.as_deref().map(listed)).collect();
-        Built { nodes, leaves, ngrams }
+        let ngrams = nodes
+            .iter()
+            .map(|nodes| listed(nodes))
+            .chain(leaves.as_deref().map(listed))
+            .collect();
+        Built {
+            nodes,
+            leaves,
+            ngrams,
+        }
     }
 }
 
 /// The n-grams of the highest order in `nodes`.
 fn highest(nodes: &[Buffer<Node>]) -> Ngrams {
     let words = (0..nodes[0].len() as u32).collect();
-    let mut list = Ngrams { order: 1, words, nodes: nodes[0].to_vec() };
+    let mut list = Ngrams {
+        order: 1,
+        words,
+        nodes: nodes[0].to_vec(),
+    };
     for level in &nodes[1..] {
         let mut longer = Ngrams::new(list.order + 1);
         for (words, context) in list.iter() {
-            for &node in level[context.block().range()].iter().filter(|node| !node.is_empty()) {
+            for &node in level[context.block().range()]
+                .iter()
+                .filter(|node| !node.is_empty())
+            {
                 longer.words.extend_from_slice(words);
                 longer.push(&[node.word()], node);
             }
@@ -91,21 +115,27 @@ fn highest(nodes: &[Buffer<Node>]) -> Ngrams {
 }
 
 fn listed<S: Slot>(slots: &[S]) -> u64 {
-    slots.par_iter().filter(|slot| !slot.node().is_empty() && !slot.node().log10_probability.is_nan()).count()
-        as u64
+    slots
+        .par_iter()
+        .filter(|slot| !slot.node().is_empty() && !slot.node().log10_probability.is_nan())
+        .count() as u64
 }
 
 /// The slot of each n-gram's context, and the shorter forms that are missing.
 fn find_parents(nodes: &[Buffer<Node>], list: &Ngrams) -> Result<(Buffer<u32>, Vec<Vec<u32>>)> {
     let nodes: Vec<&[Node]> = nodes.iter().map(|nodes| &**nodes).collect();
     let mut parents = Buffer::zeroed(list.len())?;
-    let batches = parents.par_chunks_mut(BATCH).zip(list.words.par_chunks(BATCH * list.order));
+    let batches = parents
+        .par_chunks_mut(BATCH)
+        .zip(list.words.par_chunks(BATCH * list.order));
     let mut missing: Vec<Vec<u32>> = batches
         .map_init(Locator::default, |locator, (parents, words)| {
             let mut missing = Vec::new();
             // The suffixes first, so that the contexts' slots are what remains.
             for skip in [1, 0] {
-                let forms = words.chunks_exact(list.order).map(|ngram| &ngram[skip..skip + list.order - 1]);
+                let forms = words
+                    .chunks_exact(list.order)
+                    .map(|ngram| &ngram[skip..skip + list.order - 1]);
                 locator.locate(&nodes, forms.clone(), parents);
                 let absent = forms.zip(&*parents).filter(|(_, slot)| **slot == NOWHERE);
                 missing.extend(absent.map(|(form, _)| form.to_vec()));
@@ -136,13 +166,24 @@ impl Locator {
         ngrams: impl Iterator<Item = &'a [u32]> + Clone,
         slots: &mut [u32],
     ) {
-        let Self { blocks, searches, probes } = self;
-        slots.iter_mut().zip(ngrams.clone()).for_each(|(slot, words)| *slot = words[0]);
+        let Self {
+            blocks,
+            searches,
+            probes,
+        } = self;
+        slots
+            .iter_mut()
+            .zip(ngrams.clone())
+            .for_each(|(slot, words)| *slot = words[0]);
         blocks.clear();
         blocks.extend(slots.iter().map(|&word| nodes[0][word as usize].block()));
         for (depth, level) in nodes.iter().enumerate().skip(1) {
             let all = (0..).zip(ngrams.clone()).zip(&*blocks);
-            let all = all.map(|((position, words), &block)| Search { position, word: words[depth], block });
+            let all = all.map(|((position, words), &block)| Search {
+                position,
+                word: words[depth],
+                block,
+            });
             searches.clear();
             searches.extend(all.filter(|search| search.block.capacity > 0));
             slots.fill(NOWHERE);
@@ -166,12 +207,17 @@ impl Locator {
 fn fill<S: Slot>(contexts: &mut [Node], parents: &[u32], list: &Ngrams) -> Result<Buffer<S>> {
     let share = contexts.len().div_ceil(parallel::threads()).max(1);
     let mut sizes = Buffer::<u32>::zeroed(contexts.len())?;
-    sizes.par_chunks_mut(share).enumerate().for_each(|(index, sizes)| {
-        pick(parents, index * share, sizes.len(), |picks| {
-            // Only a file full of repeats could list more words than a vocabulary can have.
-            picks.iter().for_each(|&(_, context)| sizes[context] = (sizes[context] + 1).min(1 << 26));
+    sizes
+        .par_chunks_mut(share)
+        .enumerate()
+        .for_each(|(index, sizes)| {
+            pick(parents, index * share, sizes.len(), |picks| {
+                // Only a file full of repeats could list more words than a vocabulary can have.
+                picks
+                    .iter()
+                    .for_each(|&(_, context)| sizes[context] = (sizes[context] + 1).min(1 << 26));
+            });
         });
-    });
     let mut next = 0u64;
     let mut lengths = Vec::new();
     for (contexts, sizes) in contexts.chunks_mut(share).zip(sizes.chunks(share)) {
@@ -188,22 +234,32 @@ fn fill<S: Slot>(contexts: &mut [Node], parents: &[u32], list: &Ngrams) -> Resul
     drop(sizes);
 
     let mut slots = Buffer::<S>::zeroed(checked_slots(next)?)?;
-    let pieces: Vec<_> = split_by_lengths(&mut slots, lengths.iter().map(|&(_, length)| length)).collect();
-    pieces.into_par_iter().zip(contexts.par_chunks(share)).enumerate().for_each(
-        |(index, (slots, contexts))| {
+    let pieces: Vec<_> =
+        split_by_lengths(&mut slots, lengths.iter().map(|&(_, length)| length)).collect();
+    pieces
+        .into_par_iter()
+        .zip(contexts.par_chunks(share))
+        .enumerate()
+        .for_each(|(index, (slots, contexts))| {
             let mut pending = Vec::with_capacity(INSERTS);
             pick(parents, index * share, contexts.len(), |picks| {
-                picks.iter().for_each(|&(_, context)| prefetch(contexts, context));
+                picks
+                    .iter()
+                    .for_each(|&(_, context)| prefetch(contexts, context));
                 pending.extend(picks.iter().map(|&(ngram, context)| {
                     let (block, node) = (contexts[context].block(), list.nodes[ngram]);
-                    let block = Block { start: block.start - lengths[index].0, ..block };
+                    let block = Block {
+                        start: block.start - lengths[index].0,
+                        ..block
+                    };
                     prefetch(slots, block.home(node.word()));
                     (block, node)
                 }));
-                pending.drain(..).for_each(|(block, node)| block.insert(slots, node));
+                pending
+                    .drain(..)
+                    .for_each(|(block, node)| block.insert(slots, node));
             });
-        },
-    );
+        });
     Ok(slots)
 }
 

@@ -27,7 +27,11 @@ const CAPACITIES: [u32; 1 << CLASS_BITS] = {
     let (mut capacities, mut class) = ([0; 1 << CLASS_BITS], 1);
     while class < capacities.len() {
         let before = capacities[class - 1];
-        capacities[class] = if before < LIST_SLOTS { before + 1 } else { before + (before * 7).div_ceil(20) };
+        capacities[class] = if before < LIST_SLOTS {
+            before + 1
+        } else {
+            before + (before * 7).div_ceil(20)
+        };
         class += 1;
     }
     capacities
@@ -36,7 +40,11 @@ const CAPACITIES: [u32; 1 << CLASS_BITS] = {
 /// The size of the block for so many words. A hash table is at most two thirds full.
 #[inline]
 pub(crate) fn capacity_for(words: u32) -> u32 {
-    if words <= LIST_SLOTS { words } else { CAPACITIES[class_of(words + words.div_ceil(2)) as usize] }
+    if words <= LIST_SLOTS {
+        words
+    } else {
+        CAPACITIES[class_of(words + words.div_ceil(2)) as usize]
+    }
 }
 
 #[inline]
@@ -83,7 +91,12 @@ pub(crate) struct Leaf {
 impl Node {
     #[inline(always)]
     pub fn new(word: u32, log10_probability: f32, log10_backoff: f32) -> Self {
-        Self { head: !word << CLASS_BITS, log10_probability, log10_backoff, block_start: 0 }
+        Self {
+            head: !word << CLASS_BITS,
+            log10_probability,
+            log10_backoff,
+            block_start: 0,
+        }
     }
 
     #[inline(always)]
@@ -98,7 +111,10 @@ impl Node {
 
     #[inline(always)]
     pub fn block(self) -> Block {
-        Block { start: self.block_start, capacity: CAPACITIES[(self.head & CLASS_MASK) as usize] }
+        Block {
+            start: self.block_start,
+            capacity: CAPACITIES[(self.head & CLASS_MASK) as usize],
+        }
     }
 
     /// `block.capacity` must come from [`capacity_for`].
@@ -136,12 +152,19 @@ impl Slot for Node {
 impl Slot for Leaf {
     #[inline(always)]
     fn from_node(node: Node) -> Self {
-        Self { head: node.head, log10_probability: node.log10_probability }
+        Self {
+            head: node.head,
+            log10_probability: node.log10_probability,
+        }
     }
 
     #[inline(always)]
     fn node(self) -> Node {
-        Node { head: self.head, log10_probability: self.log10_probability, ..Node::default() }
+        Node {
+            head: self.head,
+            log10_probability: self.log10_probability,
+            ..Node::default()
+        }
     }
 
     #[inline(always)]
@@ -173,7 +196,8 @@ impl Block {
     #[inline(always)]
     pub fn home(self, word: u32) -> usize {
         let spread = select_unpredictable(self.capacity > LIST_SLOTS, self.capacity, 0);
-        self.start as usize + ((u64::from(word.wrapping_mul(0x9E37_79B1)) * u64::from(spread)) >> 32) as usize
+        self.start as usize
+            + ((u64::from(word.wrapping_mul(0x9E37_79B1)) * u64::from(spread)) >> 32) as usize
     }
 
     /// The index of `word`'s slot. Whatever a damaged table holds, this ends and stays in bounds.
@@ -237,16 +261,27 @@ mod tests {
     #[test]
     fn slots_do_not_depend_on_the_order_of_insertion() {
         for words in 1..200u32 {
-            let block = Block { start: 3, capacity: capacity_for(words) };
+            let block = Block {
+                start: 3,
+                capacity: capacity_for(words),
+            };
             let fill = |order: &mut dyn Iterator<Item = u32>| {
                 let mut slots = vec![Node::default(); block.range().end];
                 order.for_each(|n| block.insert(&mut slots, Node::new(2 * n * n, -1.0, 0.0)));
                 slots
             };
             let (forwards, backwards) = (fill(&mut (0..words)), fill(&mut (0..words).rev()));
-            assert_eq!(bytemuck::cast_slice::<_, u8>(&forwards), bytemuck::cast_slice::<_, u8>(&backwards));
+            assert_eq!(
+                bytemuck::cast_slice::<_, u8>(&forwards),
+                bytemuck::cast_slice::<_, u8>(&backwards)
+            );
             for n in 0..words {
-                assert_eq!(block.find(&forwards, 2 * n * n).map(|at| forwards[at].word()), Some(2 * n * n));
+                assert_eq!(
+                    block
+                        .find(&forwards, 2 * n * n)
+                        .map(|at| forwards[at].word()),
+                    Some(2 * n * n)
+                );
                 assert_eq!(block.find(&forwards, 2 * n * n + 1), None);
             }
         }

@@ -51,12 +51,21 @@ pub(crate) trait Level: Copy {
     /// Hands `take` searches with entries, and whether each is the entry sought, so that it need not
     /// branch. Only a reversed level is sure to keep their order.
     #[inline(always)]
-    fn find_all(self, searches: &[Search], _: &mut Probes, mut take: impl FnMut(&Search, bool, Entry)) {
+    fn find_all(
+        self,
+        searches: &[Search],
+        _: &mut Probes,
+        mut take: impl FnMut(&Search, bool, Entry),
+    ) {
         let fetch = |search: &Search| self.prefetch(search.block, search.word);
         searches.iter().take(BURST).for_each(fetch);
         for (index, search) in searches.iter().enumerate() {
             if index % BURST == 0 {
-                searches.iter().skip(index + BURST).take(BURST).for_each(fetch);
+                searches
+                    .iter()
+                    .skip(index + BURST)
+                    .take(BURST)
+                    .for_each(fetch);
             }
             let entry = self.find(search.block, search.word);
             take(search, entry.is_some(), entry.unwrap_or_default());
@@ -66,7 +75,13 @@ pub(crate) trait Level: Copy {
     /// Starts loading a unigram.
     #[inline(always)]
     fn prefetch_unigram(self, word: u32) {
-        self.prefetch(Block { start: word, capacity: 1 }, 0);
+        self.prefetch(
+            Block {
+                start: word,
+                capacity: 1,
+            },
+            0,
+        );
     }
 
     /// A block's entries, in no fixed order.
@@ -80,7 +95,13 @@ pub(crate) trait Level: Copy {
 fn entry_of(slot: usize, content: impl Slot) -> Entry {
     let node = content.node();
     let (log10_probability, log10_backoff) = (node.log10_probability, node.log10_backoff);
-    Entry { slot: slot as u32, word: node.word(), log10_probability, log10_backoff, block: node.block() }
+    Entry {
+        slot: slot as u32,
+        word: node.word(),
+        log10_probability,
+        log10_backoff,
+        block: node.block(),
+    }
 }
 
 impl<S: Slot> Level for &[S] {
@@ -90,24 +111,39 @@ impl<S: Slot> Level for &[S] {
 
     #[inline(always)]
     fn entry(self, slot: usize) -> Option<Entry> {
-        self.get(slot).filter(|content| !content.node().is_empty()).map(|&content| entry_of(slot, content))
+        self.get(slot)
+            .filter(|content| !content.node().is_empty())
+            .map(|&content| entry_of(slot, content))
     }
 
     #[inline(always)]
     fn find(self, block: Block, word: u32) -> Option<Entry> {
-        block.find(self, word).map(|slot| entry_of(slot, self[slot]))
+        block
+            .find(self, word)
+            .map(|slot| entry_of(slot, self[slot]))
     }
 
     #[inline(always)]
-    fn find_all(self, searches: &[Search], probes: &mut Probes, mut take: impl FnMut(&Search, bool, Entry)) {
+    fn find_all(
+        self,
+        searches: &[Search],
+        probes: &mut Probes,
+        mut take: impl FnMut(&Search, bool, Entry),
+    ) {
         probes.run(
             searches.len(),
             |index| searches[index].block.home(searches[index].word),
             |at| prefetch(self, at),
             #[inline(always)]
             |index, at, taken| {
-                let (search, Some(&slot)) = (&searches[index], self.get(at)) else { return at };
-                take(search, slot.node().word() == search.word, entry_of(at, slot));
+                let (search, Some(&slot)) = (&searches[index], self.get(at)) else {
+                    return at;
+                };
+                take(
+                    search,
+                    slot.node().word() == search.word,
+                    entry_of(at, slot),
+                );
                 search.block.step(slot.node(), search.word, at, taken)
             },
         );
@@ -122,6 +158,9 @@ impl<S: Slot> Level for &[S] {
     fn prefetch(self, block: Block, word: u32) {
         let home = block.home(word);
         prefetch(self, home);
-        prefetch(self, (home + block.capacity.min(4) as usize).wrapping_sub(1));
+        prefetch(
+            self,
+            (home + block.capacity.min(4) as usize).wrapping_sub(1),
+        );
     }
 }

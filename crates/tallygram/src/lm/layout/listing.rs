@@ -17,7 +17,11 @@ pub(crate) struct Ngrams<T = Node> {
 
 impl<T: Copy> Ngrams<T> {
     pub fn new(order: usize) -> Self {
-        Self { order, words: Vec::new(), nodes: Vec::new() }
+        Self {
+            order,
+            words: Vec::new(),
+            nodes: Vec::new(),
+        }
     }
 
     /// Empties the list for another order, and keeps its memory.
@@ -32,7 +36,9 @@ impl<T: Copy> Ngrams<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[u32], T)> {
-        self.words.chunks_exact(self.order).zip(self.nodes.iter().copied())
+        self.words
+            .chunks_exact(self.order)
+            .zip(self.nodes.iter().copied())
     }
 
     pub fn push(&mut self, words: &[u32], node: T) {
@@ -66,9 +72,13 @@ impl Ngrams<Entry> {
         longer.nodes.reserve(2 * self.len());
         let mut contexts = Vec::with_capacity(2 * self.len());
         for (index, context) in self.nodes.iter().enumerate() {
-            self.nodes.get(index + 16).inspect(|ahead| level.prefetch(ahead.block, 0));
+            self.nodes
+                .get(index + 16)
+                .inspect(|ahead| level.prefetch(ahead.block, 0));
             let first = longer.len();
-            let entries = level.entries(context.block).filter(|entry| (entry.word as usize) < known);
+            let entries = level
+                .entries(context.block)
+                .filter(|entry| (entry.word as usize) < known);
             longer.nodes.extend(entries.take(level.slots() - first));
             longer.nodes[first..].sort_unstable_by_key(|entry| entry.word);
             contexts.extend(std::iter::repeat_n(index, longer.len() - first));
@@ -80,7 +90,11 @@ impl Ngrams<Entry> {
                 words[column] = self.words[context * self.order + column];
             }
         }
-        for (words, entry) in longer.words.chunks_exact_mut(longer.order).zip(&longer.nodes) {
+        for (words, entry) in longer
+            .words
+            .chunks_exact_mut(longer.order)
+            .zip(&longer.nodes)
+        {
             words[self.order] = entry.word;
         }
         longer
@@ -91,7 +105,9 @@ impl Ngrams<Entry> {
         let (order, mut first) = (self.order, 0);
         let context = move |index: usize| &self.words[index * order..][..order - 1];
         std::iter::from_fn(move || {
-            let len = (first..self.len()).take_while(|&index| context(index) == context(first)).count();
+            let len = (first..self.len())
+                .take_while(|&index| context(index) == context(first))
+                .count();
             first += len;
             (len > 0).then(|| (context(first - len), &self.nodes[first - len..first]))
         })
@@ -129,8 +145,7 @@ impl Tables<'_> {
     /// The n-grams of `order` that start with one of `ngrams`.
     fn complete(&self, mut ngrams: Ngrams<Entry>, order: usize) -> Ngrams<Entry> {
         while ngrams.order < order {
-            ngrams =
-                with_level!(self.levels[ngrams.order], level => ngrams.continuations(level, self.words()));
+            ngrams = with_level!(self.levels[ngrams.order], level => ngrams.continuations(level, self.words()));
         }
         ngrams
     }

@@ -14,15 +14,30 @@ const CODE_BITS: [u32; 2] = [8, 7];
 /// Unigrams are few and much used.
 const UNIGRAM_CODE_BITS: [u32; 2] = [16, 16];
 
-pub(crate) fn compact(tables: &Tables<'_>, budget: &Budget, monitor: &Monitor) -> Result<Vec<StoredLevel>> {
-    monitor.stage("compacting", Some(tables.levels.iter().map(|level| level.slots() as u64).sum()));
+pub(crate) fn compact(
+    tables: &Tables<'_>,
+    budget: &Budget,
+    monitor: &Monitor,
+) -> Result<Vec<StoredLevel>> {
+    monitor.stage(
+        "compacting",
+        Some(tables.levels.iter().map(|level| level.slots() as u64).sum()),
+    );
     let mut contexts = budget.buffer::<Block>(1)?;
     contexts[0].capacity = tables.words() as u32;
     let mut levels = Vec::<StoredLevel>::new();
     for (index, &level) in tables.levels.iter().enumerate() {
         let packer = Packer {
-            word_bits: if index == 0 { 0 } else { tables.words().next_power_of_two().ilog2() },
-            code_bits: if index == 0 { UNIGRAM_CODE_BITS } else { CODE_BITS },
+            word_bits: if index == 0 {
+                0
+            } else {
+                tables.words().next_power_of_two().ilog2()
+            },
+            code_bits: if index == 0 {
+                UNIGRAM_CODE_BITS
+            } else {
+                CODE_BITS
+            },
             has_continuations: index + 1 < tables.order(),
             budget,
         };
@@ -53,24 +68,41 @@ impl Packer<'_> {
         level: impl Level,
         contexts: &[Block],
     ) -> Result<(StoredLevel, Buffer<u32>, Buffer<Block>)> {
-        let (mut probabilities, mut backoffs, mut records) = (Histogram::new(), Histogram::new(), 0);
-        for entry in level.entries(Block { start: 0, capacity: level.slots() as u32 }) {
+        let (mut probabilities, mut backoffs, mut records) =
+            (Histogram::new(), Histogram::new(), 0);
+        for entry in level.entries(Block {
+            start: 0,
+            capacity: level.slots() as u32,
+        }) {
             probabilities.add(entry.log10_probability);
             backoffs.add(entry.log10_backoff);
             records += 1;
         }
-        let (probabilities, backoffs) =
-            (probabilities.codebook(self.code_bits[0]), backoffs.codebook(self.code_bits[1]));
+        let (probabilities, backoffs) = (
+            probabilities.codebook(self.code_bits[0]),
+            backoffs.codebook(self.code_bits[1]),
+        );
         let (word_bits, probability_bits) = (self.word_bits, probabilities.bits());
-        let shape =
-            Shape { records, word_bits, probability_bits, backoff_bits: backoffs.bits(), per_page: 1 };
+        let shape = Shape {
+            records,
+            word_bits,
+            probability_bits,
+            backoff_bits: backoffs.bits(),
+            per_page: 1,
+        };
 
         let mut bytes = self.budget.buffer::<u8>(shape.bytes())?;
         let mut sizes = self.budget.buffer(contexts.len())?;
-        let mut blocks = self.budget.buffer(if self.has_continuations { records as usize } else { 0 })?;
+        let mut blocks = self.budget.buffer(if self.has_continuations {
+            records as usize
+        } else {
+            0
+        })?;
         let (mut entries, mut written) = (Vec::<Entry>::new(), 0);
         for (index, (&context, size)) in contexts.iter().zip(&mut *sizes).enumerate() {
-            contexts.get(index + 16).inspect(|&&ahead| level.prefetch(ahead, 0));
+            contexts
+                .get(index + 16)
+                .inspect(|&&ahead| level.prefetch(ahead, 0));
             // Only in a damaged table do blocks overlap and so hold more than there is.
             entries.extend(level.entries(context).take(records as usize - written));
             if word_bits > 0 {

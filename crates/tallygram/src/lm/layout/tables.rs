@@ -89,7 +89,11 @@ pub(crate) fn from_log10(log10: f32) -> f64 {
 impl Built {
     pub(crate) fn tables(&self) -> Tables<'_> {
         let nodes = self.nodes.iter().map(|nodes| AnyLevel::Nodes(nodes));
-        Tables { levels: nodes.chain(self.leaves.as_deref().map(AnyLevel::Leaves)).collect() }
+        Tables {
+            levels: nodes
+                .chain(self.leaves.as_deref().map(AnyLevel::Leaves))
+                .collect(),
+        }
     }
 }
 
@@ -104,7 +108,11 @@ impl Tables<'_> {
 
     #[inline]
     pub fn unigram(&self, word: u32) -> Entry {
-        Entry { slot: word, word, ..self.levels[0].entry(word as usize).unwrap_or_default() }
+        Entry {
+            slot: word,
+            word,
+            ..self.levels[0].entry(word as usize).unwrap_or_default()
+        }
     }
 
     /// Whether the model gives `word` a probability. An ARPA file may lack `<unk>` or `</s>`.
@@ -129,15 +137,26 @@ impl Tables<'_> {
     }
 
     pub fn locate(&self, ngram: &[u32]) -> Option<Entry> {
-        let word = |at: usize| ngram[if self.is_reversed() { ngram.len() - 1 - at } else { at }];
-        ngram.first().and_then(|_| self.path(word(0), (1..ngram.len()).map(word)).nth(ngram.len() - 1))
+        let word = |at: usize| {
+            ngram[if self.is_reversed() {
+                ngram.len() - 1 - at
+            } else {
+                at
+            }]
+        };
+        ngram.first().and_then(|_| {
+            self.path(word(0), (1..ngram.len()).map(word))
+                .nth(ngram.len() - 1)
+        })
     }
 
     /// The probability of the last of `words`, which must not be empty, after the others.
     pub fn conditional(&self, words: &[u32]) -> Conditional {
         let (word, mut log10_backoff) = (words[words.len() - 1], 0.0);
         for length in (2..=words.len().min(self.order())).rev() {
-            let Some(context) = self.locate(&words[words.len() - length..words.len() - 1]) else { continue };
+            let Some(context) = self.locate(&words[words.len() - length..words.len() - 1]) else {
+                continue;
+            };
             let found = match self.is_reversed() {
                 true => self.locate(&words[words.len() - length..]),
                 false => self.levels[length - 1].find(context.block, word),
@@ -151,7 +170,11 @@ impl Tables<'_> {
             }
             log10_backoff += context.log10_backoff;
             if log10_backoff == f32::NEG_INFINITY {
-                return Conditional { log10_probability: log10_backoff, log10_backoff, length };
+                return Conditional {
+                    log10_probability: log10_backoff,
+                    log10_backoff,
+                    length,
+                };
             }
         }
         Conditional {
@@ -165,5 +188,9 @@ impl Tables<'_> {
 /// A unigram's log10 probability.
 #[inline(always)]
 pub(crate) fn listed(unigram: Entry) -> f32 {
-    if unigram.log10_probability.is_nan() { UNLISTED } else { unigram.log10_probability }
+    if unigram.log10_probability.is_nan() {
+        UNLISTED
+    } else {
+        unigram.log10_probability
+    }
 }

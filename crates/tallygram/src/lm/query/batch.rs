@@ -34,7 +34,13 @@ struct Found {
 impl Batch {
     /// Replaces `out` by the log10 probability of each of `words`. Each sentence starts with
     /// `<s>`, whose own score means nothing, and which is a context only if `boundaries` is set.
-    pub(crate) fn score(&mut self, tables: &Tables<'_>, words: &[u32], boundaries: bool, out: &mut Vec<f32>) {
+    pub(crate) fn score(
+        &mut self,
+        tables: &Tables<'_>,
+        words: &[u32],
+        boundaries: bool,
+        out: &mut Vec<f32>,
+    ) {
         out.clear();
         for first in (0..words.len()).step_by(WINDOW) {
             // The tokens just before the window are scored again, as its history.
@@ -55,13 +61,19 @@ impl Batch {
             unigrams.prefetch_unigram(words[(position as usize + 48).min(words.len() - 1)]);
             let entry = unigrams.entry(word as usize).unwrap_or_default();
             self.scores.push(listed(entry));
-            Found { position, log10_backoff: entry.log10_backoff, block: entry.block }
+            Found {
+                position,
+                log10_backoff: entry.log10_backoff,
+                block: entry.block,
+            }
         }));
         if !boundaries {
-            self.found.retain(|found| words[found.position as usize] != BEGIN);
+            self.found
+                .retain(|found| words[found.position as usize] != BEGIN);
         }
         self.matched.clear();
-        self.matched.extend(words.iter().map(|&word| u8::from(word != BEGIN)));
+        self.matched
+            .extend(words.iter().map(|&word| u8::from(word != BEGIN)));
         // What follows the window is never extended.
         self.scores.push(0.0);
         self.matched.push(0);
@@ -70,7 +82,13 @@ impl Batch {
     /// Takes the n-grams found so far as the contexts of the tokens after them. Each such token
     /// gets the backoff, unless the longer n-gram turns out to be there.
     fn extend<L: Level>(&mut self, level: L, words: &[u32], order: u8) {
-        let Self { scores, matched, found, searches, probes } = self;
+        let Self {
+            scores,
+            matched,
+            found,
+            searches,
+            probes,
+        } = self;
         searches.resize(searches.len().max(found.len() + 1), Search::default());
         let mut len = 0;
         for (index, context) in found.iter().enumerate() {
@@ -80,18 +98,30 @@ impl Batch {
                 // The token's own match is the next one, if it has any. -0 marks what is no context.
                 let block = found[(index + 1).min(found.len() - 1)].block;
                 let is_context = context.log10_backoff.to_bits() != (-0.0f32).to_bits();
-                (block, words[(position + 1).saturating_sub(order.into())], !block.is_nothing() & is_context)
+                (
+                    block,
+                    words[(position + 1).saturating_sub(order.into())],
+                    !block.is_nothing() & is_context,
+                )
             } else {
-                (context.block, words[position.min(words.len() - 1)], context.block.capacity > 0)
+                (
+                    context.block,
+                    words[position.min(words.len() - 1)],
+                    context.block.capacity > 0,
+                )
             };
-            searches[len] = Search { position: position as u32, word, block };
+            searches[len] = Search {
+                position: position as u32,
+                word,
+                block,
+            };
             // An n-gram is never there without its shorter form.
             len += usize::from((matched[position] == order - 1) & is_promising);
         }
         if L::REVERSED {
-            searches[..len]
-                .iter_mut()
-                .for_each(|search| (search.block, search.word) = level.aim(search.block, search.word));
+            searches[..len].iter_mut().for_each(|search| {
+                (search.block, search.word) = level.aim(search.block, search.word)
+            });
         }
 
         let (searches, mut len) = (&searches[..len], 0);
@@ -103,7 +133,8 @@ impl Batch {
             |search, is_there, entry| {
                 let position = search.position as usize;
                 let is_listed = is_there & !entry.log10_probability.is_nan();
-                scores[position] = select_unpredictable(is_listed, entry.log10_probability, scores[position]);
+                scores[position] =
+                    select_unpredictable(is_listed, entry.log10_probability, scores[position]);
                 matched[position] += u8::from(is_there);
                 longer[len] = Found {
                     position: search.position,

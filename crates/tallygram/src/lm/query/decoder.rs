@@ -38,8 +38,14 @@ impl<const N: usize> State<N> {
 
     /// The state with those [`numbers`](Self::numbers), unless they are too many.
     pub fn of_numbers(numbers: &[u32]) -> Option<Self> {
-        let mut state = Self { slots: [0; N], len: numbers.len().try_into().ok()? };
-        state.slots.get_mut(..numbers.len())?.copy_from_slice(numbers);
+        let mut state = Self {
+            slots: [0; N],
+            len: numbers.len().try_into().ok()?,
+        };
+        state
+            .slots
+            .get_mut(..numbers.len())?
+            .copy_from_slice(numbers);
         Some(state)
     }
 }
@@ -88,7 +94,10 @@ impl LanguageModel {
                 order - 1
             )));
         }
-        Ok(Decoder { tables: self.tables(), lexicon: self.lexicon() })
+        Ok(Decoder {
+            tables: self.tables(),
+            lexicon: self.lexicon(),
+        })
     }
 }
 
@@ -105,7 +114,10 @@ impl<const N: usize> Decoder<'_, N> {
 
     /// The state in which nothing is known of what came before.
     pub fn no_context(&self) -> State<N> {
-        State { slots: [0; N], len: 0 }
+        State {
+            slots: [0; N],
+            len: 0,
+        }
     }
 
     /// The state after `<s>`.
@@ -115,8 +127,8 @@ impl<const N: usize> Decoder<'_, N> {
 
     /// Scores `word` after `state`. Both must come from this model.
     pub fn step(&self, state: State<N>, word: Word) -> Step<N> {
-        let is_listed =
-            (word.0 as usize) < self.tables.words() && (word.0 == BEGIN || self.tables.lists(word.0));
+        let is_listed = (word.0 as usize) < self.tables.words()
+            && (word.0 == BEGIN || self.tables.lists(word.0));
         let word = if is_listed { word.0 } else { UNKNOWN };
         if self.tables.is_reversed() {
             return self.step_leftwards(state, word);
@@ -136,11 +148,15 @@ impl<const N: usize> Decoder<'_, N> {
                 }
             }
             let slot = state.slots[..state.len.into()].get(length - 1);
-            let Some(context) = slot.and_then(|&slot| levels[length - 1].entry(slot as usize)) else { break };
+            let Some(context) = slot.and_then(|&slot| levels[length - 1].entry(slot as usize))
+            else {
+                break;
+            };
             found = found.and_then(|_| levels[length].find(context.block, word));
             match found.filter(|entry| !entry.log10_probability.is_nan()) {
                 Some(entry) => {
-                    (step.log10_probability, step.ngram_length) = (entry.log10_probability, length + 1)
+                    (step.log10_probability, step.ngram_length) =
+                        (entry.log10_probability, length + 1)
                 }
                 None => step.log10_probability += context.log10_backoff,
             }
@@ -151,19 +167,31 @@ impl<const N: usize> Decoder<'_, N> {
 
     fn step_leftwards(&self, state: State<N>, word: u32) -> Step<N> {
         let history = &state.slots[..state.len.into()];
-        let mut step = Step { log10_probability: 0.0, ngram_length: 0, state: self.no_context() };
+        let mut step = Step {
+            log10_probability: 0.0,
+            ngram_length: 0,
+            state: self.no_context(),
+        };
         for (length, entry) in (1..).zip(self.tables.path(word, history.iter().copied())) {
             (step.log10_probability, step.ngram_length) = (listed(entry), length);
-            if length < self.tables.order() && entry.log10_backoff.to_bits() != (-0.0f32).to_bits() {
+            if length < self.tables.order() && entry.log10_backoff.to_bits() != (-0.0f32).to_bits()
+            {
                 step.state.len = length as u8;
             }
         }
-        if let Some((&newest, older)) = history.split_first().filter(|_| step.ngram_length <= history.len()) {
-            let contexts = self.tables.path(newest, older.iter().copied()).skip(step.ngram_length - 1);
+        if let Some((&newest, older)) = history
+            .split_first()
+            .filter(|_| step.ngram_length <= history.len())
+        {
+            let contexts = self
+                .tables
+                .path(newest, older.iter().copied())
+                .skip(step.ngram_length - 1);
             contexts.for_each(|context| step.log10_probability += context.log10_backoff);
         }
         let kept = step.state.slots.iter_mut().take(step.state.len.into());
-        kept.zip([word].iter().chain(history)).for_each(|(slot, &word)| *slot = word);
+        kept.zip([word].iter().chain(history))
+            .for_each(|(slot, &word)| *slot = word);
         step
     }
 }

@@ -30,22 +30,41 @@ impl LanguageModel {
         let tables = self.tables();
         let boundaries = options.boundaries.unwrap_or(self.boundaries());
         let (mut sentences, mut numbers) = (Sentences::default(), Vec::new());
-        sentences.add(text, self.tokenizer(), options.keep_blank_lines || text.trim().is_empty());
+        sentences.add(
+            text,
+            self.tokenizer(),
+            options.keep_blank_lines || text.trim().is_empty(),
+        );
         self.lexicon().find_all(&sentences.tokens, &mut numbers);
         let mut spellings =
             (0..numbers.len()).map(|index| String::from_utf8_lossy(sentences.tokens.get(index)));
         let (mut factors, mut log10_product) = (Vec::new(), 0.0);
         for sentence in sentences.split(&numbers) {
-            let end = (if tables.lists(END) { END } else { UNKNOWN }, MARKERS[END as usize].into());
+            let end = (
+                if tables.lists(END) { END } else { UNKNOWN },
+                MARKERS[END as usize].into(),
+            );
             let mut history: Vec<u32> = boundaries.then_some(BEGIN).into_iter().collect();
-            let mut spelled: Vec<String> =
-                boundaries.then(|| MARKERS[BEGIN as usize].into()).into_iter().collect();
-            for (word, spelling) in sentence.zip(&mut spellings).chain(boundaries.then_some(end)) {
+            let mut spelled: Vec<String> = boundaries
+                .then(|| MARKERS[BEGIN as usize].into())
+                .into_iter()
+                .collect();
+            for (word, spelling) in sentence
+                .zip(&mut spellings)
+                .chain(boundaries.then_some(end))
+            {
                 history.push(word);
                 let found = tables.conditional(&history);
                 log10_product += f64::from(found.log10_probability);
                 let context = spelled[history.len() - found.length..].to_vec();
-                spelled.push(if word == UNKNOWN { MARKERS[UNKNOWN as usize] } else { &spelling }.to_owned());
+                spelled.push(
+                    if word == UNKNOWN {
+                        MARKERS[UNKNOWN as usize]
+                    } else {
+                        &spelling
+                    }
+                    .to_owned(),
+                );
                 factors.push(Factor {
                     word: spelling.into_owned(),
                     oov: word == UNKNOWN,
@@ -62,12 +81,17 @@ impl LanguageModel {
     /// Says which factor makes the probability of `text` zero.
     pub(crate) fn cause_of_zero(&self, text: &str, options: ScoreOptions) -> Option<String> {
         let factors = self.explain(text, options);
-        let zero = factors.iter().find(|factor| factor.log10_probability == f64::NEG_INFINITY)?;
+        let zero = factors
+            .iter()
+            .find(|factor| factor.log10_probability == f64::NEG_INFINITY)?;
         let after = if zero.context.is_empty() {
             String::new()
         } else {
             format!(" after {}", excerpt(&zero.context.join(" ")))
         };
-        Some(format!("the probability is zero, because {} was never seen{after}", excerpt(&zero.word)))
+        Some(format!(
+            "the probability is zero, because {} was never seen{after}",
+            excerpt(&zero.word)
+        ))
     }
 }

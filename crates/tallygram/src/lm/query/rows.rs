@@ -28,7 +28,9 @@ impl LanguageModel {
     ) -> Result<()> {
         let work = |scorer: &mut Scorer<'_>, rows: &Rows| {
             let scores = scorer.score_all(rows.texts(), score_blank);
-            let zero = scores.iter().position(|score| score.log10_probability == f64::NEG_INFINITY);
+            let zero = scores
+                .iter()
+                .position(|score| score.log10_probability == f64::NEG_INFINITY);
             let note = |row| {
                 Some(format!(
                     "{}, {}: {}",
@@ -42,10 +44,14 @@ impl LanguageModel {
         let mut noted = false;
         let consume = |(note, scores): (Option<String>, Vec<Score>)| {
             if let Some(note) = note.filter(|_| !std::mem::replace(&mut noted, true)) {
-                dataset.monitor().note(note + "; `explain` shows every factor of a text");
+                dataset
+                    .monitor()
+                    .note(note + "; `explain` shows every factor of a text");
             }
             consume(&scores)
         };
-        dataset.read(self.request(), |_| self.scorer(options), work, consume).map(drop)
+        dataset
+            .read(self.request(), |_| self.scorer(options), work, consume)
+            .map(drop)
     }
 }

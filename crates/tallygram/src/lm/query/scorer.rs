@@ -103,11 +103,15 @@ impl<'a> Scorer<'a> {
         let (mut results, mut done) = (Vec::new(), 0);
         for text in texts {
             let before = self.sentences.len();
-            self.sentences.add(text.as_ref(), self.tokenizer, self.keep_blank_lines);
+            self.sentences
+                .add(text.as_ref(), self.tokenizer, self.keep_blank_lines);
             if score_blank && self.sentences.len() == before {
                 self.sentences.add("", self.tokenizer, true);
             }
-            results.push(Score { sentences: (self.sentences.len() - before) as u64, ..Score::default() });
+            results.push(Score {
+                sentences: (self.sentences.len() - before) as u64,
+                ..Score::default()
+            });
             // Scoring as we go keeps the buffers in the cache.
             if self.sentences.tokens.len() >= 4096 {
                 self.flush(&mut results[done..]);
@@ -119,8 +123,14 @@ impl<'a> Scorer<'a> {
     }
 
     /// Each predicted token's number and log10 probability, over all of `texts`.
-    pub(crate) fn token_scores<'t>(&mut self, texts: impl Iterator<Item = &'t str>) -> Vec<(u32, f32)> {
-        texts.for_each(|text| self.sentences.add(text, self.tokenizer, self.keep_blank_lines));
+    pub(crate) fn token_scores<'t>(
+        &mut self,
+        texts: impl Iterator<Item = &'t str>,
+    ) -> Vec<(u32, f32)> {
+        texts.for_each(|text| {
+            self.sentences
+                .add(text, self.tokenizer, self.keep_blank_lines)
+        });
         self.score_pending();
         self.words
             .iter()
@@ -132,7 +142,8 @@ impl<'a> Scorer<'a> {
 
     /// Turns the pending sentences into `words` and `scores`, and returns where each starts and the last ends.
     fn score_pending(&mut self) -> Vec<usize> {
-        self.lexicon.find_all(&self.sentences.tokens, &mut self.numbers);
+        self.lexicon
+            .find_all(&self.sentences.tokens, &mut self.numbers);
         // An ARPA file may lack </s>, which is then a word like any other unknown one.
         let end = if self.tables.lists(END) { END } else { UNKNOWN };
         self.words.clear();
@@ -145,7 +156,8 @@ impl<'a> Scorer<'a> {
         }
         starts.push(self.words.len());
         self.sentences.clear();
-        self.batch.score(&self.tables, &self.words, self.boundaries, &mut self.scores);
+        self.batch
+            .score(&self.tables, &self.words, self.boundaries, &mut self.scores);
         starts
     }
 

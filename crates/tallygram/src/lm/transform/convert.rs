@@ -17,7 +17,9 @@ use crate::{Error, Monitor, Result};
 impl LanguageModel {
     /// The model in a layout of our own, without which it cannot be `what`.
     pub(crate) fn listable(&self, what: &str, monitor: &Monitor) -> Result<Self> {
-        let Some(file) = self.kenlm_file() else { return Ok(self.clone()) };
+        let Some(file) = self.kenlm_file() else {
+            return Ok(self.clone());
+        };
         if !file.is_trie() {
             let problem = format!(
                 "a KenLM probing file keeps only hashes of its n-grams, so it cannot be {what}; use its ARPA file, or a trie"
@@ -27,12 +29,24 @@ impl LanguageModel {
         let (tables, words) = (self.tables(), self.vocabulary()?);
         monitor.stage("listing", Some(file.counts.iter().sum()));
         let forwards = |ngrams: Ngrams<Entry>| {
-            let Ngrams { order, mut words, nodes } = ngrams;
+            let Ngrams {
+                order,
+                mut words,
+                nodes,
+            } = ngrams;
             let nodes = words.chunks_mut(order).zip(nodes).map(|(words, entry)| {
                 words.reverse();
-                Node::new(words[order - 1], entry.log10_probability, entry.log10_backoff + 0.0)
+                Node::new(
+                    words[order - 1],
+                    entry.log10_probability,
+                    entry.log10_backoff + 0.0,
+                )
             });
-            Ngrams { order, nodes: nodes.collect(), words }
+            Ngrams {
+                order,
+                nodes: nodes.collect(),
+                words,
+            }
         };
         let mut lists: Vec<Ngrams> = (1..=self.order()).map(Ngrams::new).collect();
         for (list, &count) in lists.iter_mut().zip(&file.counts) {
@@ -52,7 +66,8 @@ impl LanguageModel {
     /// The same n-grams in under a third of the room, for shipping. Probabilities and backoffs are
     /// rounded, and scoring is slower.
     pub fn to_compact(&self, monitor: &Monitor) -> Result<Self> {
-        self.listable("converted", monitor)?.compacted(&Budget::new(None, None), monitor)
+        self.listable("converted", monitor)?
+            .compacted(&Budget::new(None, None), monitor)
     }
 
     pub(crate) fn compacted(&self, budget: &Budget, monitor: &Monitor) -> Result<Self> {
@@ -64,8 +79,13 @@ impl LanguageModel {
         settings.layout = Layout::Compact;
         let mut container = settings.container(self.vocabulary()?, self.tokenizer());
         let levels = compact(&self.tables(), budget, monitor)?;
-        container.describe("shapes", &levels.iter().map(|level| level.shape).collect::<Vec<_>>());
-        (1..).zip(levels).for_each(|(order, level)| level.store(order, &mut container));
+        container.describe(
+            "shapes",
+            &levels.iter().map(|level| level.shape).collect::<Vec<_>>(),
+        );
+        (1..)
+            .zip(levels)
+            .for_each(|(order, level)| level.store(order, &mut container));
         Self::of_container(container)
     }
 
@@ -79,7 +99,9 @@ impl LanguageModel {
         let (path, monitor) = (path.as_ref(), &options.monitor);
         let (model, format) = (
             self.listable("converted", monitor)?,
-            options.format.unwrap_or_else(|| OutputFormat::of_name(path)),
+            options
+                .format
+                .unwrap_or_else(|| OutputFormat::of_name(path)),
         );
         if format == OutputFormat::Native {
             return model.container.save(path, monitor);
@@ -91,9 +113,14 @@ impl LanguageModel {
             ));
         }
         model.verify()?;
-        let damaged = || self.container.damaged("its tables do not hold the n-grams that its metadata lists");
+        let damaged = || {
+            self.container
+                .damaged("its tables do not hold the n-grams that its metadata lists")
+        };
         match format {
-            OutputFormat::Kenlm => write_probing(path, &model.tables(), model.vocabulary()?, monitor),
+            OutputFormat::Kenlm => {
+                write_probing(path, &model.tables(), model.vocabulary()?, monitor)
+            }
             _ => arpa::write(
                 path,
                 &model.tables(),

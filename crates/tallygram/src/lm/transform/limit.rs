@@ -23,18 +23,37 @@ impl LanguageModel {
         kept.sort_unstable();
         kept.dedup();
         let mut numbers = vec![ABSENT; old.words()];
-        (0..).zip(&kept).for_each(|(new, &word)| numbers[word as usize] = new);
+        (0..)
+            .zip(&kept)
+            .for_each(|(new, &word)| numbers[word as usize] = new);
 
         // Below the unigrams lies the uniform distribution, whose share is all that an unseen word has.
         let unigram = |word: u32| from_log10(old.unigram(word).log10_probability);
-        let floor = (0..old.words() as u32).map(unigram).fold(unigram(UNKNOWN), f64::min);
-        let own: f64 = kept.iter().filter(|&&word| word != BEGIN).map(|&word| unigram(word) - floor).sum();
-        let change = Change { old, numbers, lift: (1.0 - own) / (kept.len() - 1) as f64 - floor };
+        let floor = (0..old.words() as u32)
+            .map(unigram)
+            .fold(unigram(UNKNOWN), f64::min);
+        let own: f64 = kept
+            .iter()
+            .filter(|&&word| word != BEGIN)
+            .map(|&word| unigram(word) - floor)
+            .sum();
+        let change = Change {
+            old,
+            numbers,
+            lift: (1.0 - own) / (kept.len() - 1) as f64 - floor,
+        };
 
-        let (mut lists, mut known): (Vec<Ngrams>, _) =
-            ((1..=self.order()).map(Ngrams::new).collect(), Backoffs::new());
+        let (mut lists, mut known): (Vec<Ngrams>, _) = (
+            (1..=self.order()).map(Ngrams::new).collect(),
+            Backoffs::new(),
+        );
         for &word in &kept {
-            change.descend(&mut vec![word], change.old.unigram(word), &mut known, &mut lists);
+            change.descend(
+                &mut vec![word],
+                change.old.unigram(word),
+                &mut known,
+                &mut lists,
+            );
         }
         let words = Interner::stored(kept.iter().map(|&word| vocabulary.spelling(word)));
         self.with_tables(assemble(lists, monitor)?, words.view())
@@ -60,7 +79,11 @@ impl Change<'_> {
     }
 
     fn continuations(&self, length: usize, context: Entry) -> impl Iterator<Item = Entry> {
-        self.old.levels.get(length).into_iter().flat_map(move |level| level.entries(context.block))
+        self.old
+            .levels
+            .get(length)
+            .into_iter()
+            .flat_map(move |level| level.entries(context.block))
     }
 
     fn backoff(&self, words: &[u32], context: Entry, known: &mut Backoffs) -> f64 {
@@ -69,7 +92,9 @@ impl Change<'_> {
                 .continuations(words.len(), context)
                 .filter(|entry| self.numbers[entry.word as usize] == ABSENT);
             from_log10(context.log10_backoff)
-                + dropped.map(|entry| self.own(&[words, &[entry.word]].concat(), entry, context)).sum::<f64>()
+                + dropped
+                    .map(|entry| self.own(&[words, &[entry.word]].concat(), entry, context))
+                    .sum::<f64>()
         };
         if context.block.capacity < 8 {
             sum()
@@ -79,7 +104,10 @@ impl Change<'_> {
     }
 
     fn probability(&self, ngram: &[u32], known: &mut Backoffs) -> f64 {
-        let (context, entry) = (&ngram[..ngram.len() - 1], self.old.locate(ngram).unwrap_or_default());
+        let (context, entry) = (
+            &ngram[..ngram.len() - 1],
+            self.old.locate(ngram).unwrap_or_default(),
+        );
         match self.old.locate(context) {
             None if ngram == [BEGIN] => 1.0,
             None => from_log10(entry.log10_probability) + self.lift,
@@ -91,13 +119,29 @@ impl Change<'_> {
     }
 
     /// Lists `ngram`, and all that starts with it and survives.
-    fn descend(&self, ngram: &mut Vec<u32>, entry: Entry, known: &mut Backoffs, lists: &mut [Ngrams]) {
-        let words: Vec<u32> = ngram.iter().map(|&word| self.numbers[word as usize]).collect();
-        let [probability, backoff] = [self.probability(ngram, known), self.backoff(ngram, entry, known)]
-            .map(|value| value.log10().min(0.0) as f32);
-        lists[words.len() - 1].push(&words, Node::new(words[words.len() - 1], probability, backoff));
-        for next in
-            self.continuations(words.len(), entry).filter(|next| self.numbers[next.word as usize] != ABSENT)
+    fn descend(
+        &self,
+        ngram: &mut Vec<u32>,
+        entry: Entry,
+        known: &mut Backoffs,
+        lists: &mut [Ngrams],
+    ) {
+        let words: Vec<u32> = ngram
+            .iter()
+            .map(|&word| self.numbers[word as usize])
+            .collect();
+        let [probability, backoff] = [
+            self.probability(ngram, known),
+            self.backoff(ngram, entry, known),
+        ]
+        .map(|value| value.log10().min(0.0) as f32);
+        lists[words.len() - 1].push(
+            &words,
+            Node::new(words[words.len() - 1], probability, backoff),
+        );
+        for next in self
+            .continuations(words.len(), entry)
+            .filter(|next| self.numbers[next.word as usize] != ABSENT)
         {
             ngram.push(next.word);
             self.descend(ngram, next, known, lists);

@@ -27,14 +27,19 @@ impl Part<'_> {
     fn share(&self, ngram: &[u32], own: &mut Vec<u32>) -> Option<f64> {
         own.clear();
         own.extend(ngram.iter().map(|&word| self.own_of[word as usize]));
-        own.last().filter(|&&word| word != ABSENT && self.tables.lists(word))?;
-        own.iter_mut().filter(|word| **word == ABSENT).for_each(|word| *word = UNKNOWN);
+        own.last()
+            .filter(|&&word| word != ABSENT && self.tables.lists(word))?;
+        own.iter_mut()
+            .filter(|word| **word == ABSENT)
+            .for_each(|word| *word = UNKNOWN);
         Some(self.weight * self.tables.conditional(own).probability())
     }
 }
 
 fn check(models: &[LanguageModel]) -> Result<&LanguageModel> {
-    let first = models.first().ok_or_else(|| Error::Setting("there is no model to mix".into()))?;
+    let first = models
+        .first()
+        .ok_or_else(|| Error::Setting("there is no model to mix".into()))?;
     for model in models {
         model.require_probabilities("mixed")?;
         if model.preparation() != first.preparation() || model.tokenizer() != first.tokenizer() {
@@ -57,21 +62,34 @@ impl LanguageModel {
     /// model lists; for the others the mix backs off, which comes close.
     pub fn mix(models: &[Self], weights: &[f64], monitor: &Monitor) -> Result<Self> {
         let (first, sum) = (check(models)?, weights.iter().sum::<f64>());
-        if weights.len() != models.len() || !sum.is_normal() || weights.iter().any(|&weight| weight < 0.0) {
+        if weights.len() != models.len()
+            || !sum.is_normal()
+            || weights.iter().any(|&weight| weight < 0.0)
+        {
             return Err(Error::Setting(format!(
                 "give a weight for each of the {} models, none negative and not all zero",
                 models.len()
             )));
         }
-        let models =
-            &models.iter().map(|model| model.listable("mixed", monitor)).collect::<Result<Vec<_>>>()?;
-        let (vocabulary, parts) = join_vocabularies(models, weights.iter().map(|weight| weight / sum))?;
+        let models = &models
+            .iter()
+            .map(|model| model.listable("mixed", monitor))
+            .collect::<Result<Vec<_>>>()?;
+        let (vocabulary, parts) =
+            join_vocabularies(models, weights.iter().map(|weight| weight / sum))?;
         monitor.stage(
             "mixing",
-            Some(models.iter().flat_map(Self::ngram_counts).fold(0, |a, b| a.saturating_add(*b))),
+            Some(
+                models
+                    .iter()
+                    .flat_map(Self::ngram_counts)
+                    .fold(0, |a, b| a.saturating_add(*b)),
+            ),
         );
         let highest = models.iter().map(Self::order).max().unwrap_or(1);
-        let lists = (1..=highest).map(|order| mixed(&parts, order, monitor)).collect::<Result<_>>()?;
+        let lists = (1..=highest)
+            .map(|order| mixed(&parts, order, monitor))
+            .collect::<Result<_>>()?;
         first.mixture(assemble_normalized(lists, monitor)?, vocabulary.view())
     }
 
@@ -79,26 +97,45 @@ impl LanguageModel {
     /// expectation maximisation.
     pub fn mixing_weights(models: &[Self], valid: &Dataset) -> Result<Vec<f64>> {
         let first = check(models)?;
-        let start = |_| models.iter().map(|model| model.scorer(ScoreOptions::default())).collect::<Vec<_>>();
+        let start = |_| {
+            models
+                .iter()
+                .map(|model| model.scorer(ScoreOptions::default()))
+                .collect::<Vec<_>>()
+        };
         let work = |scorers: &mut Vec<crate::lm::Scorer<'_>>, rows: &Rows| {
-            let tokens: Vec<_> = scorers.iter_mut().map(|scorer| scorer.token_scores(rows.texts())).collect();
+            let tokens: Vec<_> = scorers
+                .iter_mut()
+                .map(|scorer| scorer.token_scores(rows.texts()))
+                .collect();
             let mut probabilities = Vec::new();
             for at in 0..tokens[0].len() {
                 // Only a word that no model knows is the mix's <unk>.
                 let is_known = tokens.iter().any(|tokens| tokens[at].0 != UNKNOWN);
-                let own = |(word, score)| if is_known && word == UNKNOWN { 0.0 } else { from_log10(score) };
+                let own = |(word, score)| {
+                    if is_known && word == UNKNOWN {
+                        0.0
+                    } else {
+                        from_log10(score)
+                    }
+                };
                 probabilities.extend(tokens.iter().map(|tokens| own(tokens[at])));
             }
             Ok(probabilities)
         };
         let mut probabilities = Vec::new();
         valid.read(first.request(), start, work, |block: Vec<f64>| {
-            let possible = block.chunks(models.len()).filter(|token| token.iter().any(|&own| own > 0.0));
+            let possible = block
+                .chunks(models.len())
+                .filter(|token| token.iter().any(|&own| own > 0.0));
             probabilities.extend(possible.flatten().copied());
             Ok(())
         })?;
         if probabilities.is_empty() {
-            return Err(Error::Data(format!("{}: there is no text to learn the weights on", valid.name())));
+            return Err(Error::Data(format!(
+                "{}: there is no text to learn the weights on",
+                valid.name()
+            )));
         }
         Ok(maximise(&probabilities, models.len()))
     }
@@ -110,15 +147,24 @@ fn maximise(probabilities: &[f64], models: usize) -> Vec<f64> {
     for _ in 0..1000 {
         let mut shares = vec![0.0; models];
         for token in probabilities.chunks(models) {
-            let sum: f64 = token.iter().zip(&weights).map(|(own, weight)| own * weight).sum();
+            let sum: f64 = token
+                .iter()
+                .zip(&weights)
+                .map(|(own, weight)| own * weight)
+                .sum();
             shares
                 .iter_mut()
                 .zip(token)
                 .zip(&weights)
                 .for_each(|((share, own), weight)| *share += own * weight / sum);
         }
-        shares.iter_mut().for_each(|share| *share /= (probabilities.len() / models) as f64);
-        let is_settled = shares.iter().zip(&weights).all(|(new, old)| (new - old).abs() < 1e-7);
+        shares
+            .iter_mut()
+            .for_each(|share| *share /= (probabilities.len() / models) as f64);
+        let is_settled = shares
+            .iter()
+            .zip(&weights)
+            .all(|(new, old)| (new - old).abs() < 1e-7);
         weights = shares;
         if is_settled {
             break;
@@ -136,14 +182,22 @@ fn join_vocabularies(
     for (model, weight) in models.iter().zip(weights) {
         let tables = model.tables();
         let all = 0..tables.words() as u32;
-        let rank = |word| (weight * tables.conditional(&[word]).probability().min(1.0) * 1e15) as u64;
+        let rank =
+            |word| (weight * tables.conditional(&[word]).probability().min(1.0) * 1e15) as u64;
         vocabularies.push((model.distinct_words()?, all.map(rank).collect()));
-        parts.push(Part { tables, weight, joint_of: Vec::new(), own_of: Vec::new() });
+        parts.push(Part {
+            tables,
+            weight,
+            joint_of: Vec::new(),
+            own_of: Vec::new(),
+        });
     }
     let merged = merge(vocabularies, MARKERS.len())?;
     for (part, joint_of) in parts.iter_mut().zip(merged.renumbering) {
         part.own_of = vec![ABSENT; merged.vocabulary.len()];
-        (0..).zip(&joint_of).for_each(|(own, &joint)| part.own_of[joint as usize] = own);
+        (0..)
+            .zip(&joint_of)
+            .for_each(|(own, &joint)| part.own_of[joint as usize] = own);
         part.joint_of = joint_of;
     }
     Ok((merged.vocabulary, parts))
@@ -153,8 +207,13 @@ fn join_vocabularies(
 fn mixed(parts: &[Part<'_>], order: usize, monitor: &Monitor) -> Result<Ngrams> {
     let mut words = Vec::new();
     for part in parts.iter().filter(|part| order <= part.tables.order()) {
-        let joint =
-            |ngrams: Ngrams<Entry>| ngrams.words.iter().map(|&word| part.joint_of[word as usize]).collect();
+        let joint = |ngrams: Ngrams<Entry>| {
+            ngrams
+                .words
+                .iter()
+                .map(|&word| part.joint_of[word as usize])
+                .collect()
+        };
         part.tables.list(order, joint, |joint: Vec<u32>| {
             monitor.advance(joint.len() / order);
             words.extend(joint);
@@ -165,10 +224,20 @@ fn mixed(parts: &[Part<'_>], order: usize, monitor: &Monitor) -> Result<Ngrams> 
     ngrams.par_sort();
     ngrams.dedup();
     let node = |own: &mut Vec<u32>, ngram: &&[u32]| {
-        let sum = parts.iter().filter_map(|part| part.share(ngram, own)).reduce(|a, b| a + b);
-        let log10 =
-            if *ngram == [BEGIN] { 0.0 } else { sum.map_or(f32::NAN, |sum| sum.min(1.0).log10() as f32) };
+        let sum = parts
+            .iter()
+            .filter_map(|part| part.share(ngram, own))
+            .reduce(|a, b| a + b);
+        let log10 = if *ngram == [BEGIN] {
+            0.0
+        } else {
+            sum.map_or(f32::NAN, |sum| sum.min(1.0).log10() as f32)
+        };
         Node::new(ngram[order - 1], log10, 0.0)
     };
-    Ok(Ngrams { order, nodes: ngrams.par_iter().map_init(Vec::new, node).collect(), words: ngrams.concat() })
+    Ok(Ngrams {
+        order,
+        nodes: ngrams.par_iter().map_init(Vec::new, node).collect(),
+        words: ngrams.concat(),
+    })
 }

@@ -26,12 +26,20 @@ impl Tables<'_> {
             ngram[context.len()] = entry.word;
             match entry.word == BEGIN || entry.log10_probability.is_nan() {
                 true => (0.0, 0.0),
-                false => (from_log10(entry.log10_probability), self.conditional(&ngram[1..]).probability()),
+                false => (
+                    from_log10(entry.log10_probability),
+                    self.conditional(&ngram[1..]).probability(),
+                ),
             }
         };
         let probabilities: Vec<_> = entries.iter().map(both).collect();
-        let left = probabilities.iter().fold((1.0, 1.0), |left, word| (left.0 - word.0, left.1 - word.1));
-        Continuations { probabilities, left: (left.0.max(NOTHING), left.1.max(NOTHING)) }
+        let left = probabilities
+            .iter()
+            .fold((1.0, 1.0), |left, word| (left.0 - word.0, left.1 - word.1));
+        Continuations {
+            probabilities,
+            left: (left.0.max(NOTHING), left.1.max(NOTHING)),
+        }
     }
 }
 
@@ -55,7 +63,9 @@ pub(crate) fn assemble_normalized(lists: Vec<Ngrams>, monitor: &Monitor) -> Resu
             Ok(())
         })?;
         let contexts = &mut built.nodes[order - 2];
-        backoffs.into_iter().for_each(|(slot, backoff)| contexts[slot as usize].log10_backoff = backoff);
+        backoffs
+            .into_iter()
+            .for_each(|(slot, backoff)| contexts[slot as usize].log10_backoff = backoff);
     }
     Ok(built)
 }

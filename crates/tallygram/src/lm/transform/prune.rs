@@ -25,7 +25,12 @@ impl LanguageModel {
         let model = self.listable("pruned", monitor)?;
         let tables = model.tables();
         let worth = worth(&tables, monitor)?;
-        let mut all: Vec<f32> = worth[1..].iter().flatten().copied().filter(|&worth| worth >= 0.0).collect();
+        let mut all: Vec<f32> = worth[1..]
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|&worth| worth >= 0.0)
+            .collect();
         let least = match pruning {
             Pruning::Entropy(threshold) => threshold as f32,
             Pruning::MaxNgrams(most) => {
@@ -37,7 +42,9 @@ impl LanguageModel {
                 })? as usize;
                 // N-grams of equal worth stay or go together.
                 if room < all.len() {
-                    all.select_nth_unstable_by(room, |a, b| b.total_cmp(a)).1.next_up()
+                    all.select_nth_unstable_by(room, |a, b| b.total_cmp(a))
+                        .1
+                        .next_up()
                 } else {
                     0.0
                 }
@@ -50,8 +57,9 @@ impl LanguageModel {
         for (order, worth) in (1..).zip(&worth) {
             let survivors = |ngrams: Ngrams<Entry>| {
                 let mut kept = Ngrams::new(order);
-                for (words, entry) in
-                    ngrams.iter().filter(|(_, entry)| order == 1 || worth[entry.slot as usize] >= least)
+                for (words, entry) in ngrams
+                    .iter()
+                    .filter(|(_, entry)| order == 1 || worth[entry.slot as usize] >= least)
                 {
                     // A placeholder may now get a backoff, which only a real entry can take to an ARPA file.
                     let is_real = order == 1 || !entry.log10_probability.is_nan();
@@ -71,22 +79,40 @@ impl LanguageModel {
             })?;
             lists.push(list);
         }
-        let pruned = model.with_tables(assemble_normalized(lists, monitor)?, model.vocabulary()?)?;
-        if self.is_compact() { pruned.to_compact(monitor) } else { Ok(pruned) }
+        let pruned =
+            model.with_tables(assemble_normalized(lists, monitor)?, model.vocabulary()?)?;
+        if self.is_compact() {
+            pruned.to_compact(monitor)
+        } else {
+            Ok(pruned)
+        }
     }
 }
 
 /// For each slot of each level: the greatest relative rise in perplexity that dropping its n-gram,
 /// or one that needs it, would cause. Negative for an empty slot.
 fn worth(tables: &Tables<'_>, monitor: &Monitor) -> Result<Vec<Vec<f32>>> {
-    let mut worth: Vec<Vec<f32>> = tables.levels.iter().map(|level| vec![-1.0; level.slots()]).collect();
-    monitor.stage("weighing", Some(worth[1..].iter().map(|level| level.len() as u64).sum()));
+    let mut worth: Vec<Vec<f32>> = tables
+        .levels
+        .iter()
+        .map(|level| vec![-1.0; level.slots()])
+        .collect();
+    monitor.stage(
+        "weighing",
+        Some(worth[1..].iter().map(|level| level.len() as u64).sum()),
+    );
     for order in (2..=tables.order()).rev() {
         let work = |ngrams: Ngrams<Entry>| {
             monitor.advance(ngrams.len());
-            let rises = ngrams.by_context().flat_map(|(context, entries)| rises(tables, context, entries));
+            let rises = ngrams
+                .by_context()
+                .flat_map(|(context, entries)| rises(tables, context, entries));
             let with_slots = ngrams.iter().zip(rises).map(|((words, entry), rise)| {
-                (entry.slot, rise, [&words[1..], &words[..order - 1]].map(|part| tables.locate(part)))
+                (
+                    entry.slot,
+                    rise,
+                    [&words[1..], &words[..order - 1]].map(|part| tables.locate(part)),
+                )
             });
             with_slots.collect::<Vec<_>>()
         };
@@ -108,14 +134,25 @@ fn worth(tables: &Tables<'_>, monitor: &Monitor) -> Result<Vec<Vec<f32>>> {
 /// The relative rise in perplexity from dropping each of a context's n-grams alone.
 fn rises(tables: &Tables<'_>, context: &[u32], entries: &[Entry]) -> Vec<f32> {
     // Sentences start as often as they end.
-    let factor =
-        |len: usize| tables.conditional(if context[..len] == [BEGIN] { &[END] } else { &context[..len] });
-    let history: f64 = (1..=context.len()).map(|len| factor(len).probability()).product();
+    let factor = |len: usize| {
+        tables.conditional(if context[..len] == [BEGIN] {
+            &[END]
+        } else {
+            &context[..len]
+        })
+    };
+    let history: f64 = (1..=context.len())
+        .map(|len| factor(len).probability())
+        .product();
     let continuations = tables.continuations(context, entries);
     let (left, shorter_left) = continuations.left;
     let rise = |&(own, shorter): &(f64, f64)| {
         let (backoff, new_backoff) = (left / shorter_left, (left + own) / (shorter_left + shorter));
-        let itself = if own > 0.0 { own * (own / (shorter * new_backoff)).ln() } else { 0.0 };
+        let itself = if own > 0.0 {
+            own * (own / (shorter * new_backoff)).ln()
+        } else {
+            0.0
+        };
         let entropy = history * (itself + left * (backoff / new_backoff).ln());
         (entropy.exp_m1() as f32).clamp(0.0, f32::MAX).max(0.0)
     };

@@ -37,11 +37,15 @@ fn combine(parts: &[(&Counts, bool)]) -> Result<Counts> {
     let (mut words, mut totals, mut cells) = (Interner::new(&[]), Vec::new(), Vec::new());
     for &(part, adds) in parts {
         let own = &part.classes;
-        let label_numbers =
-            own.labels.iter().map(|label| labels.number(label)).collect::<Result<Vec<_>>>()?;
-        for (sums, figures) in
-            [(&mut classes.label_rows, &own.label_rows), (&mut classes.label_weights, &own.label_weights)]
-        {
+        let label_numbers = own
+            .labels
+            .iter()
+            .map(|label| labels.number(label))
+            .collect::<Result<Vec<_>>>()?;
+        for (sums, figures) in [
+            (&mut classes.label_rows, &own.label_rows),
+            (&mut classes.label_weights, &own.label_weights),
+        ] {
             sums.resize(labels.names.len(), 0);
             label_numbers
                 .iter()
@@ -61,7 +65,11 @@ fn combine(parts: &[(&Counts, bool)]) -> Result<Counts> {
         cells.extend(part.cells.iter().map(|cell| Cell {
             feature: numbers[cell.feature as usize],
             label: label_numbers[cell.label as usize],
-            count: if adds { cell.count } else { cell.count.wrapping_neg() },
+            count: if adds {
+                cell.count
+            } else {
+                cell.count.wrapping_neg()
+            },
         }));
     }
     classes.labels = labels.names;
@@ -69,14 +77,24 @@ fn combine(parts: &[(&Counts, bool)]) -> Result<Counts> {
     let mut merged = merge(vec![(words, totals)], 0)?;
     merged.counts.retain(|&total| total > 0);
 
-    cells.iter_mut().for_each(|cell| cell.feature = merged.renumbering[0][cell.feature as usize]);
-    let renumbered = summed(cells).into_iter().filter(|cell| cell.count > 0).map(|cell| {
-        let fits = merged.counts.get(cell.feature as usize).is_some_and(|&total| cell.count <= total);
-        Ok(Cell {
-            label: label_numbers[cell.label as usize].filter(|_| fits).ok_or_else(not_a_part)?,
-            ..cell
-        })
-    });
+    cells
+        .iter_mut()
+        .for_each(|cell| cell.feature = merged.renumbering[0][cell.feature as usize]);
+    let renumbered = summed(cells)
+        .into_iter()
+        .filter(|cell| cell.count > 0)
+        .map(|cell| {
+            let fits = merged
+                .counts
+                .get(cell.feature as usize)
+                .is_some_and(|&total| cell.count <= total);
+            Ok(Cell {
+                label: label_numbers[cell.label as usize]
+                    .filter(|_| fits)
+                    .ok_or_else(not_a_part)?,
+                ..cell
+            })
+        });
     let cells = summed(renumbered.collect::<Result<_>>()?);
     let features = Interner::stored(merged.vocabulary.view().iter().take(merged.counts.len()));
     Ok(Counts::new(classes, features.view(), cells, merged.counts))

@@ -31,24 +31,49 @@ pub(crate) struct Formula {
 impl Formula {
     pub fn new(counts: &Counts, recipe: &Recipe) -> Self {
         let (classes, balanced) = (&counts.classes, recipe.balance == Balance::Weights);
-        let (binary, bernoulli) =
-            (recipe.one_vs_rest || classes.multi_label, recipe.method == Method::Bernoulli);
+        let (binary, bernoulli) = (
+            recipe.one_vs_rest || classes.multi_label,
+            recipe.method == Method::Bernoulli,
+        );
         let reweighted = balanced && !binary;
         let scale =
             |share: f64| if reweighted { 1.0 / (share * classes.len() as f64) } else { 1.0 } / UNIT as f64;
         let scales: Vec<f64> = classes.shares().map(scale).collect();
         let (sizes, all) = match bernoulli {
-            true => {
-                (classes.label_weights.iter().map(|&weight| weight as f64).collect(), classes.weight as f64)
-            }
-            false => (counts.by_class(), counts.totals.iter().map(|&total| total as f64).sum()),
+            true => (
+                classes
+                    .label_weights
+                    .iter()
+                    .map(|&weight| weight as f64)
+                    .collect(),
+                classes.weight as f64,
+            ),
+            false => (
+                counts.by_class(),
+                counts.totals.iter().map(|&total| total as f64).sum(),
+            ),
         };
-        let sizes: Vec<f64> = sizes.iter().zip(&scales).map(|(size, scale)| size * scale).collect();
-        let all = if reweighted { sizes.iter().sum() } else { all / UNIT as f64 };
+        let sizes: Vec<f64> = sizes
+            .iter()
+            .zip(&scales)
+            .map(|(size, scale)| size * scale)
+            .collect();
+        let all = if reweighted {
+            sizes.iter().sum()
+        } else {
+            all / UNIT as f64
+        };
         // In a binary classifier, balancing gives each side half of the weight.
         let side = |size: f64, share: f64| {
-            let scale = if balanced && binary && share > 0.0 { 0.5 / share } else { 1.0 };
-            Side { scale, size: scale * size.max(0.0) }
+            let scale = if balanced && binary && share > 0.0 {
+                0.5 / share
+            } else {
+                1.0
+            };
+            Side {
+                scale,
+                size: scale * size.max(0.0),
+            }
         };
         Self {
             alpha: recipe.alpha,
@@ -87,7 +112,11 @@ impl Formula {
     /// The logarithm of `of` on the class's own side, less that on the other.
     fn compare(&self, class: usize, count: f64, total: f64, of: impl Fn(f64, f64) -> f64) -> f64 {
         let value = |is_used: bool, side: Side, count: f64| {
-            if is_used { of(side.scale * count.max(0.0), side.size) } else { 1.0 }
+            if is_used {
+                of(side.scale * count.max(0.0), side.size)
+            } else {
+                1.0
+            }
         };
         let [own, rest] = self.sides[class];
         (value(self.uses_own, own, count) / value(self.uses_rest, rest, total - count)).ln()

@@ -63,7 +63,11 @@ impl Counts {
         let mut rest = &*self.cells;
         (0..self.features() as u32).map(move |feature| {
             let own;
-            (own, rest) = rest.split_at(rest.iter().take_while(|cell| cell.feature == feature).count());
+            (own, rest) = rest.split_at(
+                rest.iter()
+                    .take_while(|cell| cell.feature == feature)
+                    .count(),
+            );
             own
         })
     }
@@ -71,7 +75,9 @@ impl Counts {
     /// Each class's count of all features.
     pub(crate) fn by_class(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.classes.len()];
-        self.cells.iter().for_each(|cell| sums[cell.label as usize] += cell.count as f64);
+        self.cells
+            .iter()
+            .for_each(|cell| sums[cell.label as usize] += cell.count as f64);
         sums
     }
 
@@ -82,12 +88,22 @@ impl Counts {
     }
 
     pub fn load(container: &Container, classes: Classes) -> Result<Self> {
-        let (cells, totals) = (container.section("counts.cells")?, container.section("counts.totals")?);
-        let counts = Self { classes, words: StoredWords::load(container)?, cells, totals };
+        let (cells, totals) = (
+            container.section("counts.cells")?,
+            container.section("counts.totals")?,
+        );
+        let counts = Self {
+            classes,
+            words: StoredWords::load(container)?,
+            cells,
+            totals,
+        };
         let totals = &*counts.totals;
         let fits = |cell: &Cell| {
             (cell.label as usize) < counts.classes.len()
-                && totals.get(cell.feature as usize).is_some_and(|&total| cell.count <= total)
+                && totals
+                    .get(cell.feature as usize)
+                    .is_some_and(|&total| cell.count <= total)
         };
         let sorted = counts.cells.is_sorted_by(|a, b| a.place() < b.place());
         if totals.len() != counts.words.view().len() || !sorted || !counts.cells.iter().all(fits) {

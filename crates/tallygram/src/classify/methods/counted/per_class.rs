@@ -32,13 +32,28 @@ impl PerClass {
         let inconsistent = || Error::damaged(name, "its counts are inconsistent");
         let (mut words, mut windows) = (Interner::new(&MARKERS), Vec::new());
         for feature in counts.words.view().iter() {
-            let window = feature
-                .split(|&byte| byte == b' ')
-                .map(|word| if word.is_empty() { Err(inconsistent()) } else { words.intern(word) });
+            let window = feature.split(|&byte| byte == b' ').map(|word| {
+                if word.is_empty() {
+                    Err(inconsistent())
+                } else {
+                    words.intern(word)
+                }
+            });
             windows.push(window.collect::<Result<Vec<u32>>>()?);
         }
-        let (classes, binary) = (counts.classes.len(), recipe.one_vs_rest || counts.classes.multi_label);
-        if classes * (words.len() + if binary { recipe.order * windows.len() } else { 0 }) > SIZE_LIMIT {
+        let (classes, binary) = (
+            counts.classes.len(),
+            recipe.one_vs_rest || counts.classes.multi_label,
+        );
+        if classes
+            * (words.len()
+                + if binary {
+                    recipe.order * windows.len()
+                } else {
+                    0
+                })
+            > SIZE_LIMIT
+        {
             let remedy = "lower --order, or choose another --method";
             return Err(Error::Limit {
                 what: "n-grams in the classes' language models",
@@ -48,15 +63,24 @@ impl PerClass {
         }
         let mut sorted: Vec<usize> = (0..windows.len()).collect();
         sorted.par_sort_unstable_by(|&a, &b| stream_order(&windows[a], &windows[b]));
-        let (rows, totals, mut own): (Vec<_>, _, _) =
-            (counts.rows().collect(), &*counts.totals, vec![Vec::new(); classes]);
+        let (rows, totals, mut own): (Vec<_>, _, _) = (
+            counts.rows().collect(),
+            &*counts.totals,
+            vec![Vec::new(); classes],
+        );
         for &feature in &sorted {
-            rows[feature].iter().for_each(|cell| own[cell.label as usize].push((feature, cell.count)));
+            rows[feature]
+                .iter()
+                .for_each(|cell| own[cell.label as usize].push((feature, cell.count)));
         }
 
         let estimate = |counts: &mut dyn Iterator<Item = (usize, u64)>| {
-            let mut stream =
-                GramStream::new(words.len(), recipe.order, recipe.boundaries, &Budget::unlimited());
+            let mut stream = GramStream::new(
+                words.len(),
+                recipe.order,
+                recipe.boundaries,
+                &Budget::unlimited(),
+            );
             counts
                 .filter(|&(_, count)| count > 0)
                 .try_for_each(|(feature, count)| stream.push(&windows[feature], count / UNIT))?;
@@ -65,21 +89,45 @@ impl PerClass {
         let class = |own: &Vec<(usize, u64)>| {
             let mut left = own.iter().peekable();
             let mut rest = sorted.iter().map(|&feature| {
-                (feature, totals[feature] - left.next_if(|own| own.0 == feature).map_or(0, |own| own.1))
+                (
+                    feature,
+                    totals[feature] - left.next_if(|own| own.0 == feature).map_or(0, |own| own.1),
+                )
             });
-            Ok((estimate(&mut own.iter().copied())?, binary.then(|| estimate(&mut rest)).transpose()?))
+            Ok((
+                estimate(&mut own.iter().copied())?,
+                binary.then(|| estimate(&mut rest)).transpose()?,
+            ))
         };
         let models = own.par_iter().map(class).collect::<Result<_>>();
-        let models =
-            models.map_err(|error| if let Error::Data(_) = error { inconsistent() } else { error })?;
-        Ok(Self { counts, words, boundaries: recipe.boundaries, models })
+        let models = models.map_err(|error| {
+            if let Error::Data(_) = error {
+                inconsistent()
+            } else {
+                error
+            }
+        })?;
+        Ok(Self {
+            counts,
+            words,
+            boundaries: recipe.boundaries,
+            models,
+        })
     }
 }
 
 impl Engine for PerClass {
     fn weigher<'a>(&'a self, tokenizer: &'a Tokenizer) -> Box<dyn Weigher + 'a> {
         let (sentences, batch, [numbers, words], scores) = Default::default();
-        Box::new(Buffers { model: self, tokenizer, sentences, batch, numbers, words, scores })
+        Box::new(Buffers {
+            model: self,
+            tokenizer,
+            sentences,
+            batch,
+            numbers,
+            words,
+            scores,
+        })
     }
 
     fn features(&self) -> usize {
@@ -111,11 +159,18 @@ impl Buffers<'_> {
     fn find(&mut self, document: Document<'_>) -> usize {
         self.sentences.clear();
         self.sentences.add(document.text, self.tokenizer, false);
-        self.model.words.view().find_all(&self.sentences.tokens, &mut self.numbers);
+        self.model
+            .words
+            .view()
+            .find_all(&self.sentences.tokens, &mut self.numbers);
         self.words.clear();
         for sentence in self.sentences.split(&self.numbers) {
-            self.words
-                .extend([BEGIN].into_iter().chain(sentence).chain(self.model.boundaries.then_some(END)));
+            self.words.extend(
+                [BEGIN]
+                    .into_iter()
+                    .chain(sentence)
+                    .chain(self.model.boundaries.then_some(END)),
+            );
         }
         self.words.iter().filter(|&&word| word > END).count()
     }
@@ -124,10 +179,18 @@ impl Buffers<'_> {
     fn factors(&mut self, class: usize) -> impl Iterator<Item = (u32, f64)> {
         let ((model, rest), [own, others]) = (&self.model.models[class], &mut self.scores);
         model.score(&mut self.batch, &self.words, own);
-        rest.iter().for_each(|rest| rest.score(&mut self.batch, &self.words, others));
-        let counted = self.words.iter().enumerate().filter(|&(_, &word)| word != BEGIN && word != UNKNOWN);
+        rest.iter()
+            .for_each(|rest| rest.score(&mut self.batch, &self.words, others));
+        let counted = self
+            .words
+            .iter()
+            .enumerate()
+            .filter(|&(_, &word)| word != BEGIN && word != UNKNOWN);
         counted.map(|(at, &word)| {
-            (word, evidence(own[at]) - others.get(at).map_or(0.0, |&other| evidence(other)))
+            (
+                word,
+                evidence(own[at]) - others.get(at).map_or(0.0, |&other| evidence(other)),
+            )
         })
     }
 }

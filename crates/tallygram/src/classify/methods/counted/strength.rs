@@ -10,13 +10,17 @@ impl Counts {
     /// Each cell with its count, and the log ratio of its feature's frequency in its class and in the others.
     fn ratios(&self) -> impl Iterator<Item = (&Cell, f64, f64)> {
         let (by_class, totals) = (self.by_class(), &*self.totals);
-        let (all, size) = (totals.iter().map(|&total| total as f64).sum::<f64>(), totals.len() as f64);
-        let frequency =
-            move |count: f64, of: f64| (count / UNIT as f64 + 0.5) / (of.max(0.0) / UNIT as f64 + 0.5 * size);
+        let (all, size) = (
+            totals.iter().map(|&total| total as f64).sum::<f64>(),
+            totals.len() as f64,
+        );
+        let frequency = move |count: f64, of: f64| {
+            (count / UNIT as f64 + 0.5) / (of.max(0.0) / UNIT as f64 + 0.5 * size)
+        };
         self.cells.iter().map(move |cell| {
             let (count, own) = (cell.count as f64, by_class[cell.label as usize]);
-            let ratio =
-                frequency(count, own) / frequency(totals[cell.feature as usize] as f64 - count, all - own);
+            let ratio = frequency(count, own)
+                / frequency(totals[cell.feature as usize] as f64 - count, all - own);
             (cell, count / UNIT as f64, ratio.ln())
         })
     }
@@ -52,11 +56,19 @@ impl Counts {
     pub fn only(&self, features: &[u32]) -> Self {
         let (mut kept, mut numbers) = (features.to_vec(), vec![ABSENT; self.features()]);
         kept.sort_unstable();
-        (0..).zip(&kept).for_each(|(new, &old)| numbers[old as usize] = new);
-        let cells = self.cells.iter().map(|cell| Cell { feature: numbers[cell.feature as usize], ..*cell });
+        (0..)
+            .zip(&kept)
+            .for_each(|(new, &old)| numbers[old as usize] = new);
+        let cells = self.cells.iter().map(|cell| Cell {
+            feature: numbers[cell.feature as usize],
+            ..*cell
+        });
         let (words, totals) = (self.words.view(), &*self.totals);
         let names = Interner::stored(kept.iter().map(|&feature| words.spelling(feature)));
-        let totals = kept.iter().map(|&feature| totals[feature as usize]).collect();
+        let totals = kept
+            .iter()
+            .map(|&feature| totals[feature as usize])
+            .collect();
         Self::new(
             self.classes.clone(),
             names.view(),

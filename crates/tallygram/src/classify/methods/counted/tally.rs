@@ -27,8 +27,20 @@ struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     fn new(featurizer: &'a Featurizer, tokenizer: &'a Tokenizer) -> Self {
-        let (words, counts, features) = (Interner::new(&[]), PairCounts::default(), Features::default());
-        Self { featurizer, tokenizer, words, counts, sum: 0, features, numbers: Vec::new() }
+        let (words, counts, features) = (
+            Interner::new(&[]),
+            PairCounts::default(),
+            Features::default(),
+        );
+        Self {
+            featurizer,
+            tokenizer,
+            words,
+            counts,
+            sum: 0,
+            features,
+            numbers: Vec::new(),
+        }
     }
 
     fn add(&mut self, document: Document<'_>, group: u32, weight: u64) -> Result<()> {
@@ -38,8 +50,10 @@ impl<'a> Tally<'a> {
                 "--method lm counts whole sentences, so its weights must be whole numbers".into(),
             ));
         }
-        self.featurizer.extract(document, self.tokenizer, &mut self.features);
-        self.words.intern_all(&self.features.list, &mut self.numbers)?;
+        self.featurizer
+            .extract(document, self.tokenizer, &mut self.features);
+        self.words
+            .intern_all(&self.features.list, &mut self.numbers)?;
         if recipe.binary {
             self.numbers.sort_unstable();
             self.numbers.dedup();
@@ -48,7 +62,8 @@ impl<'a> Tally<'a> {
             .checked_mul(self.numbers.len() as u64)
             .and_then(|own| own.checked_add(self.sum))
             .ok_or(TOO_HEAVY)?;
-        self.counts.add(group, &self.numbers, self.words.len(), weight);
+        self.counts
+            .add(group, &self.numbers, self.words.len(), weight);
         Ok(())
     }
 }
@@ -69,22 +84,45 @@ impl Counts {
             }
             Ok(())
         };
-        let (states, columns) =
-            dataset.read(request, |_| (Register::default(), Tally::new(featurizer, tokenizer)), work, Ok)?;
+        let (states, columns) = dataset.read(
+            request,
+            |_| (Register::default(), Tally::new(featurizer, tokenizer)),
+            work,
+            Ok,
+        )?;
         let (registers, tallies) = states.into_iter().unzip();
-        let (classes, groups, starts) = Register::join(registers, request.multi_label, dataset.monitor())?;
+        let (classes, groups, starts) =
+            Register::join(registers, request.multi_label, dataset.monitor())?;
         if featurizer.recipe.method == Method::LanguageModel
             && !(columns.categories.is_empty() && columns.numbers.is_empty())
         {
-            dataset.monitor().warn("this method, lm, has no use for --category or --number");
+            dataset
+                .monitor()
+                .warn("this method, lm, has no use for --category or --number");
         }
-        Ok((join(tallies, |thread| &groups[starts[thread] as usize..], classes)?, columns))
+        Ok((
+            join(
+                tallies,
+                |thread| &groups[starts[thread] as usize..],
+                classes,
+            )?,
+            columns,
+        ))
     }
 
-    pub fn of_rows(rows: &Selection<'_>, featurizer: &Featurizer, tokenizer: &Tokenizer) -> Result<Self> {
+    pub fn of_rows(
+        rows: &Selection<'_>,
+        featurizer: &Featurizer,
+        tokenizer: &Tokenizer,
+    ) -> Result<Self> {
         let work = |tally: &mut Tally<'_>, first: usize| {
-            (first..rows.len().min(first + 64))
-                .try_for_each(|row| tally.add(rows.document(row), rows.picks[row].0.group, rows.weight(row)))
+            (first..rows.len().min(first + 64)).try_for_each(|row| {
+                tally.add(
+                    rows.document(row),
+                    rows.picks[row].0.group,
+                    rows.weight(row),
+                )
+            })
         };
         let tallies = parallel::in_order(
             (0..rows.len()).step_by(64).map(Ok),
@@ -102,11 +140,17 @@ fn join<'a>(
     groups: impl Fn(usize) -> &'a [Group],
     classes: Classes,
 ) -> Result<Counts> {
-    tallies.iter().try_fold(0u64, |sum, tally| sum.checked_add(tally.sum)).ok_or(TOO_HEAVY)?;
+    tallies
+        .iter()
+        .try_fold(0u64, |sum, tally| sum.checked_add(tally.sum))
+        .ok_or(TOO_HEAVY)?;
     let (mut vocabularies, mut pairs) = (Vec::new(), Vec::new());
     for tally in tallies {
         let mut totals = vec![0; tally.words.len()];
-        tally.counts.iter().for_each(|(feature, _, count)| totals[feature as usize] += count);
+        tally
+            .counts
+            .iter()
+            .for_each(|(feature, _, count)| totals[feature as usize] += count);
         vocabularies.push((tally.words, totals));
         pairs.push(tally.counts);
     }
@@ -122,7 +166,12 @@ fn join<'a>(
             }));
         }
     }
-    Ok(Counts::new(classes, merged.vocabulary.view(), summed(cells), merged.counts))
+    Ok(Counts::new(
+        classes,
+        merged.vocabulary.view(),
+        summed(cells),
+        merged.counts,
+    ))
 }
 
 /// Sorts cells and adds up those in one place. A count that is to be subtracted has wrapped around.

@@ -44,10 +44,19 @@ struct Weights {
 impl NaiveBayes {
     pub fn new(counts: Counts, recipe: &Recipe, name: &str) -> Result<Self> {
         let rows = &counts.classes.label_weights;
-        if recipe.binary && counts.cells.iter().any(|cell| cell.count > rows[cell.label as usize]) {
+        if recipe.binary
+            && counts
+                .cells
+                .iter()
+                .any(|cell| cell.count > rows[cell.label as usize])
+        {
             return Err(Error::damaged(name, "its counts are inconsistent"));
         }
-        Ok(Self { counts, featurizer: Featurizer::new(recipe)?, weights: OnceLock::new() })
+        Ok(Self {
+            counts,
+            featurizer: Featurizer::new(recipe)?,
+            weights: OnceLock::new(),
+        })
     }
 }
 
@@ -82,7 +91,8 @@ impl Weights {
                     ));
                 }
                 if bernoulli {
-                    base[class] += formula.absence(class, count, total) - formula.absence(class, 0.0, total);
+                    base[class] +=
+                        formula.absence(class, count, total) - formula.absence(class, 0.0, total);
                 }
             }
             rows.extend((feature >= dense_features).then_some((*row, sparse.len())));
@@ -94,7 +104,14 @@ impl Weights {
                 base[class] += features * formula.absence(class, 0.0, f64::from_bits(total))
             });
         }
-        Self { formula, base, dense_features, dense, rows, sparse }
+        Self {
+            formula,
+            base,
+            dense_features,
+            dense,
+            rows,
+            sparse,
+        }
     }
 }
 
@@ -103,29 +120,47 @@ fn add_rows(weights: &Weights, features: &[u32], scores: &mut [f64]) {
     // Two classes are the commonest case, and their sums fit in one register.
     if let ([first, second], []) = (&mut *scores, &weights.rows[..]) {
         let rows = weights.dense.as_chunks::<2>().0;
-        let rows = features.iter().filter_map(|&feature| rows.get(feature as usize));
-        [*first, *second] = rows.fold([*first, *second], |sums, row| [sums[0] + row[0], sums[1] + row[1]]);
+        let rows = features
+            .iter()
+            .filter_map(|&feature| rows.get(feature as usize));
+        [*first, *second] = rows.fold([*first, *second], |sums, row| {
+            [sums[0] + row[0], sums[1] + row[1]]
+        });
         return;
     }
     for &feature in features {
         let mut row = feature as usize;
         if let Some(later) = row.checked_sub(weights.dense_features) {
-            let start = later.checked_sub(1).map_or(0, |before| weights.rows[before].1);
+            let start = later
+                .checked_sub(1)
+                .map_or(0, |before| weights.rows[before].1);
             weights.sparse[start..weights.rows[later].1]
                 .iter()
                 .for_each(|&(class, weight)| scores[class as usize] += weight);
             row = weights.rows[later].0;
         }
         let row = &weights.dense[row * scores.len()..];
-        scores.iter_mut().zip(row).for_each(|(score, weight)| *score += weight);
+        scores
+            .iter_mut()
+            .zip(row)
+            .for_each(|(score, weight)| *score += weight);
     }
 }
 
 impl Engine for NaiveBayes {
     fn weigher<'a>(&'a self, tokenizer: &'a Tokenizer) -> Box<dyn Weigher + 'a> {
-        let weights = self.weights.get_or_init(|| Weights::new(&self.counts, &self.featurizer.recipe));
+        let weights = self
+            .weights
+            .get_or_init(|| Weights::new(&self.counts, &self.featurizer.recipe));
         let (words, features) = (self.counts.words.view(), Features::default());
-        Box::new(Buffers { model: self, weights, tokenizer, words, features, numbers: Vec::new() })
+        Box::new(Buffers {
+            model: self,
+            weights,
+            tokenizer,
+            words,
+            features,
+            numbers: Vec::new(),
+        })
     }
 
     fn features(&self) -> usize {
@@ -153,7 +188,9 @@ struct Buffers<'a> {
 impl Buffers<'_> {
     /// Leaves the known features in `numbers`.
     fn find(&mut self, document: Document<'_>) {
-        self.model.featurizer.extract(document, self.tokenizer, &mut self.features);
+        self.model
+            .featurizer
+            .extract(document, self.tokenizer, &mut self.features);
         self.words.find_all(&self.features.list, &mut self.numbers);
         self.numbers.retain(|&feature| feature != ABSENT);
         if self.model.featurizer.recipe.binary {
@@ -177,14 +214,18 @@ impl Weigher for Buffers<'_> {
         let (mut shares, mut absent) = (Shares::default(), self.weights.base[class]);
         let bernoulli = self.model.featurizer.recipe.method == Method::Bernoulli;
         for &feature in &self.numbers {
-            let [start, end] =
-                [feature, feature + 1].map(|feature| cells.partition_point(|cell| cell.feature < feature));
+            let [start, end] = [feature, feature + 1]
+                .map(|feature| cells.partition_point(|cell| cell.feature < feature));
             let count = cells[start..end]
                 .iter()
                 .find(|cell| cell.label as usize == class)
                 .map_or(0.0, |cell| formula.count(cell));
             let total = formula.total(&cells[start..end], totals[feature as usize]);
-            let absence = if bernoulli { formula.absence(class, count, total) } else { 0.0 };
+            let absence = if bernoulli {
+                formula.absence(class, count, total)
+            } else {
+                0.0
+            };
             absent -= absence;
             let share = shares.add(
                 shown(self.words.spelling(feature)),
@@ -196,7 +237,11 @@ impl Weigher for Buffers<'_> {
                 [count, formula.size(class)].map(|figure| Some((figure * 1e6).round() / 1e6));
         }
         if bernoulli {
-            shares.add("(all absent features)".into(), (totals.len() - self.numbers.len()) as u64, absent);
+            shares.add(
+                "(all absent features)".into(),
+                (totals.len() - self.numbers.len()) as u64,
+                absent,
+            );
         }
         shares
     }

@@ -47,10 +47,15 @@ pub(crate) struct FastText {
 impl FastText {
     pub fn open(bytes: Section, name: &str, is_imitated: bool) -> Result<Self> {
         let damaged = || Error::damaged(name, "it is cut off, or its parts do not fit together");
-        let mut cursor = Cursor { file: &bytes, at: SIGNATURE.len() };
+        let mut cursor = Cursor {
+            file: &bytes,
+            at: SIGNATURE.len(),
+        };
         let settings = cursor.value::<[u32; 15]>().ok_or_else(damaged)?;
         match (settings[0], settings[8]) {
-            (11 | 12, 3) => Self::read(bytes.clone(), cursor, settings, is_imitated).ok_or_else(damaged),
+            (11 | 12, 3) => {
+                Self::read(bytes.clone(), cursor, settings, is_imitated).ok_or_else(damaged)
+            }
             (11 | 12, _) => Err(Error::unusable(
                 name,
                 "this fastText model holds word vectors, and only supervised ones classify",
@@ -62,11 +67,31 @@ impl FastText {
         }
     }
 
-    fn read(bytes: Section, mut cursor: Cursor<'_>, settings: [u32; 15], is_imitated: bool) -> Option<Self> {
-        let [version, columns, _, _, _, _, word_ngrams, loss, _, buckets, shortest, longest, ..] =
-            settings.map(|value| value as usize);
-        let ([count, words, labels], [_, pairs]) =
-            (cursor.value::<[u32; 3]>()?.map(|size| size as usize), cursor.value::<[i64; 2]>()?);
+    fn read(
+        bytes: Section,
+        mut cursor: Cursor<'_>,
+        settings: [u32; 15],
+        is_imitated: bool,
+    ) -> Option<Self> {
+        let [
+            version,
+            columns,
+            _,
+            _,
+            _,
+            _,
+            word_ngrams,
+            loss,
+            _,
+            buckets,
+            shortest,
+            longest,
+            ..,
+        ] = settings.map(|value| value as usize);
+        let ([count, words, labels], [_, pairs]) = (
+            cursor.value::<[u32; 3]>()?.map(|size| size as usize),
+            cursor.value::<[i64; 2]>()?,
+        );
         let entries = (0..count).map(|_| {
             Some((
                 cursor.string().filter(|word| !word.is_empty())?,
@@ -74,8 +99,9 @@ impl FastText {
                 cursor.value::<u8>()?,
             ))
         });
-        let entries =
-            entries.collect::<Option<Vec<_>>>().filter(|_| labels > 0 && words + labels == count)?;
+        let entries = entries
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| labels > 0 && words + labels == count)?;
         let pruned = match usize::try_from(pairs) {
             Ok(pairs) => Some(
                 cursor
@@ -90,13 +116,17 @@ impl FastText {
         let input = Matrix::read(&mut cursor, is_quantised)?;
         let output_is_quantised = cursor.value::<u8>()? != 0 && is_quantised;
         let output = Matrix::read(&mut cursor, output_is_quantised)?;
-        let rows =
-            pruned.as_ref().map_or(buckets, |rows| rows.values().max().map_or(0, |&last| last as usize + 1));
+        let rows = pruned.as_ref().map_or(buckets, |rows| {
+            rows.values().max().map_or(0, |&last| last as usize + 1)
+        });
         let fits = columns > 0
             && [input.columns, output.columns] == [columns; 2]
             && output.rows == labels
             && input.rows >= words + rows;
-        if !fits || word_ngrams.max(longest) > LONGEST_NGRAM || output.rows * columns > 64 * bytes.len() {
+        if !fits
+            || word_ngrams.max(longest) > LONGEST_NGRAM
+            || output.rows * columns > 64 * bytes.len()
+        {
             return None;
         }
         let labels: Vec<_> = entries[words..]
@@ -117,7 +147,14 @@ impl FastText {
                 Vec::new()
             },
             output: output.decoded(&bytes),
-            char_ngrams: [shortest, if version == 11 || buckets == 0 { 0 } else { longest }],
+            char_ngrams: [
+                shortest,
+                if version == 11 || buckets == 0 {
+                    0
+                } else {
+                    longest
+                },
+            ],
             word_ngrams: if buckets == 0 { 1 } else { word_ngrams },
             buckets: buckets as u32,
             bytes,
@@ -136,7 +173,11 @@ fn huffman(mut counts: Vec<u64>) -> Vec<[usize; 2]> {
     let (mut leaves, mut next) = (labels, labels);
     for _ in 1..labels {
         let children = [(); 2].map(|()| {
-            if leaves > 0 && counts.get(next).is_none_or(|&node| counts[leaves - 1] < node) {
+            if leaves > 0
+                && counts
+                    .get(next)
+                    .is_none_or(|&node| counts[leaves - 1] < node)
+            {
                 leaves -= 1;
                 leaves
             } else {

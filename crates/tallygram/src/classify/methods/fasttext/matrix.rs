@@ -34,10 +34,16 @@ fn span(cursor: &mut Cursor<'_>, count: usize, size: usize) -> Option<Range<usiz
 impl Codebook {
     fn read(cursor: &mut Cursor<'_>, columns: usize) -> Option<Self> {
         let [own, pieces, width, last] = cursor.value::<[u32; 4]>()?.map(|size| size as usize);
-        let fits =
-            own == columns && (1..=width).contains(&last) && pieces.checked_sub(1)? * width + last == columns;
-        let centroids = bytemuck::pod_collect_to_vec(cursor.take(columns, 4 * CENTROIDS).filter(|_| fits)?);
-        Some(Self { pieces, width, centroids })
+        let fits = own == columns
+            && (1..=width).contains(&last)
+            && pieces.checked_sub(1)? * width + last == columns;
+        let centroids =
+            bytemuck::pod_collect_to_vec(cursor.take(columns, 4 * CENTROIDS).filter(|_| fits)?);
+        Some(Self {
+            pieces,
+            width,
+            centroids,
+        })
     }
 }
 
@@ -58,12 +64,24 @@ impl Matrix {
         let values = span(cursor, codes, 1)?;
         let codebook = Codebook::read(cursor, columns)
             .filter(|codebook| rows.checked_mul(codebook.pieces) == Some(codes))?;
-        let norms = if has_norms { Some((span(cursor, rows, 1)?, Codebook::read(cursor, 1)?)) } else { None };
-        Some(Self { rows, columns, values, codebook: Some(codebook), norms })
+        let norms = if has_norms {
+            Some((span(cursor, rows, 1)?, Codebook::read(cursor, 1)?))
+        } else {
+            None
+        };
+        Some(Self {
+            rows,
+            columns,
+            values,
+            codebook: Some(codebook),
+            norms,
+        })
     }
 
     fn row_bytes(&self) -> usize {
-        self.codebook.as_ref().map_or(4 * self.columns, |codebook| codebook.pieces)
+        self.codebook
+            .as_ref()
+            .map_or(4 * self.columns, |codebook| codebook.pieces)
     }
 
     #[inline(always)]
@@ -77,7 +95,10 @@ impl Matrix {
     #[inline(always)]
     pub fn add(&self, file: &[u8], row: usize, sum: &mut [f32]) {
         let bytes = &file[self.values.start + row * self.row_bytes()..][..self.row_bytes()];
-        let Some(Codebook { width, centroids, .. }) = &self.codebook else {
+        let Some(Codebook {
+            width, centroids, ..
+        }) = &self.codebook
+        else {
             return sum
                 .iter_mut()
                 .zip(bytes.as_chunks().0)
@@ -86,18 +107,26 @@ impl Matrix {
         let norm = self.norms.as_ref().map_or(1.0, |(codes, norms)| {
             norms.centroids[usize::from(value_at::<u8>(file, codes.start + row))]
         });
-        for ((piece, centroids), &code) in
-            sum.chunks_mut(*width).zip(centroids.chunks(CENTROIDS * width)).zip(bytes)
+        for ((piece, centroids), &code) in sum
+            .chunks_mut(*width)
+            .zip(centroids.chunks(CENTROIDS * width))
+            .zip(bytes)
         {
             let centroid = &centroids[usize::from(code) * piece.len()..];
-            piece.iter_mut().zip(centroid).for_each(|(sum, value)| *sum += norm * value);
+            piece
+                .iter_mut()
+                .zip(centroid)
+                .for_each(|(sum, value)| *sum += norm * value);
         }
     }
 
     /// All rows, one after another.
     pub fn decoded(&self, file: &[u8]) -> Vec<f32> {
         let mut values = vec![0.0; self.rows * self.columns];
-        values.chunks_mut(self.columns).enumerate().for_each(|(row, sum)| self.add(file, row, sum));
+        values
+            .chunks_mut(self.columns)
+            .enumerate()
+            .for_each(|(row, sum)| self.add(file, row, sum));
         values
     }
 }

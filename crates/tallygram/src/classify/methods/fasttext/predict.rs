@@ -53,7 +53,10 @@ const FNV_START: u32 = 2_166_136_261;
 impl FastText {
     #[inline(always)]
     fn push_bucket(&self, bucket: u32, rows: &mut Vec<usize>) {
-        let row = self.pruned.as_ref().map_or(Some(bucket), |pruned| pruned.get(&bucket).copied());
+        let row = self
+            .pruned
+            .as_ref()
+            .map_or(Some(bucket), |pruned| pruned.get(&bucket).copied());
         rows.extend(row.map(|row| self.words + row as usize));
     }
 
@@ -66,7 +69,8 @@ impl FastText {
             None if !token.starts_with(b"__label__") => {}
             _ => return false,
         }
-        let ([shortest, longest], starts_character) = (self.char_ngrams, |byte: &u8| byte & 0xC0 != 0x80);
+        let ([shortest, longest], starts_character) =
+            (self.char_ngrams, |byte: &u8| byte & 0xC0 != 0x80);
         wrapped.clear();
         if longest > 0 && token != END {
             wrapped.extend(b"<".iter().chain(token).chain(b">"));
@@ -101,7 +105,9 @@ impl FastText {
         } else {
             for &row in rows {
                 let row = &self.decoded[row * sum.len()..];
-                sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+                sum.iter_mut()
+                    .zip(row)
+                    .for_each(|(sum, value)| *sum += value);
             }
         }
     }
@@ -121,12 +127,27 @@ impl FastText {
 /// Leaves the sum of the text's rows in `hidden`, and returns how many they are.
 #[multiversion(targets("x86_64+avx2"))]
 fn sum_up(buffers: &mut Buffers<'_>, text: &str) -> usize {
-    let Buffers { model, tokenizer, tokens, lines, sums, hidden, keys, hashes, rows, wrapped, .. } = buffers;
+    let Buffers {
+        model,
+        tokenizer,
+        tokens,
+        lines,
+        sums,
+        hidden,
+        keys,
+        hashes,
+        rows,
+        wrapped,
+        ..
+    } = buffers;
     let (width, mut count, size) = (hidden.len(), 0, lines.len() as u64);
     let line_of = |key: u64| (((key >> 32) * size) >> 32) as usize;
     tokens.clear();
     tokenizer.append(text, tokens);
-    let words = tokens.iter().position(|token| token == END).unwrap_or(tokens.len());
+    let words = tokens
+        .iter()
+        .position(|token| token == END)
+        .unwrap_or(tokens.len());
     tokens.truncate(words);
     tokens.push(END);
     keys.clear();
@@ -137,7 +158,10 @@ fn sum_up(buffers: &mut Buffers<'_>, text: &str) -> usize {
     hidden.fill(0.0);
     hashes.clear();
     for (token, &key) in tokens.iter().zip(&*keys) {
-        let (line, sum) = (&mut lines[line_of(key)], &mut sums[line_of(key) * width..][..width]);
+        let (line, sum) = (
+            &mut lines[line_of(key)],
+            &mut sums[line_of(key) * width..][..width],
+        );
         if line.key != key {
             let is_word = model.rows_of(token, wrapped, rows);
             sum.fill(0.0);
@@ -149,16 +173,25 @@ fn sum_up(buffers: &mut Buffers<'_>, text: &str) -> usize {
             };
         }
         if line.rows != u32::MAX {
-            hidden.iter_mut().zip(sum).for_each(|(hidden, own)| *hidden += *own);
+            hidden
+                .iter_mut()
+                .zip(sum)
+                .for_each(|(hidden, own)| *hidden += *own);
             hashes.push(line.hash);
             count += line.rows as usize;
         }
     }
     rows.clear();
-    for first in 0..if model.word_ngrams > 1 { hashes.len() } else { 0 } {
+    for first in 0..if model.word_ngrams > 1 {
+        hashes.len()
+    } else {
+        0
+    } {
         let mut hash = hashes[first] as i32 as u64;
         for &next in hashes[first + 1..].iter().take(model.word_ngrams - 1) {
-            hash = hash.wrapping_mul(116_049_371).wrapping_add(next as i32 as u64);
+            hash = hash
+                .wrapping_mul(116_049_371)
+                .wrapping_add(next as i32 as u64);
             model.push_bucket((hash % u64::from(model.buckets)) as u32, rows);
         }
     }
@@ -174,11 +207,18 @@ impl Buffers<'_> {
         let logarithm = |probability: f64| (probability + offset).ln().max(NOTHING);
         match &model.loss {
             Loss::Softmax => {
-                scores.iter_mut().enumerate().for_each(|(label, score)| *score = model.logit(label, hidden));
+                scores
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(label, score)| *score = model.logit(label, hidden));
                 let best = scores.iter().copied().fold(f64::MIN, f64::max);
-                scores.iter_mut().for_each(|score| *score = (*score - best).exp());
+                scores
+                    .iter_mut()
+                    .for_each(|score| *score = (*score - best).exp());
                 let sum: f64 = scores.iter().sum();
-                scores.iter_mut().for_each(|score| *score = logarithm(*score / sum));
+                scores
+                    .iter_mut()
+                    .for_each(|score| *score = logarithm(*score / sum));
             }
             Loss::Sigmoids => {
                 // fastText reads these from a table of 512 steps.
@@ -189,10 +229,9 @@ impl Buffers<'_> {
                         sigmoid(f64::from((logit as f32 + 8.0) * 32.0).floor() / 32.0 - 8.0)
                     }
                 };
-                scores
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(label, score)| *score = logarithm(stepped(model.logit(label, hidden))));
+                scores.iter_mut().enumerate().for_each(|(label, score)| {
+                    *score = logarithm(stepped(model.logit(label, hidden)))
+                });
             }
             Loss::Tree(nodes) => {
                 scores.fill(NOTHING);
@@ -204,9 +243,9 @@ impl Buffers<'_> {
                         Some(inner) => {
                             let right = sigmoid(model.logit(inner, hidden));
                             self.branches.extend(
-                                nodes[inner]
-                                    .into_iter()
-                                    .zip([1.0 - right, right].map(|own| probability * (own + offset))),
+                                nodes[inner].into_iter().zip(
+                                    [1.0 - right, right].map(|own| probability * (own + offset)),
+                                ),
                             );
                         }
                     }
@@ -219,19 +258,34 @@ impl Buffers<'_> {
 impl Weigher for Buffers<'_> {
     fn weigh(&mut self, document: Document<'_>, scores: &mut [f64]) -> usize {
         let rows = sum_up(self, document.text);
-        self.hidden.iter_mut().for_each(|value| *value *= (1.0 / rows.max(1) as f64) as f32);
+        self.hidden
+            .iter_mut()
+            .for_each(|value| *value *= (1.0 / rows.max(1) as f64) as f32);
         self.output(scores);
         rows
     }
 
     /// The output layer is not linear, so a word's share is what the score would lose without it.
     fn shares(&mut self, document: Document<'_>, class: usize) -> Shares {
-        let (words, mut scores, mut shares) =
-            (self.tokenizer.tokenize(document.text), vec![0.0; self.model.labels.len()], Shares::default());
+        let (words, mut scores, mut shares) = (
+            self.tokenizer.tokenize(document.text),
+            vec![0.0; self.model.labels.len()],
+            Shares::default(),
+        );
         let mut score_without = |word: &str| {
-            let text =
-                words.iter().map(String::as_str).filter(|&other| other != word).collect::<Vec<_>>().join(" ");
-            self.weigh(Document { text: &text, fields: "" }, &mut scores);
+            let text = words
+                .iter()
+                .map(String::as_str)
+                .filter(|&other| other != word)
+                .collect::<Vec<_>>()
+                .join(" ");
+            self.weigh(
+                Document {
+                    text: &text,
+                    fields: "",
+                },
+                &mut scores,
+            );
             scores[class].max(OFFSET.ln())
         };
         let (whole, mut explained) = (score_without(""), 0.0);
@@ -251,10 +305,14 @@ impl Weigher for Buffers<'_> {
 impl Engine for FastText {
     fn weigher<'a>(&'a self, tokenizer: &'a Tokenizer) -> Box<dyn Weigher + 'a> {
         let width = self.input.columns;
-        let lines = (CACHE_BYTES / (4 * width + size_of::<Line>())).clamp(1, 4 * self.input.rows.max(1));
+        let lines =
+            (CACHE_BYTES / (4 * width + size_of::<Line>())).clamp(1, 4 * self.input.rows.max(1));
         let (tokens, keys, hashes, rows, wrapped, branches) = Default::default();
-        let (sums, lines, hidden) =
-            (vec![0.0; lines * width], vec![Line::default(); lines], vec![0.0; width]);
+        let (sums, lines, hidden) = (
+            vec![0.0; lines * width],
+            vec![Line::default(); lines],
+            vec![0.0; width],
+        );
         Box::new(Buffers {
             model: self,
             tokenizer,
@@ -275,6 +333,10 @@ impl Engine for FastText {
     }
 
     fn names(&self) -> Option<Vec<String>> {
-        Some((0..self.words as u32).map(|word| self.entries.view().word(word).to_owned()).collect())
+        Some(
+            (0..self.words as u32)
+                .map(|word| self.entries.view().word(word).to_owned())
+                .collect(),
+        )
     }
 }

@@ -8,7 +8,9 @@ use rayon::prelude::*;
 use super::matrix::{FEATURE_LIMIT, Feature, Matrix, Row};
 use crate::classify::data::examples::Selection;
 use crate::classify::features::extras::{Extras, shown};
-use crate::classify::features::keys::{BLOCKS, MARKS, character_keys, phrase_keys, rarity, word_key};
+use crate::classify::features::keys::{
+    BLOCKS, MARKS, character_keys, phrase_keys, rarity, word_key,
+};
 use crate::classify::recipe::{Lengths, Recipe};
 use crate::machine::parallel;
 use crate::text::{ABSENT, Interner, Tokenizer, Tokens, merge};
@@ -34,8 +36,14 @@ struct Numbered {
 
 impl Numbered {
     fn new(lists: usize, mut list: impl FnMut(usize, &mut Vec<u64>)) -> Self {
-        let (mut all, mut known, mut keys) =
-            (Self { starts: vec![0], ..Self::default() }, HashMap::<u64, u32>::new(), Vec::new());
+        let (mut all, mut known, mut keys) = (
+            Self {
+                starts: vec![0],
+                ..Self::default()
+            },
+            HashMap::<u64, u32>::new(),
+            Vec::new(),
+        );
         for index in 0..lists {
             list(index, &mut keys);
             all.numbers.extend(keys.drain(..).map(|key| {
@@ -89,9 +97,12 @@ impl Counter {
     }
 
     fn drain(&mut self) -> impl Iterator<Item = (u32, u32)> {
-        self.touched
-            .drain(..)
-            .map(|feature| (feature, std::mem::take(&mut self.counts[feature as usize]).into()))
+        self.touched.drain(..).map(|feature| {
+            (
+                feature,
+                std::mem::take(&mut self.counts[feature as usize]).into(),
+            )
+        })
     }
 }
 
@@ -116,11 +127,23 @@ impl Extracted {
             },
             || {
                 Numbered::new(words.len(), |word, keys| {
-                    character_keys(spellings.spelling(word as u32), recipe.char_ngrams, &mut characters, keys)
+                    character_keys(
+                        spellings.spelling(word as u32),
+                        recipe.char_ngrams,
+                        &mut characters,
+                        keys,
+                    )
                 })
             },
         );
-        Ok(Self { words, word_keys, texts, ngrams, phrases, characters })
+        Ok(Self {
+            words,
+            word_keys,
+            texts,
+            ngrams,
+            phrases,
+            characters,
+        })
     }
 
     fn len(&self) -> usize {
@@ -156,9 +179,16 @@ impl Extracted {
 
     pub fn matrix(&self, monitor: &Monitor) -> Matrix {
         monitor.stage("counting", Some(2 * self.texts.len() as u64));
-        let jobs = || (0..self.texts.len()).step_by(64).map(|first| first..self.texts.len().min(first + 64));
-        let counter =
-            || Counter { counts: vec![0; self.len()], distinct_words: Vec::new(), touched: Vec::new() };
+        let jobs = || {
+            (0..self.texts.len())
+                .step_by(64)
+                .map(|first| first..self.texts.len().min(first + 64))
+        };
+        let counter = || Counter {
+            counts: vec![0; self.len()],
+            distinct_words: Vec::new(),
+            touched: Vec::new(),
+        };
         let (_, states) = parallel::map(
             jobs(),
             || (counter(), Vec::new(), vec![0u32; self.len()]),
@@ -166,15 +196,25 @@ impl Extracted {
                 monitor.advance(texts.len());
                 for text in texts {
                     (0..BLOCKS).for_each(|block| self.block(text, block, counter, pairs));
-                    pairs.drain(..).for_each(|(feature, _)| documents[feature as usize] += 1);
+                    pairs
+                        .drain(..)
+                        .for_each(|(feature, _)| documents[feature as usize] += 1);
                 }
             },
         );
         let least_documents = if self.texts.len() < FEW_ROWS { 1 } else { 2 };
-        let keys = self.word_keys.iter().chain(&self.phrases.keys).chain(&self.characters.keys);
-        let counted = (0..)
-            .zip(keys)
-            .map(|(origin, &key)| (origin, key, states.iter().map(|state| state.2[origin as usize]).sum()));
+        let keys = self
+            .word_keys
+            .iter()
+            .chain(&self.phrases.keys)
+            .chain(&self.characters.keys);
+        let counted = (0..).zip(keys).map(|(origin, &key)| {
+            (
+                origin,
+                key,
+                states.iter().map(|state| state.2[origin as usize]).sum(),
+            )
+        });
         let mut features: Vec<Feature> = counted
             .filter(|&(_, _, documents)| documents >= least_documents)
             .map(|(origin, key, documents)| Feature {
@@ -188,7 +228,9 @@ impl Extracted {
         features.truncate(FEATURE_LIMIT);
 
         let mut numbers = vec![ABSENT; self.len()];
-        (0..).zip(&features).for_each(|(number, feature)| numbers[feature.origin as usize] = number);
+        (0..)
+            .zip(&features)
+            .for_each(|(number, feature)| numbers[feature.origin as usize] = number);
         let rarities: Vec<u8> = features.iter().map(|feature| feature.rarity).collect();
         let (rows, _) = parallel::map(
             jobs(),
@@ -198,14 +240,20 @@ impl Extracted {
                 let row = |text| {
                     let block = |block, pairs: &mut Vec<(u32, u32)>| {
                         self.block(text, block, counter, pairs);
-                        pairs.iter_mut().for_each(|pair| pair.0 = numbers[pair.0 as usize]);
+                        pairs
+                            .iter_mut()
+                            .for_each(|pair| pair.0 = numbers[pair.0 as usize]);
                     };
                     Row::new(&rarities, buffer, block, pairs)
                 };
                 texts.map(row).collect::<Vec<_>>()
             },
         );
-        Matrix { features, rows: rows.into_iter().flatten().collect(), least_documents }
+        Matrix {
+            features,
+            rows: rows.into_iter().flatten().collect(),
+            least_documents,
+        }
     }
 
     /// Whether a feature is made of whole words.
@@ -232,15 +280,22 @@ impl Extracted {
                     if at == 0 {
                         "<s>"
                     } else {
-                        text.tokens[..text.words].get(at - 1).map_or("</s>", |&word| words.word(word))
+                        text.tokens[..text.words]
+                            .get(at - 1)
+                            .map_or("</s>", |&word| words.word(word))
                     }
                 };
                 text.mark(&self.word_keys, &mut marked);
                 phrase_keys(&marked, self.ngrams, |first, length, key| {
-                    names.extend(
-                        (key == wanted)
-                            .then(|| (key, (first..first + length).map(word).collect::<Vec<_>>().join(" "))),
-                    );
+                    names.extend((key == wanted).then(|| {
+                        (
+                            key,
+                            (first..first + length)
+                                .map(word)
+                                .collect::<Vec<_>>()
+                                .join(" "),
+                        )
+                    }));
                 });
             }
         }
@@ -252,7 +307,11 @@ impl Text {
     fn mark(&self, word_keys: &[u64], marked: &mut Vec<u64>) {
         marked.clear();
         marked.push(MARKS[0]);
-        marked.extend(self.tokens[..self.words].iter().map(|&word| word_keys[word as usize]));
+        marked.extend(
+            self.tokens[..self.words]
+                .iter()
+                .map(|&word| word_keys[word as usize]),
+        );
         marked.push(MARKS[1]);
     }
 }
@@ -268,14 +327,21 @@ fn tokenize(
         let text = |row: usize| {
             tokens.clear();
             tokenizer.append(rows.document(row).text, tokens);
-            let mut text = Text { words: tokens.len(), tokens: Vec::with_capacity(tokens.len()) };
+            let mut text = Text {
+                words: tokens.len(),
+                tokens: Vec::with_capacity(tokens.len()),
+            };
             extras.append(rows.document(row), tokens);
             words.intern_all(tokens, &mut text.tokens)?;
             counts.resize(words.len(), 0);
-            text.tokens.iter().for_each(|&word| counts[word as usize] += 1);
+            text.tokens
+                .iter()
+                .for_each(|&word| counts[word as usize] += 1);
             Ok((*thread, text))
         };
-        (first..rows.len().min(first + 256)).map(text).collect::<Result<Vec<_>>>()
+        (first..rows.len().min(first + 256))
+            .map(text)
+            .collect::<Result<Vec<_>>>()
     };
     let mut texts = Vec::with_capacity(rows.len());
     let start = |thread| (thread, (Interner::new(&[]), Vec::new()), Tokens::default());
@@ -286,7 +352,9 @@ fn tokenize(
     })?;
     let merged = merge(states.into_iter().map(|state| state.1).collect(), 0)?;
     let renumber = |(thread, mut text): (usize, Text)| {
-        text.tokens.iter_mut().for_each(|word| *word = merged.renumbering[thread][*word as usize]);
+        text.tokens
+            .iter_mut()
+            .for_each(|word| *word = merged.renumbering[thread][*word as usize]);
         text
     };
     let texts = texts.into_par_iter().map(renumber).collect();

@@ -48,7 +48,10 @@ impl Learned {
         }
         let ranked = self.ranked.get_or_init(|| {
             let squares = |feature: usize| {
-                self.cells(feature).iter().map(|&(_, code)| decode(code).powi(2)).sum::<f32>()
+                self.cells(feature)
+                    .iter()
+                    .map(|&(_, code)| decode(code).powi(2))
+                    .sum::<f32>()
             };
             let strengths: Vec<f32> = (0..self.len())
                 .map(|feature| squares(feature) * (self.features[feature].documents as f32).sqrt())

@@ -87,7 +87,8 @@ impl Row {
     #[inline(always)]
     pub fn blocks(&self) -> [(&[Entry], f32); BLOCKS] {
         let mut rest = &*self.entries;
-        self.blocks.map(|(length, scale)| (rest.split_off(..length as usize).unwrap_or_default(), scale))
+        self.blocks
+            .map(|(length, scale)| (rest.split_off(..length as usize).unwrap_or_default(), scale))
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -98,7 +99,13 @@ impl Row {
     pub fn mass(&self) -> f32 {
         self.blocks()
             .iter()
-            .map(|(entries, scale)| scale * entries.iter().map(|entry| entry.count() as f32).sum::<f32>())
+            .map(|(entries, scale)| {
+                scale
+                    * entries
+                        .iter()
+                        .map(|entry| entry.count() as f32)
+                        .sum::<f32>()
+            })
             .sum()
     }
 }
@@ -123,7 +130,12 @@ impl Matrix {
         let copy = |(buffer, pairs): &mut (Vec<_>, Vec<_>), &row: &usize| {
             let blocks = self.rows[row].blocks();
             let block = |index: usize, pairs: &mut Vec<_>| {
-                pairs.extend(blocks[index].0.iter().map(|entry| (numbers(entry.feature()), entry.count())))
+                pairs.extend(
+                    blocks[index]
+                        .0
+                        .iter()
+                        .map(|entry| (numbers(entry.feature()), entry.count())),
+                )
             };
             Row::new(&rarities, buffer, block, pairs)
         };
@@ -132,16 +144,32 @@ impl Matrix {
 
     /// `rows` as new texts would be: without the features that only their own presence let in.
     pub fn as_unseen(&self, rows: &[usize]) -> Vec<Row> {
-        let known = self.features.partition_point(|feature| feature.documents > self.least_documents);
-        self.renumbered(rows, &self.features, |feature| if feature < known { feature as u32 } else { ABSENT })
+        let known = self
+            .features
+            .partition_point(|feature| feature.documents > self.least_documents);
+        self.renumbered(rows, &self.features, |feature| {
+            if feature < known {
+                feature as u32
+            } else {
+                ABSENT
+            }
+        })
     }
 
     /// Drops all features but `kept`, which are sorted.
     pub fn keep(&mut self, kept: &[u32]) {
         let mut numbers = vec![ABSENT; self.features.len()];
-        (0..).zip(kept).for_each(|(new, &old)| numbers[old as usize] = new);
-        self.features = kept.iter().map(|&feature| self.features[feature as usize]).collect();
-        self.rows =
-            self.renumbered(&Vec::from_iter(0..self.rows.len()), &self.features, |feature| numbers[feature]);
+        (0..)
+            .zip(kept)
+            .for_each(|(new, &old)| numbers[old as usize] = new);
+        self.features = kept
+            .iter()
+            .map(|&feature| self.features[feature as usize])
+            .collect();
+        self.rows = self.renumbered(
+            &Vec::from_iter(0..self.rows.len()),
+            &self.features,
+            |feature| numbers[feature],
+        );
     }
 }

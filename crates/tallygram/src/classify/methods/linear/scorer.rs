@@ -9,7 +9,9 @@ use crate::Result;
 use crate::classify::data::classes::Classes;
 use crate::classify::data::examples::Document;
 use crate::classify::features::extras::{Extras, shown};
-use crate::classify::features::keys::{BLOCKS, MARKS, block_scales, character_keys, phrase_keys, word_key};
+use crate::classify::features::keys::{
+    BLOCKS, MARKS, block_scales, character_keys, phrase_keys, word_key,
+};
 use crate::classify::methods::engine::{Engine, Weigher};
 use crate::classify::predict::explanation::Shares;
 use crate::classify::recipe::{Lengths, Recipe};
@@ -22,7 +24,11 @@ const CACHE_BYTES: usize = 6 << 20;
 
 /// How many columns of weights these classes need.
 pub(crate) fn columns(classes: &Classes) -> usize {
-    if classes.len() == 2 && !classes.multi_label { 1 } else { classes.len() }
+    if classes.len() == 2 && !classes.multi_label {
+        1
+    } else {
+        classes.len()
+    }
 }
 
 #[derive(Debug)]
@@ -37,31 +43,63 @@ pub(crate) struct Linear {
 
 impl Linear {
     pub fn load(container: &Container, recipe: &Recipe, classes: &Classes) -> Result<Self> {
-        let (table, summary): (_, Summary) =
-            (StoredTable::load(container)?, container.description("linear")?);
+        let (table, summary): (_, Summary) = (
+            StoredTable::load(container)?,
+            container.description("linear")?,
+        );
         if [table.shape.columns, summary.per_feature.len()] != [columns(classes); 2] {
             return Err(container.damaged("its sections do not fit together"));
         }
-        let Recipe { ngrams, char_ngrams, .. } = *recipe;
-        Ok(Self { table, summary, classes: classes.len(), ngrams, char_ngrams, extras: Extras::new(recipe)? })
+        let Recipe {
+            ngrams,
+            char_ngrams,
+            ..
+        } = *recipe;
+        Ok(Self {
+            table,
+            summary,
+            classes: classes.len(),
+            ngrams,
+            char_ngrams,
+            extras: Extras::new(recipe)?,
+        })
     }
 
     /// What a block's `sum` gives a class, before it is scaled. Two classes share one column.
     #[inline(always)]
     fn evidence(&self, sum: &[f32], class: usize) -> f64 {
-        let (column, sign) =
-            if self.table.shape.columns < self.classes { (0, 0.5 - class as f32) } else { (class, 1.0) };
-        f64::from(sign * (sum[column] * WEIGHT_UNIT + sum[sum.len() - 1] * self.summary.per_feature[column]))
+        let (column, sign) = if self.table.shape.columns < self.classes {
+            (0, 0.5 - class as f32)
+        } else {
+            (class, 1.0)
+        };
+        f64::from(
+            sign * (sum[column] * WEIGHT_UNIT
+                + sum[sum.len() - 1] * self.summary.per_feature[column]),
+        )
     }
 }
 
 impl Engine for Linear {
     fn weigher<'a>(&'a self, tokenizer: &'a Tokenizer) -> Box<dyn Weigher + 'a> {
         let table = self.table.view();
-        let lines = (CACHE_BYTES / (8 * table.width() + 8)).min(self.table.shape.features).max(1);
-        let (cached, folded, sums) =
-            (vec![0; lines], vec![0.0; lines * 2 * table.width()], vec![0.0; BLOCKS * table.width()]);
-        Box::new(Scorer { model: self, table, tokenizer, cached, folded, sums, scratch: Scratch::default() })
+        let lines = (CACHE_BYTES / (8 * table.width() + 8))
+            .min(self.table.shape.features)
+            .max(1);
+        let (cached, folded, sums) = (
+            vec![0; lines],
+            vec![0.0; lines * 2 * table.width()],
+            vec![0.0; BLOCKS * table.width()],
+        );
+        Box::new(Scorer {
+            model: self,
+            table,
+            tokenizer,
+            cached,
+            folded,
+            sums,
+            scratch: Scratch::default(),
+        })
     }
 
     fn features(&self) -> usize {
@@ -124,8 +162,24 @@ impl Seen {
 /// Fills the scorer's `sums`.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn sum_up(scorer: &mut Scorer<'_>, document: Document<'_>) {
-    let Scorer { model, table, tokenizer, cached, folded, sums, scratch } = scorer;
-    let Scratch { tokens, marked, seen, keys, distinct, missed, characters } = scratch;
+    let Scorer {
+        model,
+        table,
+        tokenizer,
+        cached,
+        folded,
+        sums,
+        scratch,
+    } = scorer;
+    let Scratch {
+        tokens,
+        marked,
+        seen,
+        keys,
+        distinct,
+        missed,
+        characters,
+    } = scratch;
     let (width, lines) = (table.width(), cached.len() as u64);
     let line_of = |key: u64| (((key >> 32) * lines) >> 32) as usize;
     tokens.clear();
@@ -148,13 +202,16 @@ fn sum_up(scorer: &mut Scorer<'_>, document: Document<'_>) {
         len += usize::from(seen.insert(key));
     }
     keys.clear();
-    phrase_keys(marked, model.ngrams, |_, _, key| keys.extend(seen.insert(key).then_some(key)));
+    phrase_keys(marked, model.ngrams, |_, _, key| {
+        keys.extend(seen.insert(key).then_some(key))
+    });
     let phrases = keys.len();
     keys.extend((words..tokens.len()).map(|at| word_key(tokens.get(at))));
     let mut start = keys.len();
 
     sums.fill(0.0);
-    let add = |sums: &mut [f32], row: &[f32]| sums.iter_mut().zip(row).for_each(|(sum, own)| *sum += own);
+    let add =
+        |sums: &mut [f32], row: &[f32]| sums.iter_mut().zip(row).for_each(|(sum, own)| *sum += own);
     for &at in &distinct[..len] {
         let (key, line) = (marked[at + 1], line_of(marked[at + 1]));
         if cached[line] == key {
@@ -181,7 +238,10 @@ fn sum_up(scorer: &mut Scorer<'_>, document: Document<'_>) {
 impl Scorer<'_> {
     fn scales(&self) -> [f64; BLOCKS] {
         let width = self.table.width();
-        block_scales(std::array::from_fn(|block| self.sums[(block + 1) * width - 2])).map(f64::from)
+        block_scales(std::array::from_fn(|block| {
+            self.sums[(block + 1) * width - 2]
+        }))
+        .map(f64::from)
     }
 }
 
@@ -189,8 +249,11 @@ impl Weigher for Scorer<'_> {
     fn weigh(&mut self, document: Document<'_>, scores: &mut [f64]) -> usize {
         sum_up(self, document);
         let mut known = 0;
-        for (sum, scale) in
-            self.sums.chunks(self.table.width()).zip(self.scales()).filter(|&(_, scale)| scale > 0.0)
+        for (sum, scale) in self
+            .sums
+            .chunks(self.table.width())
+            .zip(self.scales())
+            .filter(|&(_, scale)| scale > 0.0)
         {
             scores
                 .iter_mut()
@@ -204,7 +267,13 @@ impl Weigher for Scorer<'_> {
     fn shares(&mut self, document: Document<'_>, class: usize) -> Shares {
         sum_up(self, document);
         let (model, table, scales) = (self.model, self.table, self.scales());
-        let Scratch { tokens, marked, seen, characters, .. } = &mut self.scratch;
+        let Scratch {
+            tokens,
+            marked,
+            seen,
+            characters,
+            ..
+        } = &mut self.scratch;
         let share = |block: usize, mut keys: Vec<u64>| {
             let mut sum = vec![0.0; table.width()];
             table.find_all(&mut keys);
@@ -226,7 +295,11 @@ impl Weigher for Scorer<'_> {
         }
         phrase_keys(marked, model.ngrams, |first, length, key| {
             let parts = first.max(1) - 1..(first + length - 1).min(words);
-            let part = if seen.insert(key) { share(0, vec![key]) / parts.len() as f64 } else { 0.0 };
+            let part = if seen.insert(key) {
+                share(0, vec![key]) / parts.len() as f64
+            } else {
+                0.0
+            };
             for at in parts {
                 shares.add(shown(tokens.get(at)), 0, part);
             }

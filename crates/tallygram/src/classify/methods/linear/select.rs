@@ -67,7 +67,10 @@ impl<'a> Learner<'a> {
     }
 
     pub fn learn(&self, monitor: &Monitor) -> Result<Learned> {
-        let (classes, weights) = (&self.rows.classes, self.rows.relative_weights(self.recipe.balance));
+        let (classes, weights) = (
+            &self.rows.classes,
+            self.rows.relative_weights(self.recipe.balance),
+        );
         let power = match self.recipe.balance {
             _ if !classes.multi_label => 0.0,
             Balance::Weights => 1.0,
@@ -76,8 +79,13 @@ impl<'a> Learner<'a> {
         let boost = |&weight: &u64| (classes.label_weights[0] as f32 / weight as f32).powf(power);
         let problem = Problem {
             matrix: &self.matrix,
-            rows: (0..self.rows.len()).map(|row| (self.rows.labels(row), weights[row])).collect(),
-            boosts: classes.label_weights[..columns(classes)].iter().map(boost).collect(),
+            rows: (0..self.rows.len())
+                .map(|row| (self.rows.labels(row), weights[row]))
+                .collect(),
+            boosts: classes.label_weights[..columns(classes)]
+                .iter()
+                .map(boost)
+                .collect(),
             is_binary: columns(classes) < classes.len(),
             seed: self.seed,
         };
@@ -88,11 +96,26 @@ impl<'a> Learner<'a> {
         }
     }
 
-    fn in_tiles<const L: usize>(&self, problem: &Problem<'_>, monitor: &Monitor) -> Result<Learned> {
+    fn in_tiles<const L: usize>(
+        &self,
+        problem: &Problem<'_>,
+        monitor: &Monitor,
+    ) -> Result<Learned> {
         let firsts = (0..problem.boosts.len()).step_by(L);
-        monitor.stage("training", Some((firsts.len() * (COSTS.len() * self.held_out.len() + 1)) as u64));
-        let (choice, all) = rayon::join(|| self.choose::<L>(problem, monitor), || Fold::new(problem, &[]));
-        let Choice { cost, blend, mut bias, cutoff } = choice?;
+        monitor.stage(
+            "training",
+            Some((firsts.len() * (COSTS.len() * self.held_out.len() + 1)) as u64),
+        );
+        let (choice, all) = rayon::join(
+            || self.choose::<L>(problem, monitor),
+            || Fold::new(problem, &[]),
+        );
+        let Choice {
+            cost,
+            blend,
+            mut bias,
+            cutoff,
+        } = choice?;
         let (tiles, _) = parallel::map(
             firsts,
             || (),
@@ -103,13 +126,20 @@ impl<'a> Learner<'a> {
                 Ok((tile.bias, tile.per_feature, tile.into_codes(blend)))
             },
         );
-        let (tiles, columns) = (tiles.into_iter().collect::<Result<Vec<_>>>()?, problem.boosts.len());
+        let (tiles, columns) = (
+            tiles.into_iter().collect::<Result<Vec<_>>>()?,
+            problem.boosts.len(),
+        );
         let own_bias: Vec<f32> = tiles.iter().flat_map(|tile| tile.0).take(columns).collect();
         bias.iter_mut()
             .zip(by_class(problem, &own_bias))
             .for_each(|(bias, own)| *bias += f64::from(blend[0] * own));
-        let per_feature =
-            tiles.iter().flat_map(|tile| tile.1).take(columns).map(|own| blend[1] * own).collect();
+        let per_feature = tiles
+            .iter()
+            .flat_map(|tile| tile.1)
+            .take(columns)
+            .map(|own| blend[1] * own)
+            .collect();
 
         let (mut starts, mut cells) = (vec![0], Vec::new());
         let mut rests: Vec<&[(u32, [i8; L])]> = tiles.iter().map(|tile| &tile.2[..]).collect();
@@ -133,8 +163,17 @@ impl<'a> Learner<'a> {
             starts.push(cells.len());
         }
         let mut learned = Learned {
-            calibration: Calibration { scale: [1.0, 0.0], bias, cutoff, at_least_one: self.at_least_one },
-            summary: Summary { per_feature, strongest: Vec::new(), cost },
+            calibration: Calibration {
+                scale: [1.0, 0.0],
+                bias,
+                cutoff,
+                at_least_one: self.at_least_one,
+            },
+            summary: Summary {
+                per_feature,
+                strongest: Vec::new(),
+                cost,
+            },
             features: self.matrix.features.clone(),
             starts,
             cells,
@@ -160,11 +199,19 @@ impl<'a> Learner<'a> {
         let held = HeldOut {
             classes,
             independent,
-            rows: self.held_out.iter().flatten().map(|&row| problem.rows[row]).collect(),
+            rows: self
+                .held_out
+                .iter()
+                .flatten()
+                .map(|&row| problem.rows[row])
+                .collect(),
         };
         let best = |merit: &(dyn Fn(usize) -> f64 + Sync)| {
             let merits: Vec<f64> = (0..COSTS.len()).into_par_iter().map(merit).collect();
-            (0..COSTS.len()).rev().max_by(|&a, &b| merits[a].total_cmp(&merits[b])).unwrap_or(0)
+            (0..COSTS.len())
+                .rev()
+                .max_by(|&a, &b| merits[a].total_cmp(&merits[b]))
+                .unwrap_or(0)
         };
         let choice = |cost: usize, Blend { weights, bias, .. }: Blend, cutoff: f32| Choice {
             cost: COSTS[cost],
@@ -175,7 +222,8 @@ impl<'a> Learner<'a> {
         if independent {
             let cost = best(&|cost| held.best_cutoff(&margins[cost], self.at_least_one).0);
             let blend = held.fit(&[&margins[cost]], &[4.0]);
-            let (_, cutoff) = held.best_cutoff(&held.scores(&[&margins[cost]], &blend), self.at_least_one);
+            let (_, cutoff) =
+                held.best_cutoff(&held.scores(&[&margins[cost]], &blend), self.at_least_one);
             return Ok(choice(cost, blend, cutoff));
         }
         let used = 1 + usize::from(blends);
@@ -208,7 +256,9 @@ impl<'a> Learner<'a> {
             .map(|rows| rayon::join(|| Fold::new(problem, rows), || self.matrix.as_unseen(rows)))
             .collect();
         let firsts = (0..problem.boosts.len()).step_by(L);
-        let jobs = folds.iter().flat_map(|fold| firsts.clone().map(move |first| (fold, first)));
+        let jobs = folds
+            .iter()
+            .flat_map(|fold| firsts.clone().map(move |first| (fold, first)));
         let (tiles, _) = parallel::map(
             jobs,
             || (),
@@ -229,7 +279,9 @@ impl<'a> Learner<'a> {
             for tiles in tiles.chunks(firsts.len()) {
                 for row in 0..tiles[0][signal].len() {
                     columns.clear();
-                    tiles.iter().for_each(|tile| columns.extend(tile[signal][row]));
+                    tiles
+                        .iter()
+                        .for_each(|tile| columns.extend(tile[signal][row]));
                     scores.extend(by_class(problem, &columns[..problem.boosts.len()]));
                 }
             }
@@ -240,25 +292,41 @@ impl<'a> Learner<'a> {
     /// The names of each class's words and phrases that weigh most, the frequent ones preferred.
     fn strongest(&self, learned: &Learned, is_binary: bool) -> Vec<Vec<String>> {
         let mut classes = vec![Vec::<(f32, usize)>::new(); self.rows.classes.len()];
-        for (number, feature) in
-            learned.features.iter().enumerate().filter(|(_, feature)| self.extracted.has_name(feature))
+        for (number, feature) in learned
+            .features
+            .iter()
+            .enumerate()
+            .filter(|(_, feature)| self.extracted.has_name(feature))
         {
             let frequency = (feature.documents as f32).ln_1p();
-            for &(column, code) in learned.cells(number).iter().filter(|&&(_, code)| is_binary || code > 0) {
+            for &(column, code) in learned
+                .cells(number)
+                .iter()
+                .filter(|&&(_, code)| is_binary || code > 0)
+            {
                 let (best, strength) = (
                     &mut classes[usize::from(column) + usize::from(code < 0)],
                     decode(code).abs() * frequency,
                 );
                 if best.get(STRONGEST - 1).is_none_or(|last| last.0 < strength) {
-                    best.insert(best.partition_point(|other| other.0 >= strength), (strength, number));
+                    best.insert(
+                        best.partition_point(|other| other.0 >= strength),
+                        (strength, number),
+                    );
                     best.truncate(STRONGEST);
                 }
             }
         }
-        let names =
-            self.extracted.names(classes.iter().flatten().map(|&(_, number)| learned.features[number]));
+        let names = self.extracted.names(
+            classes
+                .iter()
+                .flatten()
+                .map(|&(_, number)| learned.features[number]),
+        );
         let named = |best: &Vec<(f32, usize)>| {
-            best.iter().filter_map(|&(_, number)| names.get(&learned.features[number].key).cloned()).collect()
+            best.iter()
+                .filter_map(|&(_, number)| names.get(&learned.features[number].key).cloned())
+                .collect()
         };
         classes.iter().map(named).collect()
     }
@@ -269,15 +337,25 @@ impl<'a> Learner<'a> {
 fn centre(cells: &mut Vec<Cell>, start: usize, columns: usize) {
     if 2 * (cells.len() - start) >= columns {
         let mut codes = vec![0; columns];
-        cells.drain(start..).for_each(|(column, code)| codes[usize::from(column)] = code);
+        cells
+            .drain(start..)
+            .for_each(|(column, code)| codes[usize::from(column)] = code);
         let median = decode(*codes.clone().select_nth_unstable((columns - 1) / 2).1);
-        let centred = codes.into_iter().map(|code| encode((decode(code) - median) * WEIGHT_UNIT));
+        let centred = codes
+            .into_iter()
+            .map(|code| encode((decode(code) - median) * WEIGHT_UNIT));
         cells.extend((0..).zip(centred).filter(|&(_, code)| code != 0));
     }
 }
 
 /// The columns' values as the classes'.
 fn by_class(problem: &Problem<'_>, columns: &[f32]) -> impl Iterator<Item = f32> {
-    let signs: &[f32] = if problem.is_binary { &[0.5, -0.5] } else { &[1.0] };
-    signs.iter().flat_map(move |sign| columns.iter().map(move |value| sign * value))
+    let signs: &[f32] = if problem.is_binary {
+        &[0.5, -0.5]
+    } else {
+        &[1.0]
+    };
+    signs
+        .iter()
+        .flat_map(move |sign| columns.iter().map(move |value| sign * value))
 }

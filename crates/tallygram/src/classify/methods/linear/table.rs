@@ -58,29 +58,42 @@ impl StoredTable {
         columns: usize,
         load: f64,
     ) -> Result<Self> {
-        let mut shape = Shape { features: features.len(), columns, longest_probe: 0 };
-        let (mut slots, mut rows) = (vec![0; (shape.features as f64 / load) as usize + 1], vec![0u8; 2]);
+        let mut shape = Shape {
+            features: features.len(),
+            columns,
+            longest_probe: 0,
+        };
+        let (mut slots, mut rows) = (
+            vec![0; (shape.features as f64 / load) as usize + 1],
+            vec![0u8; 2],
+        );
         for (key, rarity, cells) in features {
-            let start = u32::try_from(rows.len()).ok().filter(|&start| start < DENSE);
+            let start = u32::try_from(rows.len())
+                .ok()
+                .filter(|&start| start < DENSE);
             let start = start.ok_or(Error::Limit {
                 what: "bytes of weights",
                 limit: DENSE.into(),
                 remedy: "use --method multinomial",
             })?;
             let row = if columns <= INLINE {
-                cells.iter().fold(0, |row, &(class, code)| row | u32::from(code as u8) << (8 * class))
+                cells.iter().fold(0, |row, &(class, code)| {
+                    row | u32::from(code as u8) << (8 * class)
+                })
             } else if cells.is_empty() {
                 0
             } else if 3 * cells.len() + 2 >= columns {
                 rows.resize(rows.len() + columns, 0);
-                cells
-                    .iter()
-                    .for_each(|&(class, code)| rows[start as usize + usize::from(class)] = code as u8);
+                cells.iter().for_each(|&(class, code)| {
+                    rows[start as usize + usize::from(class)] = code as u8
+                });
                 start | DENSE
             } else {
                 rows.extend((cells.len() as u16).to_le_bytes());
                 rows.extend(
-                    cells.iter().flat_map(|&(class, code)| [class as u8, (class >> 8) as u8, code as u8]),
+                    cells
+                        .iter()
+                        .flat_map(|&(class, code)| [class as u8, (class >> 8) as u8, code as u8]),
                 );
                 start
             };
@@ -90,7 +103,11 @@ impl StoredTable {
             shape.longest_probe = shape.longest_probe.max(probes);
         }
         rows.extend([0; PADDING]);
-        Ok(Self { shape, slots: Section::new(slots), rows: Section::new(rows) })
+        Ok(Self {
+            shape,
+            slots: Section::new(slots),
+            rows: Section::new(rows),
+        })
     }
 
     pub fn store(self, container: &mut Container) {
@@ -100,8 +117,15 @@ impl StoredTable {
     }
 
     pub fn load(container: &Container) -> Result<Self> {
-        let (slots, rows) = (container.section("linear.slots")?, container.section("linear.rows")?);
-        let table = Self { shape: container.description("table")?, slots, rows };
+        let (slots, rows) = (
+            container.section("linear.slots")?,
+            container.section("linear.rows")?,
+        );
+        let table = Self {
+            shape: container.description("table")?,
+            slots,
+            rows,
+        };
         if table.shape.longest_probe > table.slots.len() {
             Err(container.damaged("its table is inconsistent"))
         } else {
@@ -131,14 +155,19 @@ impl Table<'_> {
     /// The length of a sum of features: the columns' weights and some padding, then the summed
     /// rarities, then the number of features.
     pub fn width(self) -> usize {
-        2 + if self.columns <= INLINE { INLINE } else { self.columns.next_multiple_of(PADDING) }
+        2 + if self.columns <= INLINE {
+            INLINE
+        } else {
+            self.columns.next_multiple_of(PADDING)
+        }
     }
 
     /// Replaces each key by its slot, or 0, and starts loading the rows.
     #[inline(always)]
     pub fn find_all(self, keys: &mut [u64]) {
         for keys in keys.chunks_mut(256) {
-            keys.iter().for_each(|&key| prefetch(self.slots, home(key, self.slots.len())));
+            keys.iter()
+                .for_each(|&key| prefetch(self.slots, home(key, self.slots.len())));
             for key in keys {
                 *key = self.find(*key);
                 if self.columns > INLINE {
@@ -156,7 +185,11 @@ impl Table<'_> {
             if ((slot ^ key) & 0xFF_FFFF == 0) | (slot == 0) {
                 return slot;
             }
-            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+            at = if at + 1 == self.slots.len() {
+                0
+            } else {
+                at + 1
+            };
         }
         0
     }
@@ -164,7 +197,9 @@ impl Table<'_> {
     /// Adds features to a sum of [`width`](Self::width) values. An empty slot adds nothing.
     #[inline(always)]
     pub fn add(self, slots: &[Slot], sum: &mut [f32]) {
-        let Some((weights, [rarities, known])) = sum.split_last_chunk_mut() else { return };
+        let Some((weights, [rarities, known])) = sum.split_last_chunk_mut() else {
+            return;
+        };
         *rarities += slots.iter().map(|&slot| slot >> 24 & 0xFF).sum::<u64>() as f32;
         *known += slots.iter().filter(|&&slot| slot != 0).count() as f32;
         if let Ok(weights) = <&mut [f32; INLINE]>::try_from(&mut *weights) {
@@ -177,14 +212,24 @@ impl Table<'_> {
         for row in slots.iter().map(|&slot| (slot >> 32) as u32) {
             let bytes = self.rows.get((row & !DENSE) as usize..).unwrap_or_default();
             if row & DENSE != 0 {
-                for (weights, codes) in
-                    weights.as_chunks_mut::<PADDING>().0.iter_mut().zip(bytes.as_chunks::<PADDING>().0)
+                for (weights, codes) in weights
+                    .as_chunks_mut::<PADDING>()
+                    .0
+                    .iter_mut()
+                    .zip(bytes.as_chunks::<PADDING>().0)
                 {
                     *weights = std::array::from_fn(|at| weights[at] + decode(codes[at] as i8));
                 }
             } else if let Some((&cells, bytes)) = bytes.split_first_chunk() {
-                for &[low, high, code] in bytes.as_chunks().0.iter().take(u16::from_le_bytes(cells).into()) {
-                    if let Some(weight) = weights.get_mut(usize::from(u16::from_le_bytes([low, high]))) {
+                for &[low, high, code] in bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .take(u16::from_le_bytes(cells).into())
+                {
+                    if let Some(weight) =
+                        weights.get_mut(usize::from(u16::from_le_bytes([low, high])))
+                    {
                         *weight += decode(code as i8);
                     }
                 }

@@ -25,7 +25,8 @@ impl Entries {
         self.values.clear();
         // All fields are found in one scan, and then each line's words move up over the numbers.
         self.words.write(|out| out.extend_from_slice(&chunk.bytes));
-        self.words.split_between(0, [(b'\t', b'\n'), (b'\r', b'\r'), (b' ', b' ')]);
+        self.words
+            .split_between(0, [(b'\t', b'\n'), (b'\r', b'\r'), (b' ', b' ')]);
         let (mut start, mut first) = (0, 0);
         let ends = memchr_iter(b'\n', &chunk.bytes).chain([chunk.bytes.len()]);
         for (line_number, end) in (chunk.line..).zip(ends) {
@@ -36,7 +37,8 @@ impl Entries {
                 let (probability, backoff) = self
                     .numbers(fields.clone(), line, order)
                     .map_err(|problem| Error::malformed(file, Place::Line(line_number), problem))?;
-                self.words.copy_down(fields.start + 1, self.values.len() * order, order);
+                self.words
+                    .copy_down(fields.start + 1, self.values.len() * order, order);
                 self.values.push((line_number, probability, backoff));
             }
         }
@@ -46,7 +48,12 @@ impl Entries {
 
     /// The log10 probability and backoff among a line's `fields`.
     #[inline(always)]
-    fn numbers(&self, fields: Range<usize>, line: &[u8], order: usize) -> Result<(f32, f32), String> {
+    fn numbers(
+        &self,
+        fields: Range<usize>,
+        line: &[u8],
+        order: usize,
+    ) -> Result<(f32, f32), String> {
         let backoff = match fields.len() {
             found if found == order + 1 => 0.0,
             found if found == order + 2 => number(self.words.get(fields.end - 1), "backoff")?,
@@ -71,6 +78,13 @@ impl Entries {
 
 #[inline(always)]
 fn number(field: &[u8], what: &str) -> Result<f32, String> {
-    let parsed = fast_float2::parse(field).ok().filter(|&value| value < f32::INFINITY);
-    parsed.ok_or_else(|| format!("the {what} {} is not a number", excerpt(&String::from_utf8_lossy(field))))
+    let parsed = fast_float2::parse(field)
+        .ok()
+        .filter(|&value| value < f32::INFINITY);
+    parsed.ok_or_else(|| {
+        format!(
+            "the {what} {} is not a number",
+            excerpt(&String::from_utf8_lossy(field))
+        )
+    })
 }

@@ -18,14 +18,21 @@ const HEADER_BYTES: usize = 1 << 20;
 
 /// The vocabulary and the tables, or `None` if this is no ARPA file.
 pub(crate) fn read(mut chunks: Chunks, monitor: &Monitor) -> Result<Option<(Interner, Built)>> {
-    let Some(declared) = header(&mut chunks)? else { return Ok(None) };
-    let mut reader = Reader { file: chunks.name.clone(), chunks };
+    let Some(declared) = header(&mut chunks)? else {
+        return Ok(None);
+    };
+    let mut reader = Reader {
+        file: chunks.name.clone(),
+        chunks,
+    };
     reader.expect("\\1-grams:")?;
     let (vocabulary, mut list) = reader.unigrams(declared[0], monitor)?;
     let mut assembly = Assembly::new(declared.len(), &list)?;
     for (order, &declared) in (2..).zip(&declared[1..]) {
         // Some writers leave out the heading of an empty order.
-        if declared.count > 0 || reader.chunks.first_line()? == format!("\\{order}-grams:").as_bytes() {
+        if declared.count > 0
+            || reader.chunks.first_line()? == format!("\\{order}-grams:").as_bytes()
+        {
             reader.expect(&format!("\\{order}-grams:"))?;
         }
         list.restart(order);
@@ -34,7 +41,10 @@ pub(crate) fn read(mut chunks: Chunks, monitor: &Monitor) -> Result<Option<(Inte
     }
     reader.expect("\\end\\")?;
     while let Some(chunk) = reader.chunks.next(whole_lines)? {
-        if let Some((line, _)) = chunk.lines().find(|(_, line)| !line.trim_ascii().is_empty()) {
+        if let Some((line, _)) = chunk
+            .lines()
+            .find(|(_, line)| !line.trim_ascii().is_empty())
+        {
             return Err(Error::malformed(
                 &reader.file,
                 Place::Line(line),
@@ -64,7 +74,9 @@ fn header(chunks: &mut Chunks) -> Result<Option<Vec<Declared>>> {
             break;
         } else if !text.is_empty() {
             let order = declared.len() + 1;
-            let parts = text.strip_prefix("ngram").and_then(|rest| rest.split_once('='));
+            let parts = text
+                .strip_prefix("ngram")
+                .and_then(|rest| rest.split_once('='));
             let count = parts
                 .filter(|(found, _)| found.trim().parse() == Ok(order))
                 .and_then(|(_, count)| count.trim().parse().ok());
@@ -74,7 +86,10 @@ fn header(chunks: &mut Chunks) -> Result<Option<Vec<Declared>>> {
                     None
                 }
                 Some(_) => Some(format!("the order is over {MAX_ORDER}, which is the limit")),
-                None => Some(format!("expected \"ngram {order}=COUNT\", but found {}", excerpt(&text))),
+                None => Some(format!(
+                    "expected \"ngram {order}=COUNT\", but found {}",
+                    excerpt(&text)
+                )),
             };
             if let Some(problem) = problem {
                 return Err(Error::malformed(&file, Place::Line(line), problem));
@@ -82,7 +97,9 @@ fn header(chunks: &mut Chunks) -> Result<Option<Vec<Declared>>> {
         }
         length += raw.len();
     }
-    let Some(data_line) = data_line else { return Ok(None) };
+    let Some(data_line) = data_line else {
+        return Ok(None);
+    };
     if declared.first().is_none_or(|unigrams| unigrams.count == 0) {
         return Err(Error::malformed(
             &file,
@@ -102,7 +119,9 @@ struct Reader {
 impl Reader {
     /// Consumes a heading, which must be next.
     fn expect(&mut self, heading: &str) -> Result<()> {
-        let line = self.chunks.look(|bytes, ended| memchr(b'\n', bytes).or(ended.then_some(bytes.len())))?;
+        let line = self
+            .chunks
+            .look(|bytes, ended| memchr(b'\n', bytes).or(ended.then_some(bytes.len())))?;
         let chunk = self.chunks.take(line);
         let found = String::from_utf8_lossy(chunk.bytes.trim_ascii());
         let problem = match &*found {
@@ -110,7 +129,11 @@ impl Reader {
             "" => format!("expected {heading}, but the file ends; it seems cut off"),
             found => format!("expected {heading}, but found {}", excerpt(found)),
         };
-        Err(Error::malformed(&self.file, Place::Line(chunk.line), problem))
+        Err(Error::malformed(
+            &self.file,
+            Place::Line(chunk.line),
+            problem,
+        ))
     }
 
     /// The chunks up to the next line that starts with a backslash.
@@ -127,7 +150,9 @@ impl Reader {
                 let heading = memchr_iter(b'\\', bytes).find_map(line_start);
                 heading.or(Some(whole_lines(bytes, ended)).filter(|&length| length > 0 || ended))
             });
-            length.map(|length| (length > 0).then(|| chunks.take(length))).transpose()
+            length
+                .map(|length| (length > 0).then(|| chunks.take(length)))
+                .transpose()
         })
     }
 
@@ -135,13 +160,20 @@ impl Reader {
         if found as u64 == declared.count {
             return Ok(());
         }
-        let cut_off =
-            if self.chunks.first_line()?.is_empty() { "; it seems cut off" } else { "; correct the count" };
+        let cut_off = if self.chunks.first_line()?.is_empty() {
+            "; it seems cut off"
+        } else {
+            "; correct the count"
+        };
         let problem = format!(
             "the header promises {} {order}-grams, and the file has {found}{cut_off}",
             declared.count
         );
-        Err(Error::malformed(&self.file, Place::Line(declared.line), problem))
+        Err(Error::malformed(
+            &self.file,
+            Place::Line(declared.line),
+            problem,
+        ))
     }
 
     fn unigrams(&mut self, declared: Declared, monitor: &Monitor) -> Result<(Interner, Ngrams)> {
@@ -174,18 +206,34 @@ impl Reader {
         }
         let mut unigrams = Ngrams::new(1);
         for (word, &old) in (0..).zip(&kept) {
-            unigrams.push(&[word], Node::new(word, values[old as usize].0, values[old as usize].1));
+            unigrams.push(
+                &[word],
+                Node::new(word, values[old as usize].0, values[old as usize].1),
+            );
         }
-        Ok((Interner::stored(kept.iter().map(|&old| words.spelling(old))), unigrams))
+        Ok((
+            Interner::stored(kept.iter().map(|&old| words.spelling(old))),
+            unigrams,
+        ))
     }
 
-    fn ngrams(&mut self, declared: Declared, vocabulary: Vocabulary<'_>, all: &mut Ngrams) -> Result<()> {
+    fn ngrams(
+        &mut self,
+        declared: Declared,
+        vocabulary: Vocabulary<'_>,
+        all: &mut Ngrams,
+    ) -> Result<()> {
         let (file, order) = (&self.file, all.order);
         let parse = |entries: &mut Entries, chunk| {
             entries.parse(file, &chunk, order)?;
             let mut part = Ngrams::new(order);
             vocabulary.find_all(&entries.words, &mut part.words);
-            for (index, word) in part.words.iter_mut().enumerate().filter(|(_, word)| **word == ABSENT) {
+            for (index, word) in part
+                .words
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, word)| **word == ABSENT)
+            {
                 let spelling = entries.words.get(index);
                 if spelling != UNKNOWN_IN_CAPITALS {
                     let problem = format!(
@@ -201,8 +249,9 @@ impl Reader {
                 *word = UNKNOWN;
             }
             let listed = part.words.chunks_exact(order).zip(&entries.values);
-            part.nodes =
-                listed.map(|(words, &(_, p, backoff))| Node::new(words[order - 1], p, backoff)).collect();
+            part.nodes = listed
+                .map(|(words, &(_, p, backoff))| Node::new(words[order - 1], p, backoff))
+                .collect();
             Ok(part)
         };
         parallel::in_order(

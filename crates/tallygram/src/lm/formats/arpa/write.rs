@@ -23,9 +23,14 @@ pub(crate) fn write(
 ) -> Result<()> {
     monitor.stage("writing", Some(ngrams.iter().sum()));
     write_whole(path, |out| {
-        let mut write = |bytes: &[u8]| out.write_all(bytes).map_err(|cause| Error::write(path, cause));
-        let counts: String =
-            (1..).zip(ngrams).map(|(order, count)| format!("ngram {order}={count}\n")).collect();
+        let mut write = |bytes: &[u8]| {
+            out.write_all(bytes)
+                .map_err(|cause| Error::write(path, cause))
+        };
+        let counts: String = (1..)
+            .zip(ngrams)
+            .map(|(order, count)| format!("ngram {order}={count}\n"))
+            .collect();
         write(format!("\\data\\\n{counts}").as_bytes())?;
         for (order, &count) in (1..).zip(ngrams) {
             write(format!("\n\\{order}-grams:\n").as_bytes())?;
@@ -54,7 +59,10 @@ fn format_entries(
     vocabulary: Vocabulary<'_>,
     with_backoff: bool,
 ) -> (Vec<u8>, usize) {
-    let (mut text, mut entries) = (Vec::with_capacity(ngrams.len() * (24 + 7 * ngrams.order)), 0);
+    let (mut text, mut entries) = (
+        Vec::with_capacity(ngrams.len() * (24 + 7 * ngrams.order)),
+        0,
+    );
     let mut backoffs = Remembered::new();
     let mut bursts = ngrams.words.chunks(BURST * ngrams.order);
     for (line, (words, node)) in ngrams.iter().enumerate() {
@@ -82,7 +90,11 @@ fn format_entries(
 /// The shortest decimal that reads back as the same number. By convention -99 stands for zero.
 fn push_number(log10: f32, text: &mut Vec<u8>) {
     let mut buffer = zmij::Buffer::new();
-    let digits = if log10.is_finite() { buffer.format_finite(log10 + 0.0) } else { "-99" };
+    let digits = if log10.is_finite() {
+        buffer.format_finite(log10 + 0.0)
+    } else {
+        "-99"
+    };
     text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
 }
 
@@ -96,7 +108,8 @@ impl Remembered {
 
     #[inline(always)]
     fn push(&mut self, number: f32, text: &mut Vec<u8>) {
-        let (bits, len, digits) = &mut self.0[(number.to_bits().wrapping_mul(0x9E37_79B1) >> 26) as usize];
+        let (bits, len, digits) =
+            &mut self.0[(number.to_bits().wrapping_mul(0x9E37_79B1) >> 26) as usize];
         let start = text.len();
         if *bits == number.to_bits() {
             text.extend_from_slice(digits);

@@ -28,7 +28,11 @@ struct Table {
 impl Table {
     fn new(entries: u64, values: usize, budget: &Budget) -> Result<Self> {
         let (buckets, stride) = (buckets_for(entries as usize, MULTIPLIER), 2 + values);
-        Ok(Self { buckets: budget.buffer(buckets * stride)?, stride, free: buckets - 1 })
+        Ok(Self {
+            buckets: budget.buffer(buckets * stride)?,
+            stride,
+            free: buckets - 1,
+        })
     }
 
     /// Hands each key's values to `change`. With `inserts`, a key that is not there is added.
@@ -45,10 +49,16 @@ impl Table {
             .map(|item| stride * (key(item) % (buckets.len() / stride) as u64) as usize)
             .collect();
         for (index, item) in items.iter().enumerate() {
-            homes.get(index + 16).inspect(|&&ahead| prefetch(buckets, ahead));
+            homes
+                .get(index + 16)
+                .inspect(|&&ahead| prefetch(buckets, ahead));
             let (key, mut at): ([u32; 2], _) = (bytemuck::cast(key(item)), homes[index]);
             while buckets[at..at + 2] != key && buckets[at..at + 2] != [0, 0] {
-                at = if at + stride == buckets.len() { 0 } else { at + stride };
+                at = if at + stride == buckets.len() {
+                    0
+                } else {
+                    at + stride
+                };
             }
             // One bucket always stays empty, whatever a damaged model lists.
             if inserts && self.free > 0 {
@@ -69,11 +79,20 @@ fn values(tables: &Tables<'_>, words: &[u32], entry: Entry) -> [u32; 2] {
     } else {
         entry.log10_probability
     };
-    let [probability, backoff] =
-        [own, entry.log10_backoff].map(|log10| if log10.is_finite() { log10 + 0.0 } else { -99.0 });
+    let [probability, backoff] = [own, entry.log10_backoff].map(|log10| {
+        if log10.is_finite() {
+            log10 + 0.0
+        } else {
+            -99.0
+        }
+    });
     [
         probability.to_bits() | SIGN,
-        if backoff == 0.0 && entry.block.capacity == 0 { SIGN } else { backoff.to_bits() },
+        if backoff == 0.0 && entry.block.capacity == 0 {
+            SIGN
+        } else {
+            backoff.to_bits()
+        },
     ]
 }
 
@@ -91,17 +110,27 @@ pub(crate) fn write_probing(
         _ => {}
     }
     let count = |level: &crate::lm::layout::tables::AnyLevel<'_>| {
-        (0..level.slots()).filter(|&slot| level.entry(slot).is_some()).count() as u64
+        (0..level.slots())
+            .filter(|&slot| level.entry(slot).is_some())
+            .count() as u64
     };
-    let counts: Vec<u64> =
-        [tables.words() as u64].into_iter().chain(tables.levels[1..].iter().map(count)).collect();
+    let counts: Vec<u64> = [tables.words() as u64]
+        .into_iter()
+        .chain(tables.levels[1..].iter().map(count))
+        .collect();
     monitor.stage("hashing", Some(counts[1..].iter().sum()));
     let budget = Budget::new(None, None);
     let mut words = Table::new(counts[0], 1, &budget)?;
     let hashes: Vec<(u64, u32)> = vocabulary.iter().map(murmur).zip(0..).skip(1).collect();
-    words.visit(&hashes, |word| word.0, true, |word, values| values[0] = word.1);
-    let mut unigrams: Vec<[u32; 2]> =
-        (0..counts[0] as u32).map(|word| values(tables, &[word], tables.unigram(word))).collect();
+    words.visit(
+        &hashes,
+        |word| word.0,
+        true,
+        |word, values| values[0] = word.1,
+    );
+    let mut unigrams: Vec<[u32; 2]> = (0..counts[0] as u32)
+        .map(|word| values(tables, &[word], tables.unigram(word)))
+        .collect();
     unigrams.push([0, 0]);
 
     let mut levels = Vec::<Table>::new();
@@ -112,7 +141,11 @@ pub(crate) fn write_probing(
                 .iter()
                 .rev()
                 .fold(words[order - 1].into(), |key, &word| extend_key(key, word));
-            (extend_key(shorter, words[0]), shorter, values(tables, words, entry))
+            (
+                extend_key(shorter, words[0]),
+                shorter,
+                values(tables, words, entry),
+            )
         };
         tables.list(
             order,
@@ -125,10 +158,15 @@ pub(crate) fn write_probing(
                     |ngram, values| values.copy_from_slice(&ngram.2[..values.len()]),
                 );
                 match levels.last_mut() {
-                    Some(below) => {
-                        below.visit(&ngrams, |ngram| ngram.1, false, |_, values| values[0] &= !SIGN)
-                    }
-                    None => ngrams.iter().for_each(|ngram| unigrams[ngram.1 as usize][0] &= !SIGN),
+                    Some(below) => below.visit(
+                        &ngrams,
+                        |ngram| ngram.1,
+                        false,
+                        |_, values| values[0] &= !SIGN,
+                    ),
+                    None => ngrams
+                        .iter()
+                        .for_each(|ngram| unigrams[ngram.1 as usize][0] &= !SIGN),
                 }
                 monitor.advance(ngrams.len());
                 Ok(())
@@ -137,13 +175,21 @@ pub(crate) fn write_probing(
         levels.push(level);
     }
     let (header, sizes) = (header(&counts, MULTIPLIER), [0, counts[0] as u32]);
-    let spellings: Vec<u8> = vocabulary.iter().flat_map(|word| word.iter().chain(&[0])).copied().collect();
+    let spellings: Vec<u8> = vocabulary
+        .iter()
+        .flat_map(|word| word.iter().chain(&[0]))
+        .copied()
+        .collect();
     let numbers = [&sizes[..], &words.buckets, unigrams.as_flattened()]
         .into_iter()
         .chain(levels.iter().map(|level| &*level.buckets));
-    let mut parts =
-        [&header[..]].into_iter().chain(numbers.map(bytemuck::cast_slice)).chain([&spellings[..]]);
+    let mut parts = [&header[..]]
+        .into_iter()
+        .chain(numbers.map(bytemuck::cast_slice))
+        .chain([&spellings[..]]);
     write_whole(path, |out| {
-        parts.try_for_each(|part| out.write_all(part)).map_err(|cause| Error::write(path, cause))
+        parts
+            .try_for_each(|part| out.write_all(part))
+            .map_err(|cause| Error::write(path, cause))
     })
 }

@@ -54,7 +54,9 @@ impl StoredLevel {
         let records: Section = container.section(&format!("records.{order}"))?;
         let words = if order == 1 { 0..=0 } else { 1..=26 };
         let code_bits = shape.probability_bits.max(shape.backoff_bits);
-        let fits = words.contains(&shape.word_bits) && code_bits <= 16 && (1..=64).contains(&shape.per_page);
+        let fits = words.contains(&shape.word_bits)
+            && code_bits <= 16
+            && (1..=64).contains(&shape.per_page);
         if !fits || shape.bytes() != records.len() {
             return Err(container.damaged("its sections do not fit together"));
         }
@@ -69,9 +71,26 @@ impl StoredLevel {
     }
 
     pub fn view(&self) -> Packed<'_> {
-        let Self { shape, records, probabilities, backoffs, pages, plain } = self;
-        let pages = Pages { per_page: shape.per_page, pages, plain };
-        Packed { shape: *shape, records, probabilities, backoffs, pages }
+        let Self {
+            shape,
+            records,
+            probabilities,
+            backoffs,
+            pages,
+            plain,
+        } = self;
+        let pages = Pages {
+            per_page: shape.per_page,
+            pages,
+            plain,
+        };
+        Packed {
+            shape: *shape,
+            records,
+            probabilities,
+            backoffs,
+            pages,
+        }
     }
 }
 
@@ -106,14 +125,23 @@ impl Level for Packed<'_> {
 
     #[inline(always)]
     fn entry(self, slot: usize) -> Option<Entry> {
-        let (Shape { word_bits, probability_bits, backoff_bits, .. }, record) =
-            (self.shape, self.record(slot));
+        let (
+            Shape {
+                word_bits,
+                probability_bits,
+                backoff_bits,
+                ..
+            },
+            record,
+        ) = (self.shape, self.record(slot));
         let codes = record >> word_bits;
         Some(Entry {
             slot: Some(slot).filter(|&slot| slot < self.slots())? as u32,
             word: low(record, word_bits) as u32,
             log10_probability: *self.probabilities.get(low(codes, probability_bits))?,
-            log10_backoff: *self.backoffs.get(low(codes >> probability_bits, backoff_bits))?,
+            log10_backoff: *self
+                .backoffs
+                .get(low(codes >> probability_bits, backoff_bits))?,
             block: self.pages.block(slot as u32).unwrap_or_default(),
         })
     }
@@ -128,10 +156,15 @@ impl Level for Packed<'_> {
             for ahead in [half / 2, half + half / 2] {
                 prefetch(self.records, (first + ahead) * self.shape.record_bits() / 8);
             }
-            first = std::hint::select_unpredictable(word_at(first + half) <= word, first + half, first);
+            first =
+                std::hint::select_unpredictable(word_at(first + half) <= word, first + half, first);
             len -= half;
         }
-        if len == 1 && word_at(first) == word { self.entry(first) } else { None }
+        if len == 1 && word_at(first) == word {
+            self.entry(first)
+        } else {
+            None
+        }
     }
 
     #[inline(always)]

@@ -26,10 +26,14 @@ fn fits(sizes: &[u32]) -> bool {
 /// The pages for blocks of these sizes, with the number of blocks to a page that takes the least room.
 pub(crate) fn encode(sizes: &[u32]) -> (u32, Vec<Page>, Vec<u32>) {
     let bytes = |per_page: &usize| -> usize {
-        let page = |sizes: &[u32]| size_of::<Page>() + if fits(sizes) { 0 } else { 4 * sizes.len() + 4 };
+        let page =
+            |sizes: &[u32]| size_of::<Page>() + if fits(sizes) { 0 } else { 4 * sizes.len() + 4 };
         sizes.chunks(*per_page).map(page).sum()
     };
-    let per_page = [6, 9, 13, 18, 24, 30, 36, 42].into_iter().min_by_key(bytes).unwrap_or(24);
+    let per_page = [6, 9, 13, 18, 24, 30, 36, 42]
+        .into_iter()
+        .min_by_key(bytes)
+        .unwrap_or(24);
     let (mut pages, mut plain, mut next) = (Vec::new(), Vec::new(), 0);
     for sizes in sizes.chunks(per_page) {
         let (is_unary, mut bit) = (fits(sizes), 32);
@@ -58,16 +62,28 @@ impl Pages<'_> {
     /// `None` in the highest order, which has no pages.
     #[inline(always)]
     pub fn block(self, slot: u32) -> Option<Block> {
-        let (&[low, high], index) = (self.pages.get((slot / self.per_page) as usize)?, slot % self.per_page);
+        let (&[low, high], index) = (
+            self.pages.get((slot / self.per_page) as usize)?,
+            slot % self.per_page,
+        );
         let unary = u128::from(high) << 32 | u128::from(low >> 32);
         if unary == 0 {
-            let &[start, end] = self.plain.get(low as u32 as usize + index as usize..)?.first_chunk()?;
-            return Some(Block { start, capacity: end.saturating_sub(start) });
+            let &[start, end] = self
+                .plain
+                .get(low as u32 as usize + index as usize..)?
+                .first_chunk()?;
+            return Some(Block {
+                start,
+                capacity: end.saturating_sub(start),
+            });
         }
         // The bits after the ones of the n-grams before this one.
         let skipped = select(unary << 1 | 1, index);
         let capacity = unary.checked_shr(skipped)?.trailing_zeros();
-        Some(Block { start: (low as u32).wrapping_add(skipped).wrapping_sub(index), capacity })
+        Some(Block {
+            start: (low as u32).wrapping_add(skipped).wrapping_sub(index),
+            capacity,
+        })
     }
 }
 
@@ -111,13 +127,23 @@ mod tests {
     fn blocks_are_the_running_sums_of_the_sizes() {
         for spread in [1, 2, 3, 7, 20, 1000] {
             let size = |n: u32| {
-                if n.is_multiple_of(97) { 150 } else { (n.wrapping_mul(0x9E37_79B1) >> 12) % spread }
+                if n.is_multiple_of(97) {
+                    150
+                } else {
+                    (n.wrapping_mul(0x9E37_79B1) >> 12) % spread
+                }
             };
             let sizes: Vec<u32> = (1..3000).map(size).collect();
             let (per_page, pages, plain) = encode(&sizes);
             let mut start = 0;
             for (slot, &size) in (0..).zip(&sizes) {
-                let block = Pages { per_page, pages: &pages, plain: &plain }.block(slot).unwrap();
+                let block = Pages {
+                    per_page,
+                    pages: &pages,
+                    plain: &plain,
+                }
+                .block(slot)
+                .unwrap();
                 assert_eq!((block.start, block.capacity), (start, size));
                 start += size;
             }

@@ -46,33 +46,57 @@ impl Histogram {
 
     /// Starts from one cluster, and keeps splitting the one with the greatest squared error at its mean.
     pub fn codebook(&self, bits: u32) -> Codebook {
-        let cells = self.0.iter().enumerate().filter(|(_, (weight, _))| *weight > 0.0);
-        let points: Vec<_> =
-            cells.map(|(cell, &(weight, sum))| Point { cell, weight, value: sum / weight }).collect();
+        let cells = self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, (weight, _))| *weight > 0.0);
+        let points: Vec<_> = cells
+            .map(|(cell, &(weight, sum))| Point {
+                cell,
+                weight,
+                value: sum / weight,
+            })
+            .collect();
         let (grid, special) = points.split_at(points.partition_point(|point| point.cell < GRID));
-        let mut clusters: Vec<(&[Point], f64)> = special.chunks(1).map(|alone| (alone, 0.0)).collect();
+        let mut clusters: Vec<(&[Point], f64)> =
+            special.chunks(1).map(|alone| (alone, 0.0)).collect();
         if points.len() <= 1 << bits {
             clusters.extend(grid.chunks(1).map(|alone| (alone, 0.0)));
         } else {
             clusters.push((grid, error(grid)));
         }
         while clusters.len() < points.len().min(1 << bits) {
-            let worst =
-                clusters.iter_mut().filter(|(points, _)| points.len() > 1).max_by(|a, b| a.1.total_cmp(&b.1));
+            let worst = clusters
+                .iter_mut()
+                .filter(|(points, _)| points.len() > 1)
+                .max_by(|a, b| a.1.total_cmp(&b.1));
             let Some(worst) = worst else { break };
             let (points, centre) = (worst.0, mean(worst.0));
-            let (low, high) = points
-                .split_at(points.partition_point(|point| point.value < centre).clamp(1, points.len() - 1));
+            let (low, high) = points.split_at(
+                points
+                    .partition_point(|point| point.value < centre)
+                    .clamp(1, points.len() - 1),
+            );
             *worst = (low, error(low));
             clusters.push((high, error(high)));
         }
         let mut codes = vec![0; self.0.len()];
         for (code, (points, _)) in clusters.iter().enumerate() {
-            points.iter().for_each(|point| codes[point.cell] = code as u16);
+            points
+                .iter()
+                .for_each(|point| codes[point.cell] = code as u16);
         }
         // Arithmetic does not fix a NaN's bits, and the file's must be the same everywhere.
-        let value = |points| Some(mean(points) as f32).filter(|value| !value.is_nan()).unwrap_or(f32::NAN);
-        Codebook { values: clusters.iter().map(|(points, _)| value(points)).collect(), codes }
+        let value = |points| {
+            Some(mean(points) as f32)
+                .filter(|value| !value.is_nan())
+                .unwrap_or(f32::NAN)
+        };
+        Codebook {
+            values: clusters.iter().map(|(points, _)| value(points)).collect(),
+            codes,
+        }
     }
 }
 
@@ -83,7 +107,10 @@ fn mean(points: &[Point]) -> f64 {
 
 fn error(points: &[Point]) -> f64 {
     let centre = mean(points);
-    points.iter().map(|point| point.weight * (point.value - centre) * (point.value - centre)).sum()
+    points
+        .iter()
+        .map(|point| point.weight * (point.value - centre) * (point.value - centre))
+        .sum()
 }
 
 impl Codebook {

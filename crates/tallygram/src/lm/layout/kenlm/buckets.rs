@@ -15,7 +15,13 @@ pub(crate) fn probe(table: &[u8], stride: usize, mut at: usize, key: u64) -> Opt
         match value_at::<u64>(table, at) {
             0 => break,
             found if found == key => return Some(at),
-            _ => at = if at + stride == table.len() { 0 } else { at + stride },
+            _ => {
+                at = if at + stride == table.len() {
+                    0
+                } else {
+                    at + stride
+                }
+            }
         }
     }
     None
@@ -26,5 +32,13 @@ pub(crate) fn probe(table: &[u8], stride: usize, mut at: usize, key: u64) -> Opt
 pub(crate) fn step(table: &[u8], stride: usize, at: usize, key: u64, taken: usize) -> usize {
     let found = value_at::<u64>(table, at);
     let goes_on = (found != 0) & (found != key) & (taken < LONGEST_PROBE.min(table.len()));
-    select_unpredictable(goes_on, if at + stride == table.len() { 0 } else { at + stride }, at)
+    select_unpredictable(
+        goes_on,
+        if at + stride == table.len() {
+            0
+        } else {
+            at + stride
+        },
+        at,
+    )
 }

@@ -35,10 +35,18 @@ impl Probing<'_> {
     /// The entry whose values start at the byte `at`.
     #[inline(always)]
     fn values(self, at: usize, key: u64) -> Entry {
-        let [flagged, backoff]: [f32; 2] =
-            if self.is_highest { [value_at(self.table, at), 0.0] } else { value_at(self.table, at) };
+        let [flagged, backoff]: [f32; 2] = if self.is_highest {
+            [value_at(self.table, at), 0.0]
+        } else {
+            value_at(self.table, at)
+        };
         let block = bytemuck::cast(!key * u64::from(flagged.is_sign_positive()));
-        Entry { log10_probability: -flagged.abs(), log10_backoff: backoff, block, ..Entry::default() }
+        Entry {
+            log10_probability: -flagged.abs(),
+            log10_backoff: backoff,
+            block,
+            ..Entry::default()
+        }
     }
 }
 
@@ -48,7 +56,10 @@ impl Level for Probing<'_> {
     /// The longer n-gram's key, and its home bucket.
     #[inline(always)]
     fn aim(self, block: Block, word: u32) -> (Block, u32) {
-        let key = extend_key(!bytemuck::cast::<_, u64>(block), self.numbering.theirs(word));
+        let key = extend_key(
+            !bytemuck::cast::<_, u64>(block),
+            self.numbering.theirs(word),
+        );
         (bytemuck::cast(key), (key % self.slots as u64) as u32)
     }
 
@@ -66,22 +77,38 @@ impl Level for Probing<'_> {
     #[inline(always)]
     fn find(self, key: Block, home: u32) -> Option<Entry> {
         let key = bytemuck::cast(key);
-        probe(self.table, self.stride, home as usize * self.stride, key).map(|at| self.values(at + 8, key))
+        probe(self.table, self.stride, home as usize * self.stride, key)
+            .map(|at| self.values(at + 8, key))
     }
 
     #[inline(always)]
-    fn find_all(self, searches: &[Search], probes: &mut Probes, mut take: impl FnMut(&Search, bool, Entry)) {
+    fn find_all(
+        self,
+        searches: &[Search],
+        probes: &mut Probes,
+        mut take: impl FnMut(&Search, bool, Entry),
+    ) {
         let places = probes.run(
             searches.len(),
             |index| searches[index].word as usize * self.stride,
             |at| prefetch(self.table, at + 8),
             |index, at, taken| {
-                step(self.table, self.stride, at, bytemuck::cast(searches[index].block), taken)
+                step(
+                    self.table,
+                    self.stride,
+                    at,
+                    bytemuck::cast(searches[index].block),
+                    taken,
+                )
             },
         );
         for (search, &at) in searches.iter().zip(places) {
             let key = bytemuck::cast(search.block);
-            take(search, (value_at::<u64>(self.table, at) == key) & (key != 0), self.values(at + 8, key));
+            take(
+                search,
+                (value_at::<u64>(self.table, at) == key) & (key != 0),
+                self.values(at + 8, key),
+            );
         }
     }
 

@@ -38,21 +38,28 @@ impl Trie<'_> {
 
     #[inline(always)]
     fn children(self, slot: usize) -> [u64; 2] {
-        let high = self.high_parts.partition_point(|&first| u64::from_le_bytes(first) <= slot as u64);
+        let high = self
+            .high_parts
+            .partition_point(|&first| u64::from_le_bytes(first) <= slot as u64);
         let more = self.high_parts[high..]
             .iter()
             .take_while(|&&first| u64::from_le_bytes(first) == slot as u64 + 1)
             .count();
         [(slot, high), (slot + 1, high + more)].map(|(slot, high)| {
             (high.saturating_sub(1) as u64) << self.pointer_bits
-                | u64::from(self.field(slot, self.record_bits() - self.pointer_bits, self.pointer_bits))
+                | u64::from(self.field(
+                    slot,
+                    self.record_bits() - self.pointer_bits,
+                    self.pointer_bits,
+                ))
         })
     }
 
     /// Where `word` would lie among `len` records with words from `low` up to `high`, which are spread evenly.
     #[inline(always)]
     fn guess(word: u32, len: usize, [low, high]: [u64; 2]) -> usize {
-        ((u64::from(word).saturating_sub(low) * len as u64 / high.saturating_sub(low).max(1)) as usize)
+        ((u64::from(word).saturating_sub(low) * len as u64 / high.saturating_sub(low).max(1))
+            as usize)
             .min(len.saturating_sub(1))
     }
 }
@@ -71,8 +78,15 @@ impl Level for Trie<'_> {
 
     #[inline(always)]
     fn entry(self, slot: usize) -> Option<Entry> {
-        let (Self { word_bits, probability_bits, backoff_bits, .. }, field) =
-            (self, |offset, bits| self.field(slot, offset, bits));
+        let (
+            Self {
+                word_bits,
+                probability_bits,
+                backoff_bits,
+                ..
+            },
+            field,
+        ) = (self, |offset, bits| self.field(slot, offset, bits));
         let (word, [log10_probability, log10_backoff], [start, end]) = if slot >= self.slots {
             return None;
         } else if word_bits == 0 {
@@ -98,21 +112,37 @@ impl Level for Trie<'_> {
             (
                 self.numbering.ours(field(0, word_bits)),
                 values,
-                if backoff_bits > 0 { self.children(slot) } else { [0, 0] },
+                if backoff_bits > 0 {
+                    self.children(slot)
+                } else {
+                    [0, 0]
+                },
             )
         };
         let block = if start < end {
-            Block { start: start as u32, capacity: (end - start) as u32 }
+            Block {
+                start: start as u32,
+                capacity: (end - start) as u32,
+            }
         } else {
             Block::default()
         };
-        Some(Entry { slot: slot as u32, word, log10_probability, log10_backoff, block })
+        Some(Entry {
+            slot: slot as u32,
+            word,
+            log10_probability,
+            log10_backoff,
+            block,
+        })
     }
 
     #[inline(always)]
     fn find(self, block: Block, word: u32) -> Option<Entry> {
-        let (mut first, mut end, mut words) =
-            (block.range().start, block.range().end.min(self.slots), [0, 1 << self.word_bits]);
+        let (mut first, mut end, mut words) = (
+            block.range().start,
+            block.range().end.min(self.slots),
+            [0, 1 << self.word_bits],
+        );
         while first < end {
             let at = first + Self::guess(word, end - first, words);
             let found = self.field(at, 0, self.word_bits);
@@ -127,7 +157,8 @@ impl Level for Trie<'_> {
 
     #[inline(always)]
     fn prefetch(self, block: Block, word: u32) {
-        let at = block.start as usize + Self::guess(word, block.capacity as usize, [0, 1 << self.word_bits]);
+        let at = block.start as usize
+            + Self::guess(word, block.capacity as usize, [0, 1 << self.word_bits]);
         prefetch(self.records, at * self.record_bits() / 8);
     }
 }

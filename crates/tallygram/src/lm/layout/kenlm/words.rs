@@ -9,7 +9,13 @@ use crate::text::{ABSENT, BEGIN, END, Tokens};
 #[inline(always)]
 pub(crate) fn murmur(bytes: &[u8]) -> u64 {
     let (whole, tail) = bytes.as_chunks::<8>();
-    finish_murmur(whole, tail.iter().rev().fold(0, |tail, &byte| tail << 8 | u64::from(byte)), bytes.len())
+    finish_murmur(
+        whole,
+        tail.iter()
+            .rev()
+            .fold(0, |tail, &byte| tail << 8 | u64::from(byte)),
+        bytes.len(),
+    )
 }
 
 #[inline(always)]
@@ -17,10 +23,16 @@ fn finish_murmur(whole: &[[u8; 8]], tail: u64, length: usize) -> u64 {
     const FACTOR: u64 = 0xC6A4_A793_5BD1_E995;
     let mix = |value: u64| (value ^ value >> 47).wrapping_mul(FACTOR);
     let add = |hash: u64, part: u64| (hash ^ part).wrapping_mul(FACTOR);
-    let hash = whole.iter().fold((length as u64).wrapping_mul(FACTOR), |hash, &part| {
-        add(hash, mix(u64::from_le_bytes(part).wrapping_mul(FACTOR)))
-    });
-    let hash = mix(std::hint::select_unpredictable(length.is_multiple_of(8), hash, add(hash, tail)));
+    let hash = whole
+        .iter()
+        .fold((length as u64).wrapping_mul(FACTOR), |hash, &part| {
+            add(hash, mix(u64::from_le_bytes(part).wrapping_mul(FACTOR)))
+        });
+    let hash = mix(std::hint::select_unpredictable(
+        length.is_multiple_of(8),
+        hash,
+        add(hash, tail),
+    ));
     hash ^ hash >> 47
 }
 
