@@ -37,17 +37,19 @@
 //! known. [`input`] reads files, [`evaluate`] measures a model, and [`corpus`] adds its results to a
 //! table.
 //!
-//! The library never prints: notes, warnings and progress go to a [`Monitor`]. It uses as many
-//! threads as the current rayon pool has, and results never depend on their number.
+//! Every long job has a form whose name ends in `_in`, which takes a [`JobContext`]: its threads,
+//! its memory budget, a way to cancel it, and a [`Monitor`] for its notes, warnings and progress.
+//! The library never prints, and results never depend on the number of threads.
 
 // Each module imports only from those above it; ARCHITECTURE.md is the tour.
 mod error;
 
-mod monitor;
 mod named;
 mod random;
 
 mod machine;
+
+mod job;
 
 mod file;
 
@@ -69,8 +71,8 @@ mod output;
 pub mod corpus;
 pub mod evaluate;
 
-pub use error::{Error, Place, Result};
+pub use error::{Error, ErrorKind, Place, Result, Setting, spell_settings};
 pub use file::{check_output, discard_unfinished_outputs, write_output};
+pub use job::{Cancellation, Event, JobContext, Monitor};
 pub use model::{Model, OpenOptions};
-pub use monitor::{Event, Monitor};
 pub use text::{Case, Normalization, Splitting, Subwords, Tokenizer};

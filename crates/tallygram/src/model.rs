@@ -8,7 +8,7 @@ use crate::input::Chunks;
 use crate::lm::{KENLM_SIGNATURE, LanguageModel, default_tokenizer};
 use crate::store::{Container, Kind, MAGIC, Section};
 use crate::text::{Case, Normalization, Splitting, Tokenizer};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Monitor, Result};
 
 /// A model of either kind.
 #[derive(Clone, Debug)]
@@ -59,15 +59,29 @@ impl Model {
 
     /// [`open`](Self::open) with settings.
     pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
-        let (path, monitor) = (path.as_ref(), &options.monitor);
+        Self::open_in(path, options, &JobContext::of_monitor(&options.monitor))
+            .map_err(Error::plain)
+    }
+
+    /// [`open_with`](Self::open_with) in a job's context.
+    pub fn open_in(
+        path: impl AsRef<Path>,
+        options: &OpenOptions,
+        job: &JobContext,
+    ) -> Result<Self> {
+        let path = path.as_ref();
+        job.run(|| Self::open_path(path, options, job))
+    }
+
+    fn open_path(path: &Path, options: &OpenOptions, job: &JobContext) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::unusable(
                 path.display(),
                 "this is a folder, where a model was expected",
             ));
         }
-        monitor.stage("opening", path.metadata().ok().map(|found| found.len()));
-        let stream = Stream::open(path, monitor)?;
+        job.stage("opening", path.metadata().ok().map(|found| found.len()));
+        let stream = Stream::open(path, job)?;
         let name = stream.name.clone();
         let starts_like = |signature: &[u8]| {
             stream
@@ -100,13 +114,13 @@ impl Model {
             let model = LanguageModel::of_arpa(
                 Chunks::new(stream, options.encoding.as_deref())?,
                 &given,
-                monitor,
+                job,
             )?;
             let problem = "this is neither a tallygram model nor an ARPA, KenLM or fastText file; the model comes before the data";
             Self::Language(model.ok_or_else(|| Error::unusable(&name, problem))?.into())
         };
         if let Self::Language(model) = &model {
-            model.note_if_unnormalized(monitor);
+            model.note_if_unnormalized(job);
         }
         let own = model.tokenizer();
         if options.applied_to(own) != *own {

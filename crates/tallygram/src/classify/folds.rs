@@ -9,7 +9,7 @@ use super::options::TrainOptions;
 use super::recipe::Recipe;
 use super::train::Trainer;
 use crate::input::Dataset;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 pub(crate) struct HeldOutRow<'a> {
     pub document: Document<'a>,
@@ -22,17 +22,17 @@ pub(crate) fn for_each_fold(
     options: &TrainOptions,
     folds: usize,
     mut test: impl FnMut(&Classifier, Vec<HeldOutRow<'_>>) -> Result<()>,
+    job: &JobContext,
 ) -> Result<()> {
-    let monitor = dataset.monitor();
     if folds < 2 {
         return Err(Error::Setting(
             "cross-validation needs at least 2 folds".into(),
         ));
     }
-    let recipe = Recipe::new(options, monitor)?;
-    let examples = Examples::read(dataset, options.multi_label)?;
+    let recipe = Recipe::new(options, job)?;
+    let examples = Examples::read(dataset, options.multi_label, job)?;
     let rows = examples.all();
-    rows.classes.review(dataset, options)?;
+    rows.classes.review(dataset, options, job)?;
     if rows.len() < folds {
         return Err(Error::Data(format!(
             "{}: {} rows cannot make {folds} folds; lower --folds",
@@ -41,9 +41,9 @@ pub(crate) fn for_each_fold(
         )));
     }
     let fold_of = rows.folds(folds, options.seed);
-    warn_of_leaks(&rows, &fold_of, monitor);
+    warn_of_leaks(&rows, &fold_of, job);
 
-    monitor.stage("validating", Some(folds as u64));
+    job.stage("validating", Some(folds as u64));
     let trainer = Trainer {
         recipe: &recipe,
         tokenizer: &options.tokenizer,
@@ -53,7 +53,7 @@ pub(crate) fn for_each_fold(
     // Where counts are all there is, each row is counted once, and a fold's model is a subtraction.
     let counted = (0..folds).filter(|_| recipe.inexactness().is_none());
     let parts = counted
-        .map(|fold| trainer.count(&rows.select(|row| (fold_of[row] == fold).into())?))
+        .map(|fold| trainer.count(&rows.select(|row| (fold_of[row] == fold).into())?, job))
         .collect::<Result<Vec<_>>>()?;
     let all = Counts::sum(&parts)?;
     for fold in 0..folds {
@@ -64,7 +64,7 @@ pub(crate) fn for_each_fold(
                 dataset.name()
             ))),
             Some(part) => trainer.on_counts(&all.minus(part)?, None),
-            None => trainer.on_rows(&rest, &Monitor::default()),
+            None => trainer.on_rows(&rest, &job.silent()),
         };
         let held_out = |row: usize| HeldOutRow {
             document: rows.document(row),
@@ -81,12 +81,12 @@ pub(crate) fn for_each_fold(
                 .map(held_out)
                 .collect(),
         )?;
-        monitor.advance(1);
+        job.advance(1);
     }
     Ok(())
 }
 
-fn warn_of_leaks(rows: &Selection<'_>, fold_of: &[usize], monitor: &Monitor) {
+fn warn_of_leaks(rows: &Selection<'_>, fold_of: &[usize], job: &JobContext) {
     // For each text: its first fold, whether it is in another too, and its number of rows.
     let mut texts = HashMap::<String, (usize, bool, usize)>::new();
     for (row, &fold) in fold_of.iter().enumerate() {
@@ -101,7 +101,7 @@ fn warn_of_leaks(rows: &Selection<'_>, fold_of: &[usize], monitor: &Monitor) {
         .map(|seen| seen.2)
         .sum();
     if leaked > 0 {
-        monitor.warn(format!(
+        job.warn(format!(
             "{leaked} of the {} test texts also occur in rows used for training, so the figures may be higher than on new text; remove the duplicates to be sure",
             rows.len()
         ));

@@ -21,7 +21,7 @@ use crate::input::{Columns, Dataset, Request, Role, Rows, canonical_label};
 use crate::lm::{LanguageModel, ScoreOptions, Smoothing};
 use crate::store::{Container, Kind, Section};
 use crate::text::{Case, Splitting, Tokenizer};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// A trained classifier. It is immutable, cheap to clone, and can be shared among threads.
 #[derive(Clone, Debug)]
@@ -213,9 +213,7 @@ impl Classifier {
 
     /// Writes the classifier, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.own("saved")?
-            .0
-            .save(path.as_ref(), &Monitor::default())
+        self.own("saved")?.0.save(path.as_ref(), &JobContext::new())
     }
 
     /// The same classifier with a remark of the caller's, which is saved with it and survives updates.
@@ -263,21 +261,36 @@ impl Classifier {
         &'a self,
         dataset: &Dataset,
         options: PredictOptions,
-        mut consume: impl FnMut(&[Prediction<'a>]) -> Result<()> + Send,
+        consume: impl FnMut(&[Prediction<'a>]) -> Result<()> + Send,
     ) -> Result<()> {
-        let work = |predictor: &mut Predictor<'a>, rows: &Rows| {
-            Ok((0..rows.len())
-                .map(|row| predictor.predict_document(Document::of(rows, row)))
-                .collect::<Vec<_>>())
-        };
-        dataset
-            .read(
-                self.request(false),
-                |_| self.predictor(options),
-                work,
-                |block| consume(&block),
-            )
-            .map(drop)
+        self.predict_rows_in(dataset, options, consume, &dataset.default_job())
+            .map_err(Error::plain)
+    }
+
+    /// [`predict_rows`](Self::predict_rows) in a job's context.
+    pub fn predict_rows_in<'a>(
+        &'a self,
+        dataset: &Dataset,
+        options: PredictOptions,
+        mut consume: impl FnMut(&[Prediction<'a>]) -> Result<()> + Send,
+        job: &JobContext,
+    ) -> Result<()> {
+        job.run(|| {
+            let work = |predictor: &mut Predictor<'a>, rows: &Rows| {
+                Ok((0..rows.len())
+                    .map(|row| predictor.predict_document(Document::of(rows, row)))
+                    .collect::<Vec<_>>())
+            };
+            dataset
+                .read(
+                    job,
+                    self.request(false),
+                    |_| self.predictor(options),
+                    work,
+                    |block| consume(&block),
+                )
+                .map(drop)
+        })
     }
 
     /// What the classifier needs from a dataset, which may have to be `labelled`.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{Balance, Feature, Method, Prior, TrainOptions};
 use crate::lm::{self, Smoothing};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 const LONGEST_NGRAM: usize = 10;
 
@@ -46,7 +46,7 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
-    pub fn new(options: &TrainOptions, monitor: &Monitor) -> Result<Self> {
+    pub fn new(options: &TrainOptions, job: &JobContext) -> Result<Self> {
         lm::check_alpha(options.alpha)?;
         let TrainOptions { method, .. } = *options;
         let (is_linear, is_lm) = (!method.is_counted(), method == Method::LanguageModel);
@@ -115,7 +115,7 @@ impl Recipe {
         }
         recipe.check()?;
         if !idle.is_empty() {
-            monitor.warn(format!(
+            job.warn(format!(
                 "this method, {method}, has no use for {}",
                 idle.join(", ")
             ));

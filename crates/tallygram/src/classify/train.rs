@@ -11,42 +11,44 @@ use super::model::Classifier;
 use super::options::{PredictOptions, TrainOptions};
 use super::recipe::Recipe;
 use crate::input::{Columns, Dataset};
-use crate::machine::parallel;
 use crate::store::{Container, Kind};
 use crate::text::Tokenizer;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 impl Classifier {
     /// Learns from the texts and labels of `dataset`. Rows that lack either are counted in a warning.
     pub fn train(dataset: &Dataset, options: &TrainOptions) -> Result<Self> {
-        let (recipe, tokenizer, monitor) = (
-            &Recipe::new(options, dataset.monitor())?,
-            &options.tokenizer,
-            dataset.monitor(),
-        );
-        if recipe.calibrate || recipe.resamples() {
-            let examples = Examples::read(dataset, options.multi_label)?;
-            let rows = examples.all();
-            rows.classes.review(dataset, options)?;
-            return Trainer {
+        Self::train_in(dataset, options, &dataset.default_job()).map_err(Error::plain)
+    }
+
+    /// [`train`](Self::train) in a job's context.
+    pub fn train_in(dataset: &Dataset, options: &TrainOptions, job: &JobContext) -> Result<Self> {
+        job.run(|| {
+            let (recipe, tokenizer, job) = (&Recipe::new(options, job)?, &options.tokenizer, job);
+            if recipe.calibrate || recipe.resamples() {
+                let examples = Examples::read(dataset, options.multi_label, job)?;
+                let rows = examples.all();
+                rows.classes.review(dataset, options, job)?;
+                return Trainer {
+                    recipe,
+                    tokenizer,
+                    columns: &examples.columns,
+                    seed: options.seed,
+                }
+                .on_rows(&rows, job);
+            }
+            let request = training_request(None, options.multi_label);
+            let (counts, columns) =
+                Counts::of_dataset(dataset, request, &Featurizer::new(recipe)?, tokenizer, job)?;
+            counts.classes.review(dataset, options, job)?;
+            Trainer {
                 recipe,
                 tokenizer,
-                columns: &examples.columns,
+                columns: &columns,
                 seed: options.seed,
             }
-            .on_rows(&rows, monitor);
-        }
-        let request = training_request(None, options.multi_label);
-        let (counts, columns) =
-            Counts::of_dataset(dataset, request, &Featurizer::new(recipe)?, tokenizer)?;
-        counts.classes.review(dataset, options)?;
-        Trainer {
-            recipe,
-            tokenizer,
-            columns: &columns,
-            seed: options.seed,
-        }
-        .on_counts(&counts, None)
+            .on_counts(&counts, None)
+        })
     }
 }
 
@@ -69,37 +71,36 @@ impl Trainer<'_> {
         container
     }
 
-    pub fn on_rows(&self, rows: &Selection<'_>, monitor: &Monitor) -> Result<Classifier> {
+    pub fn on_rows(&self, rows: &Selection<'_>, job: &JobContext) -> Result<Classifier> {
         let rows = rows.resampled(self.recipe.balance, self.seed)?;
         if self.recipe.method.is_counted() {
-            let counts = self.count(&rows)?;
+            let counts = self.count(&rows, job)?;
             let calibration = if self.recipe.calibrate {
-                self.calibrate(&rows, &counts, monitor)?
+                self.calibrate(&rows, &counts, job)?
             } else {
                 None
             };
             return self.on_counts(&counts, calibration);
         }
-        let mut learner =
-            linear::Learner::new(&rows, self.recipe, self.tokenizer, self.seed, monitor)?;
+        let mut learner = linear::Learner::new(&rows, self.recipe, self.tokenizer, self.seed, job)?;
         let store = |learned: &linear::Learned, features: usize| {
             let mut container = self.container(&rows.classes, Some(&learned.calibration));
             learned.store(features, &mut container).map(|()| container)
         };
-        let mut learned = learner.learn(monitor)?;
+        let mut learned = learner.learn(job)?;
         let (mut container, kept) =
             self.largest(learned.len(), |features| store(&learned, features))?;
         if kept < learned.len() {
             // The features that remain make up for the others, and their rows grow somewhat.
             learner.keep(&learned, kept - kept / 32);
-            learned = learner.learn(monitor)?;
+            learned = learner.learn(job)?;
             (container, _) = self.largest(learned.len(), |features| store(&learned, features))?;
         }
         Classifier::of_container(container)
     }
 
-    pub fn count(&self, rows: &Selection<'_>) -> Result<Counts> {
-        Counts::of_rows(rows, &Featurizer::new(self.recipe)?, self.tokenizer)
+    pub fn count(&self, rows: &Selection<'_>, job: &JobContext) -> Result<Counts> {
+        Counts::of_rows(rows, &Featurizer::new(self.recipe)?, self.tokenizer, job)
     }
 
     pub fn on_counts(
@@ -153,7 +154,7 @@ impl Trainer<'_> {
         &self,
         rows: &Selection<'_>,
         counts: &Counts,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<Option<Calibration>> {
         let (classes, weights) = (&rows.classes, rows.relative_weights(self.recipe.balance));
         let link = if classes.multi_label {
@@ -171,11 +172,14 @@ impl Trainer<'_> {
             rows: Vec::new(),
         };
         let mut signals: [Vec<f32>; 3] = Default::default();
-        let folds = rows.held_out(self.seed, monitor);
-        monitor.stage("calibrating", Some(folds.len() as u64));
+        let folds = rows.held_out(self.seed, job);
+        job.stage("calibrating", Some(folds.len() as u64));
         for mut fold in folds {
             fold.sort_unstable();
-            let part = self.count(&rows.select(|row| fold.binary_search(&row).is_ok().into())?)?;
+            let part = self.count(
+                &rows.select(|row| fold.binary_search(&row).is_ok().into())?,
+                job,
+            )?;
             let rest = counts.minus(&part)?;
             if rest.classes.len() == 0 {
                 continue;
@@ -187,7 +191,7 @@ impl Trainer<'_> {
                 .map(|label| model.labels().iter().position(|other| other == label))
                 .collect();
             let start = || model.predictor(PredictOptions::default());
-            let (outcomes, _) = parallel::map(fold.iter(), start, |predictor, &row| {
+            let (outcomes, _) = job.map(fold.iter(), start, |predictor, &row| {
                 let (evidence, known) = predictor.evidence(rows.document(row));
                 let base = if classes.multi_label {
                     0.0
@@ -201,14 +205,14 @@ impl Trainer<'_> {
                         .map(|own| own.map_or(0.0, |own| (evidence[own] - base) as f32))
                         .collect::<Vec<_>>(),
                 )
-            });
+            })?;
             for (row, known, evidence) in outcomes.into_iter().filter(|outcome| outcome.1 > 0) {
                 held.rows.push((rows.labels(row), weights[row]));
                 signals[1].extend(evidence.iter().map(|own| own / (known as f32 + 1.0).sqrt()));
                 signals[0].extend(evidence);
                 signals[2].extend(priors.iter().map(|&prior| prior as f32));
             }
-            monitor.advance(1);
+            job.advance(1);
         }
         Ok((!held.rows.is_empty()).then(|| {
             let blend = held.fit(&signals.each_ref().map(Vec::as_slice), &[0.0, 0.0, 1.0]);

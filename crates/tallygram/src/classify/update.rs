@@ -7,43 +7,59 @@ use super::model::Classifier;
 use super::recipe::Recipe;
 use super::train::Trainer;
 use crate::input::Dataset;
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 impl Classifier {
     /// The very model that training on its rows and those of `dataset` gives. Only a count-based
     /// model that is not calibrated, trimmed or resampled can do this.
     pub fn with_rows(&self, dataset: &Dataset) -> Result<Self> {
-        let (counts, recipe) = self.counts("updated")?;
-        self.with_counts(
-            &Counts::sum(&[counts, self.count(dataset, recipe)?])?,
-            recipe,
-        )
+        self.with_rows_in(dataset, &dataset.default_job())
+            .map_err(Error::plain)
+    }
+
+    /// [`with_rows`](Self::with_rows) in a job's context.
+    pub fn with_rows_in(&self, dataset: &Dataset, job: &JobContext) -> Result<Self> {
+        job.run(|| {
+            let (counts, recipe) = self.counts("updated")?;
+            self.with_counts(
+                &Counts::sum(&[counts, self.count(dataset, recipe, job)?])?,
+                recipe,
+            )
+        })
     }
 
     /// Likewise without the rows of `dataset`, which must be among those that it learned.
     pub fn without_rows(&self, dataset: &Dataset) -> Result<Self> {
-        let (counts, recipe) = self.counts("updated")?;
-        let foreign = || {
-            Error::Data(format!(
-                "{}: the model did not learn all of these rows, so it cannot forget them",
-                dataset.name()
-            ))
-        };
-        let rest = counts
-            .minus(&self.count(dataset, recipe)?)
-            .map_err(|_| foreign())?;
-        if rest.classes.len() == 0 {
-            return Err(Error::Data(format!(
-                "{}: without these rows, nothing would be left of the model",
-                dataset.name()
-            )));
-        }
-        self.with_counts(&rest, recipe).map_err(|error| {
-            if let Error::Damaged { .. } = error {
-                foreign()
-            } else {
-                error
+        self.without_rows_in(dataset, &dataset.default_job())
+            .map_err(Error::plain)
+    }
+
+    /// [`without_rows`](Self::without_rows) in a job's context.
+    pub fn without_rows_in(&self, dataset: &Dataset, job: &JobContext) -> Result<Self> {
+        job.run(|| {
+            let (counts, recipe) = self.counts("updated")?;
+            let foreign = || {
+                Error::Data(format!(
+                    "{}: the model did not learn all of these rows, so it cannot forget them",
+                    dataset.name()
+                ))
+            };
+            let rest = counts
+                .minus(&self.count(dataset, recipe, job)?)
+                .map_err(|_| foreign())?;
+            if rest.classes.len() == 0 {
+                return Err(Error::Data(format!(
+                    "{}: without these rows, nothing would be left of the model",
+                    dataset.name()
+                )));
             }
+            self.with_counts(&rest, recipe).map_err(|error| {
+                if let Error::Damaged { .. } = error {
+                    foreign()
+                } else {
+                    error
+                }
+            })
         })
     }
 
@@ -101,16 +117,17 @@ impl Classifier {
         Ok((Counts::load(container, self.0.classes.clone())?, recipe))
     }
 
-    fn count(&self, dataset: &Dataset, recipe: &Recipe) -> Result<Counts> {
+    fn count(&self, dataset: &Dataset, recipe: &Recipe, job: &JobContext) -> Result<Counts> {
         let request = training_request(Some(self.columns()), self.is_multi_label());
         let (counts, _) = Counts::of_dataset(
             dataset,
             request,
             &Featurizer::new(recipe)?,
             self.tokenizer(),
+            job,
         )?;
         if counts.classes.rows == 0 {
-            dataset.monitor().warn(format!(
+            job.warn(format!(
                 "{}: there is no row with both a text and a label",
                 dataset.name()
             ));

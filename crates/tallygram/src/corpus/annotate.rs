@@ -8,7 +8,7 @@ use crate::file::check_output;
 use crate::input::{Dataset, Request, Rows};
 use crate::output::sink::{Destination, format_of};
 use crate::output::values::Column;
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 /// Settings for writing rows.
 #[derive(Clone, Debug)]
@@ -36,6 +36,7 @@ pub(super) fn annotate<S: Send>(
     options: &WriteOptions,
     start: impl Fn() -> S + Sync,
     results: impl Fn(&mut S, &Rows) -> Vec<Value> + Sync,
+    job: &JobContext,
 ) -> Result<u64> {
     let choices =
         ".csv, .tsv, .xlsx, .jsonl, .json or .parquet, which .gz, .zst, .xz or .bz2 may follow";
@@ -64,8 +65,9 @@ pub(super) fn annotate<S: Send>(
             )?,
         ))
     };
-    destination.write(dataset.monitor(), |sink| {
+    destination.write(job, |sink| {
         dataset.read(
+            job,
             Request {
                 whole: true,
                 ..request

@@ -10,7 +10,7 @@ use super::shards::{filter_shards, resolved};
 use super::sieve::{FilterOptions, sieve};
 use crate::file::extension;
 use crate::input::Dataset;
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 /// What [`filter`] did.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -54,40 +54,60 @@ pub fn filter(
     output: impl AsRef<Path>,
     options: &FilterOptions,
 ) -> Result<FilterSummary> {
-    let (output, rejected) = (output.as_ref(), options.rejected.as_deref());
-    if rejected.is_some_and(|rejected| resolved(rejected) == resolved(output)) {
-        return Err(Error::Setting(
-            "the rejected rows need an output of their own".into(),
-        ));
-    }
-    let is_folder = output.is_dir()
-        || output.to_string_lossy().ends_with(std::path::is_separator)
-        || !output.exists() && extension(output).is_empty() && dataset.folders().next().is_some();
-    let (tally, shards, shards_skipped) = match is_folder {
-        true => filter_shards(dataset, conditions, output, options)?,
-        false => (sieve(dataset, conditions, output, rejected, options)?, 1, 0),
-    };
-    let summaries =
-        conditions
-            .iter()
-            .zip(&tally.conditions)
-            .map(|(condition, (removed, scores))| ConditionSummary {
-                condition: condition.description.clone(),
-                rows: scores.len(),
-                removed: *removed,
-                quantiles: [1, 5, 10, 25, 50, 75, 90, 95, 99]
-                    .into_iter()
-                    .filter_map(|percent| {
-                        Some((percent, scores.quantile(f64::from(percent) / 100.0)?))
-                    })
-                    .collect(),
-            });
-    let removed: u64 = tally.conditions.iter().map(|condition| condition.0).sum();
-    Ok(FilterSummary {
-        rows_in: tally.rows,
-        rows_out: tally.rows.saturating_sub(removed),
-        shards,
-        shards_skipped,
-        conditions: summaries.collect(),
+    filter_in(dataset, conditions, output, options, &dataset.default_job()).map_err(Error::plain)
+}
+
+/// [`filter()`] in a job's context.
+pub fn filter_in(
+    dataset: &Dataset,
+    conditions: &[Condition],
+    output: impl AsRef<Path>,
+    options: &FilterOptions,
+    job: &JobContext,
+) -> Result<FilterSummary> {
+    let output = output.as_ref();
+    job.run(|| {
+        let (output, rejected) = (output, options.rejected.as_deref());
+        if rejected.is_some_and(|rejected| resolved(rejected) == resolved(output)) {
+            return Err(Error::Setting(
+                "the rejected rows need an output of their own".into(),
+            ));
+        }
+        let is_folder = output.is_dir()
+            || output.to_string_lossy().ends_with(std::path::is_separator)
+            || !output.exists()
+                && extension(output).is_empty()
+                && dataset.folders().next().is_some();
+        let (tally, shards, shards_skipped) = match is_folder {
+            true => filter_shards(dataset, conditions, output, options, job)?,
+            false => (
+                sieve(dataset, conditions, output, rejected, options, job)?,
+                1,
+                0,
+            ),
+        };
+        let summaries =
+            conditions
+                .iter()
+                .zip(&tally.conditions)
+                .map(|(condition, (removed, scores))| ConditionSummary {
+                    condition: condition.description.clone(),
+                    rows: scores.len(),
+                    removed: *removed,
+                    quantiles: [1, 5, 10, 25, 50, 75, 90, 95, 99]
+                        .into_iter()
+                        .filter_map(|percent| {
+                            Some((percent, scores.quantile(f64::from(percent) / 100.0)?))
+                        })
+                        .collect(),
+                });
+        let removed: u64 = tally.conditions.iter().map(|condition| condition.0).sum();
+        Ok(FilterSummary {
+            rows_in: tally.rows,
+            rows_out: tally.rows.saturating_sub(removed),
+            shards,
+            shards_skipped,
+            conditions: summaries.collect(),
+        })
     })
 }

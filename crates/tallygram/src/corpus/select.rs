@@ -15,7 +15,7 @@ use crate::lm::{self, LanguageModel, ScoreOptions, Scorer};
 use crate::machine::budget::{Budget, Spool};
 use crate::output::values::{Column, Kind};
 use crate::text::Tokenizer;
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 /// Past this, the rows' scores go to a temporary file.
 const MEMORY: u64 = 128 << 20;
@@ -72,77 +72,87 @@ pub fn select(
     output: impl AsRef<Path>,
     options: &SelectOptions,
 ) -> Result<SelectSummary> {
-    if !(0.0..=1.0).contains(&options.fraction) {
-        return Err(Error::Setting(format!(
-            "the fraction must be from 0 to 1, not {}",
-            options.fraction
-        )));
-    } else if !pool.is_repeatable() {
-        return Err(Error::unusable(
-            pool.name(),
-            "the pool is read three times, so it must be a file and not a pipe",
-        ));
-    }
-    let columns = options
-        .scores
-        .then(|| Column::new("cross_entropy_difference", Kind::Float));
-    let destination = destination(
-        pool,
-        output.as_ref(),
-        columns.into_iter().collect(),
-        &options.write,
-    )?;
-    let (models, again) = (train(pool, sample, options)?, pool.repeated());
+    select_in(pool, sample, output, options, &pool.default_job()).map_err(Error::plain)
+}
 
-    let (mut scores, mut starts) = (
-        Spool::<f32>::new(&Budget::new(Some(MEMORY), None)),
-        Vec::new(),
-    );
-    let start = |_| {
-        models
-            .each_ref()
-            .map(|model| model.scorer(ScoreOptions::default()))
-    };
-    again.read(
-        TEXT,
-        start,
-        |scorers, rows| Ok(differences(scorers, rows, options.seed)),
-        |block| {
-            starts.push(scores.len());
-            scores.extend_from_slice(&block)
-        },
-    )?;
-    let wanted = (options.fraction * scores.len() as f64).round() as usize;
-    let (threshold, last) = cut(&scores, wanted);
+/// [`select()`] in a job's context.
+pub fn select_in(
+    pool: &Dataset,
+    sample: &Dataset,
+    output: impl AsRef<Path>,
+    options: &SelectOptions,
+    job: &JobContext,
+) -> Result<SelectSummary> {
+    let output = output.as_ref();
+    job.run(|| {
+        if !(0.0..=1.0).contains(&options.fraction) {
+            return Err(Error::Setting(format!(
+                "the fraction must be from 0 to 1, not {}",
+                options.fraction
+            )));
+        } else if !pool.is_repeatable() {
+            return Err(Error::unusable(
+                pool.name(),
+                "the pool is read three times, so it must be a file and not a pipe",
+            ));
+        }
+        let columns = options
+            .scores
+            .then(|| Column::new("cross_entropy_difference", Kind::Float));
+        let destination = destination(pool, output, columns.into_iter().collect(), &options.write)?;
+        let (models, again) = (train(pool, sample, options, job)?, job.progress_only());
 
-    let changed = || Error::unusable(pool.name(), "it changed while it was being read");
-    let work = |(): &mut (), rows: &Rows| {
-        let first = *starts.get(rows.number).ok_or_else(changed)?;
-        let own = (first..).zip(scores.get(first..first + rows.len()).ok_or_else(changed)?);
-        let result = |(row, &score): (usize, &f32)| {
-            let is_kept = wanted > 0 && (rank(score), row) <= (rank(threshold), last);
-            is_kept.then(|| {
-                if options.scores {
-                    json!([score])
-                } else {
-                    json!([])
-                }
-            })
+        let (mut scores, mut starts) = (
+            Spool::<f32>::new(&Budget::new(Some(MEMORY), None)),
+            Vec::new(),
+        );
+        let start = |_| {
+            models
+                .each_ref()
+                .map(|model| model.scorer(ScoreOptions::default()))
         };
-        destination.prepare(rows, &own.map(result).collect::<Vec<_>>())
-    };
-    let request = Request {
-        whole: true,
-        verbatim: Some(destination.format),
-        ..TEXT
-    };
-    destination.write(pool.monitor(), |sink| {
-        again.read(request, |_| (), work, |part| sink.add(part))
-    })?;
-    Ok(SelectSummary {
-        rows_in: scores.len() as u64,
-        rows_out: wanted as u64,
-        threshold: threshold.into(),
+        pool.read(
+            &again,
+            TEXT,
+            start,
+            |scorers, rows| Ok(differences(scorers, rows, options.seed)),
+            |block| {
+                starts.push(scores.len());
+                scores.extend_from_slice(&block)
+            },
+        )?;
+        let wanted = (options.fraction * scores.len() as f64).round() as usize;
+        let (threshold, last) = cut(&scores, wanted);
+
+        let changed = || Error::unusable(pool.name(), "it changed while it was being read");
+        let work = |(): &mut (), rows: &Rows| {
+            let first = *starts.get(rows.number).ok_or_else(changed)?;
+            let own = (first..).zip(scores.get(first..first + rows.len()).ok_or_else(changed)?);
+            let result = |(row, &score): (usize, &f32)| {
+                let is_kept = wanted > 0 && (rank(score), row) <= (rank(threshold), last);
+                is_kept.then(|| {
+                    if options.scores {
+                        json!([score])
+                    } else {
+                        json!([])
+                    }
+                })
+            };
+            destination.prepare(rows, &own.map(result).collect::<Vec<_>>())
+        };
+        let request = Request {
+            whole: true,
+            verbatim: Some(destination.format),
+            ..TEXT
+        };
+        destination.write(job, |sink| {
+            pool.read(&again, request, |_| (), work, |part| sink.add(part))
+        })?;
+        Ok(SelectSummary {
+            rows_in: scores.len() as u64,
+            rows_out: wanted as u64,
+            threshold: threshold.into(),
+        })
     })
 }
 
@@ -156,8 +166,13 @@ fn lot(text: &str, seed: u64) -> (usize, u64) {
 
 /// The sample's model, and one for a draw of its size from each half of the pool. A row is judged by
 /// the other half's model, so never by one that has seen it.
-fn train(pool: &Dataset, sample: &Dataset, options: &SelectOptions) -> Result<[LanguageModel; 3]> {
-    let (texts, mut counts) = (sample.texts()?, HashMap::<String, usize>::new());
+fn train(
+    pool: &Dataset,
+    sample: &Dataset,
+    options: &SelectOptions,
+    job: &JobContext,
+) -> Result<[LanguageModel; 3]> {
+    let (texts, mut counts) = (sample.texts_in(job)?, HashMap::<String, usize>::new());
     texts
         .iter()
         .flat_map(|text| options.tokenizer.tokenize(text))
@@ -185,6 +200,7 @@ fn train(pool: &Dataset, sample: &Dataset, options: &SelectOptions) -> Result<[L
         ))
     };
     pool.read(
+        job,
         TEXT,
         |_| (),
         work,
@@ -211,7 +227,9 @@ fn train(pool: &Dataset, sample: &Dataset, options: &SelectOptions) -> Result<[L
         vocabulary: Some(vocabulary),
         ..Default::default()
     };
-    let model = |texts: Vec<&String>| LanguageModel::train(&Dataset::from_texts(texts), &training);
+    let model = |texts: Vec<&String>| {
+        LanguageModel::train_in(&Dataset::from_texts(texts), &training, &job.silent())
+    };
     // A tiny pool may have an empty half, and the other then serves for both.
     let drawn = |half: usize| match [half, 1 - half]
         .map(|half| &draws[half].0)

@@ -11,7 +11,7 @@ use super::sieve::{FilterOptions, Tally, sieve};
 use crate::error::folder_of;
 use crate::file::{remove_leftovers, write_output};
 use crate::input::Dataset;
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 /// The folder, within the output, that has a record for each finished shard. Readers pass over hidden names.
 const RECORDS: &str = ".tallygram";
@@ -29,9 +29,10 @@ pub(super) fn filter_shards(
     conditions: &[Condition],
     folder: &Path,
     options: &FilterOptions,
+    job: &JobContext,
 ) -> Result<(Tally, usize, usize)> {
     let (shards, folders) = (
-        dataset.shards(),
+        dataset.shards(job),
         Vec::from_iter([folder].into_iter().chain(options.rejected.as_deref())),
     );
     check(dataset, &shards, &folders)?;
@@ -91,6 +92,7 @@ pub(super) fn filter_shards(
             &outputs[0],
             outputs.get(1).map(PathBuf::as_path),
             options,
+            job,
         )?;
         all.merge(&tally);
         write_output(

@@ -12,7 +12,7 @@ use crate::file::check_output;
 use crate::input::{Columns, Dataset, Format, Request, Role, Rows};
 use crate::output::sink::{Destination, Sink, format_of};
 use crate::output::values::{Column, Kind, free_name};
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 /// Settings for [`filter`](super::filter()).
 #[derive(Clone, Debug, Default)]
@@ -86,6 +86,7 @@ pub(super) fn sieve(
     kept: &Path,
     rejected: Option<&Path>,
     options: &FilterOptions,
+    job: &JobContext,
 ) -> Result<Tally> {
     let mut columns = Vec::<Column>::new();
     for condition in conditions.iter().filter(|_| options.scores) {
@@ -136,7 +137,7 @@ pub(super) fn sieve(
         ))
     };
     let pass = |kept: &mut Sink<'_>, mut rejected: Option<&mut Sink<'_>>| {
-        dataset.read(request, start, work, |(passed, failed)| {
+        dataset.read(job, request, start, work, |(passed, failed)| {
             kept.add(passed)?;
             rejected
                 .as_mut()
@@ -144,8 +145,8 @@ pub(super) fn sieve(
                 .map_or(Ok(()), |(sink, part)| sink.add(part))
         })
     };
-    let (states, _) = kept.write(dataset.monitor(), |kept| match &rejected {
-        Some(rejected) => rejected.write(dataset.monitor(), |rejected| pass(kept, Some(rejected))),
+    let (states, _) = kept.write(job, |kept| match &rejected {
+        Some(rejected) => rejected.write(job, |rejected| pass(kept, Some(rejected))),
         None => pass(kept, None),
     })?;
     let mut all = Tally::new(conditions);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::input::{Columns, Dataset, Request, Role, Rows};
 use crate::machine::budget::{Budget, Spool};
 use crate::text::{END, Interner, MARKERS, Sentences, Tokenizer, merge};
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 /// About how many tokens [`Corpus::blocks`] gives at a time.
 const BLOCK: usize = 1 << 16;
@@ -42,7 +42,7 @@ struct Share {
 }
 
 impl Corpus {
-    pub fn read(dataset: &Dataset, reading: &Reading<'_>) -> Result<Self> {
+    pub fn read(dataset: &Dataset, reading: &Reading<'_>, job: &JobContext) -> Result<Self> {
         let mut words = Interner::new(&MARKERS);
         for word in reading.closed_vocabulary.iter().flatten() {
             words.intern(word.as_bytes())?;
@@ -56,8 +56,13 @@ impl Corpus {
             block: Vec::new(),
         };
         let request = Request::new(&[Role::Text], None);
-        let (shares, columns) =
-            dataset.read(request, start, |share, rows| share.add(rows, reading), Ok)?;
+        let (shares, columns) = dataset.read(
+            job,
+            request,
+            start,
+            |share, rows| share.add(rows, reading),
+            Ok,
+        )?;
         let (vocabularies, mut parts): (_, Vec<_>) = shares
             .into_iter()
             .map(|share| ((share.words, share.counts), share.tokens))

@@ -14,9 +14,8 @@ use super::corpus::Corpus;
 use super::key::{Key, Wide};
 use crate::machine::budget::Budget;
 use crate::machine::memory::{Buffer, split_by_lengths};
-use crate::machine::parallel;
 use crate::text::{BEGIN, END};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// A distinct n-gram in sorted order. Its context is known only by what it shares with the one before.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -55,7 +54,7 @@ impl SortedGrams {
         order: usize,
         boundaries: bool,
         budget: &Budget,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<Self> {
         let counts = corpus.counts.clone();
         if order == 1 {
@@ -81,7 +80,7 @@ impl SortedGrams {
             partition_of,
             packing,
             budget,
-            monitor,
+            job,
         };
         let (grams, partitions) = match bits * order as u32 {
             ..=64 => sorter.sort::<u64>(corpus),
@@ -189,13 +188,13 @@ struct Sorter<'a> {
     packing: Packing,
     partition_of: Vec<u16>,
     budget: &'a Budget,
-    monitor: &'a Monitor,
+    job: &'a JobContext,
 }
 
 impl Sorter<'_> {
     fn sort<K: Key>(&self, corpus: Corpus) -> Result<(Buffer<Gram>, Vec<Range<usize>>)> {
         let tokens = corpus.blocks().map(<[u32]>::len).sum();
-        self.monitor.stage("sorting", Some(tokens as u64));
+        self.job.stage("sorting", Some(tokens as u64));
         let mut keys = self.budget.buffer::<K>(tokens)?;
         let sizes = self.deal(&corpus.blocks().collect::<Vec<_>>(), &mut keys);
         drop(corpus);
@@ -203,15 +202,15 @@ impl Sorter<'_> {
         let mut grams = self.budget.buffer(tokens)?;
         let jobs = split_by_lengths(&mut keys, sizes.clone())
             .zip(split_by_lengths(&mut grams, sizes.clone()));
-        let (distinct, _) = parallel::map(
+        let (distinct, _) = self.job.map(
             jobs,
             || (),
             |(), (keys, grams)| {
                 keys.sort_unstable();
-                self.monitor.advance(keys.len());
+                self.job.advance(keys.len());
                 self.packing.collapse(keys, grams)
             },
-        );
+        )?;
         let starts = sizes
             .iter()
             .scan(0, |next, size| Some(std::mem::replace(next, *next + size)));
@@ -230,7 +229,7 @@ impl Sorter<'_> {
             .map_or(0, |&last| usize::from(last) + 1);
         let partition = |field: u32| usize::from(self.partition_of[field as usize]);
         let shares: Vec<_> = blocks
-            .chunks(blocks.len().div_ceil(4 * parallel::threads()))
+            .chunks(blocks.len().div_ceil(4 * self.job.threads()))
             .collect();
         let tally = |share: &&[&[u32]]| {
             let mut sizes = vec![0; partitions];

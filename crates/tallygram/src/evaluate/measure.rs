@@ -10,8 +10,7 @@ use crate::classify::{
 use crate::error::{excerpt, some_of};
 use crate::input::{Dataset, Request, Role, Rows, canonical_label};
 use crate::lm::{LanguageModel, Score, ScoreOptions};
-use crate::machine::parallel;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// The score of a whole test set, from which [`Score::perplexity`] follows.
 pub fn perplexity(
@@ -19,19 +18,37 @@ pub fn perplexity(
     dataset: &Dataset,
     options: ScoreOptions,
 ) -> Result<Score> {
-    let mut total = Score::default();
-    // Adding row by row keeps the rounding independent of where blocks end.
-    model.read_scores(dataset, options, false, |scores| {
-        scores.iter().for_each(|&score| total += score);
-        Ok(())
-    })?;
-    if total.tokens == 0 {
-        return Err(Error::Data(format!(
-            "{}: there is no text to evaluate on; it is empty or has only blank lines",
-            dataset.name()
-        )));
-    }
-    Ok(total)
+    perplexity_in(model, dataset, options, &dataset.default_job()).map_err(Error::plain)
+}
+
+/// [`perplexity()`] in a job's context.
+pub fn perplexity_in(
+    model: &LanguageModel,
+    dataset: &Dataset,
+    options: ScoreOptions,
+    job: &JobContext,
+) -> Result<Score> {
+    job.run(|| {
+        let mut total = Score::default();
+        // Adding row by row keeps the rounding independent of where blocks end.
+        model.read_scores(
+            dataset,
+            options,
+            false,
+            |scores| {
+                scores.iter().for_each(|&score| total += score);
+                Ok(())
+            },
+            job,
+        )?;
+        if total.tokens == 0 {
+            return Err(Error::Data(format!(
+                "{}: there is no text to evaluate on; it is empty or has only blank lines",
+                dataset.name()
+            )));
+        }
+        Ok(total)
+    })
 }
 
 /// A cell's labels and whether they are a list, unless they are missing.
@@ -103,84 +120,98 @@ impl Trial {
         )
     }
 
-    fn finish(self, dataset: &Dataset) -> Result<Evaluation> {
+    fn finish(self, dataset: &Dataset, job: &JobContext) -> Result<Evaluation> {
         Ok(Evaluation {
             mistakes: self.mistakes.finish(),
-            ..self.tally.finish(&dataset.name(), dataset.monitor())?
+            ..self.tally.finish(&dataset.name(), job)?
         })
     }
 }
 
 impl Evaluation {
     /// Compares a classifier's predictions with the labels of `dataset`.
-    pub fn of_classifier<'a>(
-        classifier: &'a Classifier,
+    pub fn of_classifier(
+        classifier: &Classifier,
         dataset: &Dataset,
         options: EvaluateOptions,
     ) -> Result<Self> {
-        let mut trial = Trial::new(options);
-        trial.tally.multi_label = classifier.is_multi_label();
-        let work = |predictor: &mut Predictor<'a>, rows: &Rows| {
-            // A blank line of a fastText file is no row that lacks a label.
-            let is_blank = |&row: &usize| {
-                rows.text(row).trim().is_empty()
-                    && rows
-                        .labels(row, 0)
-                        .is_none_or(|labels| labels.iter().len() == 0)
+        Self::of_classifier_in(classifier, dataset, options, &dataset.default_job())
+            .map_err(Error::plain)
+    }
+
+    /// [`of_classifier`](Self::of_classifier) in a job's context.
+    pub fn of_classifier_in<'a>(
+        classifier: &'a Classifier,
+        dataset: &Dataset,
+        options: EvaluateOptions,
+        job: &JobContext,
+    ) -> Result<Self> {
+        job.run(|| {
+            let mut trial = Trial::new(options);
+            trial.tally.multi_label = classifier.is_multi_label();
+            let work = |predictor: &mut Predictor<'a>, rows: &Rows| {
+                // A blank line of a fastText file is no row that lacks a label.
+                let is_blank = |&row: &usize| {
+                    rows.text(row).trim().is_empty()
+                        && rows
+                            .labels(row, 0)
+                            .is_none_or(|labels| labels.iter().len() == 0)
+                };
+                let outcome = |row: usize| {
+                    let content = [rows.text(row), rows.fields(row)].map(|part| {
+                        if options.mistakes > 0 {
+                            part.to_owned()
+                        } else {
+                            String::new()
+                        }
+                    });
+                    (
+                        owned(rows, row, 0),
+                        predictor.predict_document(Document::of(rows, row)),
+                        content,
+                    )
+                };
+                Ok((0..rows.len())
+                    .filter(|row| !is_blank(row))
+                    .map(outcome)
+                    .collect::<Vec<_>>())
             };
-            let outcome = |row: usize| {
-                let content = [rows.text(row), rows.fields(row)].map(|part| {
-                    if options.mistakes > 0 {
-                        part.to_owned()
-                    } else {
-                        String::new()
+            dataset.read(
+                job,
+                classifier.request(true),
+                |_| classifier.predictor(options.predicting()),
+                work,
+                |outcomes| {
+                    for (truth, prediction, [text, fields]) in outcomes {
+                        if let Some(truth) = trial.tally.admit(truth) {
+                            trial.add(
+                                Document {
+                                    text: &text,
+                                    fields: &fields,
+                                },
+                                &truth,
+                                &prediction,
+                            )?;
+                        }
                     }
-                });
-                (
-                    owned(rows, row, 0),
-                    predictor.predict_document(Document::of(rows, row)),
-                    content,
-                )
-            };
-            Ok((0..rows.len())
-                .filter(|row| !is_blank(row))
-                .map(outcome)
-                .collect::<Vec<_>>())
-        };
-        dataset.read(
-            classifier.request(true),
-            |_| classifier.predictor(options.predicting()),
-            work,
-            |outcomes| {
-                for (truth, prediction, [text, fields]) in outcomes {
-                    if let Some(truth) = trial.tally.admit(truth) {
-                        trial.add(
-                            Document {
-                                text: &text,
-                                fields: &fields,
-                            },
-                            &truth,
-                            &prediction,
-                        )?;
-                    }
-                }
-                Ok(())
-            },
-        )?;
-        trial.mistakes.weigh(classifier);
-        let evaluation = trial.finish(dataset)?;
-        let known: hashbrown::HashSet<&String> = classifier.labels().iter().collect();
-        let unknown = evaluation
-            .labels
-            .iter()
-            .filter(|figures| !known.contains(&figures.label));
-        let unknown = some_of(unknown.map(|figures| excerpt(&figures.label)), 5);
-        if !unknown.is_empty() {
-            dataset.monitor().warn(format!(
+                    Ok(())
+                },
+            )?;
+            trial.mistakes.weigh(classifier);
+            let evaluation = trial.finish(dataset, job)?;
+            let known: hashbrown::HashSet<&String> = classifier.labels().iter().collect();
+            let unknown = evaluation
+                .labels
+                .iter()
+                .filter(|figures| !known.contains(&figures.label));
+            let unknown = some_of(unknown.map(|figures| excerpt(&figures.label)), 5);
+            if !unknown.is_empty() {
+                job.warn(format!(
                 "the model was not trained on these labels, and can never predict them: {unknown}"
             ));
-        }
-        Ok(evaluation)
+            }
+            Ok(evaluation)
+        })
     }
 
     /// Stratified cross-validation: each row of `dataset` is predicted by a classifier trained on the
@@ -191,69 +222,95 @@ impl Evaluation {
         folds: usize,
         options: EvaluateOptions,
     ) -> Result<Self> {
-        let (mut trial, mut accuracies) = (Trial::new(options), Vec::new());
-        for_each_fold(dataset, training, folds, |classifier, rows| {
-            let start = || classifier.predictor(options.predicting());
-            let predict = |predictor: &mut _, rows: &[HeldOutRow<'_>]| {
-                rows.iter()
-                    .map(|row| Predictor::predict_document(predictor, row.document))
-                    .collect::<Vec<_>>()
-            };
-            let mut right = 0;
-            for (row, prediction) in rows.iter().zip(
-                parallel::map(rows.chunks(64), start, predict)
-                    .0
-                    .iter()
-                    .flatten(),
-            ) {
-                let chosen = prediction.chosen();
-                right += usize::from(
-                    chosen.len() == row.labels.len()
-                        && chosen
-                            .iter()
-                            .all(|own| row.labels.iter().any(|label| label == own.label)),
-                );
-                trial.add(row.document, &row.labels, prediction)?;
-            }
-            accuracies.push(right as f64 / rows.len() as f64);
-            trial.tally.multi_label = classifier.is_multi_label();
-            trial.mistakes.weigh(classifier);
-            Ok(())
-        })?;
-        Ok(Self {
-            folds: accuracies,
-            ..trial.finish(dataset)?
+        Self::cross_validate_in(dataset, training, folds, options, &dataset.default_job())
+            .map_err(Error::plain)
+    }
+
+    /// [`cross_validate`](Self::cross_validate) in a job's context.
+    pub fn cross_validate_in(
+        dataset: &Dataset,
+        training: &TrainOptions,
+        folds: usize,
+        options: EvaluateOptions,
+        job: &JobContext,
+    ) -> Result<Self> {
+        job.run(|| {
+            let (mut trial, mut accuracies) = (Trial::new(options), Vec::new());
+            for_each_fold(
+                dataset,
+                training,
+                folds,
+                |classifier, rows| {
+                    let start = || classifier.predictor(options.predicting());
+                    let predict = |predictor: &mut _, rows: &[HeldOutRow<'_>]| {
+                        rows.iter()
+                            .map(|row| Predictor::predict_document(predictor, row.document))
+                            .collect::<Vec<_>>()
+                    };
+                    let mut right = 0;
+                    for (row, prediction) in rows
+                        .iter()
+                        .zip(job.map(rows.chunks(64), start, predict)?.0.iter().flatten())
+                    {
+                        let chosen = prediction.chosen();
+                        right += usize::from(
+                            chosen.len() == row.labels.len()
+                                && chosen
+                                    .iter()
+                                    .all(|own| row.labels.iter().any(|label| label == own.label)),
+                        );
+                        trial.add(row.document, &row.labels, prediction)?;
+                    }
+                    accuracies.push(right as f64 / rows.len() as f64);
+                    trial.tally.multi_label = classifier.is_multi_label();
+                    trial.mistakes.weigh(classifier);
+                    Ok(())
+                },
+                job,
+            )?;
+            Ok(Self {
+                folds: accuracies,
+                ..trial.finish(dataset, job)?
+            })
         })
     }
 
     /// Compares two columns of a table: [`label`](crate::input::Columns::label) and
     /// [`predicted`](crate::input::Columns::predicted). An empty prediction counts as wrong.
     pub fn of_table(dataset: &Dataset) -> Result<Self> {
-        let mut tally = Tally::default();
-        let work = |(): &mut (), rows: &Rows| {
-            Ok((0..rows.len())
-                .map(|row| (owned(rows, row, 0), owned(rows, row, 1)))
-                .collect::<Vec<_>>())
-        };
-        dataset.read(
-            Request::new(&[Role::Truth, Role::Predicted], None),
-            |_| (),
-            work,
-            |outcomes| {
-                for (truth, predicted) in outcomes {
-                    if let Some(truth) = tally.admit(truth) {
-                        let (predicted, is_list) = predicted.unwrap_or_default();
-                        tally.multi_label |= is_list;
-                        tally.add(
-                            truth.iter().map(String::as_str),
-                            predicted.iter().map(String::as_str),
-                        )?;
+        Self::of_table_in(dataset, &dataset.default_job()).map_err(Error::plain)
+    }
+
+    /// [`of_table`](Self::of_table) in a job's context.
+    pub fn of_table_in(dataset: &Dataset, job: &JobContext) -> Result<Self> {
+        job.run(|| {
+            let mut tally = Tally::default();
+            let work = |(): &mut (), rows: &Rows| {
+                Ok((0..rows.len())
+                    .map(|row| (owned(rows, row, 0), owned(rows, row, 1)))
+                    .collect::<Vec<_>>())
+            };
+            dataset.read(
+                job,
+                Request::new(&[Role::Truth, Role::Predicted], None),
+                |_| (),
+                work,
+                |outcomes| {
+                    for (truth, predicted) in outcomes {
+                        if let Some(truth) = tally.admit(truth) {
+                            let (predicted, is_list) = predicted.unwrap_or_default();
+                            tally.multi_label |= is_list;
+                            tally.add(
+                                truth.iter().map(String::as_str),
+                                predicted.iter().map(String::as_str),
+                            )?;
+                        }
                     }
-                }
-                Ok(())
-            },
-        )?;
-        tally.finish(&dataset.name(), dataset.monitor())
+                    Ok(())
+                },
+            )?;
+            tally.finish(&dataset.name(), job)
+        })
     }
 
     /// Compares pairs of a true and a predicted set of labels.
@@ -270,7 +327,7 @@ impl Evaluation {
                 predicted.iter().map(AsRef::as_ref),
             )?;
         }
-        tally.finish("the data", &Monitor::default())
+        tally.finish("the data", &JobContext::new())
     }
 
     /// Compares pairs of a true and a predicted label.
@@ -285,6 +342,6 @@ impl Evaluation {
             );
             tally.add([&*truth].into_iter(), [&*predicted].into_iter())?;
         }
-        tally.finish("the data", &Monitor::default())
+        tally.finish("the data", &JobContext::new())
     }
 }

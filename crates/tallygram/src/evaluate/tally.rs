@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::figures::{Averages, Confusion, Coverage, Evaluation, LabelFigures, Reliability};
 use crate::error::{counted, excerpt, some_of};
 use crate::input::{LabelSet, warn_of_lookalikes};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// Rows are counted in steps of probability, which make up both the bins and whole percentages.
 const STEPS: usize = 300;
@@ -64,9 +64,9 @@ impl Tally {
         *step = (step.0 + 1, step.1 + probability, step.2 + u64::from(right));
     }
 
-    pub fn finish(self, name: &str, monitor: &Monitor) -> Result<Evaluation> {
+    pub fn finish(self, name: &str, job: &JobContext) -> Result<Evaluation> {
         if self.without_truth > 0 {
-            monitor.warn(format!(
+            job.warn(format!(
                 "passing over {} with a missing label",
                 counted(self.without_truth, "row")
             ));
@@ -136,11 +136,7 @@ impl Tally {
             .zip(&decisions)
             .map(figures)
             .collect();
-        explain_gaps(
-            &labels,
-            if self.multi_label { 0 } else { unanswered },
-            monitor,
-        );
+        explain_gaps(&labels, if self.multi_label { 0 } else { unanswered }, job);
 
         let mean = |figure: fn(&LabelFigures) -> f64| {
             labels
@@ -200,8 +196,8 @@ fn pooled(steps: &[(u64, f64, u64)]) -> Option<Reliability> {
     })
 }
 
-fn explain_gaps(labels: &[LabelFigures], unanswered: u64, monitor: &Monitor) {
-    warn_of_lookalikes(labels.iter().map(|figures| figures.label.as_str()), monitor);
+fn explain_gaps(labels: &[LabelFigures], unanswered: u64, job: &JobContext) {
+    warn_of_lookalikes(labels.iter().map(|figures| figures.label.as_str()), job);
     let list = |undefined: fn(&&LabelFigures) -> bool| {
         some_of(
             labels
@@ -217,13 +213,13 @@ fn explain_gaps(labels: &[LabelFigures], unanswered: u64, monitor: &Monitor) {
         ("recall", "true", list(|figures| figures.support == 0)),
     ] {
         if !labels.is_empty() {
-            monitor.note(format!(
+            job.note(format!(
                 "{figure} is undefined (0/0) and counts as 0 for labels that are never {cause}: {labels}"
             ));
         }
     }
     if unanswered > 0 {
-        monitor.note(format!(
+        job.note(format!(
             "counting {} without a prediction as wrong, outside the confusion matrix",
             counted(unanswered, "row")
         ));

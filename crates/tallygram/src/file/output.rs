@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 use super::compression::Compression;
 use crate::error::folder_of;
-use crate::machine::parallel::lock;
+use crate::machine::lock;
 use crate::{Error, Result};
 
 const PREFIX: &str = ".tallygram-";

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
 use super::compression::Compression;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 pub(crate) struct Stream {
     /// What messages call it.
@@ -20,11 +20,11 @@ pub(crate) struct Stream {
 
 impl Stream {
     /// Opens a file, or standard input for `-`. Bytes read advance the monitor's stage.
-    pub fn open(path: &Path, monitor: &Monitor) -> Result<Self> {
+    pub fn open(path: &Path, job: &JobContext) -> Result<Self> {
         if path == Path::new("-") {
             return Self::new(
                 "standard input".into(),
-                Metered(io::stdin(), monitor.clone()),
+                Metered(io::stdin(), job.clone()),
                 None,
             );
         }
@@ -37,7 +37,7 @@ impl Stream {
             .map_err(failed)?;
         Self::new(
             path.display().to_string(),
-            Metered(file, monitor.clone()),
+            Metered(file, job.clone()),
             plain,
         )
     }
@@ -111,7 +111,7 @@ impl Stream {
     }
 }
 
-struct Metered<R>(R, Monitor);
+struct Metered<R>(R, JobContext);
 
 impl<R: Read> Read for Metered<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -14,8 +14,7 @@ use super::reader::{Block, Reader};
 use super::rows::{Plan, Rows};
 use super::sources::Source;
 use crate::error::{counted, some_of};
-use crate::machine::parallel;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Monitor, Result};
 
 /// Rows of text, with or without labels: in files, on standard input or in memory.
 #[derive(Clone, Debug)]
@@ -120,6 +119,7 @@ impl Dataset {
     }
 
     /// Sends the notes, warnings and progress of any work on this dataset to `monitor`.
+    /// Functions that take a [`JobContext`] use its monitor instead.
     #[must_use]
     pub fn with_monitor(self, monitor: Monitor) -> Self {
         Self { monitor, ..self }
@@ -170,7 +170,7 @@ impl Dataset {
         let opener = Opener {
             options: &self.options,
             known: KnownNames::new(&self.options.columns, &request),
-            monitor: &Monitor::default(),
+            job: &JobContext::new(),
         };
         let first = self
             .sources
@@ -184,24 +184,26 @@ impl Dataset {
             .and_then(|(_, reader)| reader.spelling().format))
     }
 
-    /// The same rows for a further pass, which shows its progress and repeats no notes.
-    pub(crate) fn repeated(&self) -> Self {
-        Self {
-            monitor: self.monitor.progress_only(),
-            ..self.clone()
-        }
-    }
-
     /// Reads the text of every row into memory.
     pub fn texts(&self) -> Result<Vec<String>> {
-        self.texts_in(None)
+        self.texts_in(&self.default_job()).map_err(Error::plain)
     }
 
-    pub(crate) fn texts_in(&self, remembered: Option<&Columns>) -> Result<Vec<String>> {
+    /// [`texts`](Self::texts) in a job's context.
+    pub fn texts_in(&self, job: &JobContext) -> Result<Vec<String>> {
+        self.texts_of(None, job)
+    }
+
+    pub(crate) fn texts_of(
+        &self,
+        remembered: Option<&Columns>,
+        job: &JobContext,
+    ) -> Result<Vec<String>> {
         let mut texts = Vec::new();
         let own =
             |(): &mut (), rows: &Rows| Ok(rows.texts().map(str::to_owned).collect::<Vec<_>>());
         self.read(
+            job,
             Request::new(&[Role::Text], remembered),
             |_| (),
             own,
@@ -218,11 +220,11 @@ impl Dataset {
     }
 
     /// Each file as a dataset of its own, with its path within its folder.
-    pub(crate) fn shards(&self) -> Vec<(PathBuf, Self)> {
+    pub(crate) fn shards(&self, job: &JobContext) -> Vec<(PathBuf, Self)> {
         let mut shards = Vec::new();
         for source in &self.sources {
             let tables = (source.is_folder && self.options.format != Some(Format::Text))
-                .then(|| source.shards(&self.monitor));
+                .then(|| source.shards(job));
             for entry in tables.flatten().unwrap_or_else(|| source.entries.clone()) {
                 let within = entry
                     .path
@@ -252,8 +254,9 @@ impl Dataset {
         shards
     }
 
-    pub(crate) fn monitor(&self) -> &Monitor {
-        &self.monitor
+    /// The context of a function that takes none.
+    pub(crate) fn default_job(&self) -> JobContext {
+        JobContext::of_monitor(&self.monitor)
     }
 
     /// What messages call this dataset.
@@ -276,14 +279,15 @@ impl Dataset {
     /// `start`; `consume` gets the results in input order. Returns the states and the columns read.
     pub(crate) fn read<S: Send, R: Send>(
         &self,
+        job: &JobContext,
         request: Request<'_>,
         start: impl Fn(usize) -> S + Sync,
         work: impl Fn(&mut S, &Rows) -> Result<R> + Sync,
         mut consume: impl FnMut(R) -> Result<()> + Send,
     ) -> Result<(Vec<S>, Columns)> {
-        let mut blocks = Blocks::new(self, request)?;
+        let mut blocks = Blocks::new(self, request, job)?;
         let (mut skipped, mut first_skipped, mut spilled) = (0, Vec::new(), 0);
-        let states = parallel::in_order(
+        let states = job.in_order(
             std::iter::from_fn(|| blocks.next().transpose())
                 .enumerate()
                 .map(|(number, block)| Ok((number, block?))),
@@ -315,13 +319,13 @@ impl Dataset {
             } else {
                 String::new()
             };
-            self.monitor.warn(format!(
+            job.warn(format!(
                 "skipped {}:{list}{more}",
                 counted(skipped, "bad row")
             ));
         }
         if spilled > 0 {
-            self.monitor.warn(format!(
+            job.warn(format!(
                 "{} with cells to the right of the header; if they belong to the text, add their columns with --text",
                 counted(spilled, "row")
             ));
@@ -352,18 +356,18 @@ struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    fn new(dataset: &'a Dataset, request: Request<'a>) -> Result<Self> {
+    fn new(dataset: &'a Dataset, request: Request<'a>, job: &'a JobContext) -> Result<Self> {
         let Dataset {
             sources,
             records,
             weights,
             options,
-            monitor,
+            ..
         } = dataset;
         let opener = Opener {
             options,
             known: KnownNames::new(&options.columns, &request),
-            monitor,
+            job,
         };
         let mut units = Vec::new();
         for source in sources {
@@ -374,7 +378,7 @@ impl<'a> Blocks<'a> {
             .flat_map(|source| &source.entries)
             .map(|entry| entry.bytes)
             .sum();
-        monitor.stage("reading", Option::filter(bytes, |&bytes: &u64| bytes > 0));
+        job.stage("reading", Option::filter(bytes, |&bytes: &u64| bytes > 0));
         let mut blocks = Self {
             opener,
             request,
@@ -427,7 +431,7 @@ impl<'a> Blocks<'a> {
             .note
             .filter(|note| self.last_note.as_ref() != Some(note))
         {
-            self.opener.monitor.note(format!("{name}: {note}"));
+            self.opener.job.note(format!("{name}: {note}"));
             self.last_note = Some(note);
         }
         choice.plan.spelling = reader.spelling();
@@ -437,7 +441,7 @@ impl<'a> Blocks<'a> {
         choice
             .warnings
             .iter()
-            .for_each(|warning| self.opener.monitor.warn(format!("{name}: {warning}")));
+            .for_each(|warning| self.opener.job.warn(format!("{name}: {warning}")));
         let first = self.columns.get_or_insert(choice.columns);
         if self.request.remembered.is_none() {
             // Columns that are chosen by number may be called otherwise in a later input.

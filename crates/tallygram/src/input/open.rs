@@ -11,7 +11,7 @@ use super::options::{Format, ReadOptions};
 use super::reader::Reader;
 use super::sources::{Entry, Source};
 use crate::file::{Stream, extension};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// What one reader reads.
 pub(super) enum Unit {
@@ -23,7 +23,7 @@ pub(super) enum Unit {
 pub(super) struct Opener<'a> {
     pub options: &'a ReadOptions,
     pub known: KnownNames,
-    pub monitor: &'a Monitor,
+    pub job: &'a JobContext,
 }
 
 /// The error for a format that was left out of the build.
@@ -53,7 +53,7 @@ impl Opener<'_> {
             _ if !source.is_folder => return files(source.entries.clone()),
             _ => {}
         }
-        if let Some(shards) = source.shards(self.monitor) {
+        if let Some(shards) = source.shards(self.job) {
             return files(shards);
         } else if self.options.format.is_none()
             && 2 * source.entries.iter().filter(is_mail).count() > source.entries.len()
@@ -62,7 +62,7 @@ impl Opener<'_> {
         } else if self.options.format.is_some() || !documents {
             return files(source.entries.clone());
         }
-        let stream = Stream::open(&source.entries[0].path, &Monitor::default())?;
+        let stream = Stream::open(&source.entries[0].path, &JobContext::new())?;
         let mut first = Chunks::new(stream, self.options.encoding.as_deref())?;
         let line = first.first_line()?;
         if is_labelled(line) {
@@ -79,7 +79,7 @@ impl Opener<'_> {
             .any(|field| line.starts_with(field.as_bytes()))
             || line.starts_with(b"From ") && line.contains(&b'@')
         {
-            self.monitor.warn(format!(
+            self.job.warn(format!(
                 "{}: these files look like e-mail; --format mail decodes them",
                 source.name
             ));
@@ -94,25 +94,25 @@ impl Opener<'_> {
                 self.mail(&name, entries, None).map(|reader| (name, reader))
             }
             Unit::Collection(name, _, entries) => {
-                let (encoding, monitor) = (self.options.encoding.clone(), self.monitor.clone());
+                let (encoding, job) = (self.options.encoding.clone(), self.job.clone());
                 Ok((
                     name,
                     Box::new(Documents {
                         entries: entries.into_iter(),
                         encoding,
-                        monitor,
+                        job,
                     }),
                 ))
             }
             Unit::File(entry) => {
-                let stream = Stream::open(&entry.path, self.monitor)?;
+                let stream = Stream::open(&entry.path, self.job)?;
                 Ok((stream.name.clone(), self.file(entry, stream)?))
             }
         }
     }
 
     fn file(&self, entry: Entry, stream: Stream) -> Result<Box<dyn Reader>> {
-        let (options, monitor) = (self.options, self.monitor);
+        let (options, job) = (self.options, self.job);
         let named = options
             .format
             .or_else(|| Format::of_extension(&extension(&entry.path)));
@@ -121,7 +121,7 @@ impl Opener<'_> {
             #[cfg(feature = "parquet")]
             Some(Format::Parquet) => {
                 return Ok(Box::new(super::formats::parquet::Parquet::open(
-                    stream, monitor,
+                    stream, job,
                 )?));
             }
             #[cfg(feature = "xlsx")]
@@ -130,7 +130,7 @@ impl Opener<'_> {
                     stream,
                     options,
                     &self.known,
-                    monitor,
+                    job,
                 )?));
             }
             Some(Format::Mail) => {
@@ -148,7 +148,7 @@ impl Opener<'_> {
         let format = format.unwrap_or_else(|| {
             let found = self.text_format(line);
             if found != Format::Text {
-                monitor.note(format!(
+                job.note(format!(
                     "{name}: reading it as --format {found}; for plain lines pass --format text"
                 ));
             }
@@ -160,20 +160,8 @@ impl Opener<'_> {
             Format::JsonLines | Format::Json => {
                 Box::new(Json::open(chunks, format == Format::JsonLines)?)
             }
-            Format::Csv => Box::new(Delimited::open(
-                chunks,
-                b',',
-                options,
-                &self.known,
-                monitor,
-            )?),
-            Format::Tsv => Box::new(Delimited::open(
-                chunks,
-                b'\t',
-                options,
-                &self.known,
-                monitor,
-            )?),
+            Format::Csv => Box::new(Delimited::open(chunks, b',', options, &self.known, job)?),
+            Format::Tsv => Box::new(Delimited::open(chunks, b'\t', options, &self.known, job)?),
             other => return Err(missing_feature(name, other)),
         })
     }
@@ -205,9 +193,7 @@ impl Opener<'_> {
     #[cfg(feature = "mail")]
     fn mail(&self, _: &str, entries: Vec<Entry>, first: Option<Stream>) -> Result<Box<dyn Reader>> {
         Ok(Box::new(super::formats::mail::Mail::new(
-            entries,
-            first,
-            self.monitor,
+            entries, first, self.job,
         )))
     }
 

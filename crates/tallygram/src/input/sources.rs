@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::options::Format;
 use crate::error::{counted, some_of};
 use crate::file::{extension, without_compression};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// A file, with the label that its place gives it if it is read as a document or as mail.
 #[derive(Clone, Debug)]
@@ -108,7 +108,7 @@ impl Source {
 
     /// The table files in a folder of shards, without the notes that lie beside them; `None` if it
     /// is a folder of documents.
-    pub fn shards(&self, monitor: &Monitor) -> Option<Vec<Entry>> {
+    pub fn shards(&self, job: &JobContext) -> Option<Vec<Entry>> {
         let is_table = |entry: &Entry| {
             Format::of_extension(&extension(&entry.path))
                 .is_some_and(|format| format != Format::Mail)
@@ -125,7 +125,7 @@ impl Source {
                 others.iter().map(|entry| entry.path.display().to_string()),
                 3,
             );
-            monitor.warn(format!(
+            job.warn(format!(
                 "passing over {} of no table format: {names}",
                 counted(others.len() as u64, "file")
             ));

@@ -15,7 +15,7 @@ use super::query::scorer::{Score, Scorer};
 use crate::input::{Chunks, Columns, Request, Role};
 use crate::store::{Container, Kind, Section, StoredWords};
 use crate::text::{Interner, MARKERS, Tokenizer, Vocabulary};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 pub(super) const NOT_PROBABILITIES: &str = "stupid backoff gives scores, not probabilities: they do not sum to 1, and its perplexity compares with no other model's";
 
@@ -180,10 +180,10 @@ impl LanguageModel {
     pub(crate) fn of_arpa(
         chunks: Chunks,
         tokenizer: &Tokenizer,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<Option<Self>> {
         let name = chunks.name.clone();
-        let Some((words, tables)) = arpa::read(chunks, monitor)? else {
+        let Some((words, tables)) = arpa::read(chunks, job)? else {
             return Ok(None);
         };
         let mut model = Self::of_tables(tables, words.view(), tokenizer, true, None)?;
@@ -297,9 +297,9 @@ impl LanguageModel {
         self.verify()
     }
 
-    pub(crate) fn note_if_unnormalized(&self, monitor: &Monitor) {
+    pub(crate) fn note_if_unnormalized(&self, job: &JobContext) {
         if !self.is_normalized() {
-            monitor.warn(NOT_PROBABILITIES);
+            job.warn(NOT_PROBABILITIES);
         }
     }
 

@@ -15,9 +15,10 @@ use crate::{Error, Result};
 /// A buffer this small is not worth a file, whatever the budget.
 const TRIFLE: usize = 64 << 10;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Budget(Arc<Account>);
 
+#[derive(Debug)]
 struct Account {
     bytes: usize,
     used: AtomicUsize,

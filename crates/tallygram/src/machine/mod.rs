@@ -1,12 +1,18 @@
-//! What the hot paths ask of the hardware: threads, large buffers and vector instructions.
+//! What the hot paths ask of the hardware: large buffers and vector instructions.
 //!
 //! All of the crate's `unsafe` is in `memory` and `vector`.
 
 pub(crate) mod budget;
 pub(crate) mod memory;
-pub(crate) mod parallel;
 pub(crate) mod probes;
 pub(crate) mod vector;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 #[cfg(target_endian = "big")]
 compile_error!("model files are little-endian and are used in place");
+
+/// Locks a mutex. A poisoned one is fine: the panic that poisoned it is passed on anyway.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -43,7 +43,7 @@ pub(crate) fn write(
     }
     writer.flush().map_err(|cause| Error::write(&path, cause))?;
     if escaped > 0 {
-        table.monitor.note(format!(
+        table.job.note(format!(
             "escaped {} with a leading ', which a spreadsheet would otherwise run as a formula; --no-escape turns this off",
             counted(escaped, "cell")
         ));

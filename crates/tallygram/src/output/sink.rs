@@ -10,7 +10,7 @@ use super::values::Column;
 use super::{delimited, json, verbatim};
 use crate::file::{extension, write_whole};
 use crate::input::{Format, Rows, Spelling, missing_feature};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// What an output is to hold.
 pub(crate) struct Destination<'a> {
@@ -91,7 +91,7 @@ impl Destination<'_> {
     /// Writes what `fill` adds, whole or not at all.
     pub fn write<T>(
         &self,
-        monitor: &Monitor,
+        job: &JobContext,
         fill: impl FnOnce(&mut Sink<'_>) -> Result<T>,
     ) -> Result<T> {
         write_whole(self.path, |out| {
@@ -102,7 +102,7 @@ impl Destination<'_> {
                 spool: None,
             };
             let filled = fill(&mut sink)?;
-            sink.finish(monitor).map(|()| filled)
+            sink.finish(job).map(|()| filled)
         })
     }
 }
@@ -149,7 +149,7 @@ impl Sink<'_> {
         }
     }
 
-    fn finish(self, monitor: &Monitor) -> Result<()> {
+    fn finish(self, job: &JobContext) -> Result<()> {
         let Destination {
             path,
             format,
@@ -162,7 +162,7 @@ impl Sink<'_> {
         let mut table = self
             .spool
             .map_or_else(|| Spool::new(path, columns.clone()), Ok)?
-            .finish(monitor)?;
+            .finish(job)?;
         match format {
             Format::Csv => delimited::write(&mut table, b',', *escape_formulas, self.out),
             Format::Tsv => delimited::write(&mut table, b'\t', *escape_formulas, self.out),

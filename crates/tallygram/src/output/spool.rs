@@ -16,7 +16,7 @@ use super::values::{Column, Json, Kind, fields, free_name};
 use crate::error::excerpt;
 use crate::file::scratch_file;
 use crate::input::Rows;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// One block of rows, prepared on any thread.
 pub(crate) struct Part {
@@ -102,7 +102,7 @@ impl Spool {
             .map_err(|cause| Error::write(&self.path, cause))
     }
 
-    pub fn finish(mut self, monitor: &Monitor) -> Result<Table> {
+    pub fn finish(mut self, job: &JobContext) -> Result<Table> {
         self.file
             .rewind()
             .map_err(|cause| Error::write(&self.path, cause))?;
@@ -118,14 +118,14 @@ impl Spool {
             .filter(|result| is_taken(&result.name))
         {
             let free = free_name(&result.name, is_taken);
-            monitor.note(format!(
+            job.note(format!(
                 "the input has a column {}, so the new one is {}",
                 excerpt(&result.name),
                 excerpt(&free)
             ));
             result.name = free;
         }
-        monitor.stage("writing", Some(self.rows));
+        job.stage("writing", Some(self.rows));
         Ok(Table {
             path: self.path,
             rows: self.rows,
@@ -137,7 +137,7 @@ impl Spool {
                 .collect(),
             inputs: self.columns,
             lines: BufReader::with_capacity(1 << 16, self.file),
-            monitor: monitor.clone(),
+            job: job.clone(),
             #[cfg(feature = "parquet")]
             typed: self.typed,
         })
@@ -150,7 +150,7 @@ pub(crate) struct Table {
     pub rows: u64,
     /// The inputs' columns, and then the results'.
     pub columns: Vec<Column>,
-    pub monitor: Monitor,
+    pub job: JobContext,
     inputs: IndexMap<String, Kind>,
     lines: BufReader<File>,
     #[cfg(feature = "parquet")]
@@ -176,7 +176,7 @@ impl Table {
         };
         let results: Vec<&RawValue> =
             serde_json::from_str(results).map_err(|cause| Error::write(&self.path, cause))?;
-        self.monitor.advance(1);
+        self.job.advance(1);
         Ok(Some((
             object,
             results.into_iter().map(|value| Json(value.get())).collect(),

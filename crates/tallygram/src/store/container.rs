@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::section::Section;
 use crate::file::{Stream, write_whole};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// As in PNG, the odd bytes show when a transfer has treated the file as text.
 pub(crate) const MAGIC: [u8; 8] = *b"\x89TGM\r\n\x1A\n";
@@ -145,37 +145,55 @@ impl Container {
         serde_json::to_vec(&metadata).expect("metadata has only string keys")
     }
 
-    pub fn save(&self, path: &Path, monitor: &Monitor) -> Result<()> {
-        monitor.stage("writing", Some(self.size()));
+    pub fn save(&self, path: &Path, job: &JobContext) -> Result<()> {
+        write_whole(path, |out| {
+            self.write(job, |bytes| {
+                out.write_all(bytes)
+                    .map_err(|cause| Error::write(path, cause))
+            })
+        })
+    }
+
+    /// The bytes of its file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut file = Vec::with_capacity(self.file_size() as usize);
+        self.write(&JobContext::new(), |bytes| {
+            file.extend_from_slice(bytes);
+            Ok(())
+        })?;
+        Ok(file)
+    }
+
+    /// Hands its file to `write`, piece by piece.
+    fn write(&self, job: &JobContext, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        job.stage("writing", Some(self.size()));
         // Otherwise fresh checksums would vouch for damaged data.
         self.verify()?;
         let metadata = self.metadata(checksum);
-        let metadata_length = u32::try_from(metadata.len())
-            .map_err(|_| Error::write(path, std::io::ErrorKind::FileTooLarge))?;
+        let metadata_length = u32::try_from(metadata.len()).map_err(|_| Error::Limit {
+            what: "bytes of labels and settings in a model",
+            limit: u32::MAX.into(),
+            remedy: "use fewer or shorter labels",
+        })?;
         let header = Header {
             magic: MAGIC,
             version: FORMAT_VERSION,
             metadata_length,
             metadata_checksum: xxh3_64(&metadata),
         };
-        write_whole(path, |out| {
-            let mut write = |bytes: &[u8]| {
-                out.write_all(bytes)
-                    .map_err(|cause| Error::write(path, cause))
-            };
-            write(bytemuck::bytes_of(&header))?;
-            write(&metadata)?;
-            let mut written = size_of::<Header>() + metadata.len();
-            for (_, section) in &self.sections {
-                write(&[0; ALIGNMENT][..written.next_multiple_of(ALIGNMENT) - written])?;
-                written = written.next_multiple_of(ALIGNMENT) + section.len();
-                for piece in section.chunks(16 << 20) {
-                    write(piece)?;
-                    monitor.advance(piece.len());
-                }
+        write(bytemuck::bytes_of(&header))?;
+        write(&metadata)?;
+        let mut written = size_of::<Header>() + metadata.len();
+        for (_, section) in &self.sections {
+            write(&[0; ALIGNMENT][..written.next_multiple_of(ALIGNMENT) - written])?;
+            written = written.next_multiple_of(ALIGNMENT) + section.len();
+            for piece in section.chunks(16 << 20) {
+                job.check_cancelled()?;
+                write(piece)?;
+                job.advance(piece.len());
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 
     /// Maps a stream that starts with [`MAGIC`].

@@ -2,6 +2,8 @@
 //!
 //! `docs/model-format.md` specifies it.
 
+pub(crate) mod schema;
+
 mod bytes;
 mod container;
 mod section;

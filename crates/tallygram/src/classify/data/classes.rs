@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::classify::options::{Balance, Prior, TrainOptions};
 use crate::error::{excerpt, some_of};
 use crate::input::{Dataset, warn_of_lookalikes};
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 /// Weights and counts are whole numbers of millionths, so that the order of adding never matters.
 pub(crate) const UNIT: u64 = 1_000_000;
@@ -108,7 +108,12 @@ impl Classes {
     }
 
     /// Refuses training data that cannot make a classifier, and points out what looks like a slip.
-    pub fn review(&self, dataset: &Dataset, options: &TrainOptions) -> Result<()> {
+    pub fn review(
+        &self,
+        dataset: &Dataset,
+        options: &TrainOptions,
+        job: &JobContext,
+    ) -> Result<()> {
         let names = || self.labels.iter().map(String::as_str);
         let unique = self.label_rows.iter().filter(|&&rows| rows == 1).count() as u64;
         if self.labels.is_empty() {
@@ -128,9 +133,9 @@ impl Classes {
                 some_of(names().take(3).map(excerpt), 3),
             )));
         }
-        let (monitor, last) = (dataset.monitor(), self.len() - 1);
+        let (job, last) = (job, self.len() - 1);
         if last == 0 && !self.multi_label {
-            monitor.warn(format!(
+            job.warn(format!(
                 "every row has the label {}, so the model will predict nothing else",
                 excerpt(&self.labels[0])
             ));
@@ -144,11 +149,11 @@ impl Classes {
                     excerpt(&self.labels[label])
                 )
             });
-            monitor.note(format!(
+            job.note(format!(
                 "the classes are very unequal (rows: {most}, {fewest}); if the rare ones matter as much, try --balance weights"
             ));
         }
-        warn_of_lookalikes(names(), monitor);
+        warn_of_lookalikes(names(), job);
         let is_joined = |label: &str, separator: char| {
             label.contains(separator)
                 && label
@@ -164,7 +169,7 @@ impl Classes {
             ))
         });
         if let Some((label, separator)) = joined {
-            monitor.warn(format!(
+            job.warn(format!(
                 "{} is taken as one label; if it is several, pass --label-separator '{separator}'",
                 excerpt(label)
             ));

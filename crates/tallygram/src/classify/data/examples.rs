@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::classes::{Classes, Group, TOO_HEAVY, UNIT};
 use crate::error::counted;
 use crate::input::{Columns, Dataset, LabelSet, Request, Role, Rows};
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 /// What a classifier is told of a row.
 #[derive(Clone, Copy, Debug)]
@@ -96,7 +96,7 @@ impl Register {
     pub fn join(
         registers: Vec<Self>,
         multi_label: bool,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<(Classes, Vec<Group>, Vec<u32>)> {
         for (index, cause) in ["a missing text", "a missing label", "the weight 0"]
             .into_iter()
@@ -107,7 +107,7 @@ impl Register {
                 .map(|register| register.passed_over[index])
                 .sum();
             if rows > 0 {
-                monitor.warn(format!(
+                job.warn(format!(
                     "passing over {} with {cause}",
                     counted(rows, "row")
                 ));
@@ -161,7 +161,7 @@ pub(crate) struct Examples {
 }
 
 impl Examples {
-    pub fn read(dataset: &Dataset, multi_label: bool) -> Result<Self> {
+    pub fn read(dataset: &Dataset, multi_label: bool, job: &JobContext) -> Result<Self> {
         let work = |(thread, register): &mut (usize, Register), rows: &Rows| {
             let mut block = Vec::with_capacity(rows.len());
             for row in 0..rows.len() {
@@ -186,13 +186,14 @@ impl Examples {
             Ok(())
         };
         let (states, columns) = dataset.read(
+            job,
             training_request(None, multi_label),
             |thread| (thread, Register::default()),
             work,
             keep,
         )?;
         let registers = states.into_iter().map(|(_, register)| register).collect();
-        let (classes, groups, starts) = Register::join(registers, multi_label, dataset.monitor())?;
+        let (classes, groups, starts) = Register::join(registers, multi_label, job)?;
         let renumbered = |(thread, row): (usize, Example)| Example {
             group: row.group + starts[thread],
             ..row

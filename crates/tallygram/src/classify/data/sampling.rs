@@ -3,7 +3,7 @@
 use super::examples::Selection;
 use crate::classify::options::Balance;
 use crate::random::Random;
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 /// With fewer rows than this, held-out rows would only show noise.
 const LEAST_ROWS: usize = 50;
@@ -43,7 +43,7 @@ impl Selection<'_> {
 
     /// The rows that each round of choosing settings holds out: as many of five folds as it takes to
     /// have enough, or one smaller fold of large data. None if there are too few.
-    pub fn held_out(&self, seed: u64, monitor: &Monitor) -> Vec<Vec<usize>> {
+    pub fn held_out(&self, seed: u64, job: &JobContext) -> Vec<Vec<usize>> {
         let most = (MOST_SCORES / self.classes.len()).clamp(500, 5000);
         let folds = self.len().div_ceil(most).max(5);
         let mut held = vec![
@@ -61,10 +61,10 @@ impl Selection<'_> {
         });
         let usable: Vec<usize> = usable.flatten().copied().collect();
         if usable.len() < LEAST_ROWS {
-            monitor.note("there are too few rows to choose settings on, so fixed ones are used, and the probabilities are rough");
+            job.note("there are too few rows to choose settings on, so fixed ones are used, and the probabilities are rough");
             return Vec::new();
         } else if lone > 0 {
-            monitor.note(format!("too few rows to test on: {lone} of the classes have only one, and settings are chosen on the others"));
+            job.note(format!("too few rows to test on: {lone} of the classes have only one, and settings are chosen on the others"));
         }
         for (turn, row) in usable.into_iter().enumerate() {
             held.get_mut(turn % folds)

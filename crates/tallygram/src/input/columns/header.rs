@@ -4,7 +4,7 @@ use super::choose::is_number;
 use super::roles::{KnownNames, plain};
 use crate::error::{counted, excerpt};
 use crate::input::reader::{Column, Layout};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// How many rows a title may take.
 const TITLE_ROWS: usize = 30;
@@ -92,7 +92,7 @@ pub(crate) fn find(
     grid: &Grid,
     known: &KnownNames,
     header: Option<bool>,
-    monitor: &Monitor,
+    job: &JobContext,
 ) -> Result<Heading> {
     let width = header_width(grid);
     let first_full = grid
@@ -107,14 +107,14 @@ pub(crate) fn find(
         (None, None, Some(row)) => {
             match looks_like_header(&grid[row], &columns(None, &grid[row + 1..])) {
                 Some(true) => {
-                    monitor.note(format!(
+                    job.note(format!(
                         "{file}: taking {} as the header; otherwise pass --header no",
                         show(&grid[row])
                     ));
                     Some(row)
                 }
                 Some(false) => {
-                    monitor.note(format!(
+                    job.note(format!(
                         "{file}: found no header, so every row is data; otherwise pass --header yes"
                     ));
                     None
@@ -130,7 +130,7 @@ pub(crate) fn find(
         }
     };
     if let Some(title @ 1..) = row {
-        monitor.note(format!(
+        job.note(format!(
             "{file}: passing over {} of title above the header",
             counted(title as u64, "row")
         ));

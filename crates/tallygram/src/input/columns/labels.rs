@@ -8,7 +8,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::{excerpt, some_of};
 use crate::input::cell::Cell;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// The most labels in a model or an evaluation.
 const LABEL_LIMIT: usize = 50_000;
@@ -112,7 +112,7 @@ impl LabelSet {
 }
 
 /// Warns of labels that differ only in how they were typed, which are likely to be slips.
-pub(crate) fn warn_of_lookalikes<'a>(labels: impl Iterator<Item = &'a str>, monitor: &Monitor) {
+pub(crate) fn warn_of_lookalikes<'a>(labels: impl Iterator<Item = &'a str>, job: &JobContext) {
     let plain = |label: &str| {
         let label = label.nfkc().collect::<String>().to_lowercase();
         let words = label
@@ -137,7 +137,7 @@ pub(crate) fn warn_of_lookalikes<'a>(labels: impl Iterator<Item = &'a str>, moni
     };
     let list = some_of(groups.map(spellings), 5);
     if !list.is_empty() {
-        monitor
+        job
             .warn(format!("these labels differ only in letter case, width, spacing or a final stop, and are kept apart: {list}"));
     }
 }

@@ -13,7 +13,7 @@ use crate::input::columns::roles::KnownNames;
 use crate::input::options::{Format, ReadOptions};
 use crate::input::reader::{Block, Layout, Reader};
 use crate::input::rows::{Plan, Rows, Spelling};
-use crate::{Error, Monitor, Place, Result};
+use crate::{Error, JobContext, Place, Result};
 
 pub(crate) struct Delimited {
     chunks: Chunks,
@@ -38,7 +38,7 @@ impl Delimited {
         usual: u8,
         options: &ReadOptions,
         known: &KnownNames,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<Self> {
         // Excel's way to declare the separator.
         let declared = match chunks.first_line()? {
@@ -86,7 +86,7 @@ impl Delimited {
             }
             size *= 4;
         };
-        let heading = header::find(&chunks.name, &sample.grid, known, options.header, monitor)?;
+        let heading = header::find(&chunks.name, &sample.grid, known, options.header, job)?;
         let format = Some(if usual == b'\t' {
             Format::Tsv
         } else {

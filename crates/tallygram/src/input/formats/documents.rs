@@ -6,12 +6,12 @@ use crate::input::chunks::{CHUNK_BYTES, Chunks, utf8};
 use crate::input::reader::{Block, Layout, Reader};
 use crate::input::rows::Plan;
 use crate::input::sources::Entry;
-use crate::{Error, Monitor, Place, Result};
+use crate::{Error, JobContext, Place, Result};
 
 pub(crate) struct Documents {
     pub entries: std::vec::IntoIter<Entry>,
     pub encoding: Option<String>,
-    pub monitor: Monitor,
+    pub job: JobContext,
 }
 
 impl Reader for Documents {
@@ -28,12 +28,12 @@ impl Reader for Documents {
             bytes += entry.bytes.unwrap_or(0) + 1000;
             batch.push(entry);
         }
-        let (encoding, monitor) = (self.encoding.clone(), self.monitor.clone());
+        let (encoding, job) = (self.encoding.clone(), self.job.clone());
         Ok((!batch.is_empty()).then(|| -> Block {
             Box::new(move |rows| {
                 for entry in batch {
                     let file = entry.path.display().to_string();
-                    let added = read(&entry, encoding.as_deref(), &monitor).and_then(|bytes| {
+                    let added = read(&entry, encoding.as_deref(), &job).and_then(|bytes| {
                         let text = utf8(&bytes, &file, 1)
                             .map_err(suggest_mail)?
                             .trim_end_matches(['\r', '\n']);
@@ -50,8 +50,8 @@ impl Reader for Documents {
     }
 }
 
-fn read(entry: &Entry, encoding: Option<&str>, monitor: &Monitor) -> Result<Vec<u8>> {
-    let mut chunks = Chunks::new(Stream::open(&entry.path, monitor)?, encoding)?;
+fn read(entry: &Entry, encoding: Option<&str>, job: &JobContext) -> Result<Vec<u8>> {
+    let mut chunks = Chunks::new(Stream::open(&entry.path, job)?, encoding)?;
     let all = chunks.next(|bytes, ended| if ended { bytes.len() } else { 0 })?;
     Ok(all.map(|chunk| chunk.bytes).unwrap_or_default())
 }

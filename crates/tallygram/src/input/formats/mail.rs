@@ -9,14 +9,14 @@ use crate::input::chunks::{CHUNK_BYTES, Chunk, Chunks};
 use crate::input::reader::{Block, Layout, Reader};
 use crate::input::rows::{Plan, Rows};
 use crate::input::sources::Entry;
-use crate::{Error, Monitor, Place, Result};
+use crate::{Error, JobContext, Place, Result};
 
 pub(crate) struct Mail {
     entries: std::vec::IntoIter<Entry>,
     /// The file being read, and its label.
     current: Option<(Chunks, Option<String>)>,
     has_labels: bool,
-    monitor: Monitor,
+    job: JobContext,
 }
 
 struct Message {
@@ -26,7 +26,7 @@ struct Message {
 }
 
 impl Mail {
-    pub fn new(entries: Vec<Entry>, first: Option<Stream>, monitor: &Monitor) -> Self {
+    pub fn new(entries: Vec<Entry>, first: Option<Stream>, job: &JobContext) -> Self {
         let has_labels = entries.iter().any(|entry| entry.label.is_some());
         let mut entries = entries.into_iter();
         let current = first.map(|stream| {
@@ -39,7 +39,7 @@ impl Mail {
             entries,
             current,
             has_labels,
-            monitor: monitor.clone(),
+            job: job.clone(),
         }
     }
 
@@ -58,7 +58,7 @@ impl Mail {
                 return Ok(None);
             };
             self.current = Some((
-                undecoded(Stream::open(&entry.path, &self.monitor)?),
+                undecoded(Stream::open(&entry.path, &self.job)?),
                 entry.label,
             ));
         }

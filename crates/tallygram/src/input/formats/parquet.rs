@@ -19,7 +19,7 @@ use crate::file::Stream;
 use crate::input::chunks::{CHUNK_BYTES, ROW_LIMIT};
 use crate::input::reader::{Block, Column, Layout, Reader, SAMPLE_ROWS};
 use crate::input::rows::Plan;
-use crate::{Error, Monitor, Place, Result};
+use crate::{Error, JobContext, Place, Result};
 
 pub(crate) struct Parquet {
     name: String,
@@ -30,7 +30,7 @@ pub(crate) struct Parquet {
     next_row: u64,
     /// The file's bytes for each row, to report progress by.
     row_bytes: f64,
-    monitor: Monitor,
+    job: JobContext,
 }
 
 /// Runs a call into the Parquet library, which may panic on a damaged file.
@@ -47,7 +47,7 @@ fn guarded<T, E: Display>(name: &str, call: impl FnOnce() -> Result<T, E>) -> Re
 }
 
 impl Parquet {
-    pub fn open(stream: Stream, monitor: &Monitor) -> Result<Self> {
+    pub fn open(stream: Stream, job: &JobContext) -> Result<Self> {
         let name = stream.name.clone();
         let file = stream.into_file()?;
         let metadata = guarded(&name, || {
@@ -57,7 +57,7 @@ impl Parquet {
         let row_bytes = file
             .metadata()
             .map_or(0.0, |found| found.len() as f64 / rows as f64);
-        let (columns, monitor) = (Vec::new(), monitor.clone());
+        let (columns, job) = (Vec::new(), job.clone());
         let mut reader = Self {
             name,
             file,
@@ -66,7 +66,7 @@ impl Parquet {
             batches: None,
             next_row: 1,
             row_bytes,
-            monitor,
+            job,
         };
         let mut batches = reader.batches(ProjectionMask::all())?;
         if let Some(first) = guarded(&reader.name, || batches.next().transpose())? {
@@ -140,7 +140,7 @@ impl Reader for Parquet {
         };
         let first = self.next_row;
         self.next_row += batch.num_rows() as u64;
-        self.monitor
+        self.job
             .advance((self.row_bytes * batch.num_rows() as f64) as usize);
         let json = guarded(&self.name, || as_json_lines(&batch))?;
         let mut parser = RowParser::new(plan);

@@ -17,7 +17,7 @@ use crate::input::columns::roles::{KnownNames, plain};
 use crate::input::options::ReadOptions;
 use crate::input::reader::{Block, Column, Layout, Reader, SAMPLE_ROWS};
 use crate::input::rows::Plan;
-use crate::{Error, Monitor, Place, Result};
+use crate::{Error, JobContext, Place, Result};
 
 /// The most bytes that a workbook may unpack to. Its shared texts are held in memory.
 const UNPACKED_LIMIT: u64 = 512 << 20;
@@ -48,14 +48,14 @@ impl Xlsx {
         stream: Stream,
         options: &ReadOptions,
         known: &KnownNames,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<Self> {
         let name = stream.name.clone();
         let mut file = stream.into_file()?;
         check_size(&name, &mut file)?;
         let mut workbook =
             Workbook::new(BufReader::new(file)).map_err(|cause| unreadable(&name, cause))?;
-        let sheet = choose_sheet(&name, &mut workbook, options.sheet.as_deref(), monitor)?;
+        let sheet = choose_sheet(&name, &mut workbook, options.sheet.as_deref(), job)?;
         let (sender, batches) = sync_channel(2);
         let file_name = name.clone();
         let produce = move || {
@@ -101,7 +101,7 @@ impl Xlsx {
             .take((1 << 20) / width.max(1))
             .map(dense)
             .collect();
-        let heading = header::find(&reader.name, &grid, known, options.header, monitor)?;
+        let heading = header::find(&reader.name, &grid, known, options.header, job)?;
         reader.first_rows.drain(..heading.rows);
         reader.layout = heading.layout;
         // A remark may stand beside the table further down than the sample reaches.
@@ -197,7 +197,7 @@ fn choose_sheet(
     name: &str,
     workbook: &mut Workbook,
     wanted: Option<&str>,
-    monitor: &Monitor,
+    job: &JobContext,
 ) -> Result<String> {
     let sheets = workbook.sheets_metadata().to_vec();
     if let Some(wanted) = wanted {
@@ -243,7 +243,7 @@ fn choose_sheet(
     };
     if !others.is_empty() {
         let others = some_of(others.iter().map(|sheet| excerpt(sheet)), 10);
-        monitor.warn(format!(
+        job.warn(format!(
             "{name}: reading only the sheet {}; choose another with --sheet: {others}",
             excerpt(first)
         ));

@@ -6,7 +6,7 @@ use crate::lm::layout::blocks::Built;
 use crate::lm::options::Smoothing;
 use crate::lm::query::batch::Batch;
 use crate::machine::budget::Budget;
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 /// A model over a closed vocabulary: `<unk>` has no probability, nor has `</s>` without boundaries.
 pub(crate) struct BareModel {
@@ -26,7 +26,7 @@ impl BareModel {
             sorted.boundaries,
         );
         Ok(Self {
-            built: estimate(sorted, recipe, &Budget::unlimited(), &Monitor::default())?,
+            built: estimate(sorted, recipe, &Budget::unlimited(), &JobContext::new())?,
             boundaries,
         })
     }

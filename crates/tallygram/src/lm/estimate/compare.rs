@@ -8,7 +8,7 @@ use crate::lm::model::{LanguageModel, NOT_PROBABILITIES};
 use crate::lm::options::{ScoreOptions, Smoothing, TrainOptions};
 use crate::lm::query::scorer::Score;
 use crate::text::{BEGIN, END, Sentences};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// How one order and one smoother do on held-out text.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -38,69 +38,91 @@ pub fn compare(
     smoothings: &[Smoothing],
     options: &TrainOptions,
 ) -> Result<Vec<Comparison>> {
-    let variant = |order, smoothing| TrainOptions {
-        order,
-        smoothing,
-        ..options.clone()
-    };
-    orders.iter().try_for_each(|&order| {
-        smoothings
-            .iter()
-            .try_for_each(|&smoothing| variant(order, smoothing).check())
-    })?;
-    let (budget, quiet) = (options.budget(), Monitor::default());
-    let corpus = options.read(train, &budget)?;
-    let texts = valid.texts_in(Some(&corpus.columns))?;
-    if texts.iter().all(|text| text.trim().is_empty()) {
-        return Err(Error::Data(format!(
-            "{}: there is no text to evaluate on",
-            valid.name()
-        )));
-    }
+    compare_in(
+        train,
+        valid,
+        orders,
+        smoothings,
+        options,
+        &train.default_job(),
+    )
+    .map_err(Error::plain)
+}
 
-    let monitor = train.monitor();
-    monitor.stage("comparing", Some((orders.len() * smoothings.len()) as u64));
-    let scoring = ScoreOptions {
-        keep_blank_lines: options.keep_blank_lines,
-        ..ScoreOptions::default()
-    };
-    if smoothings.contains(&Smoothing::Stupid) {
-        monitor.warn(NOT_PROBABILITIES);
-    }
-    let mut comparisons = Vec::new();
-    for &order in orders {
-        let sorted = SortedGrams::new(corpus.clone(), order, options.boundaries, &budget, &quiet)?;
-        let mut covered = None;
-        for &smoothing in smoothings {
-            let (options, columns) = (variant(order, smoothing), corpus.columns.clone());
-            let model = LanguageModel::of_sorted(
-                sorted.clone(),
-                &corpus.vocabulary,
-                columns,
-                &options,
-                &budget,
-                &quiet,
-            )?;
-            let mut total = Score::default();
-            model
-                .scorer(scoring)
-                .score_all(&texts, false)
-                .into_iter()
-                .for_each(|score| total += score);
-            let covered = *covered
-                .get_or_insert_with(|| covered_tokens(&model, &texts, &corpus.counts, scoring));
-            comparisons.push(Comparison {
-                order,
-                smoothing,
-                perplexity: total.perplexity(),
-                perplexity_excluding_oovs: total.perplexity_excluding_oovs(),
-                coverage: covered as f64 / total.tokens.max(1) as f64,
-                ngrams: model.ngram_counts().iter().sum(),
-            });
-            monitor.advance(1);
+/// [`compare()`] in a job's context.
+pub fn compare_in(
+    train: &Dataset,
+    valid: &Dataset,
+    orders: &[usize],
+    smoothings: &[Smoothing],
+    options: &TrainOptions,
+    job: &JobContext,
+) -> Result<Vec<Comparison>> {
+    job.run(|| {
+        let variant = |order, smoothing| TrainOptions {
+            order,
+            smoothing,
+            ..options.clone()
+        };
+        orders.iter().try_for_each(|&order| {
+            smoothings
+                .iter()
+                .try_for_each(|&smoothing| variant(order, smoothing).check())
+        })?;
+        let (budget, quiet) = (options.budget(), job.silent());
+        let corpus = options.read(train, &budget, job)?;
+        let texts = valid.texts_of(Some(&corpus.columns), job)?;
+        if texts.iter().all(|text| text.trim().is_empty()) {
+            return Err(Error::Data(format!(
+                "{}: there is no text to evaluate on",
+                valid.name()
+            )));
         }
-    }
-    Ok(comparisons)
+
+        job.stage("comparing", Some((orders.len() * smoothings.len()) as u64));
+        let scoring = ScoreOptions {
+            keep_blank_lines: options.keep_blank_lines,
+            ..ScoreOptions::default()
+        };
+        if smoothings.contains(&Smoothing::Stupid) {
+            job.warn(NOT_PROBABILITIES);
+        }
+        let mut comparisons = Vec::new();
+        for &order in orders {
+            let sorted =
+                SortedGrams::new(corpus.clone(), order, options.boundaries, &budget, &quiet)?;
+            let mut covered = None;
+            for &smoothing in smoothings {
+                let (options, columns) = (variant(order, smoothing), corpus.columns.clone());
+                let model = LanguageModel::of_sorted(
+                    sorted.clone(),
+                    &corpus.vocabulary,
+                    columns,
+                    &options,
+                    &budget,
+                    &quiet,
+                )?;
+                let mut total = Score::default();
+                model
+                    .scorer(scoring)
+                    .score_all(&texts, false)
+                    .into_iter()
+                    .for_each(|score| total += score);
+                let covered = *covered
+                    .get_or_insert_with(|| covered_tokens(&model, &texts, &corpus.counts, scoring));
+                comparisons.push(Comparison {
+                    order,
+                    smoothing,
+                    perplexity: total.perplexity(),
+                    perplexity_excluding_oovs: total.perplexity_excluding_oovs(),
+                    coverage: covered as f64 / total.tokens.max(1) as f64,
+                    ngrams: model.ngram_counts().iter().sum(),
+                });
+                job.advance(1);
+            }
+        }
+        Ok(comparisons)
+    })
 }
 
 fn covered_tokens(

@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use crate::lm::layout::blocks::{Block, Node};
 use crate::machine::budget::Budget;
 use crate::machine::memory::Buffer;
-use crate::machine::parallel;
 use crate::machine::vector::prefetch;
 use crate::text::END;
 use crate::{Error, Result};
@@ -75,7 +74,10 @@ fn attach(node: &mut Node, contexts: &[ContextRecord], context: usize) {
 }
 
 fn link(nodes: &mut [Node], contexts: &[ContextRecord], words: usize, window: usize) -> Result<()> {
-    let share = nodes.len().div_ceil(parallel::threads()).max(words);
+    let share = nodes
+        .len()
+        .div_ceil(rayon::current_num_threads())
+        .max(words);
     // Empty slots are tallied under </s>, which spares a branch.
     let word_of = |node: &Node| {
         (std::hint::select_unpredictable(node.is_empty(), END, node.word()) as usize).min(words)

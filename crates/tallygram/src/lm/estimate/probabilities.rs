@@ -12,10 +12,9 @@ use crate::lm::layout::blocks::{Block, Built, Leaf, Node, Slot, capacity_for, ch
 use crate::lm::options::Smoothing;
 use crate::machine::budget::{Budget, Spool};
 use crate::machine::memory::{Buffer, split_by_lengths};
-use crate::machine::parallel;
 use crate::machine::vector::log10_in_place;
 use crate::text::{BEGIN, END, MARKERS, UNKNOWN};
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Recipe<'a> {
@@ -32,7 +31,7 @@ pub(crate) fn estimate(
     sorted: SortedGrams,
     recipe: Recipe<'_>,
     budget: &Budget,
-    monitor: &Monitor,
+    job: &JobContext,
 ) -> Result<Built> {
     let order = sorted.order;
     let cutoff = |index: usize| {
@@ -49,7 +48,7 @@ pub(crate) fn estimate(
         Smoothing::KneserNey => Counting::Adjusted,
         _ => Counting::Raw,
     };
-    monitor.stage(
+    job.stage(
         "estimating",
         Some(
             2 * sorted
@@ -58,14 +57,14 @@ pub(crate) fn estimate(
                 .sum::<u64>(),
         ),
     );
-    let survey = survey(&sorted, counting, &cutoffs, budget, monitor)?;
+    let survey = survey(&sorted, counting, &cutoffs, budget, job)?;
     let words = match cutoffs[0] {
         0 => sorted.counts.len(),
         cutoff => {
             MARKERS.len() + sorted.counts[MARKERS.len()..].partition_point(|&count| count > cutoff)
         }
     };
-    let (rules, unigrams) = unigrams(&sorted, &survey, words, recipe, monitor);
+    let (rules, unigrams) = unigrams(&sorted, &survey, words, recipe, job);
 
     let mut output = Output::new(&survey.censuses, order, &unigrams[..words], budget)?;
     let jobs = sorted
@@ -78,7 +77,7 @@ pub(crate) fn estimate(
             Spool::new(budget),
         )
     };
-    let (outcomes, _) = parallel::map(jobs, start, |(ladder, shorter, own), (grams, mut part)| {
+    let (outcomes, _) = job.map(jobs, start, |(ladder, shorter, own), (grams, mut part)| {
         for (rung, (first_slot, contexts)) in ladder.build(grams)?.zip(part.contexts) {
             let filler = Filler {
                 rung,
@@ -96,9 +95,9 @@ pub(crate) fn estimate(
             }
             std::mem::swap(shorter, own);
         }
-        monitor.advance(grams.len());
+        job.advance(grams.len());
         Ok(())
-    });
+    })?;
     outcomes.into_iter().collect::<Result<()>>()?;
     let SortedGrams {
         mut counts,
@@ -143,7 +142,7 @@ fn unigrams(
     survey: &Survey,
     words: usize,
     recipe: Recipe<'_>,
-    monitor: &Monitor,
+    job: &JobContext,
 ) -> (Vec<Rule>, Vec<f64>) {
     let is_predicted = |word: usize| match word as u32 {
         BEGIN => false,
@@ -157,7 +156,7 @@ fn unigrams(
         recipe.alpha,
         &survey.counts,
         predicted,
-        monitor,
+        job,
     );
     if recipe.smoothing == Smoothing::AddK && sorted.order > 1 {
         rules[0] = Rule::Pass;

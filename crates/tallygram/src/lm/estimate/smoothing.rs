@@ -3,7 +3,7 @@
 use super::discounts::{
     self, ABSOLUTE_FALLBACK, CountsOfCounts, KATZ_LIMIT, KNESER_NEY_FALLBACK, Subtracted,
 };
-use crate::Monitor;
+use crate::JobContext;
 use crate::lm::options::Smoothing;
 
 /// What stupid backoff pays for each step (Brants and others, 2007).
@@ -36,7 +36,7 @@ impl Rule {
         alpha: f64,
         orders: &[CountsOfCounts],
         words: usize,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Vec<Self> {
         let interpolated = |subtracted, per_word, constant| Self::Interpolated {
             subtracted,
@@ -78,7 +78,7 @@ impl Rule {
                 Smoothing::Absolute => "the fallback discount 0.75",
                 _ => "an absolute discount as the fallback",
             };
-            monitor.note(format!(
+            job.note(format!(
                 "using {fallback} for order{} {}: the text is too small or too repetitive to estimate the discounts",
                 if failed.len() > 1 { "s" } else { "" },
                 failed.join(", ")

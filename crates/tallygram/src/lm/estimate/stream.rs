@@ -7,7 +7,7 @@ use crate::lm::model::LanguageModel;
 use crate::lm::options::TrainOptions;
 use crate::machine::budget::Budget;
 use crate::text::{BEGIN, END, Interner, MARKERS, Sentences, merge};
-use crate::{Monitor, Result};
+use crate::{Error, JobContext, Monitor, Result};
 
 /// Estimates a model from counts that other machines made, and that something else, such as Spark,
 /// summed and sorted. It keeps within [`TrainOptions::memory`], and gives the bytes that training on
@@ -49,6 +49,7 @@ impl CountStream {
         let corpus = options.read_any(
             &Dataset::from_texts(texts.iter().map(AsRef::as_ref)),
             &Budget::unlimited(),
+            &JobContext::new(),
         )?;
         let words = corpus.vocabulary.view();
         Ok((0..)
@@ -152,19 +153,27 @@ impl CountStream {
 
     /// The model of all that was pushed.
     pub fn finish(self, monitor: &Monitor) -> Result<LanguageModel> {
-        let sorted = self.grams.finish();
-        require_words(&sorted.counts, "the counts")?;
-        let columns = Columns {
-            text: vec!["text".into()],
-            ..Columns::default()
-        };
-        LanguageModel::of_sorted(
-            sorted,
-            &self.vocabulary,
-            columns,
-            &self.options,
-            &self.budget,
-            monitor,
-        )
+        self.finish_in(&JobContext::of_monitor(monitor))
+            .map_err(Error::plain)
+    }
+
+    /// [`finish`](Self::finish) in a job's context.
+    pub fn finish_in(self, job: &JobContext) -> Result<LanguageModel> {
+        job.run(|| {
+            let sorted = self.grams.finish();
+            require_words(&sorted.counts, "the counts")?;
+            let columns = Columns {
+                text: vec!["text".into()],
+                ..Columns::default()
+            };
+            LanguageModel::of_sorted(
+                sorted,
+                &self.vocabulary,
+                columns,
+                &self.options,
+                &self.budget,
+                job,
+            )
+        })
     }
 }

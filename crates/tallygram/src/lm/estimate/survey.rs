@@ -5,9 +5,8 @@ use super::discounts::CountsOfCounts;
 use crate::count::{Counting, Ladder, Rung, SortedGrams};
 use crate::lm::layout::blocks::{LIST_SLOTS, capacity_for};
 use crate::machine::budget::Budget;
-use crate::machine::parallel;
 use crate::text::END;
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 /// What one order of one partition holds.
 #[derive(Clone, Copy, Default)]
@@ -33,22 +32,21 @@ pub(crate) fn survey(
     counting: Counting,
     cutoffs: &[u64],
     budget: &Budget,
-    monitor: &Monitor,
+    job: &JobContext,
 ) -> Result<Survey> {
     let words = sorted.counts.len();
     let start = || (Ladder::new(sorted, counting, budget), vec![0u64; words]);
-    let (censuses, states) =
-        parallel::map(sorted.partitions(), start, |(ladder, unigrams), grams| {
-            monitor.advance(grams.len());
-            let rungs = ladder.build(grams)?.inspect(|rung| {
-                for &gram in rung.grams.iter().take_while(|_| rung.order == 2) {
-                    unigrams[gram.word as usize] += u64::from(rung.share(gram));
-                }
-            });
-            Ok(rungs
-                .map(|rung| census(rung, cutoffs[rung.order - 2], cutoffs[rung.order - 1]))
-                .collect())
+    let (censuses, states) = job.map(sorted.partitions(), start, |(ladder, unigrams), grams| {
+        job.advance(grams.len());
+        let rungs = ladder.build(grams)?.inspect(|rung| {
+            for &gram in rung.grams.iter().take_while(|_| rung.order == 2) {
+                unigrams[gram.word as usize] += u64::from(rung.share(gram));
+            }
         });
+        Ok(rungs
+            .map(|rung| census(rung, cutoffs[rung.order - 2], cutoffs[rung.order - 1]))
+            .collect())
+    })?;
     let censuses: Vec<Vec<Census>> = censuses.into_iter().collect::<Result<_>>()?;
     let mut unigrams: Vec<u64> = match sorted.order {
         1 => sorted.counts.clone(),

@@ -8,9 +8,8 @@ use crate::input::{Columns, Dataset};
 use crate::lm::model::{LanguageModel, Training};
 use crate::lm::options::TrainOptions;
 use crate::machine::budget::Budget;
-use crate::machine::parallel;
 use crate::text::{Case, END, Interner};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// What a thread may need for the blocks that it reads and its own view of the vocabulary.
 const BYTES_PER_THREAD: usize = 96 << 20;
@@ -32,17 +31,27 @@ impl TrainOptions {
         Budget::new(self.memory, self.temp_dir.as_deref())
     }
 
-    pub(crate) fn read(&self, dataset: &Dataset, budget: &Budget) -> Result<Corpus> {
-        let corpus = self.read_any(dataset, budget)?;
+    pub(crate) fn read(
+        &self,
+        dataset: &Dataset,
+        budget: &Budget,
+        job: &JobContext,
+    ) -> Result<Corpus> {
+        let corpus = self.read_any(dataset, budget, job)?;
         require_words(&corpus.counts, &dataset.name()).map(|()| corpus)
     }
 
     /// The text may be empty.
-    pub(crate) fn read_any(&self, dataset: &Dataset, budget: &Budget) -> Result<Corpus> {
+    pub(crate) fn read_any(
+        &self,
+        dataset: &Dataset,
+        budget: &Budget,
+        job: &JobContext,
+    ) -> Result<Corpus> {
         let closed_vocabulary = self
             .vocabulary
             .as_deref()
-            .map(|list| self.listed_words(list, dataset.monitor()));
+            .map(|list| self.listed_words(list, job));
         if closed_vocabulary.as_ref().is_some_and(Vec::is_empty) {
             return Err(Error::Data(
                 "the vocabulary has no words; list them, one on each line".into(),
@@ -55,16 +64,15 @@ impl TrainOptions {
             closed_vocabulary,
             budget,
         };
-        Corpus::read(dataset, &reading)
+        Corpus::read(dataset, &reading, job)
     }
 
     /// The words of a vocabulary's entries, with their capitals as the model has them.
-    fn listed_words(&self, list: &[String], monitor: &Monitor) -> Vec<String> {
+    fn listed_words(&self, list: &[String], job: &JobContext) -> Vec<String> {
         let has_number = |entry: &String| matches!(entry.split_ascii_whitespace().collect::<Vec<_>>()[..], [_, number] if number.parse::<f64>().is_ok());
         let numbered = list.len() > 1 && list.iter().all(has_number);
         if numbered {
-            monitor
-                .note("each line of the vocabulary is a word and a number; taking only the words");
+            job.note("each line of the vocabulary is a word and a number; taking only the words");
         }
         let words = list.iter().flat_map(|entry| {
             entry
@@ -86,18 +94,27 @@ impl TrainOptions {
 impl LanguageModel {
     /// Estimates a model from the text of `dataset`, each line of which is a sentence.
     pub fn train(dataset: &Dataset, options: &TrainOptions) -> Result<Self> {
-        options.check()?;
-        let (budget, monitor) = (options.budget(), dataset.monitor());
-        parallel::with_at_most(budget.bytes() / BYTES_PER_THREAD, || {
-            let corpus = options.read(dataset, &budget)?;
-            let (vocabulary, columns) = (Arc::clone(&corpus.vocabulary), corpus.columns.clone());
-            let per_word = BYTES_PER_WORD.0 + BYTES_PER_WORD.1 * parallel::threads();
-            let _claim = budget.claim(per_word * vocabulary.len());
-            let sorted =
-                SortedGrams::new(corpus, options.order, options.boundaries, &budget, monitor)?;
-            let model = Self::of_sorted(sorted, &vocabulary, columns, options, &budget, monitor)?;
-            model.note_if_unnormalized(monitor);
-            Ok(model)
+        Self::train_in(dataset, options, &dataset.default_job()).map_err(Error::plain)
+    }
+
+    /// [`train`](Self::train) in a job's context.
+    pub fn train_in(dataset: &Dataset, options: &TrainOptions, job: &JobContext) -> Result<Self> {
+        job.run(|| {
+            options.check()?;
+            let budget = options.budget();
+            let job = &job.with_at_most_threads(budget.bytes() / BYTES_PER_THREAD)?;
+            job.run(|| {
+                let corpus = options.read(dataset, &budget, job)?;
+                let (vocabulary, columns) =
+                    (Arc::clone(&corpus.vocabulary), corpus.columns.clone());
+                let per_word = BYTES_PER_WORD.0 + BYTES_PER_WORD.1 * job.threads();
+                let _claim = budget.claim(per_word * vocabulary.len());
+                let sorted =
+                    SortedGrams::new(corpus, options.order, options.boundaries, &budget, job)?;
+                let model = Self::of_sorted(sorted, &vocabulary, columns, options, &budget, job)?;
+                model.note_if_unnormalized(job);
+                Ok(model)
+            })
         })
     }
 
@@ -107,7 +124,7 @@ impl LanguageModel {
         columns: Columns,
         options: &TrainOptions,
         budget: &Budget,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<Self> {
         let sentences = sorted.counts[END as usize];
         let tokens =
@@ -127,7 +144,7 @@ impl LanguageModel {
                 only_real_words: false,
             },
             budget,
-            monitor,
+            job,
         )?;
         let (mut words, kept) = (vocabulary.view(), built.nodes[0].len());
         let pruned = (kept < words.len())
@@ -147,10 +164,10 @@ impl LanguageModel {
             Some(training),
         )?;
         if let Some(list) = &options.only_words {
-            model = model.limited_to(&options.listed_words(list, monitor), monitor)?;
+            model = model.limited_to(&options.listed_words(list, job), job)?;
         }
         if options.compact {
-            model.compacted(budget, monitor)
+            model.compacted(budget, job)
         } else {
             Ok(model)
         }

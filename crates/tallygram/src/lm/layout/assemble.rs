@@ -8,10 +8,9 @@ use super::blocks::{Block, Built, Leaf, Node, Slot, capacity_for, checked_slots}
 use super::level::{Level, Search};
 use super::listing::Ngrams;
 use crate::machine::memory::{Buffer, split_by_lengths};
-use crate::machine::parallel;
 use crate::machine::probes::Probes;
 use crate::machine::vector::prefetch;
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 const NOWHERE: u32 = u32::MAX;
 /// How many n-grams are looked for at once, and how many are put into their blocks.
@@ -19,15 +18,15 @@ const BATCH: usize = 1024;
 const INSERTS: usize = 512;
 
 /// `lists[0]` has one unigram for each word, in the order of their numbers.
-pub(crate) fn assemble(lists: Vec<Ngrams>, monitor: &Monitor) -> Result<Built> {
-    monitor.stage(
+pub(crate) fn assemble(lists: Vec<Ngrams>, job: &JobContext) -> Result<Built> {
+    job.stage(
         "indexing",
         Some(lists.iter().map(|list| list.len() as u64).sum()),
     );
     let mut assembly = Assembly::new(lists.len(), &lists[0])?;
     for list in lists.into_iter().skip(1) {
         assembly.add(&list)?;
-        monitor.advance(list.len());
+        job.advance(list.len());
     }
     Ok(assembly.finish())
 }
@@ -205,7 +204,7 @@ impl Locator {
 /// Gives each of `contexts` a block, in the order of their slots, and fills the blocks. Each thread
 /// takes a range of contexts, and picks their n-grams out of the whole list.
 fn fill<S: Slot>(contexts: &mut [Node], parents: &[u32], list: &Ngrams) -> Result<Buffer<S>> {
-    let share = contexts.len().div_ceil(parallel::threads()).max(1);
+    let share = contexts.len().div_ceil(rayon::current_num_threads()).max(1);
     let mut sizes = Buffer::<u32>::zeroed(contexts.len())?;
     sizes
         .par_chunks_mut(share)

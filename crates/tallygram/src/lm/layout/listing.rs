@@ -3,8 +3,7 @@
 use super::blocks::Node;
 use super::level::{Entry, Level};
 use super::tables::{Tables, with_level};
-use crate::Result;
-use crate::machine::parallel;
+use crate::{JobContext, Result};
 
 /// N-grams of one order, as flat arrays: with [`Entry`] out of a model, or with [`Node`] on the way into one.
 #[derive(Clone, Debug, Default)]
@@ -119,6 +118,7 @@ impl Tables<'_> {
     /// results to `consume` in order. A context's n-grams are never in two pieces, but for the unigrams.
     pub fn list<R: Send>(
         &self,
+        job: &JobContext,
         order: usize,
         work: impl Fn(Ngrams<Entry>) -> R + Sync,
         consume: impl FnMut(R) -> Result<()> + Send,
@@ -139,7 +139,8 @@ impl Tables<'_> {
             _ => self.complete(unigrams, 2).pieces(256),
         });
         let work = |(): &mut (), beginnings| Ok(work(self.complete(beginnings, order)));
-        parallel::in_order(beginnings.map(Ok), |_| (), work, consume).map(drop)
+        job.in_order(beginnings.map(Ok), |_| (), work, consume)
+            .map(drop)
     }
 
     /// The n-grams of `order` that start with one of `ngrams`.

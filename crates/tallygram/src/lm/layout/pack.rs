@@ -7,7 +7,7 @@ use super::tables::{Tables, with_level};
 use crate::machine::budget::Budget;
 use crate::machine::memory::Buffer;
 use crate::store::Section;
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 /// The bits of a code for a probability and for a backoff. Backoffs take far fewer different values.
 const CODE_BITS: [u32; 2] = [8, 7];
@@ -17,9 +17,9 @@ const UNIGRAM_CODE_BITS: [u32; 2] = [16, 16];
 pub(crate) fn compact(
     tables: &Tables<'_>,
     budget: &Budget,
-    monitor: &Monitor,
+    job: &JobContext,
 ) -> Result<Vec<StoredLevel>> {
-    monitor.stage(
+    job.stage(
         "compacting",
         Some(tables.levels.iter().map(|level| level.slots() as u64).sum()),
     );
@@ -49,7 +49,7 @@ pub(crate) fn compact(
         }
         levels.push(packed);
         contexts = blocks;
-        monitor.advance(level.slots());
+        job.advance(level.slots());
     }
     Ok(levels)
 }

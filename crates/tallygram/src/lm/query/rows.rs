@@ -1,10 +1,10 @@
 //! Scores a dataset on all threads.
 
 use super::scorer::{Score, Scorer};
-use crate::Result;
 use crate::input::{Dataset, Rows};
 use crate::lm::model::LanguageModel;
 use crate::lm::options::ScoreOptions;
+use crate::{Error, JobContext, Result};
 
 impl LanguageModel {
     /// Scores every row of `dataset` on all threads, and hands the scores to `consume` in order, a
@@ -15,7 +15,35 @@ impl LanguageModel {
         options: ScoreOptions,
         consume: impl FnMut(&[Score]) -> Result<()> + Send,
     ) -> Result<()> {
-        self.read_scores(dataset, options, true, consume)
+        self.score_rows_in(dataset, options, consume, &dataset.default_job())
+            .map_err(Error::plain)
+    }
+
+    /// [`score_rows`](Self::score_rows) in a job's context.
+    pub fn score_rows_in(
+        &self,
+        dataset: &Dataset,
+        options: ScoreOptions,
+        consume: impl FnMut(&[Score]) -> Result<()> + Send,
+        job: &JobContext,
+    ) -> Result<()> {
+        job.run(|| self.read_scores(dataset, options, true, consume, job))
+    }
+
+    /// [`score_rows_in`](Self::score_rows_in) for texts in memory, which are not copied.
+    pub fn score_texts_in(
+        &self,
+        texts: &[impl AsRef<str> + Sync],
+        options: ScoreOptions,
+        mut consume: impl FnMut(&[Score]) -> Result<()> + Send,
+        job: &JobContext,
+    ) -> Result<()> {
+        job.texts_in_order(
+            texts,
+            || self.scorer(options),
+            |scorer, texts| scorer.score_batch(texts),
+            |scores| consume(&scores),
+        )
     }
 
     /// With `score_blank`, a row without a sentence is scored as one empty sentence.
@@ -25,6 +53,7 @@ impl LanguageModel {
         options: ScoreOptions,
         score_blank: bool,
         mut consume: impl FnMut(&[Score]) -> Result<()> + Send,
+        job: &JobContext,
     ) -> Result<()> {
         let work = |scorer: &mut Scorer<'_>, rows: &Rows| {
             let scores = scorer.score_all(rows.texts(), score_blank);
@@ -44,14 +73,12 @@ impl LanguageModel {
         let mut noted = false;
         let consume = |(note, scores): (Option<String>, Vec<Score>)| {
             if let Some(note) = note.filter(|_| !std::mem::replace(&mut noted, true)) {
-                dataset
-                    .monitor()
-                    .note(note + "; `explain` shows every factor of a text");
+                job.note(note + "; `explain` shows every factor of a text");
             }
             consume(&scores)
         };
         dataset
-            .read(self.request(), |_| self.scorer(options), work, consume)
+            .read(job, self.request(), |_| self.scorer(options), work, consume)
             .map(drop)
     }
 }

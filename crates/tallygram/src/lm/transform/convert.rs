@@ -12,11 +12,11 @@ use crate::lm::layout::pack::compact;
 use crate::lm::model::{LanguageModel, Layout};
 use crate::lm::options::{OutputFormat, SaveOptions, default_tokenizer};
 use crate::machine::budget::Budget;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Monitor, Result};
 
 impl LanguageModel {
     /// The model in a layout of our own, without which it cannot be `what`.
-    pub(crate) fn listable(&self, what: &str, monitor: &Monitor) -> Result<Self> {
+    pub(crate) fn listable(&self, what: &str, job: &JobContext) -> Result<Self> {
         let Some(file) = self.kenlm_file() else {
             return Ok(self.clone());
         };
@@ -27,7 +27,7 @@ impl LanguageModel {
             return Err(Error::unusable(self.name(), problem));
         }
         let (tables, words) = (self.tables(), self.vocabulary()?);
-        monitor.stage("listing", Some(file.counts.iter().sum()));
+        job.stage("listing", Some(file.counts.iter().sum()));
         let forwards = |ngrams: Ngrams<Entry>| {
             let Ngrams {
                 order,
@@ -50,8 +50,8 @@ impl LanguageModel {
         };
         let mut lists: Vec<Ngrams> = (1..=self.order()).map(Ngrams::new).collect();
         for (list, &count) in lists.iter_mut().zip(&file.counts) {
-            tables.list(list.order, forwards, |part| {
-                monitor.advance(part.len());
+            tables.list(job, list.order, forwards, |part| {
+                job.advance(part.len());
                 list.append(part);
                 if list.len() as u64 > count {
                     Err(self.container.damaged("its ranges overlap"))
@@ -60,17 +60,25 @@ impl LanguageModel {
                 }
             })?;
         }
-        self.with_tables(assemble(lists, monitor)?, words)
+        self.with_tables(assemble(lists, job)?, words)
     }
 
     /// The same n-grams in under a third of the room, for shipping. Probabilities and backoffs are
     /// rounded, and scoring is slower.
     pub fn to_compact(&self, monitor: &Monitor) -> Result<Self> {
-        self.listable("converted", monitor)?
-            .compacted(&Budget::new(None, None), monitor)
+        self.to_compact_in(&JobContext::of_monitor(monitor))
+            .map_err(Error::plain)
     }
 
-    pub(crate) fn compacted(&self, budget: &Budget, monitor: &Monitor) -> Result<Self> {
+    /// [`to_compact`](Self::to_compact) in a job's context.
+    pub fn to_compact_in(&self, job: &JobContext) -> Result<Self> {
+        job.run(|| {
+            self.listable("converted", job)?
+                .compacted(job.budget(), job)
+        })
+    }
+
+    pub(crate) fn compacted(&self, budget: &Budget, job: &JobContext) -> Result<Self> {
         self.verify()?;
         if self.is_compact() {
             return Ok(self.clone());
@@ -78,7 +86,7 @@ impl LanguageModel {
         let mut settings = self.settings.clone();
         settings.layout = Layout::Compact;
         let mut container = settings.container(self.vocabulary()?, self.tokenizer());
-        let levels = compact(&self.tables(), budget, monitor)?;
+        let levels = compact(&self.tables(), budget, job)?;
         container.describe(
             "shapes",
             &levels.iter().map(|level| level.shape).collect::<Vec<_>>(),
@@ -89,6 +97,15 @@ impl LanguageModel {
         Self::of_container(container)
     }
 
+    /// The bytes of its file, which `Model::from_bytes` opens. A KenLM model
+    /// gives those of KenLM's file, which does not say how text is prepared.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        match self.kenlm_file() {
+            Some(file) => Ok(file.bytes.to_vec()),
+            None => self.container.to_bytes(),
+        }
+    }
+
     /// Writes the model, whole or not at all, in the format and compression that the name implies.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_with(path, &SaveOptions::default())
@@ -96,18 +113,33 @@ impl LanguageModel {
 
     /// [`save`](Self::save) with settings.
     pub fn save_with(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<()> {
-        let (path, monitor) = (path.as_ref(), &options.monitor);
+        self.save_in(path, options, &JobContext::of_monitor(&options.monitor))
+            .map_err(Error::plain)
+    }
+
+    /// [`save_with`](Self::save_with) in a job's context.
+    pub fn save_in(
+        &self,
+        path: impl AsRef<Path>,
+        options: &SaveOptions,
+        job: &JobContext,
+    ) -> Result<()> {
+        let path = path.as_ref();
+        job.run(|| self.write(path, options, job))
+    }
+
+    fn write(&self, path: &Path, options: &SaveOptions, job: &JobContext) -> Result<()> {
         let (model, format) = (
-            self.listable("converted", monitor)?,
+            self.listable("converted", job)?,
             options
                 .format
                 .unwrap_or_else(|| OutputFormat::of_name(path)),
         );
         if format == OutputFormat::Native {
-            return model.container.save(path, monitor);
+            return model.container.save(path, job);
         }
         if *self.tokenizer() != default_tokenizer() || !self.boundaries() {
-            monitor.note(format!(
+            job.note(format!(
                 "this format cannot store how text is prepared; score with {}",
                 self.preparation()
             ));
@@ -118,16 +150,14 @@ impl LanguageModel {
                 .damaged("its tables do not hold the n-grams that its metadata lists")
         };
         match format {
-            OutputFormat::Kenlm => {
-                write_probing(path, &model.tables(), model.vocabulary()?, monitor)
-            }
+            OutputFormat::Kenlm => write_probing(path, &model.tables(), model.vocabulary()?, job),
             _ => arpa::write(
                 path,
                 &model.tables(),
                 model.vocabulary()?,
                 model.ngram_counts(),
                 damaged,
-                monitor,
+                job,
             ),
         }
     }

@@ -10,10 +10,10 @@ use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::{Tables, from_log10};
 use crate::lm::model::LanguageModel;
 use crate::text::{ABSENT, BEGIN, Interner, MARKERS, UNKNOWN};
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 impl LanguageModel {
-    pub(crate) fn limited_to(&self, list: &[String], monitor: &Monitor) -> Result<Self> {
+    pub(crate) fn limited_to(&self, list: &[String], job: &JobContext) -> Result<Self> {
         let (old, vocabulary) = (self.tables(), self.vocabulary()?);
         let mut kept: Vec<u32> = MARKERS
             .into_iter()
@@ -56,7 +56,7 @@ impl LanguageModel {
             );
         }
         let words = Interner::stored(kept.iter().map(|&word| vocabulary.spelling(word)));
-        self.with_tables(assemble(lists, monitor)?, words.view())
+        self.with_tables(assemble(lists, job)?, words.view())
     }
 }
 

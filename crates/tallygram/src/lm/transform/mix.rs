@@ -11,7 +11,7 @@ use crate::lm::layout::tables::{Tables, from_log10};
 use crate::lm::model::LanguageModel;
 use crate::lm::options::ScoreOptions;
 use crate::text::{ABSENT, BEGIN, Interner, MARKERS, UNKNOWN, merge};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Monitor, Result};
 
 /// One of the models, seen from the joint vocabulary.
 struct Part<'a> {
@@ -61,83 +61,101 @@ impl LanguageModel {
     /// A word that a model lacks has probability 0 in it. The sum is exact for every n-gram that any
     /// model lists; for the others the mix backs off, which comes close.
     pub fn mix(models: &[Self], weights: &[f64], monitor: &Monitor) -> Result<Self> {
-        let (first, sum) = (check(models)?, weights.iter().sum::<f64>());
-        if weights.len() != models.len()
-            || !sum.is_normal()
-            || weights.iter().any(|&weight| weight < 0.0)
-        {
-            return Err(Error::Setting(format!(
-                "give a weight for each of the {} models, none negative and not all zero",
-                models.len()
-            )));
-        }
-        let models = &models
-            .iter()
-            .map(|model| model.listable("mixed", monitor))
-            .collect::<Result<Vec<_>>>()?;
-        let (vocabulary, parts) =
-            join_vocabularies(models, weights.iter().map(|weight| weight / sum))?;
-        monitor.stage(
-            "mixing",
-            Some(
-                models
-                    .iter()
-                    .flat_map(Self::ngram_counts)
-                    .fold(0, |a, b| a.saturating_add(*b)),
-            ),
-        );
-        let highest = models.iter().map(Self::order).max().unwrap_or(1);
-        let lists = (1..=highest)
-            .map(|order| mixed(&parts, order, monitor))
-            .collect::<Result<_>>()?;
-        first.mixture(assemble_normalized(lists, monitor)?, vocabulary.view())
+        Self::mix_in(models, weights, &JobContext::of_monitor(monitor)).map_err(Error::plain)
+    }
+
+    /// [`mix`](Self::mix) in a job's context.
+    pub fn mix_in(models: &[Self], weights: &[f64], job: &JobContext) -> Result<Self> {
+        job.run(|| {
+            let (first, sum) = (check(models)?, weights.iter().sum::<f64>());
+            if weights.len() != models.len()
+                || !sum.is_normal()
+                || weights.iter().any(|&weight| weight < 0.0)
+            {
+                return Err(Error::Setting(format!(
+                    "give a weight for each of the {} models, none negative and not all zero",
+                    models.len()
+                )));
+            }
+            let models = &models
+                .iter()
+                .map(|model| model.listable("mixed", job))
+                .collect::<Result<Vec<_>>>()?;
+            let (vocabulary, parts) =
+                join_vocabularies(models, weights.iter().map(|weight| weight / sum))?;
+            job.stage(
+                "mixing",
+                Some(
+                    models
+                        .iter()
+                        .flat_map(Self::ngram_counts)
+                        .fold(0, |a, b| a.saturating_add(*b)),
+                ),
+            );
+            let highest = models.iter().map(Self::order).max().unwrap_or(1);
+            let lists = (1..=highest)
+                .map(|order| mixed(&parts, order, job))
+                .collect::<Result<_>>()?;
+            first.mixture(assemble_normalized(lists, job)?, vocabulary.view())
+        })
     }
 
     /// The weights for [`mix`](Self::mix) under which the text of `valid` is likeliest, found by
     /// expectation maximisation.
     pub fn mixing_weights(models: &[Self], valid: &Dataset) -> Result<Vec<f64>> {
-        let first = check(models)?;
-        let start = |_| {
-            models
-                .iter()
-                .map(|model| model.scorer(ScoreOptions::default()))
-                .collect::<Vec<_>>()
-        };
-        let work = |scorers: &mut Vec<crate::lm::Scorer<'_>>, rows: &Rows| {
-            let tokens: Vec<_> = scorers
-                .iter_mut()
-                .map(|scorer| scorer.token_scores(rows.texts()))
-                .collect();
+        Self::mixing_weights_in(models, valid, &valid.default_job()).map_err(Error::plain)
+    }
+
+    /// [`mixing_weights`](Self::mixing_weights) in a job's context.
+    pub fn mixing_weights_in(
+        models: &[Self],
+        valid: &Dataset,
+        job: &JobContext,
+    ) -> Result<Vec<f64>> {
+        job.run(|| {
+            let first = check(models)?;
+            let start = |_| {
+                models
+                    .iter()
+                    .map(|model| model.scorer(ScoreOptions::default()))
+                    .collect::<Vec<_>>()
+            };
+            let work = |scorers: &mut Vec<crate::lm::Scorer<'_>>, rows: &Rows| {
+                let tokens: Vec<_> = scorers
+                    .iter_mut()
+                    .map(|scorer| scorer.token_scores(rows.texts()))
+                    .collect();
+                let mut probabilities = Vec::new();
+                for at in 0..tokens[0].len() {
+                    // Only a word that no model knows is the mix's <unk>.
+                    let is_known = tokens.iter().any(|tokens| tokens[at].0 != UNKNOWN);
+                    let own = |(word, score)| {
+                        if is_known && word == UNKNOWN {
+                            0.0
+                        } else {
+                            from_log10(score)
+                        }
+                    };
+                    probabilities.extend(tokens.iter().map(|tokens| own(tokens[at])));
+                }
+                Ok(probabilities)
+            };
             let mut probabilities = Vec::new();
-            for at in 0..tokens[0].len() {
-                // Only a word that no model knows is the mix's <unk>.
-                let is_known = tokens.iter().any(|tokens| tokens[at].0 != UNKNOWN);
-                let own = |(word, score)| {
-                    if is_known && word == UNKNOWN {
-                        0.0
-                    } else {
-                        from_log10(score)
-                    }
-                };
-                probabilities.extend(tokens.iter().map(|tokens| own(tokens[at])));
+            valid.read(job, first.request(), start, work, |block: Vec<f64>| {
+                let possible = block
+                    .chunks(models.len())
+                    .filter(|token| token.iter().any(|&own| own > 0.0));
+                probabilities.extend(possible.flatten().copied());
+                Ok(())
+            })?;
+            if probabilities.is_empty() {
+                return Err(Error::Data(format!(
+                    "{}: there is no text to learn the weights on",
+                    valid.name()
+                )));
             }
-            Ok(probabilities)
-        };
-        let mut probabilities = Vec::new();
-        valid.read(first.request(), start, work, |block: Vec<f64>| {
-            let possible = block
-                .chunks(models.len())
-                .filter(|token| token.iter().any(|&own| own > 0.0));
-            probabilities.extend(possible.flatten().copied());
-            Ok(())
-        })?;
-        if probabilities.is_empty() {
-            return Err(Error::Data(format!(
-                "{}: there is no text to learn the weights on",
-                valid.name()
-            )));
-        }
-        Ok(maximise(&probabilities, models.len()))
+            Ok(maximise(&probabilities, models.len()))
+        })
     }
 }
 
@@ -204,7 +222,7 @@ fn join_vocabularies(
 }
 
 /// The n-grams of one order that any model has, with their mixed probabilities.
-fn mixed(parts: &[Part<'_>], order: usize, monitor: &Monitor) -> Result<Ngrams> {
+fn mixed(parts: &[Part<'_>], order: usize, job: &JobContext) -> Result<Ngrams> {
     let mut words = Vec::new();
     for part in parts.iter().filter(|part| order <= part.tables.order()) {
         let joint = |ngrams: Ngrams<Entry>| {
@@ -214,8 +232,8 @@ fn mixed(parts: &[Part<'_>], order: usize, monitor: &Monitor) -> Result<Ngrams> 
                 .map(|&word| part.joint_of[word as usize])
                 .collect()
         };
-        part.tables.list(order, joint, |joint: Vec<u32>| {
-            monitor.advance(joint.len() / order);
+        part.tables.list(job, order, joint, |joint: Vec<u32>| {
+            job.advance(joint.len() / order);
             words.extend(joint);
             Ok(())
         })?;

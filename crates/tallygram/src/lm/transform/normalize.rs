@@ -6,7 +6,7 @@ use crate::lm::layout::level::Entry;
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::{Tables, from_log10};
 use crate::text::BEGIN;
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 /// Less than this is within the rounding of a sum of stored probabilities.
 const NOTHING: f64 = 1e-9;
@@ -44,9 +44,9 @@ impl Tables<'_> {
 }
 
 /// The tables of `lists`, which have their probabilities but no backoffs.
-pub(crate) fn assemble_normalized(lists: Vec<Ngrams>, monitor: &Monitor) -> Result<Built> {
-    let mut built = assemble(lists, monitor)?;
-    monitor.stage("normalising", Some(built.ngrams[1..].iter().sum()));
+pub(crate) fn assemble_normalized(lists: Vec<Ngrams>, job: &JobContext) -> Result<Built> {
+    let mut built = assemble(lists, job)?;
+    job.stage("normalising", Some(built.ngrams[1..].iter().sum()));
     // Each order's backoffs rest on those of the orders below.
     for order in 2..=built.ngrams.len() {
         let (tables, mut backoffs) = (built.tables(), Vec::new());
@@ -55,10 +55,10 @@ pub(crate) fn assemble_normalized(lists: Vec<Ngrams>, monitor: &Monitor) -> Resu
             Some((tables.locate(context)?.slot, (own / shorter).log10() as f32))
         };
         let work = |ngrams: Ngrams<Entry>| {
-            monitor.advance(ngrams.len());
+            job.advance(ngrams.len());
             ngrams.by_context().filter_map(backoff).collect::<Vec<_>>()
         };
-        tables.list(order, work, |part| {
+        tables.list(job, order, work, |part| {
             backoffs.extend(part);
             Ok(())
         })?;

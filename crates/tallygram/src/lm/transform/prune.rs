@@ -8,102 +8,110 @@ use crate::lm::layout::tables::Tables;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::Pruning;
 use crate::text::{BEGIN, END};
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Monitor, Result};
 
 impl LanguageModel {
     /// A smaller model, without the n-grams whose loss changes it least. Unigrams stay, and so does
     /// any n-gram that a surviving one starts or ends with.
     pub fn prune(&self, pruning: Pruning, monitor: &Monitor) -> Result<Self> {
-        if let Pruning::Entropy(threshold) = pruning
-            && !(0.0..f64::INFINITY).contains(&threshold)
-        {
-            return Err(Error::Setting(format!(
-                "the threshold must be 0 or more, such as 1e-8, not {threshold}"
-            )));
-        }
-        self.require_probabilities("pruned by entropy")?;
-        let model = self.listable("pruned", monitor)?;
-        let tables = model.tables();
-        let worth = worth(&tables, monitor)?;
-        let mut all: Vec<f32> = worth[1..]
-            .iter()
-            .flatten()
-            .copied()
-            .filter(|&worth| worth >= 0.0)
-            .collect();
-        let least = match pruning {
-            Pruning::Entropy(threshold) => threshold as f32,
-            Pruning::MaxNgrams(most) => {
-                let unigrams = self.ngram_counts()[0];
-                let room = most.checked_sub(unigrams).ok_or_else(|| {
+        self.prune_in(pruning, &JobContext::of_monitor(monitor))
+            .map_err(Error::plain)
+    }
+
+    /// [`prune`](Self::prune) in a job's context.
+    pub fn prune_in(&self, pruning: Pruning, job: &JobContext) -> Result<Self> {
+        job.run(|| {
+            if let Pruning::Entropy(threshold) = pruning
+                && !(0.0..f64::INFINITY).contains(&threshold)
+            {
+                return Err(Error::Setting(format!(
+                    "the threshold must be 0 or more, such as 1e-8, not {threshold}"
+                )));
+            }
+            self.require_probabilities("pruned by entropy")?;
+            let model = self.listable("pruned", job)?;
+            let tables = model.tables();
+            let worth = worth(&tables, job)?;
+            let mut all: Vec<f32> = worth[1..]
+                .iter()
+                .flatten()
+                .copied()
+                .filter(|&worth| worth >= 0.0)
+                .collect();
+            let least = match pruning {
+                Pruning::Entropy(threshold) => threshold as f32,
+                Pruning::MaxNgrams(most) => {
+                    let unigrams = self.ngram_counts()[0];
+                    let room = most.checked_sub(unigrams).ok_or_else(|| {
                     Error::Data(format!(
                         "pruning keeps all {unigrams} unigrams, so it cannot reach {most} n-grams"
                     ))
                 })? as usize;
-                // N-grams of equal worth stay or go together.
-                if room < all.len() {
-                    all.select_nth_unstable_by(room, |a, b| b.total_cmp(a))
-                        .1
-                        .next_up()
-                } else {
-                    0.0
-                }
-            }
-        };
-        if all.into_iter().all(|worth| worth >= least) {
-            return Ok(self.clone());
-        }
-        let mut lists = Vec::new();
-        for (order, worth) in (1..).zip(&worth) {
-            let survivors = |ngrams: Ngrams<Entry>| {
-                let mut kept = Ngrams::new(order);
-                for (words, entry) in ngrams
-                    .iter()
-                    .filter(|(_, entry)| order == 1 || worth[entry.slot as usize] >= least)
-                {
-                    // A placeholder may now get a backoff, which only a real entry can take to an ARPA file.
-                    let is_real = order == 1 || !entry.log10_probability.is_nan();
-                    let own = if is_real {
-                        entry.log10_probability
+                    // N-grams of equal worth stay or go together.
+                    if room < all.len() {
+                        all.select_nth_unstable_by(room, |a, b| b.total_cmp(a))
+                            .1
+                            .next_up()
                     } else {
-                        tables.conditional(words).log10_probability
-                    };
-                    kept.push(words, Node::new(entry.word, own, 0.0));
+                        0.0
+                    }
                 }
-                kept
             };
-            let mut list = Ngrams::new(order);
-            tables.list(order, survivors, |part| {
-                list.append(part);
-                Ok(())
-            })?;
-            lists.push(list);
-        }
-        let pruned =
-            model.with_tables(assemble_normalized(lists, monitor)?, model.vocabulary()?)?;
-        if self.is_compact() {
-            pruned.to_compact(monitor)
-        } else {
-            Ok(pruned)
-        }
+            if all.into_iter().all(|worth| worth >= least) {
+                return Ok(self.clone());
+            }
+            let mut lists = Vec::new();
+            for (order, worth) in (1..).zip(&worth) {
+                let survivors = |ngrams: Ngrams<Entry>| {
+                    let mut kept = Ngrams::new(order);
+                    for (words, entry) in ngrams
+                        .iter()
+                        .filter(|(_, entry)| order == 1 || worth[entry.slot as usize] >= least)
+                    {
+                        // A placeholder may now get a backoff, which only a real entry can take to an ARPA file.
+                        let is_real = order == 1 || !entry.log10_probability.is_nan();
+                        let own = if is_real {
+                            entry.log10_probability
+                        } else {
+                            tables.conditional(words).log10_probability
+                        };
+                        kept.push(words, Node::new(entry.word, own, 0.0));
+                    }
+                    kept
+                };
+                let mut list = Ngrams::new(order);
+                tables.list(job, order, survivors, |part| {
+                    list.append(part);
+                    Ok(())
+                })?;
+                lists.push(list);
+            }
+            let pruned =
+                model.with_tables(assemble_normalized(lists, job)?, model.vocabulary()?)?;
+            if self.is_compact() {
+                pruned.to_compact_in(job)
+            } else {
+                Ok(pruned)
+            }
+        })
     }
 }
 
 /// For each slot of each level: the greatest relative rise in perplexity that dropping its n-gram,
 /// or one that needs it, would cause. Negative for an empty slot.
-fn worth(tables: &Tables<'_>, monitor: &Monitor) -> Result<Vec<Vec<f32>>> {
+fn worth(tables: &Tables<'_>, job: &JobContext) -> Result<Vec<Vec<f32>>> {
     let mut worth: Vec<Vec<f32>> = tables
         .levels
         .iter()
         .map(|level| vec![-1.0; level.slots()])
         .collect();
-    monitor.stage(
+    job.stage(
         "weighing",
         Some(worth[1..].iter().map(|level| level.len() as u64).sum()),
     );
     for order in (2..=tables.order()).rev() {
         let work = |ngrams: Ngrams<Entry>| {
-            monitor.advance(ngrams.len());
+            job.advance(ngrams.len());
             let rises = ngrams
                 .by_context()
                 .flat_map(|(context, entries)| rises(tables, context, entries));
@@ -116,7 +124,7 @@ fn worth(tables: &Tables<'_>, monitor: &Monitor) -> Result<Vec<Vec<f32>>> {
             });
             with_slots.collect::<Vec<_>>()
         };
-        tables.list(order, work, |part| {
+        tables.list(job, order, work, |part| {
             for (slot, rise, needed) in part {
                 let own = worth[order - 1][slot as usize].max(rise);
                 worth[order - 1][slot as usize] = own;

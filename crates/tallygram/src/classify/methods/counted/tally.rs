@@ -9,9 +9,8 @@ use crate::classify::features::spelled::{Features, Featurizer};
 use crate::classify::options::Method;
 use crate::count::PairCounts;
 use crate::input::{Columns, Dataset, Request, Rows};
-use crate::machine::parallel;
 use crate::text::{Interner, Tokenizer, merge};
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 /// One thread's counts, with feature numbers of its own.
 struct Tally<'a> {
@@ -75,6 +74,7 @@ impl Counts {
         request: Request<'_>,
         featurizer: &Featurizer,
         tokenizer: &Tokenizer,
+        job: &JobContext,
     ) -> Result<(Self, Columns)> {
         let work = |(register, tally): &mut (Register, Tally<'_>), rows: &Rows| {
             for row in 0..rows.len() {
@@ -85,20 +85,18 @@ impl Counts {
             Ok(())
         };
         let (states, columns) = dataset.read(
+            job,
             request,
             |_| (Register::default(), Tally::new(featurizer, tokenizer)),
             work,
             Ok,
         )?;
         let (registers, tallies) = states.into_iter().unzip();
-        let (classes, groups, starts) =
-            Register::join(registers, request.multi_label, dataset.monitor())?;
+        let (classes, groups, starts) = Register::join(registers, request.multi_label, job)?;
         if featurizer.recipe.method == Method::LanguageModel
             && !(columns.categories.is_empty() && columns.numbers.is_empty())
         {
-            dataset
-                .monitor()
-                .warn("this method, lm, has no use for --category or --number");
+            job.warn("this method, lm, has no use for --category or --number");
         }
         Ok((
             join(
@@ -114,6 +112,7 @@ impl Counts {
         rows: &Selection<'_>,
         featurizer: &Featurizer,
         tokenizer: &Tokenizer,
+        job: &JobContext,
     ) -> Result<Self> {
         let work = |tally: &mut Tally<'_>, first: usize| {
             (first..rows.len().min(first + 64)).try_for_each(|row| {
@@ -124,7 +123,7 @@ impl Counts {
                 )
             })
         };
-        let tallies = parallel::in_order(
+        let tallies = job.in_order(
             (0..rows.len()).step_by(64).map(Ok),
             |_| Tally::new(featurizer, tokenizer),
             work,

@@ -12,9 +12,8 @@ use crate::classify::features::keys::{
     BLOCKS, MARKS, character_keys, phrase_keys, rarity, word_key,
 };
 use crate::classify::recipe::{Lengths, Recipe};
-use crate::machine::parallel;
 use crate::text::{ABSENT, Interner, Tokenizer, Tokens, merge};
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 /// With fewer rows than this, even a feature of one row is worth keeping.
 const FEW_ROWS: usize = 1000;
@@ -111,10 +110,10 @@ impl Extracted {
         rows: &Selection<'_>,
         recipe: &Recipe,
         tokenizer: &Tokenizer,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<Self> {
-        monitor.stage("tokenising", Some(rows.len() as u64));
-        let (words, texts) = tokenize(rows, &Extras::new(recipe)?, tokenizer, monitor)?;
+        job.stage("tokenising", Some(rows.len() as u64));
+        let (words, texts) = tokenize(rows, &Extras::new(recipe)?, tokenizer, job)?;
         let (spellings, ngrams) = (words.view(), recipe.ngrams);
         let word_keys: Vec<u64> = spellings.iter().map(word_key).collect();
         let (mut marked, mut characters) = (Vec::new(), Vec::new());
@@ -177,8 +176,8 @@ impl Extracted {
         out.extend(counter.drain());
     }
 
-    pub fn matrix(&self, monitor: &Monitor) -> Matrix {
-        monitor.stage("counting", Some(2 * self.texts.len() as u64));
+    pub fn matrix(&self, job: &JobContext) -> Result<Matrix> {
+        job.stage("counting", Some(2 * self.texts.len() as u64));
         let jobs = || {
             (0..self.texts.len())
                 .step_by(64)
@@ -189,11 +188,11 @@ impl Extracted {
             distinct_words: Vec::new(),
             touched: Vec::new(),
         };
-        let (_, states) = parallel::map(
+        let (_, states) = job.map(
             jobs(),
             || (counter(), Vec::new(), vec![0u32; self.len()]),
             |(counter, pairs, documents), texts| {
-                monitor.advance(texts.len());
+                job.advance(texts.len());
                 for text in texts {
                     (0..BLOCKS).for_each(|block| self.block(text, block, counter, pairs));
                     pairs
@@ -201,7 +200,7 @@ impl Extracted {
                         .for_each(|(feature, _)| documents[feature as usize] += 1);
                 }
             },
-        );
+        )?;
         let least_documents = if self.texts.len() < FEW_ROWS { 1 } else { 2 };
         let keys = self
             .word_keys
@@ -232,11 +231,11 @@ impl Extracted {
             .zip(&features)
             .for_each(|(number, feature)| numbers[feature.origin as usize] = number);
         let rarities: Vec<u8> = features.iter().map(|feature| feature.rarity).collect();
-        let (rows, _) = parallel::map(
+        let (rows, _) = job.map(
             jobs(),
             || (counter(), Vec::new(), Vec::new()),
             |(counter, buffer, pairs), texts| {
-                monitor.advance(texts.len());
+                job.advance(texts.len());
                 let row = |text| {
                     let block = |block, pairs: &mut Vec<(u32, u32)>| {
                         self.block(text, block, counter, pairs);
@@ -248,12 +247,12 @@ impl Extracted {
                 };
                 texts.map(row).collect::<Vec<_>>()
             },
-        );
-        Matrix {
+        )?;
+        Ok(Matrix {
             features,
             rows: rows.into_iter().flatten().collect(),
             least_documents,
-        }
+        })
     }
 
     /// Whether a feature is made of whole words.
@@ -320,7 +319,7 @@ fn tokenize(
     rows: &Selection<'_>,
     extras: &Extras,
     tokenizer: &Tokenizer,
-    monitor: &Monitor,
+    job: &JobContext,
 ) -> Result<(Interner, Vec<Text>)> {
     let work = |(thread, (words, counts), tokens): &mut (usize, (Interner, Vec<u64>), Tokens),
                 first: usize| {
@@ -345,8 +344,8 @@ fn tokenize(
     };
     let mut texts = Vec::with_capacity(rows.len());
     let start = |thread| (thread, (Interner::new(&[]), Vec::new()), Tokens::default());
-    let states = parallel::in_order((0..rows.len()).step_by(256).map(Ok), start, work, |block| {
-        monitor.advance(block.len());
+    let states = job.in_order((0..rows.len()).step_by(256).map(Ok), start, work, |block| {
+        job.advance(block.len());
         texts.extend(block);
         Ok(())
     })?;

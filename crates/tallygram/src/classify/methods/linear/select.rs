@@ -14,9 +14,8 @@ use crate::classify::data::examples::Selection;
 use crate::classify::methods::engine::STRONGEST;
 use crate::classify::options::{Balance, Method};
 use crate::classify::recipe::Recipe;
-use crate::machine::parallel;
 use crate::text::Tokenizer;
-use crate::{Monitor, Result};
+use crate::{JobContext, Result};
 
 const COSTS: [f32; 2] = [0.2, 1.0];
 
@@ -45,12 +44,12 @@ impl<'a> Learner<'a> {
         recipe: &'a Recipe,
         tokenizer: &Tokenizer,
         seed: u64,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<Self> {
-        let extracted = Extracted::new(rows, recipe, tokenizer, monitor)?;
+        let extracted = Extracted::new(rows, recipe, tokenizer, job)?;
         Ok(Self {
-            matrix: extracted.matrix(monitor),
-            held_out: rows.held_out(seed, monitor),
+            matrix: extracted.matrix(job)?,
+            held_out: rows.held_out(seed, job),
             at_least_one: recipe
                 .at_least_one
                 .unwrap_or_else(|| (0..rows.len()).all(|row| !rows.labels(row).is_empty())),
@@ -66,7 +65,7 @@ impl<'a> Learner<'a> {
         self.matrix.keep(&learned.strongest(most));
     }
 
-    pub fn learn(&self, monitor: &Monitor) -> Result<Learned> {
+    pub fn learn(&self, job: &JobContext) -> Result<Learned> {
         let (classes, weights) = (
             &self.rows.classes,
             self.rows.relative_weights(self.recipe.balance),
@@ -90,24 +89,20 @@ impl<'a> Learner<'a> {
             seed: self.seed,
         };
         if problem.boosts.len() == 1 {
-            self.in_tiles::<1>(&problem, monitor)
+            self.in_tiles::<1>(&problem, job)
         } else {
-            self.in_tiles::<8>(&problem, monitor)
+            self.in_tiles::<8>(&problem, job)
         }
     }
 
-    fn in_tiles<const L: usize>(
-        &self,
-        problem: &Problem<'_>,
-        monitor: &Monitor,
-    ) -> Result<Learned> {
+    fn in_tiles<const L: usize>(&self, problem: &Problem<'_>, job: &JobContext) -> Result<Learned> {
         let firsts = (0..problem.boosts.len()).step_by(L);
-        monitor.stage(
+        job.stage(
             "training",
             Some((firsts.len() * (COSTS.len() * self.held_out.len() + 1)) as u64),
         );
         let (choice, all) = rayon::join(
-            || self.choose::<L>(problem, monitor),
+            || self.choose::<L>(problem, job),
             || Fold::new(problem, &[]),
         );
         let Choice {
@@ -116,16 +111,16 @@ impl<'a> Learner<'a> {
             mut bias,
             cutoff,
         } = choice?;
-        let (tiles, _) = parallel::map(
+        let (tiles, _) = job.map(
             firsts,
             || (),
             |(), first| {
                 let mut tile = Tile::<L>::new(problem, &all, first)?;
                 tile.train(cost);
-                monitor.advance(1);
+                job.advance(1);
                 Ok((tile.bias, tile.per_feature, tile.into_codes(blend)))
             },
-        );
+        )?;
         let (tiles, columns) = (
             tiles.into_iter().collect::<Result<Vec<_>>>()?,
             problem.boosts.len(),
@@ -184,7 +179,7 @@ impl<'a> Learner<'a> {
         Ok(learned)
     }
 
-    fn choose<const L: usize>(&self, problem: &Problem<'_>, monitor: &Monitor) -> Result<Choice> {
+    fn choose<const L: usize>(&self, problem: &Problem<'_>, job: &JobContext) -> Result<Choice> {
         let (classes, independent) = (self.rows.classes.len(), self.rows.classes.multi_label);
         let blends = self.recipe.method == Method::Auto && !independent;
         if self.held_out.is_empty() {
@@ -195,7 +190,7 @@ impl<'a> Learner<'a> {
                 cutoff: 0.0,
             });
         }
-        let [bayes, margins @ ..] = self.held_out_scores::<L>(problem, monitor)?;
+        let [bayes, margins @ ..] = self.held_out_scores::<L>(problem, job)?;
         let held = HeldOut {
             classes,
             independent,
@@ -248,7 +243,7 @@ impl<'a> Learner<'a> {
     fn held_out_scores<const L: usize>(
         &self,
         problem: &Problem<'_>,
-        monitor: &Monitor,
+        job: &JobContext,
     ) -> Result<[Vec<f32>; COSTS.len() + 1]> {
         let folds: Vec<(Fold, Vec<Row>)> = self
             .held_out
@@ -259,7 +254,7 @@ impl<'a> Learner<'a> {
         let jobs = folds
             .iter()
             .flat_map(|fold| firsts.clone().map(move |first| (fold, first)));
-        let (tiles, _) = parallel::map(
+        let (tiles, _) = job.map(
             jobs,
             || (),
             |(), ((fold, rows), first)| {
@@ -268,11 +263,11 @@ impl<'a> Learner<'a> {
                 for cost in COSTS {
                     tile.train(cost);
                     scores.push(tile.score(rows));
-                    monitor.advance(1);
+                    job.advance(1);
                 }
                 Ok(scores)
             },
-        );
+        )?;
         let tiles = tiles.into_iter().collect::<Result<Vec<_>>>()?;
         Ok(std::array::from_fn(|signal| {
             let (mut scores, mut columns) = (Vec::new(), Vec::new());

@@ -9,15 +9,14 @@ use crate::lm::layout::assemble::Assembly;
 use crate::lm::layout::blocks::{Built, Node};
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::options::MAX_ORDER;
-use crate::machine::parallel;
 use crate::text::{ABSENT, Interner, MARKERS, UNKNOWN, Vocabulary};
-use crate::{Error, Monitor, Place, Result};
+use crate::{Error, JobContext, Place, Result};
 
 /// How far into a file `\data\` and the counts must end.
 const HEADER_BYTES: usize = 1 << 20;
 
 /// The vocabulary and the tables, or `None` if this is no ARPA file.
-pub(crate) fn read(mut chunks: Chunks, monitor: &Monitor) -> Result<Option<(Interner, Built)>> {
+pub(crate) fn read(mut chunks: Chunks, job: &JobContext) -> Result<Option<(Interner, Built)>> {
     let Some(declared) = header(&mut chunks)? else {
         return Ok(None);
     };
@@ -26,7 +25,7 @@ pub(crate) fn read(mut chunks: Chunks, monitor: &Monitor) -> Result<Option<(Inte
         chunks,
     };
     reader.expect("\\1-grams:")?;
-    let (vocabulary, mut list) = reader.unigrams(declared[0], monitor)?;
+    let (vocabulary, mut list) = reader.unigrams(declared[0], job)?;
     let mut assembly = Assembly::new(declared.len(), &list)?;
     for (order, &declared) in (2..).zip(&declared[1..]) {
         // Some writers leave out the heading of an empty order.
@@ -36,7 +35,7 @@ pub(crate) fn read(mut chunks: Chunks, monitor: &Monitor) -> Result<Option<(Inte
             reader.expect(&format!("\\{order}-grams:"))?;
         }
         list.restart(order);
-        reader.ngrams(declared, vocabulary.view(), &mut list)?;
+        reader.ngrams(declared, vocabulary.view(), &mut list, job)?;
         assembly.add(&list)?;
     }
     reader.expect("\\end\\")?;
@@ -176,7 +175,7 @@ impl Reader {
         ))
     }
 
-    fn unigrams(&mut self, declared: Declared, monitor: &Monitor) -> Result<(Interner, Ngrams)> {
+    fn unigrams(&mut self, declared: Declared, job: &JobContext) -> Result<(Interner, Ngrams)> {
         let mut words = Interner::new(&MARKERS);
         let mut values = vec![(f32::NAN, 0.0); MARKERS.len()];
         let (mut entries, mut numbers, mut found) = (Entries::default(), Vec::new(), 0);
@@ -198,7 +197,7 @@ impl Reader {
             if let Some(capitals) = words.find(UNKNOWN_IN_CAPITALS) {
                 values[UNKNOWN as usize] = values[kept.remove(capitals as usize) as usize];
             } else {
-                monitor.note(format!(
+                job.note(format!(
                     "{} has no <unk>, so an unknown word gets the log10 probability -100",
                     self.file
                 ));
@@ -222,6 +221,7 @@ impl Reader {
         declared: Declared,
         vocabulary: Vocabulary<'_>,
         all: &mut Ngrams,
+        job: &JobContext,
     ) -> Result<()> {
         let (file, order) = (&self.file, all.order);
         let parse = |entries: &mut Entries, chunk| {
@@ -254,7 +254,7 @@ impl Reader {
                 .collect();
             Ok(part)
         };
-        parallel::in_order(
+        job.in_order(
             Self::section(&mut self.chunks),
             |_| Entries::default(),
             parse,

@@ -7,7 +7,7 @@ use crate::lm::layout::level::Entry;
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::Tables;
 use crate::text::Vocabulary;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 /// How many lines' spellings are prefetched at a time.
 const BURST: usize = 64;
@@ -19,9 +19,9 @@ pub(crate) fn write(
     vocabulary: Vocabulary<'_>,
     ngrams: &[u64],
     damaged: impl Fn() -> Error + Sync,
-    monitor: &Monitor,
+    job: &JobContext,
 ) -> Result<()> {
-    monitor.stage("writing", Some(ngrams.iter().sum()));
+    job.stage("writing", Some(ngrams.iter().sum()));
     write_whole(path, |out| {
         let mut write = |bytes: &[u8]| {
             out.write_all(bytes)
@@ -36,11 +36,12 @@ pub(crate) fn write(
             write(format!("\n\\{order}-grams:\n").as_bytes())?;
             let mut left = count;
             tables.list(
+                job,
                 order,
                 |ngrams| format_entries(&ngrams, vocabulary, order < tables.order()),
                 |(text, entries)| {
                     left = left.checked_sub(entries as u64).ok_or_else(&damaged)?;
-                    monitor.advance(entries);
+                    job.advance(entries);
                     write(&text)
                 },
             )?;

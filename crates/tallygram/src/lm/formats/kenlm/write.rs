@@ -12,7 +12,7 @@ use crate::machine::budget::Budget;
 use crate::machine::memory::Buffer;
 use crate::machine::vector::prefetch;
 use crate::text::Vocabulary;
-use crate::{Error, Monitor, Result};
+use crate::{Error, JobContext, Result};
 
 const MULTIPLIER: f32 = 1.5;
 /// Set in a probability if no longer n-gram ends in this one, and in a backoff of zero if none starts with it.
@@ -100,11 +100,11 @@ pub(crate) fn write_probing(
     path: &Path,
     tables: &Tables<'_>,
     vocabulary: Vocabulary<'_>,
-    monitor: &Monitor,
+    job: &JobContext,
 ) -> Result<()> {
     match tables.order() {
         1 => return Err(Error::Data("KenLM cannot load a model of order 1".into())),
-        order @ 7.. => monitor.warn(format!(
+        order @ 7.. => job.warn(format!(
             "KenLM loads this model only if it was compiled with KENLM_MAX_ORDER of {order} or more"
         )),
         _ => {}
@@ -118,9 +118,9 @@ pub(crate) fn write_probing(
         .into_iter()
         .chain(tables.levels[1..].iter().map(count))
         .collect();
-    monitor.stage("hashing", Some(counts[1..].iter().sum()));
-    let budget = Budget::new(None, None);
-    let mut words = Table::new(counts[0], 1, &budget)?;
+    job.stage("hashing", Some(counts[1..].iter().sum()));
+    let budget = job.budget();
+    let mut words = Table::new(counts[0], 1, budget)?;
     let hashes: Vec<(u64, u32)> = vocabulary.iter().map(murmur).zip(0..).skip(1).collect();
     words.visit(
         &hashes,
@@ -135,7 +135,7 @@ pub(crate) fn write_probing(
 
     let mut levels = Vec::<Table>::new();
     for (order, &count) in (2..).zip(&counts[1..]) {
-        let mut level = Table::new(count, if order < counts.len() { 2 } else { 1 }, &budget)?;
+        let mut level = Table::new(count, if order < counts.len() { 2 } else { 1 }, budget)?;
         let keyed = |(words, entry): (&[u32], Entry)| {
             let shorter = words[1..order - 1]
                 .iter()
@@ -148,6 +148,7 @@ pub(crate) fn write_probing(
             )
         };
         tables.list(
+            job,
             order,
             |ngrams: Ngrams<Entry>| ngrams.iter().map(keyed).collect::<Vec<_>>(),
             |ngrams| {
@@ -168,7 +169,7 @@ pub(crate) fn write_probing(
                         .iter()
                         .for_each(|ngram| unigrams[ngram.1 as usize][0] &= !SIGN),
                 }
-                monitor.advance(ngrams.len());
+                job.advance(ngrams.len());
                 Ok(())
             },
         )?;

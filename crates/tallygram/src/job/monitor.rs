@@ -45,7 +45,7 @@ impl Monitor {
         Self(Some(Arc::new(listener)))
     }
 
-    pub(crate) fn progress_only(&self) -> Self {
+    pub(super) fn progress_only(&self) -> Self {
         let monitor = self.clone();
         Self::new(move |event| {
             if !matches!(event, Event::Note(_) | Event::Warning(_)) {
@@ -54,26 +54,10 @@ impl Monitor {
         })
     }
 
-    fn send(&self, event: Event<'_>) {
+    pub(super) fn send(&self, event: Event<'_>) {
         if let Some(listener) = &self.0 {
             listener(event);
         }
-    }
-
-    pub(crate) fn note(&self, text: impl AsRef<str>) {
-        self.send(Event::Note(text.as_ref()));
-    }
-
-    pub(crate) fn warn(&self, text: impl AsRef<str>) {
-        self.send(Event::Warning(text.as_ref()));
-    }
-
-    pub(crate) fn stage(&self, name: &str, total: Option<u64>) {
-        self.send(Event::Stage { name, total });
-    }
-
-    pub(crate) fn advance(&self, amount: usize) {
-        self.send(Event::Advance(amount as u64));
     }
 }
 

@@ -1,0 +1,52 @@
+//! The columns that a model was trained on.
+
+use serde::{Deserialize, Serialize};
+
+use crate::input::Columns;
+
+/// The fields are those of [`Columns`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StoredColumns {
+    text: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    predicted: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    label_separator: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    weight: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    categories: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    numbers: Vec<String>,
+}
+
+impl From<Columns> for StoredColumns {
+    fn from(columns: Columns) -> Self {
+        Self {
+            text: columns.text,
+            label: columns.label,
+            predicted: columns.predicted,
+            label_separator: columns.label_separator,
+            weight: columns.weight,
+            categories: columns.categories,
+            numbers: columns.numbers,
+        }
+    }
+}
+
+impl From<StoredColumns> for Columns {
+    fn from(columns: StoredColumns) -> Self {
+        Self {
+            text: columns.text,
+            label: columns.label,
+            predicted: columns.predicted,
+            label_separator: columns.label_separator,
+            weight: columns.weight,
+            categories: columns.categories,
+            numbers: columns.numbers,
+        }
+    }
+}

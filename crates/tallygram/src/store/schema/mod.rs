@@ -1,0 +1,7 @@
+//! The metadata of a model file, as structs that exist only to be stored.
+//!
+//! They are apart from the types that the library works with, so that no change to those can alter
+//! a file. All refuse unknown keys. Release 0.1.0 ignores such keys, so a model that needs a new one
+//! to give right results must be written as format version 2; all others stay version 1.
+
+mod columns;
