@@ -4,4 +4,6 @@
 //! a file. All refuse unknown keys. Release 0.1.0 ignores such keys, so a model that needs a new one
 //! to give right results must be written as format version 2; all others stay version 1.
 
+pub(crate) mod classifier;
 mod columns;
+pub(crate) mod language_model;

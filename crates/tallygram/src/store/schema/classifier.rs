@@ -1,0 +1,1 @@
+//! What a classifier stores of itself.

@@ -1,0 +1,1 @@
+//! Models of any kind, from files and from bytes.
