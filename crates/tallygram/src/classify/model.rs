@@ -213,7 +213,21 @@ impl Classifier {
 
     /// Writes the classifier, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.own("saved")?.0.save(path.as_ref(), &JobContext::new())
+        self.save_in(path, &JobContext::new()).map_err(Error::plain)
+    }
+
+    /// [`save`](Self::save) in a job's context.
+    pub fn save_in(&self, path: impl AsRef<Path>, job: &JobContext) -> Result<()> {
+        let path = path.as_ref();
+        job.run(|| self.own("saved")?.0.save(path, job))
+    }
+
+    /// The bytes of its file: what [`save`](Self::save) writes, or a fastText model as it was opened.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        if let Origin::FastText(bytes) = &self.0.origin {
+            return Ok(bytes.to_vec());
+        }
+        self.own("saved")?.0.to_bytes()
     }
 
     /// The same classifier with a remark of the caller's, which is saved with it and survives updates.
@@ -291,6 +305,25 @@ impl Classifier {
                 )
                 .map(drop)
         })
+    }
+
+    /// [`predict_rows_in`](Self::predict_rows_in) for texts in memory, which are not copied.
+    pub fn predict_texts_in<'a>(
+        &'a self,
+        texts: &[impl AsRef<str> + Sync],
+        options: PredictOptions,
+        mut consume: impl FnMut(&[Prediction<'a>]) -> Result<()> + Send,
+        job: &JobContext,
+    ) -> Result<()> {
+        job.texts_in_order(
+            texts,
+            || self.predictor(options),
+            |predictor, texts| {
+                let predictions = texts.iter().map(|text| predictor.predict(text.as_ref()));
+                predictions.collect::<Vec<_>>()
+            },
+            |predictions| consume(&predictions),
+        )
     }
 
     /// What the classifier needs from a dataset, which may have to be `labelled`.

@@ -117,6 +117,16 @@ pub struct TrainOptions {
     pub seed: u64,
 }
 
+impl TrainOptions {
+    /// Whether models trained with these settings can be [merged](super::Classifier::merge) and
+    /// [updated](super::Classifier::with_rows) exactly: they must be count-based, and not
+    /// calibrated, trimmed or resampled.
+    pub fn can_merge(&self) -> bool {
+        let resamples = matches!(self.balance, Balance::Undersample | Balance::Oversample);
+        self.method.is_counted() && !self.calibrate && self.max_size.is_none() && !resamples
+    }
+}
+
 impl Default for TrainOptions {
     fn default() -> Self {
         let crate::lm::TrainOptions {

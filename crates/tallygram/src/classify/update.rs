@@ -65,6 +65,15 @@ impl Classifier {
 
     /// The model that training on the rows of all of `models` gives. They must have the same settings.
     pub fn merge(models: &[Self]) -> Result<Self> {
+        Self::merge_in(models, &JobContext::new()).map_err(Error::plain)
+    }
+
+    /// [`merge`](Self::merge) in a job's context.
+    pub fn merge_in(models: &[Self], job: &JobContext) -> Result<Self> {
+        job.run(|| Self::add_models(models))
+    }
+
+    fn add_models(models: &[Self]) -> Result<Self> {
         let first = models
             .first()
             .ok_or_else(|| Error::Setting("there is no model to merge".into()))?;
