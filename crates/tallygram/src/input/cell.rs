@@ -27,3 +27,14 @@ impl<S> Cell<S> {
         }
     }
 }
+
+impl Cell<String> {
+    /// JSON has no infinity or NaN, so those are text.
+    pub fn of_number(number: f64) -> Self {
+        if number.is_finite() {
+            Self::Scalar(number.to_string())
+        } else {
+            Self::Text(number.to_string())
+        }
+    }
+}

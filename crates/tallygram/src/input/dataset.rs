@@ -7,12 +7,13 @@ use super::cell::Cell;
 use super::chunks::encoding_named;
 use super::columns::choose::choose;
 use super::columns::roles::{KnownNames, Request, Role};
-use super::formats::memory::{Memory, Record};
+use super::formats::memory::{MemoryReader, MemoryTable};
 use super::open::{Opener, Unit};
 use super::options::{Columns, Format, Quote, ReadOptions};
 use super::reader::{Block, Reader};
 use super::rows::{Plan, Rows};
 use super::sources::Source;
+use super::table::{Table, Value};
 use crate::error::{counted, some_of};
 use crate::{Error, JobContext, Monitor, Result};
 
@@ -20,8 +21,7 @@ use crate::{Error, JobContext, Monitor, Result};
 #[derive(Clone, Debug)]
 pub struct Dataset {
     sources: Vec<Source>,
-    records: Option<Arc<[Record]>>,
-    weights: Option<Arc<[f64]>>,
+    table: Option<MemoryTable>,
     options: ReadOptions,
     monitor: Monitor,
 }
@@ -32,89 +32,84 @@ impl Dataset {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         options: ReadOptions,
     ) -> Result<Self> {
-        options
-            .encoding
-            .as_deref()
-            .map(encoding_named)
-            .transpose()?;
-        let quote = if let Quote::With(quote) = options.quote {
-            Some(quote)
-        } else {
-            None
-        };
-        let unfit = |byte: u8| !byte.is_ascii() || byte == b'\n' || byte == b'\r';
-        if [options.separator, quote].into_iter().flatten().any(unfit)
-            || quote.is_some() && quote == options.separator
-        {
-            return Err(Error::Setting(
-                "the separator and the quote must be different ASCII characters, and no line end"
-                    .into(),
-            ));
-        } else if options.columns.label_separator.as_deref() == Some("") {
-            return Err(Error::Setting(
-                "the label separator must not be empty".into(),
-            ));
-        }
+        check(&options)?;
         let sources = paths
             .into_iter()
             .map(|path| Source::list(path.as_ref()))
             .collect::<Result<_>>()?;
         Ok(Self {
             sources,
-            records: None,
-            weights: None,
+            table: None,
             options,
             monitor: Monitor::default(),
         })
     }
 
+    /// A table in memory. Of the options, only the columns and `skip_bad_rows` bear on it. Its
+    /// columns must all have one length.
+    pub fn from_table(table: Table, options: ReadOptions) -> Result<Self> {
+        check(&options)?;
+        Ok(Self::in_memory(table.into_rows()?, options))
+    }
+
     /// Texts in memory.
     pub fn from_texts(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self::from_records(texts.into_iter().map(|text| (text.into(), Cell::Missing)))
+        let texts = texts.into_iter().map(|text| Cell::Text(text.into()));
+        Self::in_memory(
+            MemoryTable::of_texts(texts.collect()),
+            ReadOptions::default(),
+        )
     }
 
     /// Texts in memory, each with its label.
     pub fn from_labelled(
         rows: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
     ) -> Self {
-        Self::from_records(
-            rows.into_iter()
-                .map(|(text, label)| (text.into(), Cell::Text(label.into()))),
-        )
+        let rows = rows.into_iter();
+        Self::from_label_values(rows.map(|(text, label)| (text.into(), Value::Text(label.into()))))
     }
 
     /// Texts in memory, each with any number of labels.
     pub fn from_multi_labelled<L: Into<String>>(
         rows: impl IntoIterator<Item = (impl Into<String>, impl IntoIterator<Item = L>)>,
     ) -> Self {
-        Self::from_records(rows.into_iter().map(|(text, labels)| {
-            let labels: serde_json::Value = labels.into_iter().map(Into::<String>::into).collect();
-            (text.into(), Cell::Nested(labels.to_string()))
+        Self::from_label_values(rows.into_iter().map(|(text, labels)| {
+            let labels = labels.into_iter().map(|label| Value::Text(label.into()));
+            (text.into(), Value::List(labels.collect()))
         }))
     }
 
-    fn from_records(records: impl Iterator<Item = Record>) -> Self {
-        let records = Some(records.collect());
+    fn from_label_values(rows: impl Iterator<Item = (String, Value)>) -> Self {
+        let cells = rows.map(|(text, labels)| (Cell::Text(text), labels.into_cell()));
+        let (texts, labels) = cells.unzip();
+        Self::in_memory(
+            MemoryTable::of_labelled(texts, labels),
+            ReadOptions::default(),
+        )
+    }
+
+    fn in_memory(table: MemoryTable, options: ReadOptions) -> Self {
         Self {
             sources: Vec::new(),
-            records,
-            weights: None,
-            options: ReadOptions::default(),
+            table: Some(table),
+            options,
             monitor: Monitor::default(),
         }
     }
 
     /// Says how much each of the rows in memory counts in training a classifier.
     pub fn with_weights(mut self, weights: impl IntoIterator<Item = f64>) -> Result<Self> {
-        let weights: Arc<[f64]> = weights.into_iter().collect();
-        let rows = self.records.as_ref().map_or(0, |records| records.len());
-        if weights.len() != rows {
+        let weights: Vec<_> = weights.into_iter().map(Cell::of_number).collect();
+        let row_count = self.table.as_ref().map_or(0, MemoryTable::row_count);
+        if weights.len() != row_count {
             return Err(Error::Setting(format!(
-                "there are {} weights for {rows} rows in memory",
+                "there are {} weights for {row_count} rows in memory",
                 weights.len()
             )));
         }
-        (self.weights, self.options.columns.weight) = (Some(weights), Some("weight".into()));
+        if let Some(table) = &mut self.table {
+            self.options.columns.weight = Some(table.set_weights(weights).into());
+        }
         Ok(self)
     }
 
@@ -243,8 +238,7 @@ impl Dataset {
                     within,
                     Self {
                         sources,
-                        records: None,
-                        weights: None,
+                        table: None,
                         options: self.options.clone(),
                         monitor: self.monitor.clone(),
                     },
@@ -337,6 +331,33 @@ impl Dataset {
     }
 }
 
+fn check(options: &ReadOptions) -> Result<()> {
+    options
+        .encoding
+        .as_deref()
+        .map(encoding_named)
+        .transpose()?;
+    let quote = if let Quote::With(quote) = options.quote {
+        Some(quote)
+    } else {
+        None
+    };
+    let unfit = |byte: u8| !byte.is_ascii() || byte == b'\n' || byte == b'\r';
+    if [options.separator, quote].into_iter().flatten().any(unfit)
+        || quote.is_some() && quote == options.separator
+    {
+        return Err(Error::Setting(
+            "the separator and the quote must be different ASCII characters, and no line end"
+                .into(),
+        ));
+    } else if options.columns.label_separator.as_deref() == Some("") {
+        return Err(Error::Setting(
+            "the label separator must not be empty".into(),
+        ));
+    }
+    Ok(())
+}
+
 fn with_remedy(mut error: Error) -> Error {
     if let Error::Malformed { problem, .. } = &mut error {
         problem.push_str(" (--skip-bad-rows passes over such rows)");
@@ -359,8 +380,7 @@ impl<'a> Blocks<'a> {
     fn new(dataset: &'a Dataset, request: Request<'a>, job: &'a JobContext) -> Result<Self> {
         let Dataset {
             sources,
-            records,
-            weights,
+            table,
             options,
             ..
         } = dataset;
@@ -387,15 +407,8 @@ impl<'a> Blocks<'a> {
             columns: None,
             last_note: None,
         };
-        if let Some(records) = records {
-            blocks.begin(
-                "the data",
-                Box::new(Memory {
-                    records: Arc::clone(records),
-                    weights: weights.clone(),
-                    next: 0,
-                }),
-            )?;
+        if let Some(table) = table {
+            blocks.begin("the data", Box::new(MemoryReader::new(table)))?;
         }
         Ok(blocks)
     }

@@ -24,6 +24,7 @@ mod options;
 mod reader;
 mod rows;
 mod sources;
+mod table;
 
 pub(crate) use chunks::{Chunk, Chunks, utf8, whole_lines};
 pub(crate) use columns::fields::Field;
@@ -34,3 +35,4 @@ pub use list::read_list;
 pub(crate) use open::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use rows::{Rows, Spelling};
+pub use table::{Table, Value};
