@@ -22,8 +22,9 @@ pub(super) const NOT_PROBABILITIES: &str = "stupid backoff gives scores, not pro
 /// An n-gram model with backoff. It is immutable, cheap to clone, and can be shared among threads.
 #[derive(Clone, Debug)]
 pub struct LanguageModel {
-    /// For a KenLM file, this has only a name.
+    // TEMPORARY: use damaged(), or container() of a native model. This field is about to go.
     pub(super) container: Container,
+    // TEMPORARY: use with_compact_levels(). This field is about to go.
     pub(super) settings: Settings,
     tokenizer: Tokenizer,
     body: Body,
@@ -225,6 +226,29 @@ impl LanguageModel {
         }
     }
 
+    /// The container of a native model.
+    pub(super) fn container(&self) -> &Container {
+        &self.container
+    }
+
+    pub(super) fn damaged(&self, problem: &str) -> Error {
+        Error::damaged(self.name(), problem)
+    }
+
+    /// This model with its n-grams in the compact layout.
+    pub(super) fn with_compact_levels(&self, levels: Vec<StoredLevel>) -> Result<Self> {
+        let mut settings = self.settings.clone();
+        settings.layout = Layout::Compact;
+        let mut container = settings.container(self.vocabulary()?, self.tokenizer());
+        let shapes: Vec<Shape> = levels.iter().map(|level| level.shape).collect();
+        container.describe("shapes", &shapes);
+        for (order, level) in (1..).zip(levels) {
+            level.store(order, &mut container);
+        }
+        Self::of_container(container)
+    }
+
+    // TEMPORARY: use kenlm_file()?.trie() to list a KenLM trie. This is about to serve only native models.
     pub(super) fn tables(&self) -> Tables<'_> {
         let levels = match &self.body {
             Body::Own(_, levels) => levels.iter().map(Stored::view).collect(),

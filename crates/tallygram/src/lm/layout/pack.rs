@@ -14,6 +14,12 @@ const CODE_BITS: [u32; 2] = [8, 7];
 /// Unigrams are few and much used.
 const UNIGRAM_CODE_BITS: [u32; 2] = [16, 16];
 
+/// The levels of `tables` in the compact layout.
+pub(crate) fn pack_levels(tables: &Tables<'_>, job: &JobContext) -> Result<Vec<StoredLevel>> {
+    compact(tables, job.budget(), job)
+}
+
+// TEMPORARY: use pack_levels
 pub(crate) fn compact(
     tables: &Tables<'_>,
     budget: &Budget,

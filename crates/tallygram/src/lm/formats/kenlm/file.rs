@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use crate::lm::layout::kenlm::probing::{Probing, buckets_for};
 use crate::lm::layout::kenlm::trie::Trie;
 use crate::lm::layout::kenlm::words::{HashedWords, Numbering};
+use crate::lm::layout::tables::{AnyLevel, Tables};
 use crate::lm::options::MAX_ORDER;
 use crate::store::{Cursor, Section, value_at};
 use crate::text::{BEGIN, END, Interner, MARKERS, Vocabulary};
@@ -123,6 +124,12 @@ impl KenlmFile {
         self.kind >= 2
     }
 
+    /// Its levels, unless it is a probing file, whose n-grams cannot be listed.
+    pub fn trie(&self) -> Option<Tables<'_>> {
+        let levels = self.parts().trie.into_iter().map(AnyLevel::Trie).collect();
+        self.is_trie().then_some(Tables { levels })
+    }
+
     fn has_spellings(&self) -> bool {
         self.bytes[100] != 0
     }
@@ -138,7 +145,7 @@ impl KenlmFile {
             at: (COUNTS_AT + 8 * counts.len()).next_multiple_of(8),
         };
         if self.is_trie() {
-            self.trie(&counts, cursor)
+            self.trie_parts(&counts, cursor)
         } else {
             self.probing(&counts, cursor)
         }
@@ -185,7 +192,7 @@ impl KenlmFile {
         })
     }
 
-    fn trie<'a>(&self, counts: &[usize], mut cursor: Cursor<'a>) -> Option<Parts<'a>> {
+    fn trie_parts<'a>(&self, counts: &[usize], mut cursor: Cursor<'a>) -> Option<Parts<'a>> {
         let (hashes, numbering) = (cursor.value::<u64>()? as usize, self.numbering);
         let table = cursor.take(counts[0], 8)?.get(..hashes.checked_mul(8)?)?;
         let (is_quantised, has_high_parts) = (self.kind % 2 == 1, self.kind >= 4);
