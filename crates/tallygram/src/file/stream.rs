@@ -1,67 +1,88 @@
 //! One opened input, decompressed, whose first bytes can be looked at.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read, Seek, Write};
 use std::path::Path;
 
 use super::compression::Compression;
 use crate::{Error, JobContext, Result};
+
+/// Downloads sometimes compress a compressed file.
+const MOST_COMPRESSION_LAYERS: usize = 2;
+/// How many bytes are asked for at the start: the whole of a tar header, the longest signature.
+const PEEK_BYTES: usize = 512;
+/// How many bytes are copied between two looks at whether the job is cancelled.
+const COPY_STEP_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Stream {
     /// What messages call it.
     pub name: String,
     /// Whether reading may have to wait for another program.
     pub is_pipe: bool,
+    is_compressed: bool,
+    /// The content is `start` and then `rest`.
     start: Vec<u8>,
     rest: Box<dyn Read + Send>,
-    /// The file itself, if its bytes need no decompression.
-    plain: Option<File>,
+    /// Absent for a pipe, and for bytes in memory.
+    file: Option<File>,
+    job: JobContext,
 }
 
 impl Stream {
     /// Opens a file, or standard input for `-`. Bytes read advance the monitor's stage.
     pub fn open(path: &Path, job: &JobContext) -> Result<Self> {
         if path == Path::new("-") {
-            return Self::new(
-                "standard input".into(),
-                Metered(io::stdin(), job.clone()),
-                None,
-            );
+            let mut stream = Self::new("standard input".into(), io::stdin(), job)?;
+            stream.is_pipe = true;
+            return Ok(stream);
         }
         let failed = |cause| Error::read(path.display(), cause);
         let file = File::open(path).map_err(failed)?;
-        let regular = file.metadata().map_err(failed)?.is_file();
-        let plain = regular
-            .then(|| file.try_clone())
-            .transpose()
-            .map_err(failed)?;
-        Self::new(
-            path.display().to_string(),
-            Metered(file, job.clone()),
-            plain,
-        )
+        let is_regular = file.metadata().map_err(failed)?.is_file();
+        let second_handle = if is_regular {
+            Some(file.try_clone().map_err(failed)?)
+        } else {
+            None
+        };
+        let mut stream = Self::new(path.display().to_string(), file, job)?;
+        stream.is_pipe = !is_regular;
+        stream.file = second_handle;
+        Ok(stream)
     }
 
-    fn new(name: String, raw: impl Read + Send + 'static, plain: Option<File>) -> Result<Self> {
-        let is_pipe = plain.is_none();
+    /// The content of a file that is held in memory.
+    pub fn of_bytes(
+        name: &str,
+        bytes: impl AsRef<[u8]> + Send + 'static,
+        job: &JobContext,
+    ) -> Result<Self> {
+        Self::new(name.to_owned(), Cursor::new(bytes), job)
+    }
+
+    fn new(name: String, source: impl Read + Send + 'static, job: &JobContext) -> Result<Self> {
+        let source = ProgressReader {
+            source,
+            job: job.clone(),
+        };
         let mut stream = Self {
             name,
-            is_pipe,
+            is_pipe: false,
+            is_compressed: false,
             start: Vec::new(),
-            rest: Box::new(raw),
-            plain,
+            rest: Box::new(source),
+            file: None,
+            job: job.clone(),
         };
         stream.peek()?;
-        // Twice, since downloads sometimes compress a compressed file.
-        for _ in 0..2 {
+        for _ in 0..MOST_COMPRESSION_LAYERS {
             let Some(compression) = Compression::of_content(&stream.start) else {
                 break;
             };
-            let packed = Cursor::new(std::mem::take(&mut stream.start)).chain(stream.rest);
+            let compressed = Cursor::new(std::mem::take(&mut stream.start)).chain(stream.rest);
             stream.rest = compression
-                .decoder(packed)
-                .map_err(|e| Error::read(&stream.name, e))?;
-            stream.plain = None;
+                .decoder(compressed)
+                .map_err(|cause| Error::read(&stream.name, cause))?;
+            stream.is_compressed = true;
             stream.peek()?;
         }
         Ok(stream)
@@ -69,7 +90,7 @@ impl Stream {
 
     /// Reads enough for any signature, but never waits on a pipe that has sent a whole line.
     fn peek(&mut self) -> Result<()> {
-        let mut buffer = [0; 512];
+        let mut buffer = [0; PEEK_BYTES];
         while self.start.len() < Compression::SIGNATURE_BYTES && !self.start.contains(&b'\n') {
             match self.rest.read(&mut buffer) {
                 Ok(0) => break,
@@ -86,35 +107,76 @@ impl Stream {
         &self.start
     }
 
+    /// Whether the content differs from the bytes of the source.
+    pub fn is_compressed(&self) -> bool {
+        self.is_compressed
+    }
+
     pub fn into_reader(self) -> impl Read + Send + 'static {
         Cursor::new(self.start).chain(self.rest)
     }
 
+    /// The whole content, in memory.
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        let name = self.name.clone();
+        let mut content = Vec::new();
+        self.copy_to(&mut content, |cause| Error::read(&name, cause))?;
+        Ok(content)
+    }
+
     /// The content as a file that can be mapped or sought in: the file itself if possible,
-    /// otherwise a nameless copy in the system's temporary folder.
+    /// otherwise a nameless copy in the job's temporary folder.
     pub fn into_file(mut self) -> Result<File> {
         let name = self.name.clone();
-        let mut file = match self.plain.take() {
-            Some(file) => file,
-            None => {
-                let folder = std::env::temp_dir().join("(temporary copy)");
-                let mut copy = tempfile::tempfile().map_err(|e| Error::write(&folder, e))?;
-                io::copy(&mut self.into_reader(), &mut copy).map_err(|e| match e.kind() {
-                    io::ErrorKind::StorageFull => Error::write(&folder, e),
-                    _ => Error::read(&name, e),
-                })?;
-                copy
-            }
+        let mut file = match self.file.take() {
+            Some(file) if !self.is_compressed => file,
+            _ => self.into_temporary_copy()?,
         };
-        file.rewind().map_err(|e| Error::read(&name, e))?;
+        file.rewind().map_err(|cause| Error::read(&name, cause))?;
         Ok(file)
+    }
+
+    fn into_temporary_copy(self) -> Result<File> {
+        let name = self.name.clone();
+        let folder = match self.job.chosen_temp_dir() {
+            Some(folder) => folder.to_owned(),
+            None => std::env::temp_dir(),
+        };
+        let shown_path = folder.join("(temporary copy)");
+        let mut copy =
+            tempfile::tempfile_in(&folder).map_err(|cause| Error::write(&shown_path, cause))?;
+        self.copy_to(&mut copy, |cause| match cause.kind() {
+            io::ErrorKind::StorageFull => Error::write(&shown_path, cause),
+            _ => Error::read(&name, cause),
+        })?;
+        Ok(copy)
+    }
+
+    /// Copies the whole content, unless the job is cancelled first.
+    fn copy_to(self, out: &mut impl Write, failed: impl Fn(io::Error) -> Error) -> Result<()> {
+        let job = self.job.clone();
+        let mut content = self.into_reader();
+        loop {
+            job.check_cancelled()?;
+            let mut step = content.by_ref().take(COPY_STEP_BYTES);
+            let copied = io::copy(&mut step, out).map_err(&failed)?;
+            if copied < COPY_STEP_BYTES {
+                return Ok(());
+            }
+        }
     }
 }
 
-struct Metered<R>(R, JobContext);
+/// Advances the job's stage by each byte that is read.
+struct ProgressReader<R> {
+    source: R,
+    job: JobContext,
+}
 
-impl<R: Read> Read for Metered<R> {
+impl<R: Read> Read for ProgressReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&read| self.1.advance(read))
+        let read = self.source.read(buffer)?;
+        self.job.advance(read);
+        Ok(read)
     }
 }

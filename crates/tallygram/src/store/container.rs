@@ -10,11 +10,11 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::section::Section;
-use crate::file::{Stream, write_whole};
+use crate::file::{Signature, write_whole};
 use crate::{Error, JobContext, Result};
 
-/// As in PNG, the odd bytes show when a transfer has treated the file as text.
-pub(crate) const MAGIC: [u8; 8] = *b"\x89TGM\r\n\x1A\n";
+/// What messages call a model that came from no file.
+pub(crate) const UNNAMED: &str = "the model";
 const FORMAT_VERSION: u32 = 1;
 const ALIGNMENT: usize = 64;
 /// Files up to this size are checked in full when they are opened.
@@ -71,7 +71,7 @@ impl Container {
     pub fn new(kind: Kind) -> Self {
         let model = Value::Object(Default::default());
         Self {
-            name: "the model".into(),
+            name: UNNAMED.into(),
             kind,
             model,
             sections: Vec::new(),
@@ -176,7 +176,7 @@ impl Container {
             remedy: "use fewer or shorter labels",
         })?;
         let header = Header {
-            magic: MAGIC,
+            magic: Signature::NATIVE,
             version: FORMAT_VERSION,
             metadata_length,
             metadata_checksum: xxh3_64(&metadata),
@@ -196,13 +196,7 @@ impl Container {
         Ok(())
     }
 
-    /// Maps a stream that starts with [`MAGIC`].
-    pub fn open(stream: Stream) -> Result<Self> {
-        let name = stream.name.clone();
-        Self::parse(name, &Section::map(stream)?)
-    }
-
-    fn parse(name: String, file: &Section) -> Result<Self> {
+    pub fn parse(name: String, file: &Section) -> Result<Self> {
         let cut_off = |needed: usize| {
             Error::damaged(
                 &name,
@@ -215,7 +209,7 @@ impl Container {
         let mut at = size_of::<Header>();
         let header: Header =
             bytemuck::pod_read_unaligned(file.get(..at).ok_or_else(|| cut_off(at))?);
-        if header.magic != MAGIC {
+        if header.magic != Signature::NATIVE {
             return Err(Error::damaged(
                 &name,
                 "its first bytes are altered, as by a transfer in text mode",

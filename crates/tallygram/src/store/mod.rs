@@ -11,6 +11,6 @@ mod tokenizer;
 mod words;
 
 pub(crate) use bytes::{Cursor, value_at};
-pub(crate) use container::{Container, Kind, MAGIC};
+pub(crate) use container::{Container, Kind, UNNAMED};
 pub(crate) use section::Section;
 pub(crate) use words::StoredWords;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
 use crate::file::Stream;
 use crate::machine::memory::map;
@@ -49,7 +49,29 @@ impl<T: Pod> Section<T> {
     }
 }
 
+/// The unit of an aligned copy, so that the sections in it start on cache lines as in a mapped file.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
+
+impl AsRef<[u8]> for Section {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
 impl Section {
+    /// A copy that is aligned for values of any type.
+    pub fn aligned_copy(bytes: &[u8]) -> Result<Self> {
+        let line_count = bytes.len().div_ceil(size_of::<CacheLine>());
+        let mut lines: Vec<CacheLine> = bytemuck::try_zeroed_vec(line_count)
+            .map_err(|()| Error::Memory { bytes: bytes.len() })?;
+        bytemuck::cast_slice_mut(&mut lines)[..bytes.len()].copy_from_slice(bytes);
+        let mut copy = Section::new(lines).into_bytes();
+        copy.range = 0..bytes.len();
+        Ok(copy)
+    }
+
     /// A stream's whole content, mapped.
     pub fn map(stream: Stream) -> Result<Self> {
         let name = stream.name.clone();

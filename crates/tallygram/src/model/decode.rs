@@ -1,0 +1,73 @@
+//! Recognises a model's format by its content, and hands it to that format's reader.
+
+use super::any::Model;
+use super::options::OpenOptions;
+use crate::classify::Classifier;
+use crate::file::{Signature, Stream};
+use crate::input::Chunks;
+use crate::lm::{LanguageModel, default_tokenizer};
+use crate::store::{Container, Kind, Section};
+use crate::{Error, ErrorKind, JobContext, Result};
+
+pub(super) const NOT_A_MODEL: &str =
+    "this is neither a tallygram model nor an ARPA, KenLM or fastText file";
+
+/// The model in `stream`, or `None` if it is of no format that holds one.
+///
+/// The binary formats are used in place, and `load` gives their whole content. ARPA is read as it comes.
+pub(super) fn decode(
+    stream: Stream,
+    load: impl FnOnce(Stream) -> Result<Section>,
+    options: &OpenOptions,
+    job: &JobContext,
+) -> Result<Option<Model>> {
+    let name = stream.name.clone();
+    if stream.start().is_empty() {
+        return Err(Error::damaged(&name, "it is empty"));
+    }
+    // ARPA and KenLM files do not say how their text was prepared.
+    let given_tokenizer = options.applied_to(&default_tokenizer());
+    let model = match Signature::of_model(stream.start()) {
+        Some(Signature::Native) => of_container(Container::parse(name.clone(), &load(stream)?)?)?,
+        Some(Signature::Kenlm) => {
+            let model = LanguageModel::of_kenlm(load(stream)?, name.clone(), given_tokenizer)?;
+            Model::Language(model.into())
+        }
+        Some(Signature::FastText) => {
+            let model = Classifier::of_fasttext(load(stream)?, &name, options.imitate_fasttext)?;
+            Model::Classifier(model.into())
+        }
+        _ => {
+            let chunks = Chunks::new(stream, options.encoding.as_deref())?;
+            let Some(model) = LanguageModel::of_arpa(chunks, &given_tokenizer, job)? else {
+                return Ok(None);
+            };
+            Model::Language(model.into())
+        }
+    };
+    if let Model::Language(model) = &model {
+        model.note_if_unnormalized(job);
+    }
+    check_tokenizer(&model, options, &name)?;
+    Ok(Some(model))
+}
+
+fn of_container(container: Container) -> Result<Model> {
+    Ok(match container.kind {
+        Kind::LanguageModel => Model::Language(LanguageModel::of_container(container)?.into()),
+        Kind::Classifier => Model::Classifier(Classifier::of_container(container)?.into()),
+    })
+}
+
+/// Fails if the options ask for another preparation of text than the model was trained with.
+fn check_tokenizer(model: &Model, options: &OpenOptions, name: &str) -> Result<()> {
+    let trained_with = model.tokenizer();
+    if options.applied_to(trained_with) == *trained_with {
+        return Ok(());
+    }
+    let problem = format!(
+        "this model was trained with {}, and prepares text in no other way",
+        trained_with.flags()
+    );
+    Err(Error::in_file(ErrorKind::Mismatch, name, problem))
+}

@@ -1,0 +1,33 @@
+//! Settings for opening a model.
+
+use crate::Monitor;
+use crate::text::{Case, Normalization, Splitting, Tokenizer};
+
+/// Settings for opening a model that may be an ARPA or KenLM file, which stores none of its own.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct OpenOptions {
+    /// How the training text was split. A native model that was trained otherwise is refused.
+    pub splitting: Option<Splitting>,
+    /// What was done with its capitals, likewise.
+    pub case: Option<Case>,
+    /// How it was normalised, likewise.
+    pub normalization: Option<Normalization>,
+    /// Whether a fastText model is to report just what fastText does: labels with their `__label__`,
+    /// and probabilities with 1e-5 added at each step, so that they may be over 1.
+    pub imitate_fasttext: bool,
+    /// The encoding of an ARPA file without a byte order mark. The default is UTF-8.
+    pub encoding: Option<String>,
+    /// Gets the notes and the progress, unless a [`JobContext`](crate::JobContext) is given.
+    pub monitor: Monitor,
+}
+
+impl OpenOptions {
+    /// `tokenizer` with whatever these options say of it.
+    pub fn applied_to(&self, tokenizer: &Tokenizer) -> Tokenizer {
+        let splitting = self.splitting.as_ref().unwrap_or(tokenizer.splitting());
+        let case = self.case.unwrap_or(tokenizer.case());
+        let normalization = self.normalization.or(tokenizer.normalization());
+        Tokenizer::new(splitting.clone(), case).with_normalization(normalization)
+    }
+}
