@@ -1,21 +1,20 @@
 //! Writes a dataset's rows again: all of them with a model's results as new columns, or those that
-//! pass a [`filter`] or are [like a sample](select).
+//! pass a [`filter()`] or are [like a sample](select()).
 //!
 //! The output's extension chooses its format (CSV, TSV, xlsx, JSON Lines, JSON or Parquet) and its
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
 
-mod annotate;
-mod condition;
-mod filter;
-mod quantiles;
-mod results;
-mod select;
-mod shards;
-mod sieve;
+// `writing` settles the form of each job's output. `annotate` is the simplest job, and `results` has
+// the columns that it adds for each kind of model. `filter` and `select` each keep some of the rows.
+mod writing;
 
-pub use annotate::WriteOptions;
-pub use condition::Condition;
-pub use filter::{ConditionSummary, FilterSummary, filter};
-pub use results::{write_predictions, write_scores};
-pub use select::{SelectOptions, SelectSummary, select};
-pub use sieve::FilterOptions;
+mod annotate;
+mod results;
+
+mod filter;
+mod select;
+
+pub use filter::{Condition, ConditionSummary, FilterOptions, FilterSummary, filter, filter_in};
+pub use results::{write_predictions, write_predictions_in, write_scores, write_scores_in};
+pub use select::{SelectOptions, SelectSummary, select, select_in};
+pub use writing::WriteOptions;

@@ -4,16 +4,29 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::annotate::{WriteOptions, annotate};
-use crate::classify::{Classifier, Document, PredictOptions, Prediction};
-use crate::input::Dataset;
-use crate::lm::{LanguageModel, ScoreOptions};
-use crate::output::values::{Column, Kind};
+use super::annotate::annotate;
+use super::writing::{WriteOptions, table_destination};
+use crate::classify::{Classifier, Document, PredictOptions, Prediction, Predictor};
+use crate::input::{Dataset, Rows};
+use crate::lm::{LanguageModel, ScoreOptions, Scorer};
+use crate::output::{ColumnType, OutputColumn};
 use crate::{Error, JobContext, Result};
 
 /// Writes the rows of `dataset` with `predicted_label` and `predicted_probability`, or their plurals
 /// for a multi-label classifier, and `top_1_label`, `top_1_probability` and so on if `top` is set.
 /// Returns the number of rows.
+///
+/// ```no_run
+/// use tallygram::classify::{Classifier, PredictOptions};
+/// use tallygram::corpus::{WriteOptions, write_predictions};
+/// use tallygram::input::{Dataset, ReadOptions};
+///
+/// let classifier = Classifier::open("queues.tg")?;
+/// let tickets = Dataset::open(["tickets.csv"], ReadOptions::default())?;
+/// let predict = PredictOptions::default();
+/// write_predictions(&classifier, &tickets, predict, "sorted.xlsx", &WriteOptions::default())?;
+/// # Ok::<(), tallygram::Error>(())
+/// ```
 pub fn write_predictions(
     classifier: &Classifier,
     dataset: &Dataset,
@@ -21,15 +34,8 @@ pub fn write_predictions(
     path: impl AsRef<Path>,
     options: &WriteOptions,
 ) -> Result<u64> {
-    write_predictions_in(
-        classifier,
-        dataset,
-        predict,
-        path,
-        options,
-        &dataset.default_job(),
-    )
-    .map_err(Error::plain)
+    let job = dataset.default_job();
+    write_predictions_in(classifier, dataset, predict, path, options, &job).map_err(Error::plain)
 }
 
 /// [`write_predictions()`] in a job's context.
@@ -41,56 +47,57 @@ pub fn write_predictions_in(
     options: &WriteOptions,
     job: &JobContext,
 ) -> Result<u64> {
-    let path = path.as_ref();
-    job.run(|| {
-        let multi_label = classifier.is_multi_label();
-        let mut columns = match multi_label {
-            true => vec![
-                Column::new("predicted_labels", Kind::Texts),
-                Column::new("predicted_probabilities", Kind::Floats),
-            ],
-            false => vec![
-                Column::new("predicted_label", Kind::Text),
-                Column::new("predicted_probability", Kind::Float),
-            ],
-        };
-        for rank in 1..=predict.top.min(classifier.labels().len()) {
-            columns.push(Column::new(format!("top_{rank}_label"), Kind::Text));
-            columns.push(Column::new(format!("top_{rank}_probability"), Kind::Float));
-        }
-        let values = |prediction: Prediction<'_>| {
-            let chosen = prediction.chosen().iter();
-            let mut values = match multi_label {
-                true => vec![
-                    chosen.clone().map(|scored| scored.label).collect(),
-                    chosen.map(|scored| scored.probability).collect(),
-                ],
-                false => vec![json!(prediction.label()), json!(prediction.probability())],
-            };
-            values.extend(
-                prediction
-                    .top()
-                    .iter()
-                    .flat_map(|scored| [json!(scored.label), json!(scored.probability)]),
-            );
-            Value::Array(values)
-        };
-        let request = classifier.request(false);
-        annotate(
-            dataset,
-            request,
-            columns,
-            path,
-            options,
-            || classifier.predictor(predict),
-            |predictor, rows| {
-                (0..rows.len())
-                    .map(|row| values(predictor.predict_document(Document::of(rows, row))))
-                    .collect()
-            },
-            job,
-        )
-    })
+    let columns = prediction_columns(classifier, predict);
+    let destination = table_destination(dataset, path.as_ref(), columns, options)?;
+    let request = classifier.request(false);
+    let multi_label = classifier.is_multi_label();
+    let start = || classifier.predictor(predict);
+    let results_of =
+        |predictor: &mut Predictor<'_>, rows: &Rows| predict_rows(predictor, rows, multi_label);
+    job.run(|| annotate(dataset, request, &destination, start, results_of, job))
+}
+
+fn prediction_columns(classifier: &Classifier, predict: PredictOptions) -> Vec<OutputColumn> {
+    let mut columns = Vec::new();
+    let mut add = |name: &str, column_type| columns.push(OutputColumn::new(name, column_type));
+    if classifier.is_multi_label() {
+        add("predicted_labels", ColumnType::TextList);
+        add("predicted_probabilities", ColumnType::FloatList);
+    } else {
+        add("predicted_label", ColumnType::Text);
+        add("predicted_probability", ColumnType::Float);
+    }
+    for rank in 1..=predict.top.min(classifier.labels().len()) {
+        add(&format!("top_{rank}_label"), ColumnType::Text);
+        add(&format!("top_{rank}_probability"), ColumnType::Float);
+    }
+    columns
+}
+
+fn predict_rows(predictor: &mut Predictor<'_>, rows: &Rows, multi_label: bool) -> Vec<Vec<Value>> {
+    let mut results = Vec::with_capacity(rows.len());
+    for row in 0..rows.len() {
+        let prediction = predictor.predict_document(Document::of(rows, row));
+        results.push(prediction_values(&prediction, multi_label));
+    }
+    results
+}
+
+/// A value for each of the [`prediction_columns`].
+fn prediction_values(prediction: &Prediction<'_>, multi_label: bool) -> Vec<Value> {
+    let mut values = if multi_label {
+        let chosen = prediction.chosen();
+        let labels = chosen.iter().map(|scored| scored.label).collect();
+        let probabilities = chosen.iter().map(|scored| scored.probability).collect();
+        vec![labels, probabilities]
+    } else {
+        vec![json!(prediction.label()), json!(prediction.probability())]
+    };
+    for scored in prediction.top() {
+        values.push(json!(scored.label));
+        values.push(json!(scored.probability));
+    }
+    values
 }
 
 /// Writes the rows of `dataset` with `log10_probability`, `tokens`, `oovs` and `perplexity`.
@@ -102,8 +109,8 @@ pub fn write_scores(
     path: impl AsRef<Path>,
     options: &WriteOptions,
 ) -> Result<u64> {
-    write_scores_in(model, dataset, score, path, options, &dataset.default_job())
-        .map_err(Error::plain)
+    let job = dataset.default_job();
+    write_scores_in(model, dataset, score, path, options, &job).map_err(Error::plain)
 }
 
 /// [`write_scores()`] in a job's context.
@@ -115,36 +122,35 @@ pub fn write_scores_in(
     options: &WriteOptions,
     job: &JobContext,
 ) -> Result<u64> {
-    let path = path.as_ref();
+    let columns = vec![
+        OutputColumn::new("log10_probability", ColumnType::Float),
+        OutputColumn::new("tokens", ColumnType::Integer),
+        OutputColumn::new("oovs", ColumnType::Integer),
+        OutputColumn::new("perplexity", ColumnType::Float),
+    ];
+    let destination = table_destination(dataset, path.as_ref(), columns, options)?;
+    let start = || model.scorer(score);
     job.run(|| {
-        let columns = [
-            ("log10_probability", Kind::Float),
-            ("tokens", Kind::Integer),
-            ("oovs", Kind::Integer),
-            ("perplexity", Kind::Float),
-        ];
-        let columns = columns.map(|(name, kind)| Column::new(name, kind)).to_vec();
         annotate(
             dataset,
             model.request(),
-            columns,
-            path,
-            options,
-            || model.scorer(score),
-            |scorer, rows| {
-                let scores = scorer.score_batch(rows.texts()).into_iter();
-                scores
-                    .map(|score| {
-                        json!([
-                            score.log10_probability,
-                            score.tokens,
-                            score.oovs,
-                            score.perplexity()
-                        ])
-                    })
-                    .collect()
-            },
+            &destination,
+            start,
+            score_rows,
             job,
         )
     })
+}
+
+fn score_rows(scorer: &mut Scorer<'_>, rows: &Rows) -> Vec<Vec<Value>> {
+    let mut results = Vec::with_capacity(rows.len());
+    for score in scorer.score_batch(rows.texts()) {
+        results.push(vec![
+            json!(score.log10_probability),
+            json!(score.tokens),
+            json!(score.oovs),
+            json!(score.perplexity()),
+        ]);
+    }
+    results
 }

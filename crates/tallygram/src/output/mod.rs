@@ -1,14 +1,26 @@
-//! Rows to CSV, JSON, xlsx and Parquet.
+//! Writes an input's rows again, with new columns of results, as CSV, JSON, xlsx or Parquet. It
+//! knows nothing of where the results come from.
+//!
+//! `values` says how columns and cells are held. A row then takes one of two ways. If its input has
+//! the output's format, `verbatim` copies it as it stood. Otherwise it waits on disk until all the
+//! columns are known (`arrow_rows`, `table` and `pending`), and one of the `formats` writes it.
+//! `destination` is the way in, and chooses between the two.
 
-pub(crate) mod delimited;
-pub(crate) mod json;
+mod values;
+
+mod verbatim;
+
 #[cfg(feature = "parquet")]
-pub(crate) mod parquet;
-pub(crate) mod sink;
-pub(crate) mod spool;
-#[cfg(feature = "parquet")]
-pub(crate) mod typed;
-pub(crate) mod values;
-pub(crate) mod verbatim;
-#[cfg(feature = "xlsx")]
-pub(crate) mod xlsx;
+mod arrow_rows;
+
+mod table;
+
+mod pending;
+
+mod formats;
+
+mod destination;
+
+pub(crate) use destination::{Destination, PreparedBlock, RowSink};
+pub(crate) use formats::RowFormat;
+pub(crate) use values::{ColumnType, OutputColumn, RowResults, free_name};

@@ -3,44 +3,60 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use serde_json::Value;
 use serde_json::value::RawValue;
+
+/// A 64-bit float holds every whole number up to this one exactly.
+const LARGEST_EXACT_INTEGER: u64 = 1 << f64::MANTISSA_DIGITS;
+
+/// A row's value in each of the new columns, or `None` for a row that is left out.
+pub(crate) type RowResults = Option<Vec<Value>>;
 
 /// The narrowest type that holds all of a column's values exactly.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum ColumnType {
+    /// Nothing but nulls.
     Empty,
     Boolean,
     Integer,
     /// A whole number that a float would round.
     LargeInteger,
     Float,
-    Texts,
-    Floats,
+    TextList,
+    FloatList,
     /// Strings, and anything else as JSON.
     Text,
 }
 
-impl Kind {
-    pub fn of(json: &str) -> Self {
+impl ColumnType {
+    /// The type of a column that holds only this valid JSON value.
+    pub(super) fn of(json: &str) -> Self {
+        let is_text_list = || serde_json::from_str::<Vec<Cow<'_, str>>>(json).is_ok();
         match json.as_bytes()[0] {
             b'n' => Self::Empty,
             b't' | b'f' => Self::Boolean,
-            b'[' if serde_json::from_str::<Vec<Cow<'_, str>>>(json).is_ok() => Self::Texts,
+            b'[' if is_text_list() => Self::TextList,
             b'"' | b'[' | b'{' => Self::Text,
-            _ => match json.parse::<i64>() {
-                Ok(number) if number.unsigned_abs() <= 1 << 53 => Self::Integer,
-                Ok(_) => Self::LargeInteger,
-                Err(_) if json.contains(['.', 'e', 'E']) => Self::Float,
-                Err(_) => Self::Text,
-            },
+            _ => Self::of_number(json),
         }
     }
 
-    pub fn widen(self, other: Self) -> Self {
+    fn of_number(json: &str) -> Self {
+        match json.parse::<i64>() {
+            Ok(number) if number.unsigned_abs() <= LARGEST_EXACT_INTEGER => Self::Integer,
+            Ok(_) => Self::LargeInteger,
+            Err(_) if json.contains(['.', 'e', 'E']) => Self::Float,
+            // Only text keeps all the digits of a whole number of more than 64 bits.
+            Err(_) => Self::Text,
+        }
+    }
+
+    /// The narrowest type that holds the values of both.
+    pub(super) fn widen(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Empty, kind) | (kind, Self::Empty) => kind,
-            (Self::Integer, kind @ (Self::Float | Self::LargeInteger))
-            | (kind @ (Self::Float | Self::LargeInteger), Self::Integer) => kind,
+            (Self::Empty, wider) | (wider, Self::Empty) => wider,
+            (Self::Integer, wider @ (Self::Float | Self::LargeInteger))
+            | (wider @ (Self::Float | Self::LargeInteger), Self::Integer) => wider,
             _ if self == other => self,
             _ => Self::Text,
         }
@@ -48,54 +64,58 @@ impl Kind {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Column {
+pub(crate) struct OutputColumn {
     pub name: String,
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
-    pub kind: Kind,
+    pub(super) column_type: ColumnType,
 }
 
-impl Column {
-    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
+impl OutputColumn {
+    pub fn new(name: impl Into<String>, column_type: ColumnType) -> Self {
         Self {
             name: name.into(),
-            kind,
+            column_type,
         }
     }
 }
 
-/// A value as JSON, as the input spelled it.
+/// A cell's value as JSON, spelled as the input spelled it.
 #[derive(Clone, Copy)]
-pub(crate) struct Json<'a>(pub &'a str);
+pub(super) struct JsonCell<'a> {
+    pub json: &'a str,
+}
 
-impl<'a> Json<'a> {
-    #[cfg(feature = "xlsx")]
-    pub fn is_number(self) -> bool {
-        self.0
-            .starts_with(|first: char| first == '-' || first.is_ascii_digit())
+impl<'a> JsonCell<'a> {
+    pub const NULL: Self = Self { json: "null" };
+
+    pub fn new(value: &'a RawValue) -> Self {
+        Self { json: value.get() }
     }
 
     /// A string's content, any other value's JSON, and `None` for null.
     pub fn text(self) -> Option<Cow<'a, str>> {
-        match self.0 {
-            "null" => None,
-            json if json.starts_with('"') => {
-                serde_json::from_str::<String>(json).ok().map(Cow::Owned)
-            }
-            json => Some(json.into()),
+        if self.json == "null" {
+            None
+        } else if self.json.starts_with('"') {
+            serde_json::from_str(self.json).ok().map(Cow::Owned)
+        } else {
+            Some(Cow::Borrowed(self.json))
         }
     }
 }
 
-pub(crate) fn fields(object: &str) -> IndexMap<String, &RawValue> {
+/// The fields of a JSON object, in their order. Anything but an object has none.
+pub(super) fn fields_of(object: &str) -> IndexMap<String, &RawValue> {
     serde_json::from_str(object).unwrap_or_default()
 }
 
 /// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.
 pub(crate) fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{name}_{number}"));
-    [name.to_owned()]
-        .into_iter()
-        .chain(numbered)
-        .find(|name| !is_taken(name))
-        .unwrap_or_default()
+    let mut candidate = name.to_owned();
+    let mut number = 1;
+    while is_taken(&candidate) {
+        number += 1;
+        candidate = format!("{name}_{number}");
+    }
+    candidate
 }

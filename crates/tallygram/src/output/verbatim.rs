@@ -1,88 +1,102 @@
 //! Rows as they stood in their file, with any results after them.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
-use super::values::{Column, fields, free_name};
+use super::values::{OutputColumn, fields_of, free_name};
 use crate::input::{Format, Spelling};
 
-/// The header of a table, with the names of the results.
-pub(crate) fn header(spelling: &Spelling, columns: &[Column]) -> Vec<u8> {
-    let (mut out, separator) = (Vec::new(), char::from(spelling.separator));
+/// The input's header with the names of the new columns, or nothing if it has no header.
+pub(super) fn header(spelling: &Spelling, new_columns: &[OutputColumn]) -> Vec<u8> {
+    let mut out = Vec::new();
+    if spelling.header.is_empty() {
+        return out;
+    }
     let is_taken = |name: &str| {
-        spelling
-            .header
-            .split(separator)
-            .any(|cell| cell.trim().trim_matches('"').eq_ignore_ascii_case(name))
+        let mut cells = spelling.header.split(char::from(spelling.separator));
+        cells.any(|cell| cell.trim().trim_matches('"').eq_ignore_ascii_case(name))
     };
-    let names: Vec<Value> = columns
+    let names: Vec<Value> = new_columns
         .iter()
         .map(|column| free_name(&column.name, is_taken).into())
         .collect();
-    if !spelling.header.is_empty() {
-        write_row(&spelling.header, spelling, columns, &names, &mut out);
-    }
+    write_row(&spelling.header, spelling, new_columns, &names, &mut out);
     out
 }
 
-pub(crate) fn write_row(
+/// Appends the row `raw` to `out`, with `results` before its line end.
+pub(super) fn write_row(
     raw: &str,
     spelling: &Spelling,
-    columns: &[Column],
+    new_columns: &[OutputColumn],
     results: &[Value],
     out: &mut Vec<u8>,
 ) {
-    let line = raw
-        .strip_suffix('\n')
-        .map_or(raw, |line| line.strip_suffix('\r').unwrap_or(line));
+    let (line, line_end) = split_line_end(raw);
     match spelling.format {
-        Some(Format::JsonLines) if !results.is_empty() => {
-            let open = line.trim_ascii_end().strip_suffix('}').unwrap_or(line);
-            out.extend_from_slice(open.as_bytes());
-            let mut is_first = open.trim_ascii() == "{";
-            for (column, value) in columns.iter().zip(results) {
-                let name = free_name(&column.name, |name| {
-                    line.contains(&format!("{name}\"")) && fields(line).contains_key(name)
-                });
-                out.extend((!std::mem::take(&mut is_first)).then_some(b','));
-                out.extend_from_slice(format!("{}:{value}", Value::from(name)).as_bytes());
-            }
-            out.push(b'}');
+        _ if results.is_empty() => out.extend_from_slice(line.as_bytes()),
+        Some(Format::JsonLines) => write_object(line, new_columns, results, out),
+        Some(Format::Text) => write_plain_line(line, results, out),
+        _ => write_record(line, spelling.separator, results, out),
+    }
+    out.extend_from_slice(line_end.as_bytes());
+}
+
+/// A row without its line end, and the one to write. The last row of a file may have had none.
+fn split_line_end(raw: &str) -> (&str, &'static str) {
+    match raw.strip_suffix("\r\n") {
+        Some(line) => (line, "\r\n"),
+        None => (raw.strip_suffix('\n').unwrap_or(raw), "\n"),
+    }
+}
+
+fn write_object(line: &str, new_columns: &[OutputColumn], results: &[Value], out: &mut Vec<u8>) {
+    // Searching the text first spares nearly all rows from being parsed again.
+    let is_taken =
+        |name: &str| line.contains(&format!("{name}\"")) && fields_of(line).contains_key(name);
+    let unclosed = line.trim_ascii_end().strip_suffix('}').unwrap_or(line);
+    out.extend_from_slice(unclosed.as_bytes());
+    let mut has_fields = unclosed.trim_ascii() != "{";
+    for (column, value) in new_columns.iter().zip(results) {
+        if has_fields {
+            out.push(b',');
         }
-        format => {
-            out.extend_from_slice(line.as_bytes());
-            let separator = if format == Some(Format::Text) {
-                b'\t'
-            } else {
-                spelling.separator
-            };
-            for value in results {
-                let cell = value.as_str().map_or_else(
-                    || {
-                        if value.is_null() {
-                            String::new()
-                        } else {
-                            value.to_string()
-                        }
-                    },
-                    str::to_owned,
-                );
-                let needs_quotes = format != Some(Format::Text)
-                    && cell.contains([char::from(separator), '"', '\n', '\r']);
-                out.push(separator);
-                out.extend_from_slice(
-                    if needs_quotes {
-                        format!("\"{}\"", cell.replace('"', "\"\""))
-                    } else {
-                        cell
-                    }
-                    .as_bytes(),
-                );
-            }
+        let name = Value::from(free_name(&column.name, is_taken));
+        out.extend_from_slice(format!("{name}:{value}").as_bytes());
+        has_fields = true;
+    }
+    out.push(b'}');
+}
+
+/// Plain text has no quoting, and each result follows a tab.
+fn write_plain_line(line: &str, results: &[Value], out: &mut Vec<u8>) {
+    out.extend_from_slice(line.as_bytes());
+    for value in results {
+        out.push(b'\t');
+        out.extend_from_slice(cell_text(value).as_bytes());
+    }
+}
+
+/// A record of a CSV or TSV file.
+fn write_record(line: &str, separator: u8, results: &[Value], out: &mut Vec<u8>) {
+    out.extend_from_slice(line.as_bytes());
+    for value in results {
+        out.push(separator);
+        let cell = cell_text(value);
+        if cell.contains([char::from(separator), '"', '\n', '\r']) {
+            let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
+            out.extend_from_slice(quoted.as_bytes());
+        } else {
+            out.extend_from_slice(cell.as_bytes());
         }
     }
-    out.extend_from_slice(if raw.ends_with("\r\n") {
-        b"\r\n"
-    } else {
-        b"\n"
-    });
+}
+
+fn cell_text(value: &Value) -> Cow<'_, str> {
+    match value {
+        Value::Null => Cow::Borrowed(""),
+        Value::String(text) => Cow::Borrowed(text),
+        other => Cow::Owned(other.to_string()),
+    }
 }

@@ -1,0 +1,193 @@
+//! The way into a selection: it trains the models, scores every row, and writes the best.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::cutoff::ScoreCutoff;
+use super::models::{DifferenceScorer, SelectionModels, text_request};
+use super::options::SelectOptions;
+use crate::corpus::writing::subset_destination;
+use crate::input::{Dataset, Request, Rows};
+use crate::machine::budget::{Budget, Spool};
+use crate::output::{ColumnType, Destination, OutputColumn, RowResults};
+use crate::{Error, ErrorKind, JobContext, Result};
+
+/// The most memory for the rows' scores. They are only read in order, so a temporary file serves
+/// nearly as well.
+const SCORES_MEMORY: usize = 128 << 20;
+
+/// What [`select`] did.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SelectSummary {
+    /// How many rows the pool has.
+    pub rows_in: u64,
+    /// How many were kept.
+    pub rows_out: u64,
+    /// The highest difference among those: the cross-entropy under the sample's model less that under
+    /// the pool's, as log10 for each token.
+    pub threshold: f64,
+}
+
+/// Writes the rows of `pool` that are most like `sample` to `output`, in order and as [`filter`](crate::corpus::filter()) does.
+/// The pool is read three times, and never held in memory.
+///
+/// ```no_run
+/// use tallygram::corpus::{SelectOptions, select};
+/// use tallygram::input::{Dataset, ReadOptions};
+///
+/// let pool = Dataset::open(["crawl.jsonl"], ReadOptions::default())?;
+/// let sample = Dataset::open(["medicine.txt"], ReadOptions::default())?;
+/// let mut options = SelectOptions::default();
+/// options.fraction = 0.05;
+/// select(&pool, &sample, "medical.jsonl", &options)?;
+/// # Ok::<(), tallygram::Error>(())
+/// ```
+pub fn select(
+    pool: &Dataset,
+    sample: &Dataset,
+    output: impl AsRef<Path>,
+    options: &SelectOptions,
+) -> Result<SelectSummary> {
+    select_in(pool, sample, output, options, &pool.default_job()).map_err(Error::plain)
+}
+
+/// [`select()`] in a job's context.
+pub fn select_in(
+    pool: &Dataset,
+    sample: &Dataset,
+    output: impl AsRef<Path>,
+    options: &SelectOptions,
+    job: &JobContext,
+) -> Result<SelectSummary> {
+    let output = output.as_ref();
+    job.run(|| select_rows(pool, sample, output, options, job))
+}
+
+fn select_rows(
+    pool: &Dataset,
+    sample: &Dataset,
+    output: &Path,
+    options: &SelectOptions,
+    job: &JobContext,
+) -> Result<SelectSummary> {
+    check(pool, options)?;
+    let mut columns = Vec::new();
+    if options.scores {
+        columns.push(OutputColumn::new(
+            "cross_entropy_difference",
+            ColumnType::Float,
+        ));
+    }
+    let destination = subset_destination(pool, output, columns, &options.write)?;
+
+    let models = SelectionModels::train(pool, sample, options, job)?;
+    let scores = PoolScores::of(pool, &models, job)?;
+    let rows_in = scores.differences.len();
+    let rows_out = (options.fraction * rows_in as f64).round() as usize;
+    let cutoff = ScoreCutoff::find(&scores.differences, rows_out);
+    write_selected(pool, &scores, cutoff, &destination, options.scores, job)?;
+    Ok(SelectSummary {
+        rows_in: rows_in as u64,
+        rows_out: rows_out as u64,
+        threshold: cutoff.map_or(f64::NEG_INFINITY, |cutoff| cutoff.score.into()),
+    })
+}
+
+fn check(pool: &Dataset, options: &SelectOptions) -> Result<()> {
+    if !(0.0..=1.0).contains(&options.fraction) {
+        return Err(Error::Setting(format!(
+            "the fraction must be from 0 to 1, not {}",
+            options.fraction
+        )));
+    }
+    if !pool.is_repeatable() {
+        return Err(Error::in_file(
+            ErrorKind::Unsupported,
+            pool.name(),
+            "the pool is read three times, so it must be a file and not a pipe",
+        ));
+    }
+    Ok(())
+}
+
+/// The cross-entropy difference of every row of the pool.
+struct PoolScores {
+    differences: Spool<f32>,
+    /// The number of each block's first row. Every pass cuts the pool into the same blocks.
+    block_starts: Vec<usize>,
+}
+
+impl PoolScores {
+    fn of(pool: &Dataset, models: &SelectionModels, job: &JobContext) -> Result<Self> {
+        let memory = job.budget().bytes().min(SCORES_MEMORY);
+        let budget = Budget::new(Some(memory as u64), job.chosen_temp_dir());
+        let mut scores = Self {
+            differences: Spool::new(&budget),
+            block_starts: Vec::new(),
+        };
+        let start = |_| models.scorer();
+        let score = |scorer: &mut DifferenceScorer<'_>, rows: &Rows| Ok(scorer.differences(rows));
+        let keep = |block: Vec<f32>| {
+            scores.block_starts.push(scores.differences.len());
+            scores.differences.extend_from_slice(&block)
+        };
+        pool.read(&job.progress_only(), text_request(), start, score, keep)?;
+        Ok(scores)
+    }
+
+    /// The number of the first of `rows`, and their scores, unless the pool has grown.
+    fn of_block(&self, rows: &Rows) -> Option<(usize, &[f32])> {
+        let first_row = *self.block_starts.get(rows.number)?;
+        let differences = self.differences.get(first_row..first_row + rows.len())?;
+        Some((first_row, differences))
+    }
+}
+
+fn write_selected(
+    pool: &Dataset,
+    scores: &PoolScores,
+    cutoff: Option<ScoreCutoff>,
+    destination: &Destination<'_>,
+    with_scores: bool,
+    job: &JobContext,
+) -> Result<()> {
+    let results_of = |row: usize, score: f32| -> RowResults {
+        if !cutoff?.admits(score, row) {
+            None
+        } else if with_scores {
+            Some(vec![json!(score)])
+        } else {
+            Some(Vec::new())
+        }
+    };
+    let prepare = |(): &mut (), rows: &Rows| {
+        let Some((first_row, differences)) = scores.of_block(rows) else {
+            let problem = "it changed while it was being read";
+            return Err(Error::in_file(ErrorKind::Io, pool.name(), problem));
+        };
+        let numbered = (first_row..).zip(differences);
+        let results: Vec<RowResults> = numbered
+            .map(|(row, &score)| results_of(row, score))
+            .collect();
+        destination.prepare(rows, &results)
+    };
+    let request = Request {
+        whole: true,
+        verbatim: destination.format.verbatim_input(),
+        ..text_request()
+    };
+    let rereading = job.progress_only();
+    destination.write(job, |sink| {
+        pool.read(
+            &rereading,
+            request,
+            |_| (),
+            prepare,
+            |block| sink.add(block),
+        )
+    })?;
+    Ok(())
+}

@@ -1,0 +1,177 @@
+//! One output of rows. Those that have its format go straight through; others are converted.
+//!
+//! Any thread may [prepare](Destination::prepare) a block of rows. The blocks are then
+//! [added](RowSink::add) in order, within [`Destination::write`].
+
+use std::io::Write;
+use std::path::Path;
+
+use super::formats::RowFormat;
+use super::pending::{PendingBlock, PendingRows};
+use super::values::{OutputColumn, RowResults};
+use super::verbatim;
+use crate::file::write_whole;
+use crate::input::{Rows, Spelling};
+use crate::{Error, ErrorKind, JobContext, Result};
+
+/// Where rows go, and in what form.
+pub(crate) struct Destination<'a> {
+    pub path: &'a Path,
+    pub format: RowFormat,
+    /// The columns of the results.
+    pub new_columns: Vec<OutputColumn>,
+    pub escape_formulas: bool,
+}
+
+/// One block of rows, ready to be added to its output.
+pub(crate) enum PreparedBlock {
+    Verbatim(VerbatimBlock),
+    Converted(Box<PendingBlock>),
+}
+
+/// Rows as they stood in the input `file`, with their results.
+pub(crate) struct VerbatimBlock {
+    bytes: Vec<u8>,
+    spelling: Spelling,
+    file: String,
+}
+
+impl Destination<'_> {
+    /// `results` has an entry for each of `rows`.
+    pub fn prepare(&self, rows: &Rows, results: &[RowResults]) -> Result<PreparedBlock> {
+        let Some(spelling) = rows.verbatim() else {
+            let block = self.convert(rows, results)?;
+            return Ok(PreparedBlock::Converted(Box::new(block)));
+        };
+        let mut bytes = Vec::new();
+        for (row, values) in results.iter().enumerate() {
+            if let Some(values) = values {
+                let raw = rows.whole(row);
+                verbatim::write_row(raw, spelling, &self.new_columns, values, &mut bytes);
+            }
+        }
+        Ok(PreparedBlock::Verbatim(VerbatimBlock {
+            bytes,
+            spelling: spelling.clone(),
+            file: rows.file().to_owned(),
+        }))
+    }
+
+    fn convert(&self, rows: &Rows, results: &[RowResults]) -> Result<PendingBlock> {
+        if self.format == RowFormat::Text {
+            let problem = format!(
+                "the rows of {} have columns, which plain text would lose; end this name in .jsonl, .csv or .parquet",
+                rows.file()
+            );
+            let output = self.path.display();
+            return Err(Error::in_file(ErrorKind::WrongFormat, output, problem));
+        }
+        #[cfg(feature = "parquet")]
+        if self.format == RowFormat::Parquet {
+            return Ok(PendingBlock::with_types(rows, results));
+        }
+        Ok(PendingBlock::new(rows, results))
+    }
+
+    /// Writes the blocks that `fill` adds, whole or not at all.
+    pub fn write<T>(
+        &self,
+        job: &JobContext,
+        fill: impl FnOnce(&mut RowSink<'_>) -> Result<T>,
+    ) -> Result<T> {
+        write_whole(self.path, |out| {
+            let mut sink = RowSink {
+                destination: self,
+                out,
+                state: SinkState::Empty,
+            };
+            let filled = fill(&mut sink)?;
+            sink.finish(job)?;
+            Ok(filled)
+        })
+    }
+
+    fn pending_rows(&self) -> Result<PendingRows<'_>> {
+        PendingRows::new(self.path, &self.new_columns)
+    }
+
+    fn unlike_inputs_error(&self, input: &str) -> Error {
+        let problem = format!(
+            "{input} differs from the inputs before it in format or header, so its rows cannot go into one file unchanged; write a folder, or Parquet"
+        );
+        Error::in_file(ErrorKind::Mismatch, self.path.display(), problem)
+    }
+}
+
+/// An open output, which takes blocks in their order.
+pub(crate) struct RowSink<'a> {
+    destination: &'a Destination<'a>,
+    out: &'a mut (dyn Write + Send),
+    state: SinkState<'a>,
+}
+
+/// The first block decides which way all rows take.
+enum SinkState<'a> {
+    Empty,
+    /// Rows of this spelling go straight to the output.
+    Copying(Spelling),
+    Converting(Box<PendingRows<'a>>),
+}
+
+impl RowSink<'_> {
+    pub fn add(&mut self, block: PreparedBlock) -> Result<()> {
+        match block {
+            PreparedBlock::Verbatim(block) => self.add_verbatim(block),
+            PreparedBlock::Converted(block) => self.add_converted(*block),
+        }
+    }
+
+    fn add_verbatim(&mut self, block: VerbatimBlock) -> Result<()> {
+        let destination = self.destination;
+        let failed = |cause| Error::write(destination.path, cause);
+        match &self.state {
+            SinkState::Empty => {
+                let header = verbatim::header(&block.spelling, &destination.new_columns);
+                self.out.write_all(&header).map_err(failed)?;
+                self.state = SinkState::Copying(block.spelling);
+            }
+            SinkState::Copying(first) if are_alike(first, &block.spelling) => {}
+            SinkState::Copying(_) | SinkState::Converting(_) => {
+                return Err(destination.unlike_inputs_error(&block.file));
+            }
+        }
+        self.out.write_all(&block.bytes).map_err(failed)
+    }
+
+    fn add_converted(&mut self, block: PendingBlock) -> Result<()> {
+        match &mut self.state {
+            SinkState::Empty => {
+                let mut pending = self.destination.pending_rows()?;
+                pending.add(block)?;
+                self.state = SinkState::Converting(Box::new(pending));
+                Ok(())
+            }
+            SinkState::Converting(pending) => pending.add(block),
+            SinkState::Copying(_) => Err(self.destination.unlike_inputs_error("an input")),
+        }
+    }
+
+    fn finish(self, job: &JobContext) -> Result<()> {
+        let destination = self.destination;
+        let pending = match self.state {
+            SinkState::Copying(_) => return Ok(()),
+            SinkState::Empty if destination.format == RowFormat::Text => return Ok(()),
+            // A table without rows still has its header, or its brackets.
+            SinkState::Empty => destination.pending_rows()?,
+            SinkState::Converting(pending) => *pending,
+        };
+        let mut table = pending.finish(job)?;
+        let format = destination.format;
+        format.write(&mut table, destination.escape_formulas, self.out)
+    }
+}
+
+/// Whether rows of both spellings can stand under one header. Their line ends may differ.
+fn are_alike(first: &Spelling, other: &Spelling) -> bool {
+    first.separator == other.separator && first.header.trim_end() == other.header.trim_end()
+}

@@ -1,0 +1,164 @@
+//! Holds rows on disk until all their columns are known.
+//!
+//! A JSON field may first appear in the last row, and several inputs may differ, but a table's
+//! header comes first and the new columns' names must differ from all others. So each row waits in
+//! a nameless file, which becomes an [`OutputTable`] after the last one.
+
+use std::fs::File;
+use std::io::{BufReader, Seek, Write};
+use std::path::Path;
+
+use indexmap::IndexMap;
+
+use super::table::OutputTable;
+use super::values::{ColumnType, OutputColumn, RowResults, fields_of, free_name};
+use crate::error::excerpt;
+use crate::file::scratch_file;
+use crate::input::Rows;
+use crate::{Error, JobContext, Result};
+
+/// The most columns in an output, which is also Excel's limit.
+const COLUMN_LIMIT: usize = 16_384;
+
+const READ_BUFFER_BYTES: usize = 64 << 10;
+
+/// The columns seen so far, in the order of their first appearance.
+#[derive(Default)]
+struct SeenColumns {
+    types: IndexMap<String, ColumnType>,
+}
+
+impl SeenColumns {
+    fn add(&mut self, name: String, column_type: ColumnType) {
+        let known = self.types.entry(name).or_insert(ColumnType::Empty);
+        *known = known.widen(column_type);
+    }
+
+    /// Spreadsheets and databases do not tell names apart by letter case, so neither does this.
+    fn has(&self, name: &str) -> bool {
+        let mut names = self.types.keys();
+        names.any(|other| other.trim().eq_ignore_ascii_case(name))
+    }
+}
+
+/// One block of rows as the lines that will wait. It is made on any thread.
+#[derive(Default)]
+pub(crate) struct PendingBlock {
+    lines: String,
+    row_count: u64,
+    columns: SeenColumns,
+    #[cfg(feature = "parquet")]
+    batch: Option<arrow_array::RecordBatch>,
+}
+
+impl PendingBlock {
+    /// Rows without results are left out, but still show their columns.
+    pub(super) fn new(rows: &Rows, results: &[RowResults]) -> Self {
+        let mut block = Self::default();
+        for (row, values) in results.iter().enumerate() {
+            // Within JSON these characters can only be spacing.
+            let object = rows.whole(row).replace(['\n', '\r', '\t'], " ");
+            for (name, value) in fields_of(&object) {
+                block.columns.add(name, ColumnType::of(value.get()));
+            }
+            if let Some(values) = values {
+                let array = serde_json::to_string(values).expect("JSON values are valid JSON");
+                block.lines.extend([&object, "\t", &array, "\n"]);
+                block.row_count += 1;
+            }
+        }
+        block
+    }
+
+    /// Also keeps the rows with their types, if they came from Parquet.
+    #[cfg(feature = "parquet")]
+    pub(super) fn with_types(rows: &Rows, results: &[RowResults]) -> Self {
+        let written = (0..rows.len()).filter(|&row| results[row].is_some());
+        Self {
+            batch: rows.typed(written),
+            ..Self::new(rows, results)
+        }
+    }
+}
+
+/// The rows that wait for the output at `path`.
+pub(super) struct PendingRows<'a> {
+    path: &'a Path,
+    file: File,
+    row_count: u64,
+    input_columns: SeenColumns,
+    new_columns: &'a [OutputColumn],
+    #[cfg(feature = "parquet")]
+    arrow_rows: super::arrow_rows::ArrowRows,
+}
+
+impl<'a> PendingRows<'a> {
+    pub fn new(path: &'a Path, new_columns: &'a [OutputColumn]) -> Result<Self> {
+        Ok(Self {
+            path,
+            file: scratch_file(path)?,
+            row_count: 0,
+            input_columns: SeenColumns::default(),
+            new_columns,
+            #[cfg(feature = "parquet")]
+            arrow_rows: Default::default(),
+        })
+    }
+
+    pub fn add(&mut self, block: PendingBlock) -> Result<()> {
+        self.row_count += block.row_count;
+        for (name, column_type) in block.columns.types {
+            self.input_columns.add(name, column_type);
+        }
+        if self.input_columns.types.len() + self.new_columns.len() > COLUMN_LIMIT {
+            return Err(Error::Limit {
+                what: "columns",
+                limit: COLUMN_LIMIT as u64,
+                remedy: "put the varying fields into a nested object",
+            });
+        }
+        #[cfg(feature = "parquet")]
+        self.arrow_rows.add(block.batch, self.path)?;
+        self.file
+            .write_all(block.lines.as_bytes())
+            .map_err(|cause| Error::write(self.path, cause))
+    }
+
+    pub fn finish(mut self, job: &'a JobContext) -> Result<OutputTable<'a>> {
+        self.file
+            .rewind()
+            .map_err(|cause| Error::write(self.path, cause))?;
+        let columns = self.final_columns(job);
+        job.stage("writing", Some(self.row_count));
+        Ok(OutputTable {
+            path: self.path,
+            job,
+            row_count: self.row_count,
+            columns,
+            input_names: self.input_columns.types.into_keys().collect(),
+            lines: BufReader::with_capacity(READ_BUFFER_BYTES, self.file),
+            #[cfg(feature = "parquet")]
+            arrow_rows: self.arrow_rows,
+        })
+    }
+
+    /// The inputs' columns, and then the new ones under names that no input has.
+    fn final_columns(&self, job: &JobContext) -> Vec<OutputColumn> {
+        let mut columns = Vec::new();
+        for (name, &column_type) in &self.input_columns.types {
+            columns.push(OutputColumn::new(name, column_type));
+        }
+        for column in self.new_columns {
+            let name = free_name(&column.name, |name| self.input_columns.has(name));
+            if name != column.name {
+                job.note(format!(
+                    "the input has a column {}, so the new one is {}",
+                    excerpt(&column.name),
+                    excerpt(&name)
+                ));
+            }
+            columns.push(OutputColumn::new(name, column.column_type));
+        }
+        columns
+    }
+}

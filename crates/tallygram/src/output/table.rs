@@ -1,0 +1,79 @@
+//! All rows of an output with their final columns, as the writer of each format reads them.
+//!
+//! The rows are in a nameless file, a line for each: its JSON object, a tab, and the JSON array of
+//! its results.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use indexmap::IndexSet;
+use serde_json::value::RawValue;
+
+use super::values::{JsonCell, OutputColumn, fields_of};
+use crate::{Error, JobContext, Result};
+
+pub(super) struct OutputTable<'a> {
+    /// That of the output, for messages.
+    pub path: &'a Path,
+    pub job: &'a JobContext,
+    pub row_count: u64,
+    /// The inputs' columns, and then the new ones.
+    pub columns: Vec<OutputColumn>,
+    /// The names of the inputs' columns, by which a field finds its place.
+    pub input_names: IndexSet<String>,
+    pub lines: BufReader<File>,
+    #[cfg(feature = "parquet")]
+    pub arrow_rows: super::arrow_rows::ArrowRows,
+}
+
+/// A row as it is stored.
+pub(super) struct ObjectRow<'a> {
+    /// The input's columns, as a JSON object.
+    pub object: &'a str,
+    pub results: Vec<JsonCell<'a>>,
+}
+
+impl OutputTable<'_> {
+    /// The columns of the results.
+    pub fn new_columns(&self) -> &[OutputColumn] {
+        &self.columns[self.input_names.len()..]
+    }
+
+    /// Reads the next row into the buffer `line`.
+    pub fn next_object<'line>(
+        &mut self,
+        line: &'line mut String,
+    ) -> Result<Option<ObjectRow<'line>>> {
+        self.job.check_cancelled()?;
+        line.clear();
+        self.lines
+            .read_line(line)
+            .map_err(|cause| Error::write(self.path, cause))?;
+        let Some((object, results)) = line.split_once('\t') else {
+            return Ok(None);
+        };
+        let results: Vec<&RawValue> =
+            serde_json::from_str(results).map_err(|cause| Error::write(self.path, cause))?;
+        self.job.advance(1);
+        let results = results.into_iter().map(JsonCell::new).collect();
+        Ok(Some(ObjectRow { object, results }))
+    }
+
+    /// Reads the next row into the buffer `line`, and returns its cell in each column.
+    pub fn next_cells<'line>(
+        &mut self,
+        line: &'line mut String,
+    ) -> Result<Option<Vec<JsonCell<'line>>>> {
+        let Some(row) = self.next_object(line)? else {
+            return Ok(None);
+        };
+        let mut cells = vec![JsonCell::NULL; self.input_names.len()];
+        for (name, value) in fields_of(row.object) {
+            let column = self.input_names.get_index_of(&name).unwrap_or_default();
+            cells[column] = JsonCell::new(value);
+        }
+        cells.extend(row.results);
+        Ok(Some(cells))
+    }
+}
