@@ -1,7 +1,20 @@
-//! One model from others.
+//! Makes one finished model from others.
+//!
+//! Most of these jobs list a model's n-grams, change the lists, and assemble new tables from them.
+//! `convert` changes only the layout, and `save` writes a model in any file format. `limit` drops
+//! words. `normalize` sets the backoffs of a model whose n-grams have changed, for `prune`, which drops
+//! n-grams, and for `mix`, which interpolates models. `mixing_weights` learns how much each should count.
 
-pub(super) mod convert;
-pub(super) mod limit;
-pub(super) mod mix;
-pub(super) mod normalize;
-pub(super) mod prune;
+mod convert;
+
+mod save;
+
+mod limit;
+
+mod normalize;
+
+mod prune;
+
+mod mix;
+
+mod mixing_weights;

@@ -1,4 +1,7 @@
 //! Sets the backoffs that make every context's probabilities sum to 1.
+//!
+//! With sums over the words listed after the context h, and h' for h without its first word,
+//! backoff(h) = (1 − Σ p(w|h)) / (1 − Σ p(w|h')).
 
 use crate::lm::layout::assemble::assemble;
 use crate::lm::layout::blocks::Built;
@@ -8,64 +11,102 @@ use crate::lm::layout::tables::{Tables, from_log10};
 use crate::text::BEGIN;
 use crate::{JobContext, Result};
 
-/// Less than this is within the rounding of a sum of stored probabilities.
-const NOTHING: f64 = 1e-9;
+/// The least probability that is left to unlisted words. Less than this is within the rounding of a
+/// sum of stored probabilities.
+const LEAST_LEFT: f64 = 1e-9;
 
-/// One context's listed words.
-pub(crate) struct Continuations {
-    /// Each word's probability, and that after the shorter context.
-    pub probabilities: Vec<(f64, f64)>,
-    /// What each of the two leaves to all other words.
-    pub left: (f64, f64),
+/// The probability of a word, or of several, after a context and after its shorter form.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ProbabilityPair {
+    pub full: f64,
+    pub shorter: f64,
 }
 
-impl Tables<'_> {
-    pub(crate) fn continuations(&self, context: &[u32], entries: &[Entry]) -> Continuations {
+/// How one context divides its probability.
+pub(super) struct ContextMass {
+    /// That of each listed word.
+    pub listed: Vec<ProbabilityPair>,
+    /// What is left to all other words.
+    pub left: ProbabilityPair,
+}
+
+impl ContextMass {
+    /// `entries` are all the n-grams that continue `context`.
+    pub fn of(tables: &Tables<'_>, context: &[u32], entries: &[Entry]) -> Self {
         let mut ngram = [context, &[0]].concat();
-        let both = |entry: &Entry| {
-            ngram[context.len()] = entry.word;
-            match entry.word == BEGIN || entry.log10_probability.is_nan() {
-                true => (0.0, 0.0),
-                false => (
-                    from_log10(entry.log10_probability),
-                    self.conditional(&ngram[1..]).probability(),
-                ),
-            }
+        let mut listed = Vec::with_capacity(entries.len());
+        let mut left = ProbabilityPair {
+            full: 1.0,
+            shorter: 1.0,
         };
-        let probabilities: Vec<_> = entries.iter().map(both).collect();
-        let left = probabilities
-            .iter()
-            .fold((1.0, 1.0), |left, word| (left.0 - word.0, left.1 - word.1));
-        Continuations {
-            probabilities,
-            left: (left.0.max(NOTHING), left.1.max(NOTHING)),
+        for entry in entries {
+            // <s> is never predicted, and a placeholder's word backs off as if it were not listed.
+            if entry.word == BEGIN || entry.log10_probability.is_nan() {
+                listed.push(ProbabilityPair::default());
+                continue;
+            }
+            ngram[context.len()] = entry.word;
+            let full = from_log10(entry.log10_probability);
+            let shorter = tables.conditional(&ngram[1..]).probability();
+            listed.push(ProbabilityPair { full, shorter });
+            left.full -= full;
+            left.shorter -= shorter;
         }
+        left.full = left.full.max(LEAST_LEFT);
+        left.shorter = left.shorter.max(LEAST_LEFT);
+        Self { listed, left }
+    }
+
+    pub fn backoff(&self) -> f64 {
+        self.left.full / self.left.shorter
     }
 }
 
+/// The backoff of the context in one slot.
+struct SlotBackoff {
+    slot: u32,
+    log10_backoff: f32,
+}
+
 /// The tables of `lists`, which have their probabilities but no backoffs.
-pub(crate) fn assemble_normalized(lists: Vec<Ngrams>, job: &JobContext) -> Result<Built> {
+pub(super) fn assemble_normalized(lists: Vec<Ngrams>, job: &JobContext) -> Result<Built> {
     let mut built = assemble(lists, job)?;
     job.stage("normalising", Some(built.ngrams[1..].iter().sum()));
     // Each order's backoffs rest on those of the orders below.
     for order in 2..=built.ngrams.len() {
-        let (tables, mut backoffs) = (built.tables(), Vec::new());
-        let backoff = |(context, entries): (&[u32], &[Entry])| {
-            let (own, shorter) = tables.continuations(context, entries).left;
-            Some((tables.locate(context)?.slot, (own / shorter).log10() as f32))
-        };
-        let work = |ngrams: Ngrams<Entry>| {
-            job.advance(ngrams.len());
-            ngrams.by_context().filter_map(backoff).collect::<Vec<_>>()
-        };
-        tables.list(job, order, work, |part| {
-            backoffs.extend(part);
-            Ok(())
-        })?;
+        let backoffs = context_backoffs(&built.tables(), order, job)?;
         let contexts = &mut built.nodes[order - 2];
-        backoffs
-            .into_iter()
-            .for_each(|(slot, backoff)| contexts[slot as usize].log10_backoff = backoff);
+        for backoff in backoffs {
+            contexts[backoff.slot as usize].log10_backoff = backoff.log10_backoff;
+        }
     }
     Ok(built)
+}
+
+/// The backoffs of the contexts of the n-grams of `order`.
+fn context_backoffs(
+    tables: &Tables<'_>,
+    order: usize,
+    job: &JobContext,
+) -> Result<Vec<SlotBackoff>> {
+    let backoffs_of = |ngrams: Ngrams<Entry>| {
+        job.advance(ngrams.len());
+        let mut backoffs = Vec::new();
+        for (words, entries) in ngrams.by_context() {
+            if let Some(context) = tables.locate(words) {
+                let backoff = ContextMass::of(tables, words, entries).backoff();
+                backoffs.push(SlotBackoff {
+                    slot: context.slot,
+                    log10_backoff: backoff.log10() as f32,
+                });
+            }
+        }
+        backoffs
+    };
+    let mut backoffs = Vec::new();
+    tables.list(job, order, backoffs_of, |piece| {
+        backoffs.extend(piece);
+        Ok(())
+    })?;
+    Ok(backoffs)
 }

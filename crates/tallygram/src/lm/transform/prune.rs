@@ -1,6 +1,10 @@
 //! Pruning by relative entropy (Stolcke, 1998).
+//!
+//! An n-gram's *rise* is the relative rise in perplexity if it alone were dropped. Its *importance* is
+//! the greatest rise of itself and of the longer n-grams that start or end with it, which need it.
+//! Pruning keeps the n-grams whose importance reaches a threshold, and sets the backoffs anew.
 
-use super::normalize::assemble_normalized;
+use super::normalize::{ContextMass, ProbabilityPair, assemble_normalized};
 use crate::lm::layout::blocks::Node;
 use crate::lm::layout::level::{Entry, Level};
 use crate::lm::layout::listing::Ngrams;
@@ -8,11 +12,26 @@ use crate::lm::layout::tables::Tables;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::Pruning;
 use crate::text::{BEGIN, END};
-use crate::{Error, JobContext, Monitor, Result};
+use crate::{Error, ErrorKind, JobContext, Monitor, Result};
+
+/// The importance of a slot that holds no n-gram. No rise is negative.
+const EMPTY_SLOT: f32 = -1.0;
 
 impl LanguageModel {
     /// A smaller model, without the n-grams whose loss changes it least. Unigrams stay, and so does
     /// any n-gram that a surviving one starts or ends with.
+    ///
+    /// ```
+    /// use tallygram::Monitor;
+    /// use tallygram::input::Dataset;
+    /// use tallygram::lm::{LanguageModel, Pruning, TrainOptions};
+    ///
+    /// let text = Dataset::from_texts(["red fox runs", "red hen sits", "red fox sits"]);
+    /// let model = LanguageModel::train(&text, &TrainOptions::default())?;
+    /// let pruned = model.prune(Pruning::MaxNgrams(12), &Monitor::default())?;
+    /// assert!(pruned.ngram_counts().iter().sum::<u64>() <= 12);
+    /// # Ok::<(), tallygram::Error>(())
+    /// ```
     pub fn prune(&self, pruning: Pruning, monitor: &Monitor) -> Result<Self> {
         self.prune_in(pruning, &JobContext::of_monitor(monitor))
             .map_err(Error::plain)
@@ -20,149 +39,198 @@ impl LanguageModel {
 
     /// [`prune`](Self::prune) in a job's context.
     pub fn prune_in(&self, pruning: Pruning, job: &JobContext) -> Result<Self> {
-        job.run(|| {
-            if let Pruning::Entropy(threshold) = pruning
-                && !(0.0..f64::INFINITY).contains(&threshold)
-            {
-                return Err(Error::Setting(format!(
-                    "the threshold must be 0 or more, such as 1e-8, not {threshold}"
-                )));
-            }
-            self.require_probabilities("pruned by entropy")?;
-            let model = self.listable("pruned", job)?;
-            let tables = model.tables();
-            let worth = worth(&tables, job)?;
-            let mut all: Vec<f32> = worth[1..]
-                .iter()
-                .flatten()
-                .copied()
-                .filter(|&worth| worth >= 0.0)
-                .collect();
-            let least = match pruning {
-                Pruning::Entropy(threshold) => threshold as f32,
-                Pruning::MaxNgrams(most) => {
-                    let unigrams = self.ngram_counts()[0];
-                    let room = most.checked_sub(unigrams).ok_or_else(|| {
-                    Error::Data(format!(
-                        "pruning keeps all {unigrams} unigrams, so it cannot reach {most} n-grams"
-                    ))
-                })? as usize;
-                    // N-grams of equal worth stay or go together.
-                    if room < all.len() {
-                        all.select_nth_unstable_by(room, |a, b| b.total_cmp(a))
-                            .1
-                            .next_up()
-                    } else {
-                        0.0
-                    }
-                }
-            };
-            if all.into_iter().all(|worth| worth >= least) {
-                return Ok(self.clone());
-            }
-            let mut lists = Vec::new();
-            for (order, worth) in (1..).zip(&worth) {
-                let survivors = |ngrams: Ngrams<Entry>| {
-                    let mut kept = Ngrams::new(order);
-                    for (words, entry) in ngrams
-                        .iter()
-                        .filter(|(_, entry)| order == 1 || worth[entry.slot as usize] >= least)
-                    {
-                        // A placeholder may now get a backoff, which only a real entry can take to an ARPA file.
-                        let is_real = order == 1 || !entry.log10_probability.is_nan();
-                        let own = if is_real {
-                            entry.log10_probability
-                        } else {
-                            tables.conditional(words).log10_probability
-                        };
-                        kept.push(words, Node::new(entry.word, own, 0.0));
-                    }
-                    kept
-                };
-                let mut list = Ngrams::new(order);
-                tables.list(job, order, survivors, |part| {
-                    list.append(part);
-                    Ok(())
-                })?;
-                lists.push(list);
-            }
-            let pruned =
-                model.with_tables(assemble_normalized(lists, job)?, model.vocabulary()?)?;
-            if self.is_compact() {
-                pruned.to_compact_in(job)
+        if let Pruning::Entropy(threshold) = pruning
+            && !(0.0..f64::INFINITY).contains(&threshold)
+        {
+            return Err(Error::Setting(format!(
+                "the threshold must be 0 or more, such as 1e-8, not {threshold}"
+            )));
+        }
+        job.run(|| self.pruned(pruning, job))
+    }
+
+    fn pruned(&self, pruning: Pruning, job: &JobContext) -> Result<Self> {
+        self.require_probabilities("pruned by entropy")?;
+        let model = self.to_native("pruned", job)?;
+        let tables = model.tables();
+        let importances = Importances::of(&tables, job)?;
+        let threshold = match pruning {
+            Pruning::Entropy(threshold) => threshold as f32,
+            Pruning::MaxNgrams(most) => importances.threshold_to_keep(self.room_within(most)?),
+        };
+        if importances
+            .of_prunable()
+            .all(|importance| importance >= threshold)
+        {
+            return Ok(self.clone());
+        }
+        let mut lists = Vec::new();
+        for (order, level) in (1..).zip(&importances.levels) {
+            let survives = |entry: Entry| order == 1 || level[entry.slot as usize] >= threshold;
+            lists.push(list_survivors(&tables, order, survives, job)?);
+        }
+        let pruned = model.with_tables(assemble_normalized(lists, job)?, model.vocabulary()?)?;
+        if self.is_compact() {
+            pruned.to_compact_in(job)
+        } else {
+            Ok(pruned)
+        }
+    }
+
+    /// How many n-grams can stay beside the unigrams, if there may be `most` in all.
+    fn room_within(&self, most: u64) -> Result<usize> {
+        let unigrams = self.ngram_counts()[0];
+        if most < unigrams {
+            let problem =
+                format!("pruning keeps all {unigrams} unigrams, so it cannot reach {most} n-grams");
+            return Err(Error::refused(ErrorKind::Limit, problem));
+        }
+        Ok((most - unigrams) as usize)
+    }
+}
+
+/// The n-grams of `order` that survive, with their probabilities and no backoffs.
+fn list_survivors(
+    tables: &Tables<'_>,
+    order: usize,
+    survives: impl Fn(Entry) -> bool + Sync,
+    job: &JobContext,
+) -> Result<Ngrams> {
+    let survivors_of = |ngrams: Ngrams<Entry>| {
+        let mut survivors = Ngrams::new(order);
+        for (words, entry) in ngrams.iter().filter(|&(_, entry)| survives(entry)) {
+            // A placeholder may get a backoff, which only a real entry can take to an ARPA file.
+            let is_placeholder = order > 1 && entry.log10_probability.is_nan();
+            let log10_probability = if is_placeholder {
+                tables.conditional(words).log10_probability
             } else {
-                Ok(pruned)
-            }
-        })
-    }
+                entry.log10_probability
+            };
+            survivors.push(words, Node::new(entry.word, log10_probability, 0.0));
+        }
+        survivors
+    };
+    let mut list = Ngrams::new(order);
+    tables.list(job, order, survivors_of, |piece| {
+        list.append(piece);
+        Ok(())
+    })?;
+    Ok(list)
 }
 
-/// For each slot of each level: the greatest relative rise in perplexity that dropping its n-gram,
-/// or one that needs it, would cause. Negative for an empty slot.
-fn worth(tables: &Tables<'_>, job: &JobContext) -> Result<Vec<Vec<f32>>> {
-    let mut worth: Vec<Vec<f32>> = tables
-        .levels
-        .iter()
-        .map(|level| vec![-1.0; level.slots()])
-        .collect();
-    job.stage(
-        "weighing",
-        Some(worth[1..].iter().map(|level| level.len() as u64).sum()),
-    );
-    for order in (2..=tables.order()).rev() {
-        let work = |ngrams: Ngrams<Entry>| {
-            job.advance(ngrams.len());
-            let rises = ngrams
-                .by_context()
-                .flat_map(|(context, entries)| rises(tables, context, entries));
-            let with_slots = ngrams.iter().zip(rises).map(|((words, entry), rise)| {
-                (
-                    entry.slot,
-                    rise,
-                    [&words[1..], &words[..order - 1]].map(|part| tables.locate(part)),
-                )
-            });
-            with_slots.collect::<Vec<_>>()
-        };
-        tables.list(job, order, work, |part| {
-            for (slot, rise, needed) in part {
-                let own = worth[order - 1][slot as usize].max(rise);
-                worth[order - 1][slot as usize] = own;
-                for entry in needed.into_iter().flatten() {
-                    let other = &mut worth[order - 2][entry.slot as usize];
-                    *other = other.max(own);
+/// The importance of every n-gram.
+struct Importances {
+    /// By order from 1, and then by slot.
+    levels: Vec<Vec<f32>>,
+}
+
+/// An n-gram's rise, and where it and the two shorter n-grams that it needs are.
+struct NgramRise {
+    slot: u32,
+    rise: f32,
+    needed_slots: [Option<u32>; 2],
+}
+
+impl Importances {
+    fn of(tables: &Tables<'_>, job: &JobContext) -> Result<Self> {
+        let mut levels = Vec::new();
+        for level in &tables.levels {
+            levels.push(vec![EMPTY_SLOT; level.slots()]);
+        }
+        let slots = levels[1..].iter().map(|level| level.len() as u64).sum();
+        job.stage("weighing", Some(slots));
+        let mut importances = Self { levels };
+        // From the highest order down, so that an importance is final before it is handed on.
+        for order in (2..=tables.order()).rev() {
+            let rises_of = |ngrams: Ngrams<Entry>| {
+                job.advance(ngrams.len());
+                ngram_rises(tables, &ngrams)
+            };
+            tables.list(job, order, rises_of, |rises| {
+                for rise in rises {
+                    importances.add(order, rise);
                 }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            })?;
+        }
+        Ok(importances)
     }
-    Ok(worth)
+
+    fn add(&mut self, order: usize, ngram: NgramRise) {
+        let stored = &mut self.levels[order - 1][ngram.slot as usize];
+        let importance = stored.max(ngram.rise);
+        *stored = importance;
+        for slot in ngram.needed_slots.into_iter().flatten() {
+            let needed = &mut self.levels[order - 2][slot as usize];
+            *needed = needed.max(importance);
+        }
+    }
+
+    /// Those of all n-grams but the unigrams.
+    fn of_prunable(&self) -> impl Iterator<Item = f32> {
+        let slots = self.levels[1..].iter().flatten().copied();
+        slots.filter(|&importance| importance >= 0.0)
+    }
+
+    /// The lowest threshold that keeps at most `room` of the prunable n-grams. Those of equal
+    /// importance stay or go together.
+    fn threshold_to_keep(&self, room: usize) -> f32 {
+        let mut all: Vec<f32> = self.of_prunable().collect();
+        if all.len() <= room {
+            return 0.0;
+        }
+        let (_, first_dropped, _) = all.select_nth_unstable_by(room, |a, b| b.total_cmp(a));
+        first_dropped.next_up()
+    }
 }
 
-/// The relative rise in perplexity from dropping each of a context's n-grams alone.
-fn rises(tables: &Tables<'_>, context: &[u32], entries: &[Entry]) -> Vec<f32> {
-    // Sentences start as often as they end.
-    let factor = |len: usize| {
-        tables.conditional(if context[..len] == [BEGIN] {
-            &[END]
-        } else {
-            &context[..len]
-        })
-    };
-    let history: f64 = (1..=context.len())
-        .map(|len| factor(len).probability())
-        .product();
-    let continuations = tables.continuations(context, entries);
-    let (left, shorter_left) = continuations.left;
-    let rise = |&(own, shorter): &(f64, f64)| {
-        let (backoff, new_backoff) = (left / shorter_left, (left + own) / (shorter_left + shorter));
-        let itself = if own > 0.0 {
-            own * (own / (shorter * new_backoff)).ln()
-        } else {
-            0.0
+fn ngram_rises(tables: &Tables<'_>, ngrams: &Ngrams<Entry>) -> Vec<NgramRise> {
+    let slot_of = |words: &[u32]| tables.locate(words).map(|entry| entry.slot);
+    let mut rises = Vec::with_capacity(ngrams.len());
+    let mut spelled_out = ngrams.iter();
+    for (context, entries) in ngrams.by_context() {
+        let context_slot = slot_of(context);
+        let context_probability = joint_probability(tables, context);
+        let mass = ContextMass::of(tables, context, entries);
+        for (&word, (words, entry)) in mass.listed.iter().zip(&mut spelled_out) {
+            rises.push(NgramRise {
+                slot: entry.slot,
+                rise: perplexity_rise(context_probability, &mass, word),
+                needed_slots: [slot_of(&words[1..]), context_slot],
+            });
+        }
+    }
+    rises
+}
+
+/// The probability that text has `words` at some place, by the chain rule.
+fn joint_probability(tables: &Tables<'_>, words: &[u32]) -> f64 {
+    let mut product = 1.0;
+    for length in 1..=words.len() {
+        // <s> is never predicted, but sentences start as often as they end.
+        let prefix = match &words[..length] {
+            [BEGIN] => &[END],
+            prefix => prefix,
         };
-        let entropy = history * (itself + left * (backoff / new_backoff).ln());
-        (entropy.exp_m1() as f32).clamp(0.0, f32::MAX).max(0.0)
+        product *= tables.conditional(prefix).probability();
+    }
+    product
+}
+
+/// The rise from dropping one of the words listed after a context. That word must then back off,
+/// and the backoff changes for all the words that did so before.
+fn perplexity_rise(context_probability: f64, mass: &ContextMass, word: ProbabilityPair) -> f32 {
+    let left = mass.left;
+    let new_backoff = (left.full + word.full) / (left.shorter + word.shorter);
+    let word_term = if word.full > 0.0 {
+        word.full * (word.full / (word.shorter * new_backoff)).ln()
+    } else {
+        0.0
     };
-    continuations.probabilities.iter().map(rise).collect()
+    let unlisted_term = left.full * (mass.backoff() / new_backoff).ln();
+    let relative_entropy = context_probability * (word_term + unlisted_term);
+    let rise = relative_entropy.exp_m1() as f32;
+    // Rounding can leave it below zero, and probabilities of zero can make it infinite or NaN.
+    // `max` turns NaN, which `clamp` passes on, into zero.
+    rise.clamp(0.0, f32::MAX).max(0.0)
 }

@@ -9,82 +9,107 @@ use crate::input::{Chunk, utf8};
 use crate::text::Tokens;
 use crate::{Error, Place, Result};
 
-/// One thread's buffers for the entries of a chunk.
-#[derive(Default)]
-pub(crate) struct Entries {
-    /// The words of all entries.
-    pub words: Tokens,
-    /// Each entry's line, log10 probability and log10 backoff.
-    pub values: Vec<(u64, f32, f32)>,
+/// The ranges of the bytes that stand between fields.
+const SEPARATORS: [(u8, u8); 3] = [(b'\t', b'\n'), (b'\r', b'\r'), (b' ', b' ')];
+
+/// Some toolkits' rounding leaves the log10 probability of a certain word this far above zero.
+const ROUNDING_ALLOWANCE: f32 = 1e-3;
+
+/// The two numbers of an n-gram.
+#[derive(Clone, Copy)]
+pub(super) struct ArpaValues {
+    pub log10_probability: f32,
+    pub log10_backoff: f32,
 }
 
-impl Entries {
+/// All of an n-gram's line but its words.
+pub(super) struct ArpaEntry {
+    pub line: u64,
+    pub values: ArpaValues,
+}
+
+/// The n-grams of one chunk, in buffers that a thread reuses.
+#[derive(Default)]
+pub(super) struct ParsedChunk {
+    /// The words of all entries, one entry after another.
+    pub words: Tokens,
+    pub entries: Vec<ArpaEntry>,
+}
+
+impl ParsedChunk {
     pub fn parse(&mut self, file: &str, chunk: &Chunk, order: usize) -> Result<()> {
         utf8(&chunk.bytes, file, chunk.line)?;
         self.words.clear();
-        self.values.clear();
+        self.entries.clear();
         // All fields are found in one scan, and then each line's words move up over the numbers.
         self.words.write(|out| out.extend_from_slice(&chunk.bytes));
-        self.words
-            .split_between(0, [(b'\t', b'\n'), (b'\r', b'\r'), (b' ', b' ')]);
-        let (mut start, mut first) = (0, 0);
-        let ends = memchr_iter(b'\n', &chunk.bytes).chain([chunk.bytes.len()]);
-        for (line_number, end) in (chunk.line..).zip(ends) {
-            let fields = first..self.words.first_after(end, first);
-            let line = &chunk.bytes[start..end];
-            (start, first) = (end + 1, fields.end);
+        self.words.split_between(0, SEPARATORS);
+        let mut line_start = 0;
+        let mut first_field = 0;
+        let line_ends = memchr_iter(b'\n', &chunk.bytes).chain([chunk.bytes.len()]);
+        for (line, line_end) in (chunk.line..).zip(line_ends) {
+            let fields = first_field..self.words.first_after(line_end, first_field);
             if !fields.is_empty() {
-                let (probability, backoff) = self
-                    .numbers(fields.clone(), line, order)
-                    .map_err(|problem| Error::malformed(file, Place::Line(line_number), problem))?;
+                let text = &chunk.bytes[line_start..line_end];
+                let values = self
+                    .parse_values(fields.clone(), text, order)
+                    .map_err(|problem| Error::malformed(file, Place::Line(line), problem))?;
+                let first_word = fields.start + 1;
                 self.words
-                    .copy_down(fields.start + 1, self.values.len() * order, order);
-                self.values.push((line_number, probability, backoff));
+                    .copy_down(first_word, self.entries.len() * order, order);
+                self.entries.push(ArpaEntry { line, values });
             }
+            line_start = line_end + 1;
+            first_field = fields.end;
         }
-        self.words.truncate(self.values.len() * order);
+        self.words.truncate(self.entries.len() * order);
         Ok(())
     }
 
-    /// The log10 probability and backoff among a line's `fields`.
+    /// The numbers among the `fields` of a line, or what is wrong with its `text`.
     #[inline(always)]
-    fn numbers(
+    fn parse_values(
         &self,
         fields: Range<usize>,
-        line: &[u8],
+        text: &[u8],
         order: usize,
-    ) -> Result<(f32, f32), String> {
-        let backoff = match fields.len() {
-            found if found == order + 1 => 0.0,
-            found if found == order + 2 => number(self.words.get(fields.end - 1), "backoff")?,
-            _ => {
-                let words = counted(order as u64, "word");
-                let found = excerpt(&String::from_utf8_lossy(line.trim_ascii_end()));
-                return Err(format!(
-                    "expected a log probability, {words} and perhaps a backoff, but found {found}"
-                ));
-            }
-        };
-        let probability = number(self.words.get(fields.start), "log probability")?;
-        // Some toolkits' rounding leaves a certain word slightly above zero.
-        if probability > 1e-3 {
+    ) -> Result<ArpaValues, String> {
+        let log10_backoff = if fields.len() == order + 1 {
+            0.0
+        } else if fields.len() == order + 2 {
+            parse_log10(self.words.get(fields.end - 1), "backoff")?
+        } else {
+            let words = counted(order as u64, "word");
+            let found = excerpt_of_bytes(text.trim_ascii_end());
             return Err(format!(
-                "the log probability {probability} is positive, so the probability is over 1"
+                "expected a log probability, {words} and perhaps a backoff, but found {found}"
+            ));
+        };
+        let log10_probability = parse_log10(self.words.get(fields.start), "log probability")?;
+        if log10_probability > ROUNDING_ALLOWANCE {
+            return Err(format!(
+                "the log probability {log10_probability} is positive, so the probability is over 1"
             ));
         }
-        Ok((probability.min(0.0), backoff))
+        Ok(ArpaValues {
+            log10_probability: log10_probability.min(0.0),
+            log10_backoff,
+        })
     }
 }
 
+/// Minus infinity is the logarithm of zero, and is allowed. Plus infinity and NaN are not.
 #[inline(always)]
-fn number(field: &[u8], what: &str) -> Result<f32, String> {
-    let parsed = fast_float2::parse(field)
-        .ok()
-        .filter(|&value| value < f32::INFINITY);
-    parsed.ok_or_else(|| {
-        format!(
+fn parse_log10(field: &[u8], what: &str) -> Result<f32, String> {
+    match fast_float2::parse::<f32, _>(field) {
+        Ok(log10) if log10 < f32::INFINITY => Ok(log10),
+        _ => Err(format!(
             "the {what} {} is not a number",
-            excerpt(&String::from_utf8_lossy(field))
-        )
-    })
+            excerpt_of_bytes(field)
+        )),
+    }
+}
+
+pub(super) fn excerpt_of_bytes(bytes: &[u8]) -> String {
+    excerpt(&String::from_utf8_lossy(bytes))
 }

@@ -2,270 +2,246 @@
 
 use memchr::{memchr, memchr_iter};
 
-use super::entries::Entries;
-use crate::error::excerpt;
+use super::entries::{ArpaValues, ParsedChunk, excerpt_of_bytes};
+use super::header::{DeclaredCount, read_header};
 use crate::input::{Chunk, Chunks, whole_lines};
 use crate::lm::layout::assemble::Assembly;
 use crate::lm::layout::blocks::{Built, Node};
 use crate::lm::layout::listing::Ngrams;
-use crate::lm::options::MAX_ORDER;
 use crate::text::{ABSENT, Interner, MARKERS, UNKNOWN, Vocabulary};
 use crate::{Error, JobContext, Place, Result};
 
-/// How far into a file `\data\` and the counts must end.
-const HEADER_BYTES: usize = 1 << 20;
+/// Kaldi's spelling of the unknown word. It is an ordinary word in a file that also has `<unk>`.
+const UNKNOWN_IN_CAPITALS: &[u8] = b"<UNK>";
+
+/// The values of a marker that the file does not list. It becomes a placeholder.
+const NOT_LISTED: ArpaValues = ArpaValues {
+    log10_probability: f32::NAN,
+    log10_backoff: 0.0,
+};
 
 /// The vocabulary and the tables, or `None` if this is no ARPA file.
-pub(crate) fn read(mut chunks: Chunks, job: &JobContext) -> Result<Option<(Interner, Built)>> {
-    let Some(declared) = header(&mut chunks)? else {
+pub(in crate::lm) fn read(
+    mut chunks: Chunks,
+    job: &JobContext,
+) -> Result<Option<(Interner, Built)>> {
+    let Some(declared) = read_header(&mut chunks)? else {
         return Ok(None);
     };
-    let mut reader = Reader {
-        file: chunks.name.clone(),
-        chunks,
-    };
-    reader.expect("\\1-grams:")?;
-    let (vocabulary, mut list) = reader.unigrams(declared[0], job)?;
+    let file = chunks.name.clone();
+    let mut reader = ArpaReader { file, chunks, job };
+    let (vocabulary, mut list) = reader.read_unigrams(declared[0])?;
+    // Each order goes into the tables before the next is read, so only one is ever held as a list.
     let mut assembly = Assembly::new(declared.len(), &list)?;
     for (order, &declared) in (2..).zip(&declared[1..]) {
-        // Some writers leave out the heading of an empty order.
-        if declared.count > 0
-            || reader.chunks.first_line()? == format!("\\{order}-grams:").as_bytes()
-        {
-            reader.expect(&format!("\\{order}-grams:"))?;
-        }
         list.restart(order);
-        reader.ngrams(declared, vocabulary.view(), &mut list, job)?;
+        reader.read_ngrams(declared, vocabulary.view(), &mut list)?;
         assembly.add(&list)?;
     }
-    reader.expect("\\end\\")?;
-    while let Some(chunk) = reader.chunks.next(whole_lines)? {
-        if let Some((line, _)) = chunk
-            .lines()
-            .find(|(_, line)| !line.trim_ascii().is_empty())
-        {
-            return Err(Error::malformed(
-                &reader.file,
-                Place::Line(line),
-                "there is more text after \\end\\",
-            ));
-        }
-    }
+    reader.read_end()?;
     Ok(Some((vocabulary, assembly.finish())))
 }
 
-/// What a line such as `ngram 2=15` promises.
-#[derive(Clone, Copy)]
-struct Declared {
-    line: u64,
-    count: u64,
-}
-
-fn header(chunks: &mut Chunks) -> Result<Option<Vec<Declared>>> {
-    let file = chunks.name.clone();
-    let (bytes, _) = chunks.sample(HEADER_BYTES)?;
-    let (mut declared, mut length, mut data_line) = (Vec::new(), 0, None);
-    for (line, raw) in (1..).zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
-        let text = String::from_utf8_lossy(raw.trim_ascii());
-        if data_line.is_none() {
-            data_line = (text == "\\data\\").then_some(line);
-        } else if text.starts_with('\\') {
-            break;
-        } else if !text.is_empty() {
-            let order = declared.len() + 1;
-            let parts = text
-                .strip_prefix("ngram")
-                .and_then(|rest| rest.split_once('='));
-            let count = parts
-                .filter(|(found, _)| found.trim().parse() == Ok(order))
-                .and_then(|(_, count)| count.trim().parse().ok());
-            let problem = match count {
-                Some(count) if order <= MAX_ORDER => {
-                    declared.push(Declared { line, count });
-                    None
-                }
-                Some(_) => Some(format!("the order is over {MAX_ORDER}, which is the limit")),
-                None => Some(format!(
-                    "expected \"ngram {order}=COUNT\", but found {}",
-                    excerpt(&text)
-                )),
-            };
-            if let Some(problem) = problem {
-                return Err(Error::malformed(&file, Place::Line(line), problem));
-            }
-        }
-        length += raw.len();
-    }
-    let Some(data_line) = data_line else {
-        return Ok(None);
-    };
-    if declared.first().is_none_or(|unigrams| unigrams.count == 0) {
-        return Err(Error::malformed(
-            &file,
-            Place::Line(data_line),
-            "\\data\\ is followed by no count of unigrams",
-        ));
-    }
-    chunks.take(length);
-    Ok(Some(declared))
-}
-
-struct Reader {
+struct ArpaReader<'a> {
     file: String,
     chunks: Chunks,
+    job: &'a JobContext,
 }
 
-impl Reader {
-    /// Consumes a heading, which must be next.
-    fn expect(&mut self, heading: &str) -> Result<()> {
-        let line = self
-            .chunks
-            .look(|bytes, ended| memchr(b'\n', bytes).or(ended.then_some(bytes.len())))?;
-        let chunk = self.chunks.take(line);
-        let found = String::from_utf8_lossy(chunk.bytes.trim_ascii());
-        let problem = match &*found {
-            found if found == heading => return Ok(()),
-            "" => format!("expected {heading}, but the file ends; it seems cut off"),
-            found => format!("expected {heading}, but found {}", excerpt(found)),
-        };
-        Err(Error::malformed(
-            &self.file,
-            Place::Line(chunk.line),
-            problem,
-        ))
-    }
-
-    /// The chunks up to the next line that starts with a backslash.
-    fn section(chunks: &mut Chunks) -> impl Iterator<Item = Result<Chunk>> + Send {
-        std::iter::from_fn(move || {
-            let length = chunks.look(|bytes, ended| {
-                let line_start = |at: usize| {
-                    let start = bytes[..at]
-                        .iter()
-                        .rposition(|&byte| byte != b' ' && byte != b'\t')
-                        .map_or(0, |last| last + 1);
-                    (start == 0 || bytes[start - 1] == b'\n').then_some(start)
-                };
-                let heading = memchr_iter(b'\\', bytes).find_map(line_start);
-                heading.or(Some(whole_lines(bytes, ended)).filter(|&length| length > 0 || ended))
-            });
-            length
-                .map(|length| (length > 0).then(|| chunks.take(length)))
-                .transpose()
-        })
-    }
-
-    fn check_count(&mut self, order: usize, declared: Declared, found: usize) -> Result<()> {
-        if found as u64 == declared.count {
-            return Ok(());
-        }
-        let cut_off = if self.chunks.first_line()?.is_empty() {
-            "; it seems cut off"
-        } else {
-            "; correct the count"
-        };
-        let problem = format!(
-            "the header promises {} {order}-grams, and the file has {found}{cut_off}",
-            declared.count
-        );
-        Err(Error::malformed(
-            &self.file,
-            Place::Line(declared.line),
-            problem,
-        ))
-    }
-
-    fn unigrams(&mut self, declared: Declared, job: &JobContext) -> Result<(Interner, Ngrams)> {
+impl ArpaReader<'_> {
+    /// The vocabulary, and a unigram for each of its words. These are few, and are read on one thread.
+    fn read_unigrams(&mut self, declared: DeclaredCount) -> Result<(Interner, Ngrams)> {
+        self.expect_heading("\\1-grams:")?;
         let mut words = Interner::new(&MARKERS);
-        let mut values = vec![(f32::NAN, 0.0); MARKERS.len()];
-        let (mut entries, mut numbers, mut found) = (Entries::default(), Vec::new(), 0);
-        for chunk in Self::section(&mut self.chunks) {
-            entries.parse(&self.file, &chunk?, 1)?;
-            words.intern_all(&entries.words, &mut numbers)?;
-            values.resize(words.len(), (f32::NAN, 0.0));
-            numbers
-                .iter()
-                .zip(&entries.values)
-                .for_each(|(&word, &(_, p, backoff))| values[word as usize] = (p, backoff));
+        let mut values = vec![NOT_LISTED; MARKERS.len()];
+        let mut parsed = ParsedChunk::default();
+        let mut numbers = Vec::new();
+        let mut found = 0;
+        for chunk in section_chunks(&mut self.chunks) {
+            self.job.check_cancelled()?;
+            parsed.parse(&self.file, &chunk?, 1)?;
+            words.intern_all(&parsed.words, &mut numbers)?;
+            values.resize(words.len(), NOT_LISTED);
+            for (&word, entry) in numbers.iter().zip(&parsed.entries) {
+                values[word as usize] = entry.values;
+            }
             found += numbers.len();
         }
         self.check_count(1, declared, found)?;
 
         let words = words.view();
-        let mut kept: Vec<u32> = (0..words.len() as u32).collect();
-        if values[UNKNOWN as usize].0.is_nan() {
-            if let Some(capitals) = words.find(UNKNOWN_IN_CAPITALS) {
-                values[UNKNOWN as usize] = values[kept.remove(capitals as usize) as usize];
-            } else {
-                job.note(format!(
-                    "{} has no <unk>, so an unknown word gets the log10 probability -100",
-                    self.file
-                ));
-            }
-        }
+        let kept = self.settle_unknown_word(words, &mut values);
         let mut unigrams = Ngrams::new(1);
-        for (word, &old) in (0..).zip(&kept) {
-            unigrams.push(
-                &[word],
-                Node::new(word, values[old as usize].0, values[old as usize].1),
-            );
+        for (number, &word) in (0..).zip(&kept) {
+            unigrams.push(&[number], node_of(number, values[word as usize]));
         }
-        Ok((
-            Interner::stored(kept.iter().map(|&old| words.spelling(old))),
-            unigrams,
-        ))
+        let vocabulary = Interner::stored(kept.iter().map(|&word| words.spelling(word)));
+        Ok((vocabulary, unigrams))
     }
 
-    fn ngrams(
+    /// In a file without `<unk>`, any `<UNK>` takes its place. Returns the words that remain.
+    fn settle_unknown_word(&self, words: Vocabulary<'_>, values: &mut [ArpaValues]) -> Vec<u32> {
+        let mut kept: Vec<u32> = (0..words.len() as u32).collect();
+        let lists_unknown = !values[UNKNOWN as usize].log10_probability.is_nan();
+        if lists_unknown {
+            return kept;
+        }
+        if let Some(in_capitals) = words.find(UNKNOWN_IN_CAPITALS) {
+            values[UNKNOWN as usize] = values[in_capitals as usize];
+            kept.remove(in_capitals as usize);
+        } else {
+            self.job.note(format!(
+                "{} has no <unk>, so an unknown word gets the log10 probability -100",
+                self.file
+            ));
+        }
+        kept
+    }
+
+    /// Fills the empty `list` from the section of its order.
+    fn read_ngrams(
         &mut self,
-        declared: Declared,
+        declared: DeclaredCount,
         vocabulary: Vocabulary<'_>,
-        all: &mut Ngrams,
-        job: &JobContext,
+        list: &mut Ngrams,
     ) -> Result<()> {
-        let (file, order) = (&self.file, all.order);
-        let parse = |entries: &mut Entries, chunk| {
-            entries.parse(file, &chunk, order)?;
-            let mut part = Ngrams::new(order);
-            vocabulary.find_all(&entries.words, &mut part.words);
-            for (index, word) in part
-                .words
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, word)| **word == ABSENT)
-            {
-                let spelling = entries.words.get(index);
-                if spelling != UNKNOWN_IN_CAPITALS {
-                    let problem = format!(
-                        "the word {} is not among the unigrams",
-                        excerpt(&String::from_utf8_lossy(spelling))
-                    );
-                    return Err(Error::malformed(
-                        file,
-                        Place::Line(entries.values[index / order].0),
-                        problem,
-                    ));
-                }
-                *word = UNKNOWN;
-            }
-            let listed = part.words.chunks_exact(order).zip(&entries.values);
-            part.nodes = listed
-                .map(|(words, &(_, p, backoff))| Node::new(words[order - 1], p, backoff))
-                .collect();
-            Ok(part)
+        let order = list.order;
+        let heading = format!("\\{order}-grams:");
+        // Some writers leave out the heading of an empty order.
+        if declared.count > 0 || self.chunks.first_line()? == heading.as_bytes() {
+            self.expect_heading(&heading)?;
+        }
+        let file = &self.file;
+        let start = |_| ParsedChunk::default();
+        let parse = |parsed: &mut ParsedChunk, chunk| {
+            parsed.parse(file, &chunk, order)?;
+            number_words(parsed, order, vocabulary, file)
         };
-        job.in_order(
-            Self::section(&mut self.chunks),
-            |_| Entries::default(),
-            parse,
-            |part| {
-                all.append(part);
-                Ok(())
-            },
-        )?;
-        self.check_count(order, declared, all.len())
+        let append = |piece| {
+            list.append(piece);
+            Ok(())
+        };
+        self.job
+            .in_order(section_chunks(&mut self.chunks), start, parse, append)?;
+        self.check_count(order, declared, list.len())
+    }
+
+    fn read_end(&mut self) -> Result<()> {
+        self.expect_heading("\\end\\")?;
+        while let Some(chunk) = self.chunks.next(whole_lines)? {
+            for (line, text) in chunk.lines() {
+                if !text.trim_ascii().is_empty() {
+                    return Err(self.malformed(line, "there is more text after \\end\\"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Consumes a heading, which must be next.
+    fn expect_heading(&mut self, heading: &str) -> Result<()> {
+        let line_length = self
+            .chunks
+            .look(|bytes, ended| memchr(b'\n', bytes).or(ended.then_some(bytes.len())))?;
+        let chunk = self.chunks.take(line_length);
+        let found = chunk.bytes.trim_ascii();
+        if found == heading.as_bytes() {
+            return Ok(());
+        }
+        let problem = if found.is_empty() {
+            format!("expected {heading}, but the file ends; it seems cut off")
+        } else {
+            format!("expected {heading}, but found {}", excerpt_of_bytes(found))
+        };
+        Err(self.malformed(chunk.line, &problem))
+    }
+
+    fn check_count(&mut self, order: usize, declared: DeclaredCount, found: usize) -> Result<()> {
+        if found as u64 == declared.count {
+            return Ok(());
+        }
+        let advice = if self.chunks.first_line()?.is_empty() {
+            "it seems cut off"
+        } else {
+            "correct the count"
+        };
+        let problem = format!(
+            "the header promises {} {order}-grams, and the file has {found}; {advice}",
+            declared.count
+        );
+        Err(self.malformed(declared.line, &problem))
+    }
+
+    fn malformed(&self, line: u64, problem: &str) -> Error {
+        Error::malformed(&self.file, Place::Line(line), problem)
     }
 }
 
-/// Kaldi's spelling of the unknown word. It is an ordinary word in a file that also has `<unk>`.
-const UNKNOWN_IN_CAPITALS: &[u8] = b"<UNK>";
+/// The n-grams of a chunk, with numbers for their words.
+fn number_words(
+    parsed: &ParsedChunk,
+    order: usize,
+    vocabulary: Vocabulary<'_>,
+    file: &str,
+) -> Result<Ngrams> {
+    let mut words = Vec::new();
+    vocabulary.find_all(&parsed.words, &mut words);
+    for (index, word) in words.iter_mut().enumerate() {
+        if *word != ABSENT {
+            continue;
+        }
+        let spelling = parsed.words.get(index);
+        if spelling != UNKNOWN_IN_CAPITALS {
+            let place = Place::Line(parsed.entries[index / order].line);
+            let shown = excerpt_of_bytes(spelling);
+            let problem = format!("the word {shown} is not among the unigrams");
+            return Err(Error::malformed(file, place, problem));
+        }
+        *word = UNKNOWN;
+    }
+    let ngrams = words.chunks_exact(order).zip(&parsed.entries);
+    let nodes = ngrams
+        .map(|(ngram, entry)| node_of(ngram[order - 1], entry.values))
+        .collect();
+    Ok(Ngrams {
+        order,
+        words,
+        nodes,
+    })
+}
+
+#[inline]
+fn node_of(word: u32, values: ArpaValues) -> Node {
+    Node::new(word, values.log10_probability, values.log10_backoff)
+}
+
+/// The chunks of whole lines up to the next heading.
+fn section_chunks(chunks: &mut Chunks) -> impl Iterator<Item = Result<Chunk>> + Send {
+    std::iter::from_fn(move || match chunks.look(next_chunk_length) {
+        Ok(0) => None,
+        Ok(length) => Some(Ok(chunks.take(length))),
+        Err(error) => Some(Err(error)),
+    })
+}
+
+/// How many of `bytes` are whole lines before any heading, or `None` if it takes more to tell.
+fn next_chunk_length(bytes: &[u8], ended: bool) -> Option<usize> {
+    if let Some(start) = heading_start(bytes) {
+        return Some(start);
+    }
+    let length = whole_lines(bytes, ended);
+    (length > 0 || ended).then_some(length)
+}
+
+/// Where the first line starts that has a backslash before anything but blanks.
+fn heading_start(bytes: &[u8]) -> Option<usize> {
+    for backslash in memchr_iter(b'\\', bytes) {
+        let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t');
+        match bytes[..backslash].iter().rposition(|byte| !is_blank(byte)) {
+            None => return Some(0),
+            Some(before) if bytes[before] == b'\n' => return Some(before + 1),
+            Some(_) => {}
+        }
+    }
+    None
+}

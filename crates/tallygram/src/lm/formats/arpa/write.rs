@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::numbers::{DigitCache, push_log10};
 use crate::file::write_whole;
 use crate::lm::layout::level::Entry;
 use crate::lm::layout::listing::Ngrams;
@@ -10,116 +11,112 @@ use crate::text::Vocabulary;
 use crate::{Error, JobContext, Result};
 
 /// How many lines' spellings are prefetched at a time.
-const BURST: usize = 64;
+const PREFETCHED_LINES: usize = 64;
 
-/// `ngrams` says how many each order must turn out to have; `damaged` is the error if it does not.
-pub(crate) fn write(
+/// About how many bytes a line's two numbers take, and each of its words.
+const BYTES_FOR_NUMBERS: usize = 24;
+const BYTES_PER_WORD: usize = 7;
+
+/// What an ARPA file is written from.
+pub(in crate::lm) struct ArpaContents<'a> {
+    pub tables: &'a Tables<'a>,
+    pub vocabulary: Vocabulary<'a>,
+    /// These go into the header, so the tables must turn out to have just so many n-grams.
+    pub ngram_counts: &'a [u64],
+    /// What the error calls the model if they do not.
+    pub model_name: &'a str,
+}
+
+/// The lines of some n-grams.
+struct FormattedLines {
+    text: Vec<u8>,
+    count: usize,
+}
+
+pub(in crate::lm) fn write(
     path: &Path,
-    tables: &Tables<'_>,
-    vocabulary: Vocabulary<'_>,
-    ngrams: &[u64],
-    damaged: impl Fn() -> Error + Sync,
+    contents: &ArpaContents<'_>,
     job: &JobContext,
 ) -> Result<()> {
-    job.stage("writing", Some(ngrams.iter().sum()));
+    job.stage("writing", Some(contents.ngram_counts.iter().sum()));
     write_whole(path, |out| {
         let mut write = |bytes: &[u8]| {
             out.write_all(bytes)
                 .map_err(|cause| Error::write(path, cause))
         };
-        let counts: String = (1..)
-            .zip(ngrams)
-            .map(|(order, count)| format!("ngram {order}={count}\n"))
-            .collect();
-        write(format!("\\data\\\n{counts}").as_bytes())?;
-        for (order, &count) in (1..).zip(ngrams) {
-            write(format!("\n\\{order}-grams:\n").as_bytes())?;
-            let mut left = count;
-            tables.list(
-                job,
-                order,
-                |ngrams| format_entries(&ngrams, vocabulary, order < tables.order()),
-                |(text, entries)| {
-                    left = left.checked_sub(entries as u64).ok_or_else(&damaged)?;
-                    job.advance(entries);
-                    write(&text)
-                },
-            )?;
-            if left > 0 {
-                return Err(damaged());
-            }
+        write(contents.header().as_bytes())?;
+        for order in 1..=contents.ngram_counts.len() {
+            contents.write_section(order, &mut write, job)?;
         }
         write(b"\n\\end\\\n")
     })
 }
 
-/// The lines of `ngrams`, and how many they are. The backoff is written even where it is zero,
-/// since some decoders take only lines of three fields.
-fn format_entries(
+impl ArpaContents<'_> {
+    fn header(&self) -> String {
+        let mut header = String::from("\\data\\\n");
+        for (order, count) in (1..).zip(self.ngram_counts) {
+            header += &format!("ngram {order}={count}\n");
+        }
+        header
+    }
+
+    fn write_section(
+        &self,
+        order: usize,
+        mut write: impl FnMut(&[u8]) -> Result<()> + Send,
+        job: &JobContext,
+    ) -> Result<()> {
+        let damaged = || {
+            let problem = "its tables do not hold the n-grams that its metadata lists";
+            Error::damaged(self.model_name, problem)
+        };
+        write(format!("\n\\{order}-grams:\n").as_bytes())?;
+        let with_backoffs = order < self.tables.order();
+        let format = |ngrams| format_lines(&ngrams, self.vocabulary, with_backoffs);
+        let mut left = self.ngram_counts[order - 1];
+        self.tables.list(job, order, format, |lines| {
+            left = left.checked_sub(lines.count as u64).ok_or_else(damaged)?;
+            job.advance(lines.count);
+            write(&lines.text)
+        })?;
+        if left > 0 {
+            return Err(damaged());
+        }
+        Ok(())
+    }
+}
+
+/// Placeholders get no line. A backoff is written even where it is zero, since some decoders take
+/// only lines of three fields.
+fn format_lines(
     ngrams: &Ngrams<Entry>,
     vocabulary: Vocabulary<'_>,
-    with_backoff: bool,
-) -> (Vec<u8>, usize) {
-    let (mut text, mut entries) = (
-        Vec::with_capacity(ngrams.len() * (24 + 7 * ngrams.order)),
-        0,
-    );
-    let mut backoffs = Remembered::new();
-    let mut bursts = ngrams.words.chunks(BURST * ngrams.order);
-    for (line, (words, node)) in ngrams.iter().enumerate() {
-        if line % BURST == 0 {
-            vocabulary.prefetch_spellings(bursts.next().unwrap_or_default());
+    with_backoffs: bool,
+) -> FormattedLines {
+    let line_bytes = BYTES_FOR_NUMBERS + BYTES_PER_WORD * ngrams.order;
+    let mut text = Vec::with_capacity(ngrams.len() * line_bytes);
+    let mut count = 0;
+    let mut backoff_digits = DigitCache::new();
+    let mut upcoming_words = ngrams.words.chunks(PREFETCHED_LINES * ngrams.order);
+    for (index, (words, entry)) in ngrams.iter().enumerate() {
+        if index % PREFETCHED_LINES == 0 {
+            vocabulary.prefetch_spellings(upcoming_words.next().unwrap_or_default());
         }
-        if node.log10_probability.is_nan() {
+        if entry.log10_probability.is_nan() {
             continue;
         }
-        push_number(node.log10_probability, &mut text);
-        for (index, &word) in words.iter().enumerate() {
-            text.push(if index == 0 { b'\t' } else { b' ' });
+        push_log10(entry.log10_probability, &mut text);
+        for (position, &word) in words.iter().enumerate() {
+            text.push(if position == 0 { b'\t' } else { b' ' });
             vocabulary.spell(word, &mut text);
         }
-        if with_backoff {
+        if with_backoffs {
             text.push(b'\t');
-            backoffs.push(node.log10_backoff, &mut text);
+            backoff_digits.push_log10(entry.log10_backoff, &mut text);
         }
         text.push(b'\n');
-        entries += 1;
+        count += 1;
     }
-    (text, entries)
-}
-
-/// The shortest decimal that reads back as the same number. By convention -99 stands for zero.
-fn push_number(log10: f32, text: &mut Vec<u8>) {
-    let mut buffer = zmij::Buffer::new();
-    let digits = if log10.is_finite() {
-        buffer.format_finite(log10 + 0.0)
-    } else {
-        "-99"
-    };
-    text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
-}
-
-/// The digits of some recent numbers. A few backoffs, those of rare contexts, make up most of a file's.
-struct Remembered([(u32, u8, [u8; 16]); 64]);
-
-impl Remembered {
-    fn new() -> Self {
-        Self([(0f32.to_bits(), 1, [b'0'; 16]); 64])
-    }
-
-    #[inline(always)]
-    fn push(&mut self, number: f32, text: &mut Vec<u8>) {
-        let (bits, len, digits) =
-            &mut self.0[(number.to_bits().wrapping_mul(0x9E37_79B1) >> 26) as usize];
-        let start = text.len();
-        if *bits == number.to_bits() {
-            text.extend_from_slice(digits);
-            return text.truncate(start + usize::from(*len));
-        }
-        push_number(number, text);
-        if let Some(room) = digits.get_mut(..text.len() - start) {
-            room.copy_from_slice(&text[start..]);
-            (*bits, *len) = (number.to_bits(), room.len() as u8);
-        }
-    }
+    FormattedLines { text, count }
 }

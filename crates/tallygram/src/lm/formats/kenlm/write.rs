@@ -1,4 +1,7 @@
 //! Writes KenLM's probing format, for decoders that link its C++ library.
+//!
+//! After the header, the file has a hash table of the words' numbers, an array of the unigrams, a hash
+//! table for each higher order, and the words' spellings. All but the spellings are 32-bit values.
 
 use std::path::Path;
 
@@ -8,189 +11,325 @@ use crate::lm::layout::kenlm::{buckets_for, extend_key, murmur};
 use crate::lm::layout::level::{Entry, Level};
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::Tables;
-use crate::machine::budget::Budget;
 use crate::machine::memory::Buffer;
 use crate::machine::vector::prefetch;
 use crate::text::Vocabulary;
-use crate::{Error, JobContext, Result};
+use crate::{Error, ErrorKind, JobContext, Result};
 
-const MULTIPLIER: f32 = 1.5;
+/// How many buckets a table has for each entry. It is `build_binary`'s default.
+const BUCKETS_PER_ENTRY: f32 = 1.5;
+
+/// The highest order that KenLM loads as it is compiled by default.
+const KENLM_DEFAULT_MAX_ORDER: usize = 6;
+
+/// The version that the vocabulary's table states before its size.
+const VOCABULARY_VERSION: u32 = 0;
+
+/// By convention this stands for the logarithm of zero.
+const LOG10_OF_ZERO: f32 = -99.0;
+
 /// Set in a probability if no longer n-gram ends in this one, and in a backoff of zero if none starts with it.
-const SIGN: u32 = 1 << 31;
+const SIGN_BIT: u32 = 1 << 31;
 
-/// Buckets of a key, as two halves, and then some values.
-struct Table {
-    buckets: Buffer<u32>,
-    stride: usize,
-    free: usize,
-}
+/// A bucket starts with its 64-bit key, which takes two values, and is zero if it is empty.
+const KEY_LEN: usize = 2;
+const EMPTY_KEY: [u32; KEY_LEN] = [0, 0];
 
-impl Table {
-    fn new(entries: u64, values: usize, budget: &Budget) -> Result<Self> {
-        let (buckets, stride) = (buckets_for(entries as usize, MULTIPLIER), 2 + values);
-        Ok(Self {
-            buckets: budget.buffer(buckets * stride)?,
-            stride,
-            free: buckets - 1,
-        })
-    }
+/// How many keys ahead of its turn a bucket is prefetched.
+const PREFETCH_DISTANCE: usize = 16;
 
-    /// Hands each key's values to `change`. With `inserts`, a key that is not there is added.
-    fn visit<T>(
-        &mut self,
-        items: &[T],
-        key: impl Fn(&T) -> u64,
-        inserts: bool,
-        change: impl Fn(&T, &mut [u32]),
-    ) {
-        let (buckets, stride) = (&mut *self.buckets, self.stride);
-        let homes: Vec<usize> = items
-            .iter()
-            .map(|item| stride * (key(item) % (buckets.len() / stride) as u64) as usize)
-            .collect();
-        for (index, item) in items.iter().enumerate() {
-            homes
-                .get(index + 16)
-                .inspect(|&&ahead| prefetch(buckets, ahead));
-            let (key, mut at): ([u32; 2], _) = (bytemuck::cast(key(item)), homes[index]);
-            while buckets[at..at + 2] != key && buckets[at..at + 2] != [0, 0] {
-                at = if at + stride == buckets.len() {
-                    0
-                } else {
-                    at + stride
-                };
-            }
-            // One bucket always stays empty, whatever a damaged model lists.
-            if inserts && self.free > 0 {
-                buckets[at..at + 2].copy_from_slice(&key);
-                self.free -= 1;
-            }
-            if buckets[at..at + 2] == key {
-                change(item, &mut buckets[at + 2..at + stride]);
-            }
-        }
-    }
-}
+/// How many bytes are written between two checks for cancellation.
+const BYTES_PER_WRITE: usize = 16 << 20;
 
-/// An n-gram's probability and backoff as KenLM stores them. A placeholder gets the probability that it stands for.
-fn values(tables: &Tables<'_>, words: &[u32], entry: Entry) -> [u32; 2] {
-    let own = if entry.log10_probability.is_nan() {
-        tables.conditional(words).log10_probability
-    } else {
-        entry.log10_probability
-    };
-    let [probability, backoff] = [own, entry.log10_backoff].map(|log10| {
-        if log10.is_finite() {
-            log10 + 0.0
-        } else {
-            -99.0
-        }
-    });
-    [
-        probability.to_bits() | SIGN,
-        if backoff == 0.0 && entry.block.capacity == 0 {
-            SIGN
-        } else {
-            backoff.to_bits()
-        },
-    ]
-}
+/// The bits of an n-gram's log10 probability, and then those of its log10 backoff.
+type StoredValues = [u32; 2];
+const PROBABILITY: usize = 0;
 
-pub(crate) fn write_probing(
+pub(in crate::lm) fn write_probing(
     path: &Path,
     tables: &Tables<'_>,
     vocabulary: Vocabulary<'_>,
     job: &JobContext,
 ) -> Result<()> {
-    match tables.order() {
-        1 => return Err(Error::Data("KenLM cannot load a model of order 1".into())),
-        order @ 7.. => job.warn(format!(
-            "KenLM loads this model only if it was compiled with KENLM_MAX_ORDER of {order} or more"
-        )),
-        _ => {}
-    }
-    let count = |level: &crate::lm::layout::tables::AnyLevel<'_>| {
-        (0..level.slots())
-            .filter(|&slot| level.entry(slot).is_some())
-            .count() as u64
-    };
-    let counts: Vec<u64> = [tables.words() as u64]
-        .into_iter()
-        .chain(tables.levels[1..].iter().map(count))
-        .collect();
+    check_order(tables.order(), job)?;
+    let counts = entry_counts(tables);
     job.stage("hashing", Some(counts[1..].iter().sum()));
-    let budget = job.budget();
-    let mut words = Table::new(counts[0], 1, budget)?;
-    let hashes: Vec<(u64, u32)> = vocabulary.iter().map(murmur).zip(0..).skip(1).collect();
-    words.visit(
-        &hashes,
-        |word| word.0,
-        true,
-        |word, values| values[0] = word.1,
-    );
-    let mut unigrams: Vec<[u32; 2]> = (0..counts[0] as u32)
-        .map(|word| values(tables, &[word], tables.unigram(word)))
-        .collect();
-    unigrams.push([0, 0]);
-
-    let mut levels = Vec::<Table>::new();
-    for (order, &count) in (2..).zip(&counts[1..]) {
-        let mut level = Table::new(count, if order < counts.len() { 2 } else { 1 }, budget)?;
-        let keyed = |(words, entry): (&[u32], Entry)| {
-            let shorter = words[1..order - 1]
-                .iter()
-                .rev()
-                .fold(words[order - 1].into(), |key, &word| extend_key(key, word));
-            (
-                extend_key(shorter, words[0]),
-                shorter,
-                values(tables, words, entry),
-            )
-        };
-        tables.list(
-            job,
-            order,
-            |ngrams: Ngrams<Entry>| ngrams.iter().map(keyed).collect::<Vec<_>>(),
-            |ngrams| {
-                level.visit(
-                    &ngrams,
-                    |ngram| ngram.0,
-                    true,
-                    |ngram, values| values.copy_from_slice(&ngram.2[..values.len()]),
-                );
-                match levels.last_mut() {
-                    Some(below) => below.visit(
-                        &ngrams,
-                        |ngram| ngram.1,
-                        false,
-                        |_, values| values[0] &= !SIGN,
-                    ),
-                    None => ngrams
-                        .iter()
-                        .for_each(|ngram| unigrams[ngram.1 as usize][0] &= !SIGN),
-                }
-                job.advance(ngrams.len());
-                Ok(())
-            },
-        )?;
-        levels.push(level);
+    let words = word_table(vocabulary, counts[0], job)?;
+    let mut ngrams = ProbingNgrams::of_unigrams(tables);
+    for &count in &counts[1..] {
+        ngrams.add_order(tables, count, job)?;
     }
-    let (header, sizes) = (header(&counts, MULTIPLIER), [0, counts[0] as u32]);
-    let spellings: Vec<u8> = vocabulary
-        .iter()
-        .flat_map(|word| word.iter().chain(&[0]))
-        .copied()
-        .collect();
-    let numbers = [&sizes[..], &words.buckets, unigrams.as_flattened()]
-        .into_iter()
-        .chain(levels.iter().map(|level| &*level.buckets));
-    let mut parts = [&header[..]]
-        .into_iter()
-        .chain(numbers.map(bytemuck::cast_slice))
-        .chain([&spellings[..]]);
+
+    let header = header(&counts, BUCKETS_PER_ENTRY);
+    let vocabulary_header = [VOCABULARY_VERSION, counts[0] as u32];
+    let spellings = terminated_spellings(vocabulary);
+    let mut sections: Vec<&[u8]> = vec![
+        &header,
+        bytemuck::cast_slice(&vocabulary_header),
+        bytemuck::cast_slice(&words.buckets),
+        bytemuck::cast_slice(&ngrams.unigrams),
+    ];
+    for table in &ngrams.higher_orders {
+        sections.push(bytemuck::cast_slice(&table.buckets));
+    }
+    sections.push(&spellings);
+    write_sections(path, &sections, job)
+}
+
+fn check_order(order: usize, job: &JobContext) -> Result<()> {
+    if order == 1 {
+        let problem = "KenLM cannot load a model of order 1";
+        return Err(Error::refused(ErrorKind::Unsupported, problem));
+    }
+    if order > KENLM_DEFAULT_MAX_ORDER {
+        job.warn(format!(
+            "KenLM loads this model only if it was compiled with KENLM_MAX_ORDER of {order} or more"
+        ));
+    }
+    Ok(())
+}
+
+/// How many entries each order has. Unlike a model's counts of n-grams, these include placeholders.
+fn entry_counts(tables: &Tables<'_>) -> Vec<u64> {
+    let mut counts = vec![tables.words() as u64];
+    for level in &tables.levels[1..] {
+        let entries = (0..level.slots()).filter_map(|slot| level.entry(slot));
+        counts.push(entries.count() as u64);
+    }
+    counts
+}
+
+/// The table of each word's number by its hash. It lacks `<unk>`, word 0, which a failed search gives.
+fn word_table(vocabulary: Vocabulary<'_>, count: u64, job: &JobContext) -> Result<BucketTable> {
+    let mut table = BucketTable::new(count, 1, job)?;
+    let hashed: Vec<(u64, u32)> = vocabulary.iter().map(murmur).zip(0..).skip(1).collect();
+    table.insert_all(
+        &hashed,
+        |&(hash, _)| hash,
+        |&(_, number), values| values[0] = number,
+    );
+    Ok(table)
+}
+
+/// Every word's spelling, each followed by a zero byte.
+fn terminated_spellings(vocabulary: Vocabulary<'_>) -> Vec<u8> {
+    let mut spellings = Vec::new();
+    for word in vocabulary.iter() {
+        spellings.extend_from_slice(word);
+        spellings.push(0);
+    }
+    spellings
+}
+
+fn write_sections(path: &Path, sections: &[&[u8]], job: &JobContext) -> Result<()> {
     write_whole(path, |out| {
-        parts
-            .try_for_each(|part| out.write_all(part))
-            .map_err(|cause| Error::write(path, cause))
+        for piece in sections
+            .iter()
+            .flat_map(|section| section.chunks(BYTES_PER_WRITE))
+        {
+            job.check_cancelled()?;
+            out.write_all(piece)
+                .map_err(|cause| Error::write(path, cause))?;
+        }
+        Ok(())
     })
+}
+
+/// The n-grams of the orders that have been added so far.
+struct ProbingNgrams {
+    /// By the words' numbers.
+    unigrams: Vec<StoredValues>,
+    /// From the bigrams up.
+    higher_orders: Vec<BucketTable>,
+}
+
+impl ProbingNgrams {
+    fn of_unigrams(tables: &Tables<'_>) -> Self {
+        let values_of = |word| stored_values(tables, &[word], tables.unigram(word));
+        let mut unigrams: Vec<StoredValues> = (0..tables.words() as u32).map(values_of).collect();
+        // The format has room for one unigram more than there are.
+        unigrams.push([0, 0]);
+        Self {
+            unigrams,
+            higher_orders: Vec::new(),
+        }
+    }
+
+    /// Adds the next order, which has `count` entries.
+    fn add_order(&mut self, tables: &Tables<'_>, count: u64, job: &JobContext) -> Result<()> {
+        let order = self.higher_orders.len() + 2;
+        // The highest order has no backoffs.
+        let value_count = if order < tables.order() { 2 } else { 1 };
+        let mut table = BucketTable::new(count, value_count, job)?;
+        let with_keys = |ngrams: Ngrams<Entry>| -> Vec<KeyedNgram> {
+            let keyed = |(words, entry)| KeyedNgram::new(tables, words, entry);
+            ngrams.iter().map(keyed).collect()
+        };
+        tables.list(job, order, with_keys, |ngrams| {
+            table.insert_all(
+                &ngrams,
+                |ngram| ngram.key,
+                |ngram, values| values.copy_from_slice(&ngram.values[..values.len()]),
+            );
+            self.mark_suffixes(&ngrams);
+            job.advance(ngrams.len());
+            Ok(())
+        })?;
+        self.higher_orders.push(table);
+        Ok(())
+    }
+
+    /// Notes, in the order below `ngrams`, that a longer n-gram ends in each of their suffixes.
+    fn mark_suffixes(&mut self, ngrams: &[KeyedNgram]) {
+        if let Some(below) = self.higher_orders.last_mut() {
+            below.update_all(
+                ngrams,
+                |ngram| ngram.suffix_key,
+                |_, values| values[PROBABILITY] &= !SIGN_BIT,
+            );
+        } else {
+            for bigram in ngrams {
+                self.unigrams[bigram.suffix_key as usize][PROBABILITY] &= !SIGN_BIT;
+            }
+        }
+    }
+}
+
+/// An n-gram of two or more words, ready for its table.
+struct KeyedNgram {
+    key: u64,
+    /// The key of all its words but the first. That of a single word is its number.
+    suffix_key: u64,
+    values: StoredValues,
+}
+
+impl KeyedNgram {
+    /// A key is built from the last word back to the first.
+    #[inline]
+    fn new(tables: &Tables<'_>, words: &[u32], entry: Entry) -> Self {
+        let last = words.len() - 1;
+        let mut suffix_key = u64::from(words[last]);
+        for &word in words[1..last].iter().rev() {
+            suffix_key = extend_key(suffix_key, word);
+        }
+        Self {
+            key: extend_key(suffix_key, words[0]),
+            suffix_key,
+            values: stored_values(tables, words, entry),
+        }
+    }
+}
+
+/// An n-gram's values, as if no longer n-gram ended in it. A placeholder gets the probability that it
+/// stands for.
+fn stored_values(tables: &Tables<'_>, words: &[u32], entry: Entry) -> StoredValues {
+    let log10_probability = if entry.log10_probability.is_nan() {
+        tables.conditional(words).log10_probability
+    } else {
+        entry.log10_probability
+    };
+    let probability_bits = storable(log10_probability).to_bits() | SIGN_BIT;
+    let log10_backoff = storable(entry.log10_backoff);
+    let has_continuations = entry.block.capacity > 0;
+    if log10_backoff == 0.0 && !has_continuations {
+        [probability_bits, SIGN_BIT]
+    } else {
+        [probability_bits, log10_backoff.to_bits()]
+    }
+}
+
+/// A finite number. Adding zero clears the sign of a zero, which would be read as a flag.
+fn storable(log10: f32) -> f32 {
+    if log10.is_finite() {
+        log10 + 0.0
+    } else {
+        LOG10_OF_ZERO
+    }
+}
+
+/// A hash table with linear probing, whose buckets have a key and then some values.
+struct BucketTable {
+    buckets: Buffer<u32>,
+    /// The length of a bucket.
+    stride: usize,
+    /// How many more keys fit. One bucket always stays empty, so that every search ends, whatever a
+    /// damaged model lists.
+    room: usize,
+}
+
+impl BucketTable {
+    fn new(entries: u64, value_count: usize, job: &JobContext) -> Result<Self> {
+        let bucket_count = buckets_for(entries as usize, BUCKETS_PER_ENTRY);
+        let stride = KEY_LEN + value_count;
+        Ok(Self {
+            buckets: job.budget().buffer(bucket_count * stride)?,
+            stride,
+            room: bucket_count - 1,
+        })
+    }
+
+    /// Adds each item's key, and hands its values to `fill`.
+    fn insert_all<T>(
+        &mut self,
+        items: &[T],
+        key_of: impl Fn(&T) -> u64,
+        fill: impl Fn(&T, &mut [u32]),
+    ) {
+        self.visit_all(items, key_of, true, fill);
+    }
+
+    /// Hands the values of each item's key to `change`, if the key is there.
+    fn update_all<T>(
+        &mut self,
+        items: &[T],
+        key_of: impl Fn(&T) -> u64,
+        change: impl Fn(&T, &mut [u32]),
+    ) {
+        self.visit_all(items, key_of, false, change);
+    }
+
+    fn visit_all<T>(
+        &mut self,
+        items: &[T],
+        key_of: impl Fn(&T) -> u64,
+        inserts: bool,
+        change: impl Fn(&T, &mut [u32]),
+    ) {
+        let buckets = &mut *self.buckets;
+        let stride = self.stride;
+        let bucket_count = (buckets.len() / stride) as u64;
+        let home_of = |item| stride * (key_of(item) % bucket_count) as usize;
+        let homes: Vec<usize> = items.iter().map(home_of).collect();
+        for (index, item) in items.iter().enumerate() {
+            if let Some(&ahead) = homes.get(index + PREFETCH_DISTANCE) {
+                prefetch(buckets, ahead);
+            }
+            let key: [u32; KEY_LEN] = bytemuck::cast(key_of(item));
+            let start = probe(buckets, stride, homes[index], key);
+            let (stored_key, values) = buckets[start..start + stride].split_at_mut(KEY_LEN);
+            if inserts && self.room > 0 {
+                stored_key.copy_from_slice(&key);
+                self.room -= 1;
+            }
+            if *stored_key == key {
+                change(item, values);
+            }
+        }
+    }
+}
+
+/// Where the first bucket from `home` on starts that has `key` or is empty.
+#[inline(always)]
+fn probe(buckets: &[u32], stride: usize, home: usize, key: [u32; KEY_LEN]) -> usize {
+    let mut start = home;
+    loop {
+        let stored_key = &buckets[start..start + KEY_LEN];
+        if *stored_key == key || *stored_key == EMPTY_KEY {
+            return start;
+        }
+        start += stride;
+        if start == buckets.len() {
+            start = 0;
+        }
+    }
 }
