@@ -1,6 +1,9 @@
 //! Enums whose variants have one name on the command line and in model files.
 
-/// Declares a public enum with `name`, `NAMES`, `Display`, `FromStr` and serde support.
+/// Declares a public enum with `NAMES`, `Display`, `FromStr` and serde support.
+///
+/// Each variant is followed by its name, as in `Lower = "lower",`. The enum's own name is followed by
+/// what the message about an unknown variant calls it, as in `pub enum Case ("case")`.
 macro_rules! named_enum {
     ($(#[$meta:meta])* pub enum $type:ident ($what:literal) {
         $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+

@@ -3,6 +3,14 @@
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+/// Low levels, for speed: an output is compressed on one thread.
+const GZIP_LEVEL: u32 = 3;
+const XZ_LEVEL: u32 = 3;
+
+/// The marks of a bzip2 block and of the end of its stream.
+const BZIP2_BLOCK_MARK: &[u8] = b"1AY&SY";
+const BZIP2_END_MARK: &[u8] = b"\x17rE8P\x90";
+
 #[derive(Clone, Copy)]
 pub(super) enum Compression {
     Gzip,
@@ -18,11 +26,13 @@ impl Compression {
     pub fn of_content(start: &[u8]) -> Option<Self> {
         match start {
             [0x1F, 0x8B, ..] => Some(Self::Gzip),
-            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Some(Self::Zstd),
+            [0x28, 0xB5, 0x2F, 0xFD, ..] => Some(Self::Zstd),
+            // A zstd file may also start with a frame that decoders skip.
+            [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Some(Self::Zstd),
             [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
             // "BZh" could begin a text, so the mark of the first block or of the end must follow.
             [b'B', b'Z', b'h', b'1'..=b'9', mark @ ..]
-                if mark.starts_with(b"1AY&SY") || mark.starts_with(b"\x17rE8P\x90") =>
+                if mark.starts_with(BZIP2_BLOCK_MARK) || mark.starts_with(BZIP2_END_MARK) =>
             {
                 Some(Self::Bzip2)
             }
@@ -40,17 +50,27 @@ impl Compression {
         }
     }
 
+    fn name(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+            Self::Xz => "xz",
+            Self::Bzip2 => "bzip2",
+        }
+    }
+
     /// A decoder that reads every member of a concatenated file.
-    pub fn decoder(self, packed: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
-        Ok(match self {
-            Self::Gzip => Box::new(Explained("gzip", flate2::read::MultiGzDecoder::new(packed))),
-            Self::Zstd => Box::new(Explained("zstd", zstd::Decoder::new(packed)?)),
-            Self::Xz => Box::new(Explained(
-                "xz",
-                liblzma::read::XzDecoder::new_multi_decoder(packed),
-            )),
-            Self::Bzip2 => Box::new(Explained("bzip2", bzip2::read::MultiBzDecoder::new(packed))),
-        })
+    pub fn decoder(self, source: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+        let decoder: Box<dyn Read + Send> = match self {
+            Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(source)),
+            Self::Zstd => Box::new(zstd::Decoder::new(source)?),
+            Self::Xz => Box::new(liblzma::read::XzDecoder::new_multi_decoder(source)),
+            Self::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(source)),
+        };
+        Ok(Box::new(Decompressor {
+            compression: self,
+            decoder,
+        }))
     }
 
     /// Compresses what `fill` writes. The outer error is the encoder's own.
@@ -59,49 +79,52 @@ impl Compression {
         out: impl Write + Send,
         fill: impl FnOnce(&mut (dyn Write + Send)) -> T,
     ) -> io::Result<T> {
-        macro_rules! through {
+        // Each encoder has a `finish`, but they share no trait for it.
+        macro_rules! fill_and_finish {
             ($encoder:expr) => {{
                 let mut encoder = $encoder;
                 let filled = fill(&mut encoder);
-                encoder.finish().map(|_| filled)
+                encoder.finish()?;
+                Ok(filled)
             }};
         }
         match self {
-            Self::Gzip => through!(flate2::write::GzEncoder::new(
-                out,
-                flate2::Compression::new(3)
-            )),
-            Self::Zstd => {
-                let mut encoder = zstd::Encoder::new(out, 0)?;
-                encoder.include_checksum(true)?;
-                through!(encoder)
+            Self::Gzip => {
+                let level = flate2::Compression::new(GZIP_LEVEL);
+                fill_and_finish!(flate2::write::GzEncoder::new(out, level))
             }
-            Self::Xz => through!(liblzma::write::XzEncoder::new(out, 3)),
-            Self::Bzip2 => through!(bzip2::write::BzEncoder::new(
-                out,
-                bzip2::Compression::best()
-            )),
+            Self::Zstd => {
+                let mut encoder = zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+                encoder.include_checksum(true)?;
+                fill_and_finish!(encoder)
+            }
+            Self::Xz => fill_and_finish!(liblzma::write::XzEncoder::new(out, XZ_LEVEL)),
+            Self::Bzip2 => {
+                let level = bzip2::Compression::best();
+                fill_and_finish!(bzip2::write::BzEncoder::new(out, level))
+            }
         }
     }
 }
 
-/// Words a decoder's errors so that they name the likely cause.
-struct Explained<R>(&'static str, R);
+/// A decoder whose errors name their likely cause.
+struct Decompressor {
+    compression: Compression,
+    decoder: Box<dyn Read + Send>,
+}
 
-impl<R: Read> Read for Explained<R> {
+impl Read for Decompressor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.1
-            .read(buffer)
-            .map_err(|error| match error.raw_os_error() {
-                Some(_) => error,
-                None => io::Error::new(
-                    error.kind(),
-                    format!(
-                        "its {} data is cut off or damaged ({error}); copy it again",
-                        self.0
-                    ),
-                ),
-            })
+        match self.decoder.read(buffer) {
+            // An error of the system's is about the file, not about the data in it.
+            Err(error) if error.raw_os_error().is_none() => {
+                let name = self.compression.name();
+                let problem =
+                    format!("its {name} data is cut off or damaged ({error}); copy it again");
+                Err(io::Error::new(error.kind(), problem))
+            }
+            outcome => outcome,
+        }
     }
 }
 
@@ -117,9 +140,6 @@ pub(crate) fn without_compression(path: &Path) -> &Path {
 
 /// The extension that tells the format, in lower case: `csv` for `DATA.CSV.gz`.
 pub(crate) fn extension(path: &Path) -> String {
-    without_compression(path)
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
+    let extension = without_compression(path).extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
 }

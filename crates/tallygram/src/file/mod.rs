@@ -1,17 +1,22 @@
 //! Bytes in and out of files.
 //!
-//! `signature` and `compression` tell from its first bytes what a file holds. `stream` opens an
-//! input and decompresses it. `output` writes a file whole or not at all.
+//! `compression` and `signature` tell from its first bytes what a file holds, and `stream` opens an
+//! input and decompresses it. `output` writes a file whole or not at all, by way of a temporary file
+//! that `unfinished` keeps track of.
 
 mod compression;
 mod signature;
 
 mod stream;
 
+mod unfinished;
+
 mod output;
 
 pub(crate) use compression::{extension, without_compression};
-pub use output::{check_output, discard_unfinished_outputs, write_output};
-pub(crate) use output::{remove_leftovers, scratch_file, write_whole};
+pub use output::{check_output, write_output};
+pub(crate) use output::{scratch_file, write_whole};
 pub(crate) use signature::Signature;
 pub(crate) use stream::Stream;
+pub use unfinished::discard_unfinished_outputs;
+pub(crate) use unfinished::remove_leftovers;

@@ -3,33 +3,20 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
 
-use tempfile::NamedTempFile;
+use same_file::Handle;
 
 use super::compression::Compression;
+use super::unfinished::UnfinishedFile;
 use crate::error::folder_of;
-use crate::machine::lock;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
-const PREFIX: &str = ".tallygram-";
-const SUFFIX: &str = ".tmp";
-const SYNC_PAUSE: Duration = Duration::from_millis(200);
-
-/// The temporary files now being written, or `None` once they have been discarded.
-static UNFINISHED: Mutex<Option<Vec<PathBuf>>> = Mutex::new(Some(Vec::new()));
-
-/// Deletes the temporary files of all outputs that are being written, and fails any later ones.
-///
-/// Call it when the process is about to end on a signal, from an ordinary thread.
-pub fn discard_unfinished_outputs() {
-    let mut unfinished = lock(&UNFINISHED);
-    for path in unfinished.take().unwrap_or_default() {
-        let _ = fs::remove_file(path);
-    }
-}
+const BUFFER_BYTES: usize = 64 << 10;
+/// How often an output is sent to the disk while it is being written.
+const SYNC_PERIOD: Duration = Duration::from_millis(200);
 
 /// Fails now, rather than after long work, if `output` cannot be written or is one of `inputs`.
 pub fn check_output(
@@ -39,29 +26,35 @@ pub fn check_output(
     if is_device(output) {
         return Ok(());
     }
-    if let Ok(existing) = same_file::Handle::from_path(output) {
-        let is_output = |input: &Path| match input.to_str() {
-            Some("-") => same_file::Handle::stdin().is_ok_and(|input| input == existing),
-            _ => {
-                input.is_file() && same_file::Handle::from_path(input).is_ok_and(|i| i == existing)
+    if let Ok(existing) = Handle::from_path(output) {
+        for input in inputs {
+            if handle_of_input(input.as_ref()).as_ref() == Some(&existing) {
+                let problem =
+                    "this is also an input, and would be overwritten; choose another output";
+                let error = Error::in_file(ErrorKind::WouldOverwrite, output.display(), problem);
+                return Err(error.plain());
             }
-        };
-        if inputs.into_iter().any(|input| is_output(input.as_ref())) {
-            let problem = "this is also an input, and would be overwritten; choose another output";
-            return Err(Error::unusable(output.display(), problem));
         }
     }
-    Temporary::beside(&destination(output))
-        .map(drop)
-        .map_err(|cause| Error::write(output, cause))
+    UnfinishedFile::beside(&destination(output)).map_err(|cause| Error::write(output, cause))?;
+    Ok(())
+}
+
+/// What tells an input from other files. A named pipe has none, since opening it could block.
+fn handle_of_input(input: &Path) -> Option<Handle> {
+    if input.as_os_str() == "-" {
+        Handle::stdin().ok()
+    } else if input.is_file() {
+        Handle::from_path(input).ok()
+    } else {
+        None
+    }
 }
 
 /// Replaces the file at `path` by `bytes`, whole or not at all, compressed as the extension says.
 pub fn write_output(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_whole(path, |out| {
-        out.write_all(bytes)
-            .map_err(|cause| Error::write(path, cause))
-    })
+    let failed = |cause| Error::write(path, cause);
+    write_whole(path, |out| out.write_all(bytes).map_err(failed))
 }
 
 /// Replaces `path` by what `fill` writes, compressed as the extension says.
@@ -70,69 +63,67 @@ pub(crate) fn write_whole<T>(
     fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
 ) -> Result<T> {
     let failed = |cause| Error::write(path, cause);
-    let write_to = |file: &File| {
-        let mut out = BufWriter::with_capacity(1 << 16, file);
-        let filled = match Compression::of_name(path) {
-            Some(compression) => compression.encode(&mut out, fill).map_err(failed)?,
-            None => fill(&mut out),
-        }?;
-        out.flush().map_err(failed)?;
-        Ok(filled)
-    };
     if is_device(path) {
-        return write_to(&File::options().append(true).open(path).map_err(failed)?);
+        let device = File::options().append(true).open(path).map_err(failed)?;
+        return fill_file(&device, path, fill);
     }
     let destination = destination(path);
-    let temporary = Temporary::beside(&destination).map_err(failed)?;
-    let file = temporary.file.as_file();
-    let (filled, synced) = syncing(file, || write_to(file));
+    let unfinished = UnfinishedFile::beside(&destination).map_err(failed)?;
+    let file = unfinished.file();
+    let (filled, synced) = while_syncing(file, || fill_file(file, path, fill));
     let filled = filled?;
     synced.map_err(failed)?;
-    temporary.rename_to(&destination).map_err(failed)?;
+    unfinished.rename_to(&destination).map_err(failed)?;
     Ok(filled)
 }
 
-/// Sends `file` to the disk while `write` runs, so that little is left to wait for at the end.
-fn syncing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Result<()>) {
-    std::thread::scope(|scope| {
-        let (writing, ended) = mpsc::channel::<()>();
-        let syncer = std::thread::Builder::new().spawn_scoped(scope, move || {
-            while ended.recv_timeout(SYNC_PAUSE) == Err(RecvTimeoutError::Timeout) {
-                file.sync_data()?;
-            }
-            Ok(())
-        });
+/// Writes to `file`, which stands in for `path`, through a buffer and any compression.
+fn fill_file<T>(
+    file: &File,
+    path: &Path,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
+) -> Result<T> {
+    let failed = |cause| Error::write(path, cause);
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
+    let filled = match Compression::of_name(path) {
+        Some(compression) => compression.encode(&mut out, fill).map_err(failed)??,
+        None => fill(&mut out)?,
+    };
+    out.flush().map_err(failed)?;
+    Ok(filled)
+}
+
+/// Sends `file` to the disk while `write` runs, so that little is left to wait for at the end. The
+/// thread for that only waits for the disk, and so is not one of the job's.
+fn while_syncing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Result<()>) {
+    thread::scope(|scope| {
+        let (sender, receiver) = mpsc::channel();
+        let syncer = thread::Builder::new().spawn_scoped(scope, || keep_syncing(file, receiver));
         let written = write();
-        drop(writing);
-        // If the system refuses the thread, the last sync does it all.
-        (
-            written,
-            syncer
-                .ok()
-                .and_then(|syncer| syncer.join().ok())
-                .unwrap_or(Ok(())),
-        )
+        drop(sender);
+        let synced = match syncer {
+            Ok(syncer) => syncer.join().unwrap_or(Ok(())),
+            // If the system refuses the thread, the last sync does it all.
+            Err(_) => Ok(()),
+        };
+        (written, synced)
     })
 }
 
-/// Deletes the temporary files that a killed run left in `folder`.
-pub(crate) fn remove_leftovers(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry
-            .file_name()
-            .to_str()
-            .is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX))
-        {
-            let _ = fs::remove_file(entry.path());
-        }
+/// Goes on until the sender is dropped.
+fn keep_syncing(file: &File, receiver: Receiver<()>) -> io::Result<()> {
+    while receiver.recv_timeout(SYNC_PERIOD) == Err(RecvTimeoutError::Timeout) {
+        file.sync_data()?;
     }
+    Ok(())
 }
 
 /// A nameless file on the disk that `output` will be written to.
 pub(crate) fn scratch_file(output: &Path) -> Result<File> {
-    let file = match is_device(output) {
-        true => tempfile::tempfile(),
-        false => tempfile::tempfile_in(folder_of(&destination(output))),
+    let file = if is_device(output) {
+        tempfile::tempfile()
+    } else {
+        tempfile::tempfile_in(folder_of(&destination(output)))
     };
     file.map_err(|cause| Error::write(output, cause))
 }
@@ -146,61 +137,12 @@ fn is_device(path: &Path) -> bool {
 
 /// The file that `path` names, so that a link is written through and not replaced.
 fn destination(path: &Path) -> PathBuf {
-    let dangling = |_| fs::read_link(path).map(|target| folder_of(path).join(target));
-    fs::canonicalize(path)
-        .or_else(dangling)
-        .unwrap_or_else(|_| path.to_owned())
-}
-
-struct Temporary {
-    // Declared first, so that the file is gone before it is struck off the list.
-    file: NamedTempFile,
-    _listed: Listed,
-}
-
-struct Listed(PathBuf);
-
-impl Temporary {
-    fn beside(destination: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(destination).ok();
-        let names_a_folder = destination
-            .to_string_lossy()
-            .ends_with(std::path::is_separator);
-        if names_a_folder || existing.as_ref().is_some_and(fs::Metadata::is_dir) {
-            return Err(io::Error::new(
-                io::ErrorKind::IsADirectory,
-                "it is a folder; name a file",
-            ));
-        }
-        let mut unfinished = lock(&UNFINISHED);
-        let unfinished = unfinished.as_mut().ok_or(io::ErrorKind::Interrupted)?;
-        let file = tempfile::Builder::new()
-            .prefix(PREFIX)
-            .suffix(SUFFIX)
-            .make_in(folder_of(destination), |path| File::create_new(path))?;
-        if let Some(existing) = existing {
-            // Some file systems have no permissions to set.
-            let _ = file.as_file().set_permissions(existing.permissions());
-        }
-        unfinished.push(file.path().to_owned());
-        Ok(Self {
-            _listed: Listed(file.path().to_owned()),
-            file,
-        })
+    if let Ok(existing) = fs::canonicalize(path) {
+        return existing;
     }
-
-    fn rename_to(self, destination: &Path) -> io::Result<()> {
-        // Without this, a power cut could leave the new name on a file whose data never arrived.
-        self.file.as_file().sync_data()?;
-        self.file.persist(destination)?;
-        Ok(())
-    }
-}
-
-impl Drop for Listed {
-    fn drop(&mut self) {
-        if let Some(unfinished) = lock(&UNFINISHED).as_mut() {
-            unfinished.retain(|path| *path != self.0);
-        }
+    match fs::read_link(path) {
+        // The link leads to a file that is yet to be made.
+        Ok(target) => folder_of(path).join(target),
+        Err(_) => path.to_owned(),
     }
 }

@@ -13,108 +13,131 @@ use super::memory::Buffer;
 use crate::{Error, Result};
 
 /// A buffer this small is not worth a file, whatever the budget.
-const TRIFLE: usize = 64 << 10;
+const ALWAYS_IN_MEMORY_BYTES: usize = 64 << 10;
+/// The fewest values that a [`GrowingBuffer`] makes room for, since each growth is a system call.
+const LEAST_CAPACITY: usize = 1024;
 
+/// Clones draw on the same budget.
 #[derive(Clone, Debug)]
-pub(crate) struct Budget(Arc<Account>);
+pub(crate) struct Budget {
+    shared: Arc<SharedBudget>,
+}
 
 #[derive(Debug)]
-struct Account {
+struct SharedBudget {
     bytes: usize,
     used: AtomicUsize,
-    folder: PathBuf,
+    temp_dir: PathBuf,
 }
 
 /// A part of a budget, which is given back when this is dropped.
-pub(crate) struct Claim(Budget, usize);
+pub(crate) struct Claim {
+    budget: Budget,
+    bytes: usize,
+}
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        self.0.0.used.fetch_sub(self.1, Relaxed);
+        self.budget.shared.used.fetch_sub(self.bytes, Relaxed);
     }
 }
 
 /// The machine's memory, or the limit of this process's cgroup if that is lower.
 fn memory_limit() -> Option<u64> {
-    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    let mut system = System::new().ok()?;
+    let pid = sysinfo::get_current_pid().ok()?;
     system.refresh_memory();
     system.refresh_processes_specifics(
-        ProcessesToUpdate::Some(&[own]),
+        ProcessesToUpdate::Some(&[pid]),
         false,
         ProcessRefreshKind::nothing(),
     );
-    let cgroups = [
-        system.cgroup_limits(),
-        system.process(own).and_then(|own| own.cgroup_limits()),
-    ];
-    let limits = cgroups
-        .into_iter()
-        .flatten()
-        .map(|limits| limits.total_memory);
-    limits
-        .chain([system.total_memory()])
-        .filter(|&bytes| bytes > 0)
-        .min()
+    let root_cgroup = system.cgroup_limits();
+    let process_cgroup = system
+        .process(pid)
+        .and_then(|process| process.cgroup_limits());
+    let mut limits = vec![system.total_memory()];
+    for cgroup in [root_cgroup, process_cgroup].into_iter().flatten() {
+        limits.push(cgroup.total_memory);
+    }
+    // Zero means that the figure is not known.
+    limits.into_iter().filter(|&bytes| bytes > 0).min()
 }
 
 impl Budget {
     /// By default three quarters of the memory, and the system's folder for temporary files.
-    pub fn new(bytes: Option<u64>, folder: Option<&Path>) -> Self {
-        let bytes = bytes
-            .or_else(|| Some(memory_limit()? / 4 * 3))
-            .and_then(|bytes| bytes.try_into().ok());
-        let folder = folder.map_or_else(std::env::temp_dir, Path::to_owned);
-        Self(Arc::new(Account {
+    pub fn new(bytes: Option<u64>, temp_dir: Option<&Path>) -> Self {
+        let bytes = bytes.or_else(|| Some(memory_limit()? / 4 * 3));
+        let bytes = bytes.and_then(|bytes| usize::try_from(bytes).ok());
+        let shared = SharedBudget {
             bytes: bytes.unwrap_or(usize::MAX),
             used: AtomicUsize::new(0),
-            folder,
-        }))
+            temp_dir: temp_dir.map_or_else(std::env::temp_dir, Path::to_owned),
+        };
+        Self {
+            shared: Arc::new(shared),
+        }
     }
 
     pub fn unlimited() -> Self {
         Self::new(Some(u64::MAX), None)
     }
 
+    /// The whole budget, however much of it is in use.
     pub fn bytes(&self) -> usize {
-        self.0.bytes
+        self.shared.bytes
     }
 
     /// Accounts for memory that cannot go to a file.
     pub fn claim(&self, bytes: usize) -> Claim {
-        self.0.used.fetch_add(bytes, Relaxed);
-        Claim(self.clone(), bytes)
+        self.shared.used.fetch_add(bytes, Relaxed);
+        Claim {
+            budget: self.clone(),
+            bytes,
+        }
+    }
+
+    /// So many zeroed values, in memory if they fit, and otherwise in a file.
+    pub fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        if let Some(claim) = self.claim_if_room(len.saturating_mul(size_of::<T>())) {
+            return Ok(Buffer::zeroed(len)?.holding(claim));
+        }
+        let folder = &self.shared.temp_dir;
+        Buffer::in_file(len, folder).map_err(|cause| Error::Spill {
+            folder: folder.clone(),
+            cause,
+        })
     }
 
     /// A buffer stays in memory if it takes at most half of what is left. So the large ones, which
     /// are passed through in order, go to files first, and leave room for the small and busy ones.
-    pub fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        let Account {
-            bytes: all,
-            used,
-            folder,
-        } = &*self.0;
-        let bytes = len.saturating_mul(size_of::<T>());
-        let fits =
-            |used: usize| (bytes <= TRIFLE.max(all.saturating_sub(used) / 2)).then(|| used + bytes);
-        if used.fetch_update(Relaxed, Relaxed, fits).is_err() {
-            return Buffer::in_file(len, folder).map_err(|cause| Error::Spill {
-                folder: folder.clone(),
-                cause,
-            });
-        }
-        let claim = Claim(self.clone(), bytes);
-        Ok(Buffer::zeroed(len)?.holding(claim))
+    fn claim_if_room(&self, bytes: usize) -> Option<Claim> {
+        let add_if_room = |used: usize| {
+            let left = self.bytes().saturating_sub(used);
+            let fits = bytes <= ALWAYS_IN_MEMORY_BYTES || bytes <= left / 2;
+            fits.then(|| used + bytes)
+        };
+        let used = &self.shared.used;
+        used.fetch_update(Relaxed, Relaxed, add_if_room).ok()?;
+        Some(Claim {
+            budget: self.clone(),
+            bytes,
+        })
     }
 }
 
-/// A vector that grows within a budget.
-pub(crate) struct Spool<T> {
+/// A vector that grows within a budget, and moves to a file when it no longer fits.
+pub(crate) struct GrowingBuffer<T> {
+    /// Absent until the first value is added.
     buffer: Option<Buffer<T>>,
     len: usize,
     budget: Budget,
 }
 
-impl<T: Pod> Spool<T> {
+// TEMPORARY: use GrowingBuffer
+pub(crate) type Spool<T> = GrowingBuffer<T>;
+
+impl<T: Pod> GrowingBuffer<T> {
     pub fn new(budget: &Budget) -> Self {
         Self {
             buffer: None,
@@ -123,10 +146,15 @@ impl<T: Pod> Spool<T> {
         }
     }
 
+    #[inline]
+    fn capacity(&self) -> usize {
+        self.buffer.as_ref().map_or(0, |buffer| buffer.len())
+    }
+
     /// Sets the length. New values are zeros, or left over from an earlier, greater length.
     #[inline]
     pub fn set_len(&mut self, len: usize) -> Result<&mut [T]> {
-        if len > self.buffer.as_ref().map_or(0, |buffer| buffer.len()) {
+        if len > self.capacity() {
             self.grow(len)?;
         }
         self.len = len;
@@ -135,7 +163,8 @@ impl<T: Pod> Spool<T> {
 
     #[cold]
     fn grow(&mut self, len: usize) -> Result<()> {
-        let mut larger = self.budget.buffer(len.max(2 * self.len).max(1024))?;
+        let capacity = len.max(2 * self.len).max(LEAST_CAPACITY);
+        let mut larger = self.budget.buffer(capacity)?;
         larger[..self.len].copy_from_slice(self);
         self.buffer = Some(larger);
         Ok(())
@@ -143,34 +172,39 @@ impl<T: Pod> Spool<T> {
 
     /// [`set_len`](Self::set_len) for a caller that needs none of the old values.
     pub fn reuse(&mut self, len: usize) -> Result<&mut [T]> {
-        if len > self.buffer.as_ref().map_or(0, |buffer| buffer.len()) {
-            (self.buffer, self.len) = (None, 0);
+        if len > self.capacity() {
+            // The old buffer is given back first, so that the new one has its room.
+            self.buffer = None;
+            self.len = 0;
         }
         self.set_len(len)
     }
 
     #[inline]
     pub fn extend_from_slice(&mut self, values: &[T]) -> Result<()> {
-        let len = self.len;
-        self.set_len(len + values.len())?[len..].copy_from_slice(values);
+        let old_len = self.len;
+        let all = self.set_len(old_len + values.len())?;
+        all[old_len..].copy_from_slice(values);
         Ok(())
     }
 }
 
-impl<T: Pod> Deref for Spool<T> {
+impl<T: Pod> Deref for GrowingBuffer<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        self.buffer
-            .as_ref()
-            .map_or(&[], |buffer| &buffer[..self.len])
+        match &self.buffer {
+            Some(buffer) => &buffer[..self.len],
+            None => &[],
+        }
     }
 }
 
-impl<T: Pod> DerefMut for Spool<T> {
+impl<T: Pod> DerefMut for GrowingBuffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        self.buffer
-            .as_mut()
-            .map_or(&mut [], |buffer| &mut buffer[..self.len])
+        match &mut self.buffer {
+            Some(buffer) => &mut buffer[..self.len],
+            None => &mut [],
+        }
     }
 }

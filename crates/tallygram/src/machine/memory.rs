@@ -12,11 +12,12 @@ use memmap2::{Mmap, MmapMut};
 
 use crate::{Error, Result};
 
-const HUGE_PAGE: usize = 2 << 20;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 /// A fixed number of zeroed values.
 pub(crate) struct Buffer<T> {
     pages: MmapMut,
+    /// How much of the pages the values take.
     bytes: usize,
     /// Whatever must be dropped with the buffer, such as its claim on a budget.
     _claim: Option<Box<dyn Send + Sync>>,
@@ -28,12 +29,16 @@ impl<T: Pod> Buffer<T> {
     /// time of training.
     pub fn zeroed(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
-        let whole_pages = bytes
-            .checked_next_multiple_of(HUGE_PAGE)
-            .filter(|_| bytes > HUGE_PAGE);
-        let pages = MmapMut::map_anon(whole_pages.unwrap_or(bytes.max(1)))
-            .map_err(|_| Error::Memory { bytes })?;
-        Ok(Self::on(pages, bytes))
+        let mapped_bytes = if bytes > HUGE_PAGE_BYTES {
+            bytes
+                .checked_next_multiple_of(HUGE_PAGE_BYTES)
+                .unwrap_or(bytes)
+        } else {
+            // The system refuses an empty mapping.
+            bytes.max(1)
+        };
+        let pages = MmapMut::map_anon(mapped_bytes).map_err(|_| Error::Memory { bytes })?;
+        Ok(Self::on_pages(pages, bytes))
     }
 
     /// In a nameless file in `folder`, whose pages the system writes out when memory is short.
@@ -43,10 +48,11 @@ impl<T: Pod> Buffer<T> {
         // With the room taken now, a full disk is an error here and not a fault on some later write.
         fs4::FileExt::allocate(&file, bytes.max(1) as u64)?;
         // SAFETY: the file has no name, so nothing else can alter or shorten it.
-        Ok(Self::on(unsafe { MmapMut::map_mut(&file) }?, bytes))
+        let pages = unsafe { MmapMut::map_mut(&file) }?;
+        Ok(Self::on_pages(pages, bytes))
     }
 
-    fn on(pages: MmapMut, bytes: usize) -> Self {
+    fn on_pages(pages: MmapMut, bytes: usize) -> Self {
         // Advice may be refused; the buffer works all the same.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
@@ -58,6 +64,7 @@ impl<T: Pod> Buffer<T> {
         }
     }
 
+    /// Keeps `claim` for as long as the buffer lives.
     pub(super) fn holding(self, claim: impl Send + Sync + 'static) -> Self {
         Self {
             _claim: Some(Box::new(claim)),

@@ -1,9 +1,13 @@
 //! What the hot paths ask of the hardware: large buffers and vector instructions.
 //!
-//! All of the crate's `unsafe` is in `memory` and `vector`.
+//! `memory` makes large buffers and maps files, and `budget` decides which buffers go to disk.
+//! `probes` hides the wait for memory in searches of hash tables, and `vector` has the vector
+//! instructions and prefetching. All of the crate's `unsafe` is in `memory` and `vector`.
+
+pub(crate) mod memory;
 
 pub(crate) mod budget;
-pub(crate) mod memory;
+
 pub(crate) mod probes;
 pub(crate) mod vector;
 

@@ -10,7 +10,9 @@ const AHEAD: usize = 32;
 /// One thread's buffers.
 #[derive(Debug, Default)]
 pub(crate) struct Probes {
-    places: Vec<usize>,
+    /// The slot that each search is at.
+    slots: Vec<usize>,
+    /// The indexes of the searches that go on.
     unfinished: Vec<u32>,
 }
 
@@ -28,37 +30,43 @@ impl Probes {
         fetch: impl Fn(usize),
         mut step: impl FnMut(usize, usize, usize) -> usize,
     ) -> &[usize] {
-        self.places.resize(self.places.len().max(searches), 0);
-        self.unfinished.resize(self.places.len(), 0);
-        let (places, unfinished) = (
-            &mut self.places[..searches],
-            &mut self.unfinished[..searches],
-        );
-        let mut left = 0;
+        self.slots.resize(self.slots.len().max(searches), 0);
+        self.unfinished.resize(self.slots.len(), 0);
+        let slots = &mut self.slots[..searches];
+        let unfinished = &mut self.unfinished[..searches];
+
+        // In the first round, each search takes its step `AHEAD` searches after its home was
+        // prefetched. Every search is written to the end of `unfinished`, but the list grows only
+        // if the search moved, which takes no branch.
+        let mut unfinished_count = 0;
         for ahead in 0..searches + AHEAD {
-            if let Some(place) = places.get_mut(ahead) {
-                *place = home(ahead);
-                fetch(*place);
+            if let Some(slot) = slots.get_mut(ahead) {
+                *slot = home(ahead);
+                fetch(*slot);
             }
-            if let Some(index) = ahead.checked_sub(AHEAD) {
-                let next = step(index, places[index], 0);
+            if let Some(search) = ahead.checked_sub(AHEAD) {
+                let next = step(search, slots[search], 0);
                 fetch(next);
-                unfinished[left] = index as u32;
-                left += usize::from(std::mem::replace(&mut places[index], next) != next);
+                unfinished[unfinished_count] = search as u32;
+                let previous = std::mem::replace(&mut slots[search], next);
+                unfinished_count += usize::from(previous != next);
             }
         }
-        let mut taken = 0;
-        while left > 0 {
-            taken += 1;
-            for turn in 0..std::mem::take(&mut left) {
-                let index = unfinished[turn] as usize;
-                let next = step(index, places[index], taken);
+
+        // Each later round shortens the list in place, in the same way.
+        let mut steps_taken = 0;
+        while unfinished_count > 0 {
+            steps_taken += 1;
+            for turn in 0..std::mem::take(&mut unfinished_count) {
+                let search = unfinished[turn] as usize;
+                let next = step(search, slots[search], steps_taken);
                 fetch(next);
-                unfinished[left] = index as u32;
-                left += usize::from(std::mem::replace(&mut places[index], next) != next);
+                unfinished[unfinished_count] = search as u32;
+                let previous = std::mem::replace(&mut slots[search], next);
+                unfinished_count += usize::from(previous != next);
             }
         }
-        places
+        slots
     }
 }
 

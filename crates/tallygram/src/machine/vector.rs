@@ -20,21 +20,25 @@ pub(crate) fn prefetch<T>(values: &[T], index: usize) {
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
+    // On other processors there is no hint to give.
     let _ = address;
 }
 
 /// Bit `i` is set if `chunk[i]` lies in one of the inclusive `ranges`.
 #[inline(always)]
 pub(crate) fn bytes_in<const N: usize>(chunk: &[u8; 64], ranges: [(u8, u8); N]) -> u64 {
+    const LANES: usize = 16;
+    let (vectors, _) = chunk.as_chunks::<LANES>();
     let mut mask = 0;
-    for (index, lane) in chunk.as_chunks::<16>().0.iter().enumerate() {
-        let bytes = u8x16::from_array(*lane);
+    for (index, vector) in vectors.iter().enumerate() {
+        let bytes = u8x16::from_array(*vector);
         let mut inside = u8x16::splat(0);
         for (low, high) in ranges {
+            // A byte below the range wraps round to a large offset, so one comparison tests both ends.
             let offset = bytes - u8x16::splat(low);
             inside |= offset.min(u8x16::splat(high - low)).simd_eq(offset);
         }
-        mask |= u64::from(inside.to_bitmask()) << (16 * index);
+        mask |= u64::from(inside.to_bitmask()) << (LANES * index);
     }
     mask
 }
@@ -46,13 +50,19 @@ pub(crate) fn bytes_in<const N: usize>(chunk: &[u8; 64], ranges: [(u8, u8); N]) 
 #[inline(always)]
 pub(crate) fn log10(value: f32) -> f32 {
     use std::f32::consts::{FRAC_1_SQRT_2, LOG10_2, LOG10_E};
-    // value = 2^exponent · m with m within a factor √2 of 1, and ln m = 2 atanh s.
-    let exponent = (value.to_bits() as i32).wrapping_sub(FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let m = f32::from_bits(value.to_bits().wrapping_sub((exponent << 23) as u32));
-    let s = (m - 1.0) / (m + 1.0);
-    let z = s * s;
-    let series = z * (1.0 / 3.0 + z * (1.0 / 5.0 + z * (1.0 / 7.0 + z * (1.0 / 9.0))));
-    let log10 = exponent as f32 * LOG10_2 + (s + s * series) * (2.0 * LOG10_E);
+    const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+
+    // value = 2^exponent · mantissa, with the mantissa within a factor √2 of 1.
+    let bits = value.to_bits();
+    let exponent = (bits as i32).wrapping_sub(FRAC_1_SQRT_2.to_bits() as i32) >> FRACTION_BITS;
+    let mantissa = f32::from_bits(bits.wrapping_sub((exponent << FRACTION_BITS) as u32));
+
+    // ln mantissa = 2 atanh s = 2 (s + s³/3 + s⁵/5 + …). Since |s| < 0.18, five terms are enough.
+    let s = (mantissa - 1.0) / (mantissa + 1.0);
+    let s2 = s * s;
+    let series = s2 * (1.0 / 3.0 + s2 * (1.0 / 5.0 + s2 * (1.0 / 7.0 + s2 * (1.0 / 9.0))));
+    let atanh = s + s * series;
+    let log10 = exponent as f32 * LOG10_2 + atanh * (2.0 * LOG10_E);
     if value < f32::MIN_POSITIVE {
         f32::NEG_INFINITY
     } else {
@@ -60,6 +70,7 @@ pub(crate) fn log10(value: f32) -> f32 {
     }
 }
 
+/// [`log10`] of each value, with the widest vectors that the processor has.
 #[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
 pub(crate) fn log10_in_place(values: &mut [f32]) {
     for value in values {
