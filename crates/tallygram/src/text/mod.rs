@@ -1,15 +1,24 @@
 //! Text to tokens, and tokens to numbers.
+//!
+//! A `tokenizer` rewrites a text by the rules in `ccnet` and `normalize`, or has `subwords` cut it
+//! up, and leaves the result in a buffer of `tokens`. A `vocabulary` gives each token its number. An
+//! `interner` is a vocabulary that grows, and `merge` joins those of several threads. `sentences`
+//! adds what only language models need: lines, and the three special words.
 
 mod ccnet;
-mod interner;
 mod normalize;
-mod sentences;
 mod subwords;
-mod tokenizer;
 mod tokens;
+
+mod tokenizer;
 mod vocabulary;
 
-pub(crate) use interner::{Interner, merge};
+mod interner;
+mod merge;
+mod sentences;
+
+pub(crate) use interner::Interner;
+pub(crate) use merge::merge;
 pub(crate) use normalize::stands_alone;
 pub(crate) use sentences::{BEGIN, END, MARKERS, Sentences, UNKNOWN};
 pub use subwords::Subwords;

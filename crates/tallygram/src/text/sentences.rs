@@ -6,12 +6,14 @@ use super::tokenizer::{Splitting, Tokenizer};
 use super::tokens::Tokens;
 use super::vocabulary::ABSENT;
 
+/// The numbers of the [`MARKERS`].
 pub(crate) const UNKNOWN: u32 = 0;
 pub(crate) const BEGIN: u32 = 1;
 pub(crate) const END: u32 = 2;
 /// The first three words of every language model.
 pub(crate) const MARKERS: [&str; 3] = ["<unk>", "<s>", "</s>"];
 
+/// A reusable buffer of tokenised lines.
 #[derive(Debug, Default)]
 pub(crate) struct Sentences {
     pub tokens: Tokens,
@@ -29,6 +31,7 @@ impl Sentences {
         self.ends.len()
     }
 
+    /// Adds each line of `text`. With `keep_blank`, a line without tokens is an empty sentence.
     pub fn add(&mut self, text: &str, tokenizer: &Tokenizer, keep_blank: bool) {
         let text = tokenizer.normalized(text);
         let text = text.strip_suffix('\n').unwrap_or(&text);
@@ -36,13 +39,14 @@ impl Sentences {
         for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
             let line = without_boundaries(text[start..end].trim_end_matches('\r'));
             start = end + 1;
-            let before = self.tokens.len();
+            let tokens_before = self.tokens.len();
             if matches!(tokenizer.splitting(), Splitting::Whitespace) {
+                // This rule leaves the markers whole by itself.
                 tokenizer.split(line, &mut self.tokens);
             } else if !line.trim().is_empty() {
                 self.add_around_markers(line, tokenizer);
             }
-            if keep_blank || self.tokens.len() > before {
+            if keep_blank || self.tokens.len() > tokens_before {
                 self.ends.push(self.tokens.len());
             }
         }
@@ -50,50 +54,24 @@ impl Sentences {
 
     /// Tokenises a line in which a marker that stands between spaces must stay whole.
     fn add_around_markers(&mut self, line: &str, tokenizer: &Tokenizer) {
-        let mut done = 0;
-        for at in memchr::memchr_iter(b'<', line.as_bytes()) {
-            let alone = |marker: &&&str| {
-                line[at..]
-                    .strip_prefix(**marker)
-                    .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
-                    && line[..at]
-                        .chars()
-                        .next_back()
-                        .is_none_or(char::is_whitespace)
-            };
-            if let Some(marker) = MARKERS.iter().find(alone) {
-                tokenizer.split(&line[done..at], &mut self.tokens);
+        let mut rest_start = 0;
+        for offset in memchr::memchr_iter(b'<', line.as_bytes()) {
+            if let Some(marker) = lone_marker_at(line, offset) {
+                tokenizer.split(&line[rest_start..offset], &mut self.tokens);
                 self.tokens.push(marker.as_bytes());
-                done = at + marker.len();
+                rest_start = offset + marker.len();
             }
         }
-        tokenizer.split(&line[done..], &mut self.tokens);
+        tokenizer.split(&line[rest_start..], &mut self.tokens);
     }
 
     /// Which tokens each sentence has.
     pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
-        self.ends
-            .iter()
-            .scan(0, |start, &end| Some(std::mem::replace(start, end)..end))
-    }
-
-    /// Replaces `out` by the words of [`split`](Self::split), with `</s>` after each sentence, and
-    /// perhaps without the markers that the text itself has.
-    pub fn terminated(&self, numbers: &[u32], skip_markers: bool, out: &mut Vec<u32>) {
-        out.clear();
-        for (sentence, span) in self.split(numbers).zip(self.spans()) {
-            if skip_markers {
-                out.extend(
-                    sentence
-                        .zip(&numbers[span])
-                        .filter(|&(_, &found)| found > END)
-                        .map(|(word, _)| word),
-                );
-            } else {
-                out.extend(sentence);
-            }
-            out.push(END);
-        }
+        let mut next_start = 0;
+        self.ends.iter().map(move |&end| {
+            let start = std::mem::replace(&mut next_start, end);
+            start..end
+        })
     }
 
     /// Each sentence's words, given the numbers of all tokens. A boundary marker inside a line is
@@ -102,30 +80,67 @@ impl Sentences {
         &'a self,
         numbers: &'a [u32],
     ) -> impl Iterator<Item = impl Iterator<Item = u32>> {
-        self.spans().map(|span| {
-            numbers[span].iter().map(|&word| {
-                if word <= END || word == ABSENT {
-                    UNKNOWN
-                } else {
-                    word
-                }
-            })
-        })
+        self.spans()
+            .map(|span| numbers[span].iter().map(|&number| word_of(number)))
     }
+
+    /// Replaces `out` by the words of [`split`](Self::split), with `</s>` after each sentence, and
+    /// perhaps without the markers that the text itself has.
+    pub fn terminated(&self, numbers: &[u32], skip_markers: bool, out: &mut Vec<u32>) {
+        out.clear();
+        for span in self.spans() {
+            let sentence = numbers[span].iter().copied();
+            if skip_markers {
+                out.extend(sentence.filter(|&number| !is_marker(number)).map(word_of));
+            } else {
+                out.extend(sentence.map(word_of));
+            }
+            out.push(END);
+        }
+    }
+}
+
+#[inline(always)]
+fn is_marker(number: u32) -> bool {
+    number <= END
+}
+
+/// The word that a token inside a line stands for, given its number in the vocabulary.
+#[inline(always)]
+fn word_of(number: u32) -> u32 {
+    if is_marker(number) || number == ABSENT {
+        UNKNOWN
+    } else {
+        number
+    }
+}
+
+/// The marker that starts at `offset`, if it has white space or an end of the line on each side.
+fn lone_marker_at(line: &str, offset: usize) -> Option<&'static str> {
+    let (before, rest) = line.split_at(offset);
+    let marker = MARKERS
+        .into_iter()
+        .find(|marker| rest.starts_with(marker))?;
+    let previous = before.chars().next_back();
+    let next = rest[marker.len()..].chars().next();
+    let is_alone = previous.is_none_or(char::is_whitespace) && next.is_none_or(char::is_whitespace);
+    is_alone.then_some(marker)
 }
 
 /// A line without the `<s>` and `</s>` that it may be wrapped in.
 fn without_boundaries(mut line: &str) -> &str {
+    let begin = MARKERS[BEGIN as usize];
+    let end = MARKERS[END as usize];
     let is_space = |c: char| c.is_ascii_whitespace();
-    if let Some(rest) = line
-        .trim_ascii_start()
-        .strip_prefix(MARKERS[BEGIN as usize])
+    if let Some(rest) = line.trim_ascii_start().strip_prefix(begin)
         && rest.chars().next().is_none_or(is_space)
     {
         line = rest.trim_ascii_start();
     }
-    match line.trim_ascii_end().strip_suffix(MARKERS[END as usize]) {
-        Some(rest) if rest.chars().next_back().is_none_or(is_space) => rest.trim_ascii_end(),
-        _ => line,
+    if let Some(rest) = line.trim_ascii_end().strip_suffix(end)
+        && rest.chars().next_back().is_none_or(is_space)
+    {
+        line = rest.trim_ascii_end();
     }
+    line
 }

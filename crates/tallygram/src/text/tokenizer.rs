@@ -2,11 +2,18 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::path::Path;
 
 use super::subwords::Subwords;
-use super::tokens::Tokens;
+use super::tokens::{SPACE_TOKEN, Tokens};
 use super::{ccnet, normalize};
 use crate::named::named_enum;
+use crate::{Error, Result, Setting};
+
+/// NUL and ASCII white space, as inclusive ranges of bytes.
+const SEPARATOR_RANGES: [(u8, u8); 3] = [(0, 0), (b'\t', b'\r'), (b' ', b' ')];
+/// The same, as characters.
+const SEPARATORS: [char; 7] = ['\0', '\t', '\n', '\x0B', '\x0C', '\r', ' '];
 
 /// Where a text is split.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,20 +32,19 @@ pub enum Splitting {
 
 impl Splitting {
     /// The rule called `words`, `whitespace` or `chars`, or else the [`Subwords`] in that file.
-    pub fn named(name: &str) -> crate::Result<Self> {
-        let rules = [Self::Words, Self::Whitespace, Self::Chars];
-        match rules
-            .into_iter()
-            .find(|rule| rule.to_string().eq_ignore_ascii_case(name))
-        {
-            Some(rule) => Ok(rule),
-            None if name.contains(['.', '/']) || std::path::Path::new(name).exists() => {
-                Subwords::open(name).map(Self::Subwords)
+    pub fn named(name: &str) -> Result<Self> {
+        for rule in [Self::Words, Self::Whitespace, Self::Chars] {
+            if rule.to_string().eq_ignore_ascii_case(name) {
+                return Ok(rule);
             }
-            None => Err(crate::Error::Setting(format!(
-                "unknown tokenizer {name:?}; choose words, whitespace or chars, or name a SentencePiece model or a tokenizer.json"
-            ))),
         }
+        let is_path = name.contains(['.', '/']) || Path::new(name).exists();
+        if is_path {
+            return Subwords::open(name).map(Self::Subwords);
+        }
+        Err(Error::Setting(format!(
+            "unknown tokenizer {name:?}; choose words, whitespace or chars, or name a SentencePiece model or a tokenizer.json"
+        )))
     }
 }
 
@@ -135,21 +141,20 @@ impl Tokenizer {
             Splitting::Chars => None,
             Splitting::Subwords(subwords) => subwords.decode(&tokens),
         };
-        decoded
-            .unwrap_or_else(|| tokens.concat().replace('▁', " "))
-            .trim_start()
-            .to_owned()
+        let text = decoded.unwrap_or_else(|| tokens.concat().replace(SPACE_TOKEN, " "));
+        text.trim_start().to_owned()
     }
 
+    /// Adds the tokens of `text`.
     pub(crate) fn append(&self, text: &str, tokens: &mut Tokens) {
         self.split(&self.normalized(text), tokens);
     }
 
     pub(super) fn normalized<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.normalization
-            .map_or(text.into(), |Normalization::Ccnet| {
-                ccnet::normalize(text).into()
-            })
+        match self.normalization {
+            Some(Normalization::Ccnet) => Cow::Owned(ccnet::normalize(text)),
+            None => Cow::Borrowed(text),
+        }
     }
 
     /// Adds the tokens of a text that is normalised already.
@@ -158,7 +163,7 @@ impl Tokenizer {
         match &self.splitting {
             Splitting::Whitespace => {
                 let from = tokens.write(|out| normalize::case_only(text, lower, out));
-                tokens.split_between(from, [(0, 0), (b'\t', b'\r'), (b' ', b' ')]);
+                tokens.split_between(from, SEPARATOR_RANGES);
             }
             Splitting::Words => {
                 let from = tokens.write(|out| normalize::for_words(text, lower, out));
@@ -168,25 +173,10 @@ impl Tokenizer {
                 let from = tokens.write(|out| normalize::for_chars(text, lower, out));
                 tokens.split_chars(from);
             }
-            Splitting::Subwords(subwords) => {
-                let pieces = subwords.pieces(&if lower {
-                    text.to_lowercase()
-                } else {
-                    text.to_owned()
-                });
-                for piece in pieces
-                    .unwrap_or_else(|| vec!["<unk>".into()])
-                    .iter()
-                    .filter(|p| !p.is_empty())
-                {
-                    // ARPA files and n-gram features keep their tokens apart by white space.
-                    tokens.push(
-                        piece
-                            .replace(['\0', '\t', '\n', '\x0B', '\x0C', '\r', ' '], "▁")
-                            .as_bytes(),
-                    );
-                }
+            Splitting::Subwords(subwords) if lower => {
+                push_pieces(subwords, &text.to_lowercase(), tokens);
             }
+            Splitting::Subwords(subwords) => push_pieces(subwords, text, tokens),
         }
     }
 
@@ -196,14 +186,28 @@ impl Tokenizer {
             Splitting::Subwords(kind) => format!("FILE (its {kind} file)"),
             rule => rule.to_string(),
         };
-        let normalization = self
-            .normalization
-            .map(|name| format!(" --normalize {name}"));
-        format!(
-            "--tokenizer {splitting} --case {}{}",
-            self.case,
-            normalization.unwrap_or_default()
-        )
+        let mut flags = vec![
+            format!("{} {splitting}", Setting::Tokenizer),
+            format!("{} {}", Setting::Case, self.case),
+        ];
+        if let Some(normalization) = self.normalization {
+            flags.push(format!("{} {normalization}", Setting::Normalize));
+        }
+        flags.join(" ")
+    }
+}
+
+/// Adds the pieces of `text`. A text that cannot be encoded is one unknown word.
+fn push_pieces(subwords: &Subwords, text: &str, tokens: &mut Tokens) {
+    let Some(pieces) = subwords.pieces(text) else {
+        tokens.push(b"<unk>");
+        return;
+    };
+    for piece in pieces {
+        if !piece.is_empty() {
+            // ARPA files and n-gram features keep their tokens apart by white space.
+            tokens.push(piece.replace(SEPARATORS, SPACE_TOKEN).as_bytes());
+        }
     }
 }
 
@@ -214,7 +218,7 @@ mod tests {
     use unicode_normalization::UnicodeNormalization;
 
     use super::*;
-    use crate::text::normalize::{Class, class_of};
+    use crate::text::normalize::{CharClass, class_of};
 
     fn tokens(splitting: Splitting, text: &str) -> String {
         Tokenizer::new(splitting, Case::Lower)
@@ -261,11 +265,15 @@ mod tests {
             Splitting::Whitespace => {
                 spaced = text.replace(['\0', '\t', '\n', '\x0B', '\x0C', '\r'], " ")
             }
-            Splitting::Words => text.nfc().for_each(|c| match class_of(c) {
-                Class::Word => spaced.push(c),
-                Class::Alone => spaced.extend([' ', c, ' ']),
-                Class::Invisible => spaced.push(' '),
-            }),
+            Splitting::Words => {
+                for c in text.nfc() {
+                    match class_of(c) {
+                        CharClass::Word => spaced.push(c),
+                        CharClass::Alone => spaced.extend([' ', c, ' ']),
+                        CharClass::Invisible => spaced.push(' '),
+                    }
+                }
+            }
             _ => {
                 let mut chars: Vec<char> = text
                     .nfc()
