@@ -7,34 +7,40 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::file::Stream;
-use crate::machine::memory::map;
 use crate::{Error, Result};
-
-type Owner = dyn AsRef<[u8]> + Send + Sync;
 
 /// Dereferencing costs an indirect call, so hot loops take the slice once.
 #[derive(Clone)]
 pub(crate) struct Section<T = u8> {
-    owner: Arc<Owner>,
+    /// What holds the bytes. All sections of an opened model share one.
+    owner: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    /// Which of the owner's bytes these are.
     range: Range<usize>,
     values: PhantomData<T>,
 }
 
-struct AsBytes<O>(O);
+/// Shows an array of any plain values as its bytes.
+struct AsBytes<A> {
+    array: A,
+}
 
-impl<T: Pod, O: Deref<Target = [T]>> AsRef<[u8]> for AsBytes<O> {
+impl<T: Pod, A: Deref<Target = [T]>> AsRef<[u8]> for AsBytes<A> {
     fn as_ref(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.0)
+        bytemuck::cast_slice(&self.array)
     }
 }
 
+/// The unit of an aligned copy, so that the sections in it start on cache lines as in a mapped file.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
+
 impl<T: Pod> Section<T> {
-    /// `values` is a vector, a buffer or a mapped file.
-    pub fn new(values: impl Deref<Target = [T]> + Send + Sync + 'static) -> Self {
-        let range = 0..size_of_val::<[T]>(&values);
+    /// `array` is a vector, a buffer or a mapped file.
+    pub fn new(array: impl Deref<Target = [T]> + Send + Sync + 'static) -> Self {
+        let range = 0..size_of_val::<[T]>(&array);
         Self {
-            owner: Arc::new(AsBytes(values)),
+            owner: Arc::new(AsBytes { array }),
             range,
             values: PhantomData,
         }
@@ -46,17 +52,6 @@ impl<T: Pod> Section<T> {
             range: self.range,
             values: PhantomData,
         }
-    }
-}
-
-/// The unit of an aligned copy, so that the sections in it start on cache lines as in a mapped file.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct CacheLine([u8; 64]);
-
-impl AsRef<[u8]> for Section {
-    fn as_ref(&self) -> &[u8] {
-        self
     }
 }
 
@@ -72,20 +67,12 @@ impl Section {
         Ok(copy)
     }
 
-    /// A stream's whole content, mapped.
-    pub fn map(stream: Stream) -> Result<Self> {
-        let name = stream.name.clone();
-        map(&stream.into_file()?)
-            .map(Self::new)
-            .map_err(|cause| Error::read(&name, cause))
-    }
-
+    /// Some of its bytes, if it has them.
     pub(super) fn part(&self, range: Range<usize>) -> Option<Self> {
         self.get(range.clone())?;
-        Some(Self {
-            range: self.range.start + range.start..self.range.start + range.end,
-            ..self.clone()
-        })
+        let mut part = self.clone();
+        part.range = self.range.start + range.start..self.range.start + range.end;
+        Some(part)
     }
 
     /// The same bytes as values, if their number and alignment allow it.
@@ -103,11 +90,18 @@ impl<T: Pod> Deref for Section<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
+        // An empty section may lie at an address that is not aligned for `T`, which a cast would refuse.
         if self.range.is_empty() {
-            &[]
-        } else {
-            bytemuck::cast_slice(&(*self.owner).as_ref()[self.range.clone()])
+            return &[];
         }
+        let all = (*self.owner).as_ref();
+        bytemuck::cast_slice(&all[self.range.clone()])
+    }
+}
+
+impl AsRef<[u8]> for Section {
+    fn as_ref(&self) -> &[u8] {
+        self
     }
 }
 

@@ -1,69 +1,58 @@
 //! A tokeniser inside a container.
 
-use serde::{Deserialize, Serialize};
-
 use super::container::Container;
+use super::schema::tokenizer::{StoredCase, StoredNormalization, StoredSplitting, StoredTokenizer};
 use super::section::Section;
 use crate::Result;
 use crate::text::{Case, Normalization, Splitting, Subwords, Tokenizer};
 
-#[derive(Serialize, Deserialize)]
-struct Described {
-    splitting: Rule,
-    case: Case,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    normalization: Option<Normalization>,
-}
-
-/// A change to one of the rules adds a variant with a new number, and keeps the old one.
-#[derive(Serialize, Deserialize)]
-enum Rule {
-    #[serde(rename = "words-1")]
-    Words,
-    #[serde(rename = "whitespace-1")]
-    Whitespace,
-    #[serde(rename = "chars-1")]
-    Chars,
-    #[serde(rename = "subwords-1")]
-    Subwords,
-}
+/// The key of its metadata, and the name of the section that holds a subword tokeniser's file.
+const TOKENIZER: &str = "tokenizer";
 
 impl Container {
     pub fn add_tokenizer(&mut self, tokenizer: &Tokenizer) {
         let splitting = match tokenizer.splitting() {
-            Splitting::Words => Rule::Words,
-            Splitting::Whitespace => Rule::Whitespace,
-            Splitting::Chars => Rule::Chars,
+            Splitting::Words => StoredSplitting::Words,
+            Splitting::Whitespace => StoredSplitting::Whitespace,
+            Splitting::Chars => StoredSplitting::Chars,
             Splitting::Subwords(subwords) => {
-                self.add("tokenizer", Section::new(subwords.bytes().to_vec()));
-                Rule::Subwords
+                self.add(TOKENIZER, Section::new(subwords.bytes().to_vec()));
+                StoredSplitting::Subwords
             }
         };
-        self.describe(
-            "tokenizer",
-            &Described {
-                splitting,
-                case: tokenizer.case(),
-                normalization: tokenizer.normalization(),
-            },
-        );
-    }
-
-    pub fn tokenizer(&self) -> Result<Tokenizer> {
-        let Described {
+        let case = match tokenizer.case() {
+            Case::Lower => StoredCase::Lower,
+            Case::Keep => StoredCase::Keep,
+        };
+        let normalization = tokenizer
+            .normalization()
+            .map(|Normalization::Ccnet| StoredNormalization::Ccnet);
+        let stored = StoredTokenizer {
             splitting,
             case,
             normalization,
-        } = self.description("tokenizer")?;
-        let splitting = match splitting {
-            Rule::Words => Splitting::Words,
-            Rule::Whitespace => Splitting::Whitespace,
-            Rule::Chars => Splitting::Chars,
-            Rule::Subwords => Splitting::Subwords(Subwords::of_bytes(
-                self.section("tokenizer")?.to_vec(),
-                &self.name,
-            )?),
         };
+        self.set_metadata(TOKENIZER, &stored);
+    }
+
+    pub fn tokenizer(&self) -> Result<Tokenizer> {
+        let stored: StoredTokenizer = self.metadata(TOKENIZER)?;
+        let splitting = match stored.splitting {
+            StoredSplitting::Words => Splitting::Words,
+            StoredSplitting::Whitespace => Splitting::Whitespace,
+            StoredSplitting::Chars => Splitting::Chars,
+            StoredSplitting::Subwords => {
+                let file = self.section(TOKENIZER)?.to_vec();
+                Splitting::Subwords(Subwords::of_bytes(file, &self.name)?)
+            }
+        };
+        let case = match stored.case {
+            StoredCase::Lower => Case::Lower,
+            StoredCase::Keep => Case::Keep,
+        };
+        let normalization = stored
+            .normalization
+            .map(|StoredNormalization::Ccnet| Normalization::Ccnet);
         Ok(Tokenizer::new(splitting, case).with_normalization(normalization))
     }
 }

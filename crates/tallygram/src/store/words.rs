@@ -1,24 +1,25 @@
 //! A vocabulary inside a container.
 
-use serde::{Deserialize, Serialize};
-
 use super::container::Container;
+use super::schema::words::StoredHashing;
 use super::section::Section;
 use crate::Result;
 use crate::text::{Interner, Vocabulary, WordSlot};
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Hashing {
-    seed: u64,
-    longest_probe: u32,
-}
-
+/// The arrays of a [`Vocabulary`], as sections.
 #[derive(Clone, Debug)]
 pub(crate) struct StoredWords {
     slots: Section<WordSlot>,
     offsets: Section<u32>,
     spellings: Section,
-    hashing: Hashing,
+    hashing: StoredHashing,
+}
+
+fn hashing_of(words: Vocabulary<'_>) -> StoredHashing {
+    StoredHashing {
+        seed: words.seed,
+        longest_probe: words.longest_probe,
+    }
 }
 
 impl StoredWords {
@@ -27,10 +28,7 @@ impl StoredWords {
             slots: Section::new(words.slots.to_vec()),
             offsets: Section::new(words.offsets.to_vec()),
             spellings: Section::new(words.spellings.to_vec()),
-            hashing: Hashing {
-                seed: words.seed,
-                longest_probe: words.longest_probe,
-            },
+            hashing: hashing_of(words),
         }
     }
 
@@ -38,9 +36,10 @@ impl StoredWords {
     /// [`searchable`](Self::searchable) has built it again.
     pub fn store(mut self, with_table: bool, container: &mut Container) {
         if !with_table {
-            (self.slots, self.hashing.longest_probe) = (Section::new(Vec::new()), 0);
+            self.slots = Section::new(Vec::new());
+            self.hashing.longest_probe = 0;
         }
-        container.describe("words", &self.hashing);
+        container.set_metadata("words", &self.hashing);
         container.add("words.slots", self.slots);
         container.add("words.offsets", self.offsets);
         container.add("words.spellings", self.spellings);
@@ -51,57 +50,55 @@ impl StoredWords {
             slots: container.section("words.slots")?,
             offsets: container.section("words.offsets")?,
             spellings: container.section("words.spellings")?,
-            hashing: container.description("words")?,
+            hashing: container.metadata("words")?,
         };
-        let is_sound = words.hashing.longest_probe as usize <= words.slots.len()
-            && (!words.slots.is_empty() || words.offsets.is_sorted());
-        if words.offsets.is_empty() || !is_sound {
+        if !words.is_sound() {
             return Err(container.damaged("its vocabulary is inconsistent"));
         }
         Ok(words)
     }
 
-    pub fn searchable(self) -> Self {
-        if !self.slots.is_empty() {
-            return self;
+    /// Checks only what bounds the time and memory of later work, since opening must not read a
+    /// large vocabulary through.
+    fn is_sound(&self) -> bool {
+        let searches_end = self.hashing.longest_probe as usize <= self.slots.len();
+        // A table that is left out will be built of all words, which must then not overlap.
+        let can_be_searched = !self.slots.is_empty() || self.offsets.is_sorted();
+        !self.offsets.is_empty() && searches_end && can_be_searched
+    }
+
+    /// With its hash table built, if that was left out.
+    pub fn searchable(mut self) -> Self {
+        if self.slots.is_empty() {
+            let table = Interner::stored(self.view().iter());
+            self.slots = Section::new(table.view().slots.to_vec());
+            self.hashing = hashing_of(table.view());
         }
-        let table = Interner::stored(self.view().iter());
-        let Vocabulary {
-            slots,
-            seed,
-            longest_probe,
-            ..
-        } = table.view();
-        Self {
-            slots: Section::new(slots.to_vec()),
-            hashing: Hashing {
-                seed,
-                longest_probe,
-            },
-            ..self
-        }
+        self
     }
 
     /// The same words in a table that can grow; `None` unless they are distinct and start with `reserved`.
     pub fn interner(&self, reserved: &[&str]) -> Option<Interner> {
-        let (mut interner, words) = (Interner::new(reserved), self.view());
-        let is_next = |(number, word): (u32, &[u8])| {
-            !word.is_empty() && interner.intern(word).ok() == Some(number)
-        };
-        (words.offsets.is_sorted() && (0..).zip(words.iter()).all(is_next)).then_some(interner)
+        let words = self.view();
+        if !words.offsets.is_sorted() {
+            return None;
+        }
+        let mut interner = Interner::new(reserved);
+        for (number, word) in (0..).zip(words.iter()) {
+            if word.is_empty() || interner.intern(word).ok()? != number {
+                return None;
+            }
+        }
+        Some(interner)
     }
 
     pub fn view(&self) -> Vocabulary<'_> {
-        let Hashing {
-            seed,
-            longest_probe,
-        } = self.hashing;
         Vocabulary {
             slots: &self.slots,
             offsets: &self.offsets,
             spellings: &self.spellings,
-            seed,
-            longest_probe,
+            seed: self.hashing.seed,
+            longest_probe: self.hashing.longest_probe,
         }
     }
 }

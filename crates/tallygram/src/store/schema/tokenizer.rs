@@ -1,0 +1,39 @@
+//! How a model prepares text.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StoredTokenizer {
+    pub splitting: StoredSplitting,
+    pub case: StoredCase,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub normalization: Option<StoredNormalization>,
+}
+
+/// A change to one of the rules adds a variant with a new number, and keeps the old one.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum StoredSplitting {
+    #[serde(rename = "words-1")]
+    Words,
+    #[serde(rename = "whitespace-1")]
+    Whitespace,
+    #[serde(rename = "chars-1")]
+    Chars,
+    /// The trained tokeniser's file is a section.
+    #[serde(rename = "subwords-1")]
+    Subwords,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum StoredCase {
+    Lower,
+    Keep,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum StoredNormalization {
+    Ccnet,
+}
