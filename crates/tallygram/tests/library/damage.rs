@@ -5,12 +5,16 @@ mod exercise;
 
 use std::fs;
 
-use tallygram::Model;
 use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions};
+use tallygram::{Model, OpenOptions};
+
+use crate::support::TestRandom;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const FIXTURES: &str = "crates/tallygram/tests/fixtures/format-1";
+const MUTANTS_PER_SEED: usize = 400;
 
+/// The files in a folder of the repository.
 fn seeds(folder: &str) -> Vec<Vec<u8>> {
     let mut seeds: Vec<_> = fs::read_dir(format!("{ROOT}/{folder}"))
         .unwrap()
@@ -22,33 +26,33 @@ fn seeds(folder: &str) -> Vec<Vec<u8>> {
 
 /// Runs `target` on each seed, which it must accept, and on mutations, which must not make it panic.
 fn mutate(seeds: Vec<Vec<u8>>, target: fn(&[u8]) -> tallygram::Result<()>) {
-    let mut state = 1u64;
-    let mut below = |limit: usize| {
-        state = state
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % limit.max(1)
-    };
+    let mut random = TestRandom::new(1);
     for seed in seeds {
         target(&seed).unwrap();
-        for _ in 0..400 {
-            let mut bytes = seed.clone();
-            for _ in 0..=below(3) {
-                let at = below(bytes.len());
-                match below(8) {
-                    _ if bytes.is_empty() => {}
-                    0 => bytes.truncate(at),
-                    1 => drop(bytes.remove(at)),
-                    2 => bytes.insert(at, seed[below(seed.len())]),
-                    3 | 4 => bytes[at] = seed[below(seed.len())],
-                    _ => bytes[at] = below(256) as u8,
-                }
-            }
-            if let Err(error) = target(&bytes) {
+        for _ in 0..MUTANTS_PER_SEED {
+            if let Err(error) = target(&mutant(&seed, &mut random)) {
                 assert!(!error.to_string().is_empty());
             }
         }
     }
+}
+
+/// `seed` with one to three edits.
+fn mutant(seed: &[u8], random: &mut TestRandom) -> Vec<u8> {
+    let mut bytes = seed.to_vec();
+    for _ in 0..=random.below(3) {
+        let at = random.below(bytes.len());
+        match random.below(8) {
+            _ if bytes.is_empty() => {}
+            0 => bytes.truncate(at),
+            1 => drop(bytes.remove(at)),
+            // The seed's own bytes are likelier than others to mean something in its format.
+            2 => bytes.insert(at, seed[random.below(seed.len())]),
+            3 | 4 => bytes[at] = seed[random.below(seed.len())],
+            _ => bytes[at] = random.below(256) as u8,
+        }
+    }
+    bytes
 }
 
 #[test]
@@ -58,16 +62,13 @@ fn containers() {
 
 #[test]
 fn kenlm_files() {
-    let (folder, mut options) = (tempfile::tempdir().unwrap(), SaveOptions::default());
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("m.bin");
+    let mut options = SaveOptions::default();
     options.format = Some(OutputFormat::Kenlm);
     let model = LanguageModel::open(format!("{ROOT}/{FIXTURES}/language-model.tgm")).unwrap();
-    model
-        .save_with(folder.path().join("m.bin"), &options)
-        .unwrap();
-    mutate(
-        vec![fs::read(folder.path().join("m.bin")).unwrap()],
-        exercise::foreign,
-    );
+    model.save_with(&path, &options).unwrap();
+    mutate(vec![fs::read(path).unwrap()], exercise::foreign);
 }
 
 #[test]
@@ -106,15 +107,13 @@ fn mailboxes() {
 
 #[test]
 fn every_cut_and_every_altered_byte_of_a_model_is_noticed() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("m.tgm");
+    let options = OpenOptions::default();
     for model in seeds(FIXTURES) {
         for at in 0..model.len() {
             let mut altered = model.clone();
             altered[at] ^= 1;
             for bytes in [&altered[..], &model[..at]] {
-                fs::write(&path, bytes).unwrap();
-                assert!(Model::open(&path).is_err(), "byte {at}");
+                assert!(Model::from_bytes(bytes, &options).is_err(), "byte {at}");
             }
         }
     }

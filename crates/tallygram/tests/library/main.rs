@@ -9,5 +9,6 @@ mod kenlm;
 mod models;
 mod operations;
 mod stored_formats;
+mod subwords;
 mod support;
 mod tables;

@@ -1,12 +1,13 @@
 //! Models stored by each format version must open in every later release. Never regenerate a
 //! fixture once its version is released; `fixtures/README.md` says how each was made.
 
+use serde_json::Value;
 use tallygram::classify::{Classifier, PredictOptions};
 use tallygram::lm::LanguageModel;
+use tallygram::{Error, Model, OpenOptions};
+use xxhash_rust::xxh3::xxh3_64;
 
-fn fixture(name: &str) -> String {
-    format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
-}
+use crate::support::{FORMAT_1_MODELS, fixture};
 
 #[track_caller]
 fn assert_near(found: f64, expected: f64) {
@@ -37,7 +38,8 @@ fn check_language_model(model: &LanguageModel) {
     // Ten words follow "a", so its block is a hash table. All discounts are the fallback ones.
     // The adjusted unigram counts are 1 for "a" and each of the ten words after it, and 10 for </s>.
     let spread: f64 = (11.0 * 0.5 + 1.5) / 21.0 / 13.0;
-    let (word, end) = (0.5 / 21.0 + spread, 8.5 / 21.0 + spread);
+    let word = 0.5 / 21.0 + spread;
+    let end = 8.5 / 21.0 + spread;
     let first = 8.5 / 10.0 + 1.5 / 10.0 * word;
     let second = 0.05 + 0.5 * (0.05 + 0.5 * word);
     let third = 0.5 + 0.5 * (0.5 + 0.5 * end);
@@ -88,4 +90,91 @@ fn format_1_multi_label_classifier() {
     // For "y": a has odds 2 · (2/6) / (1/4), and b has odds 1/2 · (2/5) / (1/5).
     assert_near(predictor.probabilities("y")[0], 8.0 / 11.0);
     assert_near(predictor.probabilities("y")[1], 0.5);
+}
+
+/// A model's file in pieces, as `docs/model-format.md` lays it out.
+#[derive(Clone)]
+struct StoredFile {
+    version: u32,
+    metadata: Value,
+    /// From the start of the first section on.
+    sections: Vec<u8>,
+}
+
+impl StoredFile {
+    fn of_fixture(name: &str) -> Self {
+        let file = std::fs::read(fixture(&format!("format-1/{name}.tgm"))).unwrap();
+        let u32_at = |offset: usize| u32::from_le_bytes(*file[offset..].first_chunk().unwrap());
+        let metadata_end = 24 + u32_at(12) as usize;
+        Self {
+            version: u32_at(8),
+            metadata: serde_json::from_slice(&file[24..metadata_end]).unwrap(),
+            sections: file[metadata_end.next_multiple_of(64)..].to_vec(),
+        }
+    }
+
+    fn open(&self) -> tallygram::Result<Model> {
+        let metadata = self.metadata.to_string().into_bytes();
+        let mut file = b"\x89TGM\r\n\x1A\n".to_vec();
+        file.extend(self.version.to_le_bytes());
+        file.extend((metadata.len() as u32).to_le_bytes());
+        file.extend(xxh3_64(&metadata).to_le_bytes());
+        file.extend(metadata);
+        file.resize(file.len().next_multiple_of(64), 0);
+        file.extend(&self.sections);
+        Model::from_bytes(file, &OpenOptions::default())
+    }
+}
+
+/// Adds the JSON pointer of every object within `value`, whose own is `pointer`.
+fn find_objects(value: &Value, pointer: String, found: &mut Vec<String>) {
+    match value {
+        // The keys of the dictionaries are the user's own names.
+        Value::Object(object) if !pointer.ends_with("/dictionaries") => {
+            for (key, inner) in object {
+                find_objects(inner, format!("{pointer}/{key}"), found);
+            }
+            found.push(pointer);
+        }
+        Value::Array(items) => {
+            for (index, inner) in items.iter().enumerate() {
+                find_objects(inner, format!("{pointer}/{index}"), found);
+            }
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn an_unknown_key_at_any_level_needs_a_newer_release() {
+    let mut not_refused = Vec::new();
+    for name in FORMAT_1_MODELS {
+        let original = StoredFile::of_fixture(name);
+        original.open().unwrap();
+        let mut pointers = Vec::new();
+        find_objects(&original.metadata, String::new(), &mut pointers);
+        // TEMPORARY: use every pointer, once all parts of the metadata have schema structs
+        let pending = "settings shapes recipe columns classes calibration table linear";
+        pointers.retain(|pointer| !pending.split(' ').any(|key| pointer.contains(key)));
+        for pointer in pointers {
+            let mut file = original.clone();
+            file.metadata.pointer_mut(&pointer).unwrap()["novelty"] = true.into();
+            match file.open() {
+                Err(Error::Newer { found, .. }) if found.contains("novelty") => {}
+                _ => not_refused.push(format!("{name}: {pointer}")),
+            }
+        }
+    }
+    assert!(not_refused.is_empty(), "{not_refused:#?}");
+}
+
+#[test]
+fn an_unknown_version_or_rule_needs_a_newer_release() {
+    let mut file = StoredFile::of_fixture("language-model");
+    file.version = u32::MAX;
+    assert!(matches!(file.open(), Err(Error::Newer { .. })));
+
+    let mut file = StoredFile::of_fixture("language-model");
+    file.metadata["model"]["tokenizer"]["splitting"] = "words-99".into();
+    assert!(matches!(file.open(), Err(Error::Newer { .. })));
 }

@@ -1,4 +1,4 @@
-//! Random texts, and a model's entries as an ARPA file shows them.
+//! Fixtures, random texts, and a model's entries as an ARPA file shows them.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,52 @@ use tempfile::TempDir;
 
 pub type Gram = Vec<String>;
 
+/// The models in `fixtures/format-1`.
+pub const FORMAT_1_MODELS: [&str; 7] = [
+    "language-model",
+    "compact",
+    "multinomial",
+    "multi-label",
+    "per-class",
+    "linear",
+    "linear-binary",
+];
+
+/// The path of a file in `fixtures`.
+pub fn fixture(name: &str) -> String {
+    format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Knuth's linear congruential generator, whose high bits are random enough for test data.
+pub struct TestRandom {
+    state: u64,
+}
+
+impl TestRandom {
+    pub fn new(seed: u64) -> Self {
+        Self { state: seed }
+    }
+
+    fn bits(&mut self, count: u32) -> u64 {
+        self.state = self
+            .state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
+        self.state >> (u64::BITS - count)
+    }
+
+    /// From 0 up to, but not including, 1.
+    pub fn fraction(&mut self) -> f64 {
+        self.bits(24) as f64 / f64::from(1 << 24)
+    }
+
+    /// From 0 up to, but not including, `limit`; 0 if that is 0.
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.bits(31) as usize % limit.max(1)
+    }
+}
+
+/// So many cases, which are the same in every run.
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
@@ -28,6 +74,7 @@ pub fn words(line: &str, boundaries: bool) -> Gram {
     line.split_whitespace().map(str::to_owned).collect()
 }
 
+/// Fewer than `most` lines, in which two words are common, and some are `<unk>` or long.
 pub fn lines(most: usize) -> impl Strategy<Value = Vec<String>> {
     let word =
         prop_oneof![6 => "[ab]", 3 => "[c-z]", 1 => "<unk>|a-word-too-long-for-its-key-[xy]"];
@@ -70,30 +117,26 @@ pub fn train(lines: &[String], options: &TrainOptions) -> LanguageModel {
 
 /// Enough text for several blocks and partitions, with about Zipf's frequencies.
 pub fn large_text(seed: u64, lines: usize, length: usize) -> Vec<String> {
-    let mut state = seed;
-    let mut word = || {
-        state = state
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        format!(
-            "w{}",
-            9000f64.powf((state >> 40) as f64 / f64::from(1 << 24)) as u32
-        )
-    };
-    (0..lines)
-        .map(|line| {
-            (0..=line * 7 % length)
-                .map(|_| word())
-                .collect::<Vec<_>>()
-                .join(" ")
-        })
-        .collect()
+    const VOCABULARY_SIZE: f64 = 9000.0;
+    let mut random = TestRandom::new(seed);
+    let mut text = Vec::new();
+    for line in 0..lines {
+        let mut words = Vec::new();
+        for _ in 0..=line * 7 % length {
+            let rank = VOCABULARY_SIZE.powf(random.fraction()) as u32;
+            words.push(format!("w{rank}"));
+        }
+        text.push(words.join(" "));
+    }
+    text
 }
 
+/// The file that the model is saved as under this name.
 pub fn saved(model: &LanguageModel, name: &str) -> Vec<u8> {
     let folder = TempDir::new().unwrap();
-    model.save(folder.path().join(name)).unwrap();
-    std::fs::read(folder.path().join(name)).unwrap()
+    let path = folder.path().join(name);
+    model.save(&path).unwrap();
+    std::fs::read(path).unwrap()
 }
 
 /// Each n-gram's probability and backoff.
@@ -102,29 +145,26 @@ pub struct Entries(pub BTreeMap<Gram, (f64, f64)>);
 
 impl Entries {
     pub fn of(model: &LanguageModel) -> Self {
-        let entry = |line: &str| {
-            let fields: Vec<_> = line.split('\t').collect();
-            let value =
-                |at: usize| 10f64.powf(fields.get(at).map_or(0.0, |field| field.parse().unwrap()));
-            (words(fields[1], false), (value(0), value(2)))
-        };
-        let text = String::from_utf8(saved(model, "m.arpa")).unwrap();
-        Self(
-            text.lines()
-                .filter(|line| line.contains('\t'))
-                .map(entry)
-                .collect(),
-        )
+        let arpa = String::from_utf8(saved(model, "m.arpa")).unwrap();
+        let from_log10 = |field: &str| 10f64.powf(field.parse().unwrap());
+        let mut entries = BTreeMap::new();
+        for line in arpa.lines().filter(|line| line.contains('\t')) {
+            let fields: Vec<&str> = line.split('\t').collect();
+            let probability = from_log10(fields[0]);
+            let backoff = from_log10(fields.get(2).unwrap_or(&"0"));
+            entries.insert(words(fields[1], false), (probability, backoff));
+        }
+        Self(entries)
     }
 
+    /// The probability of the last word after the others, by the rule of backing off.
     pub fn probability(&self, gram: &[String]) -> f64 {
-        let backed_off = || {
-            self.0
-                .get(&gram[..gram.len() - 1])
-                .map_or(1.0, |entry| entry.1)
-                * self.probability(&gram[1..])
-        };
-        self.0.get(gram).map_or_else(backed_off, |entry| entry.0)
+        if let Some(&(probability, _)) = self.0.get(gram) {
+            return probability;
+        }
+        let context = self.0.get(&gram[..gram.len() - 1]);
+        let backoff = context.map_or(1.0, |&(_, backoff)| backoff);
+        backoff * self.probability(&gram[1..])
     }
 
     /// `context` followed by each word that can be predicted.
@@ -137,17 +177,14 @@ impl Entries {
     }
 }
 
+/// Asserts that after every context, the empty one too, the probabilities sum to 1.
 #[track_caller]
 pub fn assert_normalized(model: &LanguageModel) {
     let entries = Entries::of(model);
-    for context in entries
-        .0
-        .keys()
-        .filter(|gram| gram.len() < model.order())
-        .chain([&Vec::new()])
-    {
-        let sum: f64 = entries
-            .extensions(context)
+    let contexts = entries.0.keys().filter(|gram| gram.len() < model.order());
+    for context in contexts.chain([&Vec::new()]) {
+        let extensions = entries.extensions(context);
+        let sum: f64 = extensions
             .iter()
             .map(|gram| entries.probability(gram))
             .sum();
