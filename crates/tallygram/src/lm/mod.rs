@@ -12,18 +12,30 @@
 //! # Ok::<(), tallygram::Error>(())
 //! ```
 
-mod estimate;
-mod formats;
-mod layout;
-mod model;
+// Each module imports only from those above it, and they are best read in this order. `options` has
+// the settings. `layout` says how n-grams lie in memory, and `formats` how they lie in files. `model`
+// is a finished model, and `from_arpa` reads one from an ARPA file. `query` scores and samples with a model,
+// `transform` makes one model from others, and `estimate` trains one.
+
 mod options;
+
+mod layout;
+
+mod formats;
+
+mod model;
+
+mod from_arpa;
+
 mod query;
+
 mod transform;
+
+mod estimate;
 
 pub(crate) use estimate::bare::BareModel;
 pub use estimate::compare::{Comparison, compare};
 pub use estimate::stream::CountStream;
-pub(crate) use formats::kenlm::file::SIGNATURE as KENLM_SIGNATURE;
 pub use model::LanguageModel;
 pub use options::{
     GenerateOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions, Smoothing,

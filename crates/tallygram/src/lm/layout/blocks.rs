@@ -17,20 +17,32 @@ use bytemuck::{Pod, Zeroable};
 use crate::machine::memory::Buffer;
 use crate::{Error, Result};
 
+/// A block has one of 64 capacities. Its *class* says which, and shares 32 bits with a word.
 const CLASS_BITS: u32 = 6;
 const CLASS_MASK: u32 = (1 << CLASS_BITS) - 1;
+
+/// The bits that remain for a word's number.
+pub(super) const WORD_BITS: u32 = u32::BITS - CLASS_BITS;
+
 /// The largest block that is a list.
 pub(crate) const LIST_SLOTS: u32 = 8;
 
-/// A block's size by its class: exact for lists, then growing by 35%.
+/// How much larger each hash table's class is than the one before.
+const GROWTH_PERCENT: u64 = 35;
+
+/// 2^32 over the golden ratio, which spreads consecutive numbers evenly (Fibonacci hashing).
+const HASH_MULTIPLIER: u32 = 0x9E37_79B1;
+
+/// A block's capacity by its class. Lists have a class for every size.
 const CAPACITIES: [u32; 1 << CLASS_BITS] = {
-    let (mut capacities, mut class) = ([0; 1 << CLASS_BITS], 1);
+    let mut capacities = [0; 1 << CLASS_BITS];
+    let mut class = 1;
     while class < capacities.len() {
         let before = capacities[class - 1];
         capacities[class] = if before < LIST_SLOTS {
             before + 1
         } else {
-            before + (before * 7).div_ceil(20)
+            before + (before as u64 * GROWTH_PERCENT).div_ceil(100) as u32
         };
         class += 1;
     }
@@ -47,6 +59,7 @@ pub(crate) fn capacity_for(words: u32) -> u32 {
     }
 }
 
+/// The smallest class with at least this capacity.
 #[inline]
 fn class_of(capacity: u32) -> u32 {
     if capacity <= LIST_SLOTS {
@@ -58,21 +71,22 @@ fn class_of(capacity: u32) -> u32 {
 
 /// Checks that an order's slots can be numbered.
 pub(crate) fn checked_slots(slots: u64) -> Result<usize> {
-    match u32::try_from(slots) {
-        Ok(slots) => Ok(slots as usize),
-        Err(_) => Err(Error::Limit {
+    if slots > u32::MAX.into() {
+        return Err(Error::Limit {
             what: "slots for the n-grams of one order",
             limit: u32::MAX.into(),
             remedy: "use less text or a lower order",
-        }),
+        });
     }
+    Ok(slots as usize)
 }
 
 /// The slot of an n-gram below the highest order.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Node {
-    /// The word's number, inverted, above the class of its block. Zero in an empty slot.
+    /// The word's number, inverted, above the class of its block. So a zeroed slot holds the highest
+    /// number, which no word has, and every search stops there.
     head: u32,
     /// NaN in a placeholder: an n-gram that is there only because a longer one needs it.
     pub log10_probability: f32,
@@ -89,6 +103,7 @@ pub(crate) struct Leaf {
 }
 
 impl Node {
+    /// A node without continuations.
     #[inline(always)]
     pub fn new(word: u32, log10_probability: f32, log10_backoff: f32) -> Self {
         Self {
@@ -120,7 +135,7 @@ impl Node {
     /// `block.capacity` must come from [`capacity_for`].
     #[inline(always)]
     pub fn set_block(&mut self, block: Block) {
-        self.head = self.head & !CLASS_MASK | class_of(block.capacity);
+        self.head = (self.head & !CLASS_MASK) | class_of(block.capacity);
         self.block_start = block.start;
     }
 }
@@ -182,28 +197,32 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    /// Whether this is the default one, which leads nowhere in any layout.
     #[inline(always)]
-    pub fn is_nothing(self) -> bool {
-        self.start | self.capacity == 0
+    pub fn is_empty(self) -> bool {
+        self.capacity == 0
     }
 
+    #[inline(always)]
     pub fn range(self) -> Range<usize> {
-        self.start as usize..self.start as usize + self.capacity as usize
+        let start = self.start as usize;
+        start..start + self.capacity as usize
     }
 
     /// The slot at which the search for `word` begins.
     #[inline(always)]
     pub fn home(self, word: u32) -> usize {
         let spread = select_unpredictable(self.capacity > LIST_SLOTS, self.capacity, 0);
-        self.start as usize
-            + ((u64::from(word.wrapping_mul(0x9E37_79B1)) * u64::from(spread)) >> 32) as usize
+        let hash = word.wrapping_mul(HASH_MULTIPLIER);
+        // The hash is taken as a fraction of 2^32, which spares a division.
+        let offset = (u64::from(hash) * u64::from(spread)) >> u32::BITS;
+        self.start as usize + offset as usize
     }
 
     /// The index of `word`'s slot. Whatever a damaged table holds, this ends and stays in bounds.
     #[inline(always)]
     pub fn find<S: Slot>(self, slots: &[S], word: u32) -> Option<usize> {
-        let (mut at, Range { start, end }) = (self.home(word), self.range());
+        let Range { start, end } = self.range();
+        let mut at = self.home(word);
         for _ in 0..self.capacity {
             let found = slots.get(at)?.node().word();
             if found >= word {
@@ -214,24 +233,29 @@ impl Block {
         None
     }
 
-    /// The slot after `at` in the search for `word`, which has met `found` there; or `at` again if the search ends there.
+    /// One step of [`find`](Self::find), without a branch. The search for `word` has taken
+    /// `steps_taken` steps and met `found` in the slot `at`. This gives its next slot, or `at` again
+    /// if it ends there.
     #[inline(always)]
-    pub fn step(self, found: Node, word: u32, at: usize, taken: usize) -> usize {
-        let goes_on = (found.word() < word) & (taken + 1 < self.capacity as usize);
-        let next = select_unpredictable(at + 1 == self.range().end, self.start as usize, at + 1);
+    pub fn step(self, found: Node, word: u32, at: usize, steps_taken: usize) -> usize {
+        let goes_on = (found.word() < word) & (steps_taken + 1 < self.capacity as usize);
+        let Range { start, end } = self.range();
+        let next = select_unpredictable(at + 1 == end, start, at + 1);
         select_unpredictable(goes_on, next, at)
     }
 
     /// Adds a word to a block that has room, or replaces it.
     #[inline(always)]
     pub fn insert<S: Slot>(self, slots: &mut [S], node: Node) {
-        let (mut at, Range { start, end }) = (self.home(node.word()), self.range());
-        let mut moving = S::from_node(node);
+        let Range { start, end } = self.range();
+        let mut at = self.home(node.word());
+        // A word that loses its slot to a lower one is carried on in its place.
+        let mut carried = S::from_node(node);
         loop {
             let found = slots[at].node();
-            if found.word() >= moving.node().word() {
-                let is_done = found.is_empty() || found.word() == moving.node().word();
-                moving = std::mem::replace(&mut slots[at], moving);
+            if found.word() >= carried.node().word() {
+                let is_done = found.is_empty() || found.word() == carried.node().word();
+                carried = std::mem::replace(&mut slots[at], carried);
                 if is_done {
                     return;
                 }
@@ -243,7 +267,9 @@ impl Block {
 
 /// The arrays of a model that has just been built.
 pub(crate) struct Built {
+    /// The unigrams, and each further order below the highest.
     pub nodes: Vec<Buffer<Node>>,
+    /// The highest order, unless that is 1.
     pub leaves: Option<Buffer<Leaf>>,
     /// How many n-grams each order has, without placeholders.
     pub ngrams: Vec<u64>,
@@ -253,36 +279,37 @@ pub(crate) struct Built {
 mod tests {
     use super::*;
 
+    fn filled<'a>(block: Block, words: impl Iterator<Item = &'a u32>) -> Vec<Node> {
+        let mut slots = vec![Node::default(); block.range().end];
+        for &word in words {
+            block.insert(&mut slots, Node::new(word, -1.0, 0.0));
+        }
+        slots
+    }
+
     #[test]
     fn the_largest_vocabulary_fits_in_a_block() {
-        assert!(capacity_for((1 << 26) - 1) > 1 << 26);
+        assert!(capacity_for((1 << WORD_BITS) - 1) > 1 << WORD_BITS);
     }
 
     #[test]
     fn slots_do_not_depend_on_the_order_of_insertion() {
-        for words in 1..200u32 {
+        for count in 1..200u32 {
+            let even_words: Vec<u32> = (0..count).map(|n| 2 * n * n).collect();
             let block = Block {
                 start: 3,
-                capacity: capacity_for(words),
+                capacity: capacity_for(count),
             };
-            let fill = |order: &mut dyn Iterator<Item = u32>| {
-                let mut slots = vec![Node::default(); block.range().end];
-                order.for_each(|n| block.insert(&mut slots, Node::new(2 * n * n, -1.0, 0.0)));
-                slots
-            };
-            let (forwards, backwards) = (fill(&mut (0..words)), fill(&mut (0..words).rev()));
+            let forwards = filled(block, even_words.iter());
+            let backwards = filled(block, even_words.iter().rev());
             assert_eq!(
                 bytemuck::cast_slice::<_, u8>(&forwards),
                 bytemuck::cast_slice::<_, u8>(&backwards)
             );
-            for n in 0..words {
-                assert_eq!(
-                    block
-                        .find(&forwards, 2 * n * n)
-                        .map(|at| forwards[at].word()),
-                    Some(2 * n * n)
-                );
-                assert_eq!(block.find(&forwards, 2 * n * n + 1), None);
+            for word in even_words {
+                let slot = block.find(&forwards, word).unwrap();
+                assert_eq!(forwards[slot].word(), word);
+                assert_eq!(block.find(&forwards, word + 1), None);
             }
         }
     }

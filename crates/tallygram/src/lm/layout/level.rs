@@ -1,4 +1,4 @@
-//! One order's n-grams, whatever their layout.
+//! One order's n-grams, in any layout that keeps them in blocks of slots.
 
 use super::blocks::{Block, Slot};
 use crate::machine::probes::Probes;
@@ -9,16 +9,13 @@ use crate::machine::vector::prefetch;
 /// unforeseeable branch lies between them.
 const BURST: usize = 16;
 
-/// A word to look for in a block that is not empty.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Search {
-    /// Whatever the caller knows it by.
-    pub position: u32,
-    pub word: u32,
-    pub block: Block,
-}
+/// How many slots from a word's home are prefetched: one cache line's worth of nodes.
+const PREFETCHED_SLOTS: u32 = 4;
 
-/// An n-gram as it is read from its level.
+/// The log10 probability that KenLM gives a word that an ARPA file does not list.
+const LOG10_UNLISTED: f32 = -100.0;
+
+/// An n-gram as it is read from its slot.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Entry {
     pub slot: u32,
@@ -30,80 +27,120 @@ pub(crate) struct Entry {
     pub block: Block,
 }
 
-/// Whatever a damaged level holds, these methods end and stay in bounds.
-pub(crate) trait Level: Copy {
-    /// Whether a block holds the words that come before an n-gram, as in KenLM, and not after it.
-    const REVERSED: bool = false;
+/// All that scoring needs of an n-gram that was found, in any layout.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Match<Cursor> {
+    /// NaN in a placeholder.
+    pub log10_probability: f32,
+    pub log10_backoff: f32,
+    /// What the next level needs to find the n-grams that are one word longer.
+    pub cursor: Cursor,
+}
 
-    /// What to hand to [`prefetch`](Self::prefetch) and [`find`](Self::find) to look for `word` in `block`.
+impl From<Entry> for Match<Block> {
     #[inline(always)]
-    fn aim(self, block: Block, word: u32) -> (Block, u32) {
-        (block, word)
+    fn from(entry: Entry) -> Self {
+        Self {
+            log10_probability: entry.log10_probability,
+            log10_backoff: entry.log10_backoff,
+            cursor: entry.block,
+        }
     }
+}
 
+/// The log10 probability that a unigram is scored with, given the one that is stored.
+#[inline(always)]
+pub(crate) fn or_unlisted(log10_probability: f32) -> f32 {
+    if log10_probability.is_nan() {
+        LOG10_UNLISTED
+    } else {
+        log10_probability
+    }
+}
+
+/// A word to look for, from a cursor that leads somewhere.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Search<Cursor = Block> {
+    /// Whatever the caller knows it by.
+    pub position: u32,
+    pub word: u32,
+    pub cursor: Cursor,
+}
+
+/// A level whose cursor is a [`Block`]. Whatever a damaged one holds, these methods end and stay in
+/// bounds.
+pub(crate) trait Level: Copy {
     fn slots(self) -> usize;
+
     /// `None` for a slot that is empty or out of bounds. A unigram's slot is its word.
     fn entry(self, slot: usize) -> Option<Entry>;
+
     fn find(self, block: Block, word: u32) -> Option<Entry>;
+
     /// Starts loading what [`find`](Self::find) will read.
     fn prefetch(self, block: Block, word: u32);
 
-    /// Hands `take` searches with entries, and whether each is the entry sought, so that it need not
-    /// branch. Only a reversed level is sure to keep their order.
+    /// Hands `take` a search's position, an entry, and whether that is the entry sought, so that it
+    /// need not branch. A search may be handed over several times, and its last entry decides.
+    ///
+    /// This default hands over each search once, in order.
     #[inline(always)]
-    fn find_all(
-        self,
-        searches: &[Search],
-        _: &mut Probes,
-        mut take: impl FnMut(&Search, bool, Entry),
-    ) {
-        let fetch = |search: &Search| self.prefetch(search.block, search.word);
-        searches.iter().take(BURST).for_each(fetch);
+    fn find_all(self, searches: &[Search], _: &mut Probes, mut take: impl FnMut(u32, bool, Entry)) {
+        for search in searches.iter().take(BURST) {
+            self.prefetch(search.cursor, search.word);
+        }
         for (index, search) in searches.iter().enumerate() {
             if index % BURST == 0 {
-                searches
-                    .iter()
-                    .skip(index + BURST)
-                    .take(BURST)
-                    .for_each(fetch);
+                for ahead in searches.iter().skip(index + BURST).take(BURST) {
+                    self.prefetch(ahead.cursor, ahead.word);
+                }
             }
-            let entry = self.find(search.block, search.word);
-            take(search, entry.is_some(), entry.unwrap_or_default());
+            let entry = self.find(search.cursor, search.word);
+            take(search.position, entry.is_some(), entry.unwrap_or_default());
         }
     }
 
     /// Starts loading a unigram.
     #[inline(always)]
     fn prefetch_unigram(self, word: u32) {
-        self.prefetch(
-            Block {
-                start: word,
-                capacity: 1,
-            },
-            0,
-        );
+        let its_slot = Block {
+            start: word,
+            capacity: 1,
+        };
+        self.prefetch(its_slot, 0);
     }
 
     /// A block's entries, in no fixed order.
     fn entries(self, block: Block) -> impl Iterator<Item = Entry> {
         let range = block.range();
-        (range.start..range.end.min(self.slots())).filter_map(move |slot| self.entry(slot))
+        let slots = range.start..range.end.min(self.slots());
+        slots.filter_map(move |slot| self.entry(slot))
+    }
+
+    /// The entry of a word in the first level. One that is out of bounds has zeros for values.
+    #[inline(always)]
+    fn unigram(self, word: u32) -> Entry {
+        Entry {
+            slot: word,
+            word,
+            ..self.entry(word as usize).unwrap_or_default()
+        }
     }
 }
 
 #[inline(always)]
 fn entry_of(slot: usize, content: impl Slot) -> Entry {
     let node = content.node();
-    let (log10_probability, log10_backoff) = (node.log10_probability, node.log10_backoff);
     Entry {
         slot: slot as u32,
         word: node.word(),
-        log10_probability,
-        log10_backoff,
+        log10_probability: node.log10_probability,
+        log10_backoff: node.log10_backoff,
         block: node.block(),
     }
 }
 
+/// A level of the `blocks` layout.
 impl<S: Slot> Level for &[S] {
     fn slots(self) -> usize {
         self.len()
@@ -111,16 +148,25 @@ impl<S: Slot> Level for &[S] {
 
     #[inline(always)]
     fn entry(self, slot: usize) -> Option<Entry> {
-        self.get(slot)
-            .filter(|content| !content.node().is_empty())
-            .map(|&content| entry_of(slot, content))
+        let content = *self.get(slot)?;
+        if content.node().is_empty() {
+            return None;
+        }
+        Some(entry_of(slot, content))
     }
 
     #[inline(always)]
     fn find(self, block: Block, word: u32) -> Option<Entry> {
-        block
-            .find(self, word)
-            .map(|slot| entry_of(slot, self[slot]))
+        let slot = block.find(self, word)?;
+        Some(entry_of(slot, self[slot]))
+    }
+
+    #[inline(always)]
+    fn prefetch(self, block: Block, word: u32) {
+        let home = block.home(word);
+        let end = home + block.capacity.min(PREFETCHED_SLOTS) as usize;
+        prefetch(self, home);
+        prefetch(self, end.wrapping_sub(1));
     }
 
     #[inline(always)]
@@ -128,23 +174,22 @@ impl<S: Slot> Level for &[S] {
         self,
         searches: &[Search],
         probes: &mut Probes,
-        mut take: impl FnMut(&Search, bool, Entry),
+        mut take: impl FnMut(u32, bool, Entry),
     ) {
         probes.run(
             searches.len(),
-            |index| searches[index].block.home(searches[index].word),
+            |index| searches[index].cursor.home(searches[index].word),
             |at| prefetch(self, at),
             #[inline(always)]
-            |index, at, taken| {
-                let (search, Some(&slot)) = (&searches[index], self.get(at)) else {
+            |index, at, steps_taken| {
+                let search = &searches[index];
+                let Some(&content) = self.get(at) else {
                     return at;
                 };
-                take(
-                    search,
-                    slot.node().word() == search.word,
-                    entry_of(at, slot),
-                );
-                search.block.step(slot.node(), search.word, at, taken)
+                let found = content.node();
+                let is_there = found.word() == search.word;
+                take(search.position, is_there, entry_of(at, content));
+                search.cursor.step(found, search.word, at, steps_taken)
             },
         );
     }
@@ -152,15 +197,5 @@ impl<S: Slot> Level for &[S] {
     #[inline(always)]
     fn prefetch_unigram(self, word: u32) {
         prefetch(self, word as usize);
-    }
-
-    #[inline(always)]
-    fn prefetch(self, block: Block, word: u32) {
-        let home = block.home(word);
-        prefetch(self, home);
-        prefetch(
-            self,
-            (home + block.capacity.min(4) as usize).wrapping_sub(1),
-        );
     }
 }

@@ -17,6 +17,7 @@ impl Lexicon<'_> {
         }
     }
 
+    /// As [`Vocabulary::find_all`].
     pub fn find_all(&self, tokens: &Tokens, numbers: &mut Vec<u32>) {
         match self {
             Self::Spelled(words) => words.find_all(tokens, numbers),
@@ -28,7 +29,7 @@ impl Lexicon<'_> {
     pub fn stored_number(&self, word: u32) -> u32 {
         match self {
             Self::Spelled(_) => word,
-            Self::Hashed(words) => words.theirs(word),
+            Self::Hashed(words) => words.numbering.to_stored(word),
         }
     }
 }

@@ -1,9 +1,23 @@
 //! Lists a model's n-grams, sorted by their words' numbers, in pieces that suit threads.
 
+use std::ops::Range;
+
 use super::blocks::Node;
+use super::kenlm::{ReversedTables, TrieLevel};
 use super::level::{Entry, Level};
-use super::tables::{Tables, with_level};
+use super::tables::{AnyLevel, Tables, with_level};
 use crate::{JobContext, Result};
+
+/// The size of a piece of the unigrams.
+const UNIGRAMS_PER_PIECE: usize = 4096;
+/// A piece of the bigrams has those that begin with so many words.
+const WORDS_PER_PIECE: usize = 16;
+/// A piece of a higher order has the n-grams that begin with so many bigrams. Pieces by word would
+/// be too uneven, since a frequent word alone begins a twentieth of all n-grams.
+const BIGRAMS_PER_PIECE: usize = 256;
+
+/// How many contexts ahead a block is prefetched.
+const CONTEXTS_AHEAD: usize = 16;
 
 /// N-grams of one order, as flat arrays: with [`Entry`] out of a model, or with [`Node`] on the way into one.
 #[derive(Clone, Debug, Default)]
@@ -35,9 +49,8 @@ impl<T: Copy> Ngrams<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[u32], T)> {
-        self.words
-            .chunks_exact(self.order)
-            .zip(self.nodes.iter().copied())
+        let ngrams = self.words.chunks_exact(self.order);
+        ngrams.zip(self.nodes.iter().copied())
     }
 
     pub fn push(&mut self, words: &[u32], node: T) {
@@ -64,52 +77,57 @@ impl<T: Copy> Ngrams<T> {
 }
 
 impl Ngrams<Entry> {
-    /// Every continuation of these n-grams. No more than `level` holds are returned, and only known
-    /// words, whatever a damaged table claims.
-    fn continuations(&self, level: impl Level, known: usize) -> Self {
-        let mut longer = Self::new(self.order + 1);
-        longer.nodes.reserve(2 * self.len());
-        let mut contexts = Vec::with_capacity(2 * self.len());
-        for (index, context) in self.nodes.iter().enumerate() {
-            self.nodes
-                .get(index + 16)
-                .inspect(|ahead| level.prefetch(ahead.block, 0));
-            let first = longer.len();
-            let entries = level
-                .entries(context.block)
-                .filter(|entry| (entry.word as usize) < known);
-            longer.nodes.extend(entries.take(level.slots() - first));
-            longer.nodes[first..].sort_unstable_by_key(|entry| entry.word);
-            contexts.extend(std::iter::repeat_n(index, longer.len() - first));
-        }
-        // Column by column, which spares a call to copy each n-gram's few words.
-        longer.words = vec![0; longer.len() * longer.order];
-        for column in 0..self.order {
-            for (words, context) in longer.words.chunks_exact_mut(longer.order).zip(&contexts) {
-                words[column] = self.words[context * self.order + column];
-            }
-        }
-        for (words, entry) in longer
-            .words
-            .chunks_exact_mut(longer.order)
-            .zip(&longer.nodes)
-        {
-            words[self.order] = entry.word;
-        }
-        longer
-    }
-
     /// Runs of n-grams that have one context.
     pub fn by_context(&self) -> impl Iterator<Item = (&[u32], &[Entry])> {
-        let (order, mut first) = (self.order, 0);
-        let context = move |index: usize| &self.words[index * order..][..order - 1];
+        let context_of = |index: usize| &self.words[index * self.order..][..self.order - 1];
+        let mut end = 0;
         std::iter::from_fn(move || {
-            let len = (first..self.len())
-                .take_while(|&index| context(index) == context(first))
-                .count();
-            first += len;
-            (len > 0).then(|| (context(first - len), &self.nodes[first - len..first]))
+            let first = end;
+            if first == self.len() {
+                return None;
+            }
+            let context = context_of(first);
+            while end < self.len() && context_of(end) == context {
+                end += 1;
+            }
+            Some((context, &self.nodes[first..end]))
         })
+    }
+
+    /// Every continuation of these n-grams. No more than `level` holds are returned, and only words
+    /// of the vocabulary, whatever a damaged table claims.
+    fn continuations(&self, level: impl Level, vocabulary_size: usize) -> Self {
+        let mut entries = Vec::<Entry>::with_capacity(2 * self.len());
+        // For each of the entries, the index of its context.
+        let mut contexts = Vec::with_capacity(2 * self.len());
+        for (index, context) in self.nodes.iter().enumerate() {
+            if let Some(ahead) = self.nodes.get(index + CONTEXTS_AHEAD) {
+                level.prefetch(ahead.block, 0);
+            }
+            let first = entries.len();
+            let in_block = level.entries(context.block);
+            let known = in_block.filter(|entry| (entry.word as usize) < vocabulary_size);
+            entries.extend(known.take(level.slots() - first));
+            entries[first..].sort_unstable_by_key(|entry| entry.word);
+            contexts.extend(std::iter::repeat_n(index, entries.len() - first));
+        }
+
+        // The words are copied column by column, which spares a call to copy each n-gram's few words.
+        let order = self.order + 1;
+        let mut words = vec![0; entries.len() * order];
+        for column in 0..self.order {
+            for (ngram, context) in words.chunks_exact_mut(order).zip(&contexts) {
+                ngram[column] = self.words[context * self.order + column];
+            }
+        }
+        for (ngram, entry) in words.chunks_exact_mut(order).zip(&entries) {
+            ngram[self.order] = entry.word;
+        }
+        Self {
+            order,
+            words,
+            nodes: entries,
+        }
     }
 }
 
@@ -123,30 +141,107 @@ impl Tables<'_> {
         work: impl Fn(Ngrams<Entry>) -> R + Sync,
         consume: impl FnMut(R) -> Result<()> + Send,
     ) -> Result<()> {
-        let words = self.words() as u32;
-        let step = if order == 1 { 4096 } else { 16 };
-        let unigrams = (0..words).step_by(step).map(|first| {
-            let words = first..words.min(first + step as u32);
-            Ngrams {
-                order: 1,
-                nodes: words.clone().map(|word| self.unigram(word)).collect(),
-                words: words.collect(),
-            }
-        });
-        // A frequent word alone begins a twentieth of all n-grams, so the pieces are of bigrams.
-        let beginnings = unigrams.flat_map(|unigrams| match order {
-            ..=2 => unigrams.pieces(step),
-            _ => self.complete(unigrams, 2).pieces(256),
-        });
-        let work = |(): &mut (), beginnings| Ok(work(self.complete(beginnings, order)));
-        job.in_order(beginnings.map(Ok), |_| (), work, consume)
-            .map(drop)
+        Lister::new(&self.levels, order).run(work, consume, job)
     }
 
-    /// The n-grams of `order` that start with one of `ngrams`.
-    fn complete(&self, mut ngrams: Ngrams<Entry>, order: usize) -> Ngrams<Entry> {
-        while ngrams.order < order {
-            ngrams = with_level!(self.levels[ngrams.order], level => ngrams.continuations(level, self.words()));
+    /// The pieces of [`list`](Self::list), one by one on this thread.
+    pub(super) fn pieces(&self, order: usize) -> impl Iterator<Item = Ngrams<Entry>> {
+        let lister = Lister::new(&self.levels, order);
+        lister.beginnings().map(move |piece| lister.complete(piece))
+    }
+}
+
+impl ReversedTables<TrieLevel<'_>> {
+    /// As [`Tables::list`], but each n-gram's words run from its last to its first.
+    pub fn list<R: Send>(
+        &self,
+        job: &JobContext,
+        order: usize,
+        work: impl Fn(Ngrams<Entry>) -> R + Sync,
+        consume: impl FnMut(R) -> Result<()> + Send,
+    ) -> Result<()> {
+        Lister::new(&self.levels, order).run(work, consume, job)
+    }
+}
+
+/// A level that can run [`Ngrams::continuations`] compiled for its very layout.
+trait ListedLevel: Level + Sync {
+    fn continuations(self, contexts: &Ngrams<Entry>, vocabulary_size: usize) -> Ngrams<Entry>;
+}
+
+impl ListedLevel for AnyLevel<'_> {
+    fn continuations(self, contexts: &Ngrams<Entry>, vocabulary_size: usize) -> Ngrams<Entry> {
+        with_level!(self, level => contexts.continuations(level, vocabulary_size))
+    }
+}
+
+impl ListedLevel for TrieLevel<'_> {
+    fn continuations(self, contexts: &Ngrams<Entry>, vocabulary_size: usize) -> Ngrams<Entry> {
+        contexts.continuations(self, vocabulary_size)
+    }
+}
+
+/// Lists the n-grams of the last of `levels`.
+#[derive(Clone, Copy)]
+struct Lister<'a, L> {
+    levels: &'a [L],
+}
+
+impl<'a, L: ListedLevel> Lister<'a, L> {
+    fn new(levels: &'a [L], order: usize) -> Self {
+        Self {
+            levels: &levels[..order],
+        }
+    }
+
+    fn vocabulary_size(self) -> usize {
+        self.levels[0].slots()
+    }
+
+    fn run<R: Send>(
+        self,
+        work: impl Fn(Ngrams<Entry>) -> R + Sync,
+        consume: impl FnMut(R) -> Result<()> + Send,
+        job: &JobContext,
+    ) -> Result<()> {
+        let work = |(): &mut (), piece| Ok(work(self.complete(piece)));
+        job.in_order(self.beginnings().map(Ok), |_| (), work, consume)?;
+        Ok(())
+    }
+
+    /// For each piece, the unigrams or bigrams that its n-grams begin with.
+    fn beginnings(self) -> impl Iterator<Item = Ngrams<Entry>> {
+        let order = self.levels.len();
+        let size = self.vocabulary_size();
+        let step = if order == 1 {
+            UNIGRAMS_PER_PIECE
+        } else {
+            WORDS_PER_PIECE
+        };
+        (0..size).step_by(step).flat_map(move |first| {
+            let unigrams = self.unigrams(first as u32..size.min(first + step) as u32);
+            if order <= 2 {
+                return unigrams.pieces(step);
+            }
+            let bigrams = self.levels[1].continuations(&unigrams, size);
+            bigrams.pieces(BIGRAMS_PER_PIECE)
+        })
+    }
+
+    fn unigrams(self, words: Range<u32>) -> Ngrams<Entry> {
+        let level = self.levels[0];
+        Ngrams {
+            order: 1,
+            nodes: words.clone().map(|word| level.unigram(word)).collect(),
+            words: words.collect(),
+        }
+    }
+
+    /// The n-grams that begin with one of `beginnings`.
+    fn complete(self, beginnings: Ngrams<Entry>) -> Ngrams<Entry> {
+        let mut ngrams = beginnings;
+        for level in &self.levels[ngrams.order..] {
+            ngrams = level.continuations(&ngrams, self.vocabulary_size());
         }
         ngrams
     }

@@ -1,11 +1,25 @@
-//! How n-grams lie in memory and in files.
+//! How n-grams lie in memory and in files, and how one is found there.
+//!
+//! A *level* holds the n-grams of one order, and a model's *tables* are its levels together. Start
+//! with `blocks`, the layout that training gives, and `level`, which is what the rest of the crate
+//! sees of it. `compact` is the second native layout, and `tables` looks n-grams up in either.
+//! `kenlm` does the same in KenLM's structures, and `any_tables` and `lexicon` hide which kind a
+//! model has. The rest go between tables and plain lists of n-grams: `listing` takes them out,
+//! `assemble` and `fill` put them into blocks, and `pack` makes blocks compact.
+
+pub(super) mod blocks;
+pub(super) mod level;
+
+pub(super) mod compact;
+pub(super) mod tables;
+
+pub(super) mod kenlm;
+
+pub(super) mod any_tables;
+pub(super) mod lexicon;
+
+pub(super) mod listing;
 
 pub(super) mod assemble;
-pub(super) mod blocks;
-pub(super) mod compact;
-pub(super) mod kenlm;
-pub(super) mod level;
-pub(super) mod lexicon;
-pub(super) mod listing;
+mod fill;
 pub(super) mod pack;
-pub(super) mod tables;

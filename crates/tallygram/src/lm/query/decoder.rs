@@ -1,8 +1,10 @@
 //! Scoring one word at a time, for decoders that extend many hypotheses.
 
-use crate::lm::layout::level::Level;
+use crate::lm::layout::any_tables::{AnyTables, with_tables};
+use crate::lm::layout::kenlm::{ReversedLevel, ReversedTables, is_context};
+use crate::lm::layout::level::{Level, or_unlisted};
 use crate::lm::layout::lexicon::Lexicon;
-use crate::lm::layout::tables::{Tables, listed};
+use crate::lm::layout::tables::Tables;
 use crate::lm::model::LanguageModel;
 use crate::text::{BEGIN, END, UNKNOWN};
 use crate::{Error, Result};
@@ -31,6 +33,11 @@ pub struct State<const N: usize = 5> {
 }
 
 impl<const N: usize> State<N> {
+    const EMPTY: Self = Self {
+        slots: [0; N],
+        len: 0,
+    };
+
     /// What it consists of, for storing it. The numbers mean something only to their own model.
     pub fn numbers(&self) -> &[u32] {
         &self.slots[..self.len.into()]
@@ -38,14 +45,10 @@ impl<const N: usize> State<N> {
 
     /// The state with those [`numbers`](Self::numbers), unless they are too many.
     pub fn of_numbers(numbers: &[u32]) -> Option<Self> {
-        let mut state = Self {
-            slots: [0; N],
-            len: numbers.len().try_into().ok()?,
-        };
-        state
-            .slots
-            .get_mut(..numbers.len())?
-            .copy_from_slice(numbers);
+        let mut state = Self::EMPTY;
+        state.len = numbers.len().try_into().ok()?;
+        let used = state.slots.get_mut(..numbers.len())?;
+        used.copy_from_slice(numbers);
         Some(state)
     }
 }
@@ -70,32 +73,34 @@ pub struct Step<const N: usize = 5> {
 ///
 /// let model = LanguageModel::train(&Dataset::from_texts(["hot tea", "hot soup"]), &TrainOptions::default())?;
 /// let decoder: Decoder = model.decoder()?;
-/// let (mut state, mut sum) = (decoder.sentence_start(), 0.0);
+/// let mut state = decoder.sentence_start();
+/// let mut sum = 0.0;
 /// for word in [decoder.word("hot"), decoder.word("tea"), Word::END] {
 ///     let step = decoder.step(state, word);
-///     (state, sum) = (step.state, sum + f64::from(step.log10_probability));
+///     state = step.state;
+///     sum += f64::from(step.log10_probability);
 /// }
 /// assert!((sum - model.score("hot tea").log10_probability).abs() < 1e-6);
 /// # Ok::<(), tallygram::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Decoder<'a, const N: usize = 5> {
-    tables: Tables<'a>,
+    tables: AnyTables<'a>,
     lexicon: Lexicon<'a>,
 }
 
 impl LanguageModel {
     /// A [`Decoder`] whose states hold up to `N` words, which must be at least the order less one.
     pub fn decoder<const N: usize>(&self) -> Result<Decoder<'_, N>> {
-        if self.order() > N + 1 {
-            let order = self.order();
+        let order = self.order();
+        if order > N + 1 {
             return Err(Error::Setting(format!(
                 "a model of order {order} needs a state of {} words, not {N}",
                 order - 1
             )));
         }
         Ok(Decoder {
-            tables: self.tables(),
+            tables: self.any_tables(),
             lexicon: self.lexicon(),
         })
     }
@@ -114,84 +119,96 @@ impl<const N: usize> Decoder<'_, N> {
 
     /// The state in which nothing is known of what came before.
     pub fn no_context(&self) -> State<N> {
-        State {
-            slots: [0; N],
-            len: 0,
-        }
+        State::EMPTY
     }
 
     /// The state after `<s>`.
     pub fn sentence_start(&self) -> State<N> {
-        self.step(self.no_context(), Word(BEGIN)).state
+        self.step(State::EMPTY, Word(BEGIN)).state
     }
 
     /// Scores `word` after `state`. Both must come from this model.
     pub fn step(&self, state: State<N>, word: Word) -> Step<N> {
-        let is_listed = (word.0 as usize) < self.tables.words()
-            && (word.0 == BEGIN || self.tables.lists(word.0));
-        let word = if is_listed { word.0 } else { UNKNOWN };
-        if self.tables.is_reversed() {
-            return self.step_leftwards(state, word);
-        }
-        let (levels, mut found) = (&self.tables.levels, Some(self.tables.unigram(word)));
+        let Word(word) = word;
+        with_tables!(&self.tables, tables => {
+            let is_known = (word as usize) < tables.words() && (word == BEGIN || tables.lists(word));
+            tables.step(state, if is_known { word } else { UNKNOWN })
+        })
+    }
+}
+
+impl Tables<'_> {
+    /// Each slot of the state is a context, in whose block the word is looked for, the shortest first.
+    #[inline]
+    fn step<const N: usize>(&self, state: State<N>, word: u32) -> Step<N> {
+        let unigram = self.unigram(word);
         let mut step = Step {
-            log10_probability: listed(self.tables.unigram(word)),
+            log10_probability: or_unlisted(unigram.log10_probability),
             ngram_length: 1,
-            state: self.no_context(),
+            state: State::EMPTY,
         };
-        for length in 1..levels.len() {
+        // The n-gram of `length` words that ends in `word`.
+        let mut found = Some(unigram);
+        for length in 1..self.levels.len() {
             if let Some(entry) = found {
                 step.state.slots[length - 1] = entry.slot;
                 // An n-gram without continuations or a backoff cannot affect the next word.
-                if entry.block.capacity > 0 || entry.log10_backoff != 0.0 {
+                if !entry.block.is_empty() || entry.log10_backoff != 0.0 {
                     step.state.len = length as u8;
                 }
             }
-            let slot = state.slots[..state.len.into()].get(length - 1);
-            let Some(context) = slot.and_then(|&slot| levels[length - 1].entry(slot as usize))
-            else {
+            let Some(&slot) = state.numbers().get(length - 1) else {
                 break;
             };
-            found = found.and_then(|_| levels[length].find(context.block, word));
-            match found.filter(|entry| !entry.log10_probability.is_nan()) {
-                Some(entry) => {
-                    (step.log10_probability, step.ngram_length) =
-                        (entry.log10_probability, length + 1)
+            let Some(context) = self.levels[length - 1].entry(slot as usize) else {
+                break;
+            };
+            // An n-gram is never there without its suffix.
+            if found.is_some() {
+                found = self.levels[length].find(context.block, word);
+            }
+            match found {
+                Some(entry) if !entry.log10_probability.is_nan() => {
+                    step.log10_probability = entry.log10_probability;
+                    step.ngram_length = length + 1;
                 }
-                None => step.log10_probability += context.log10_backoff,
+                _ => step.log10_probability += context.log10_backoff,
             }
         }
         step.state.slots[step.state.len.into()..].fill(0);
         step
     }
+}
 
-    fn step_leftwards(&self, state: State<N>, word: u32) -> Step<N> {
-        let history = &state.slots[..state.len.into()];
+impl<L: ReversedLevel> ReversedTables<L> {
+    /// The state has words. One walk finds the longest n-gram, and another the backoffs of the
+    /// contexts that it does not cover.
+    fn step<const N: usize>(&self, state: State<N>, word: u32) -> Step<N> {
+        let history = state.numbers();
         let mut step = Step {
             log10_probability: 0.0,
             ngram_length: 0,
-            state: self.no_context(),
+            state: State::EMPTY,
         };
-        for (length, entry) in (1..).zip(self.tables.path(word, history.iter().copied())) {
-            (step.log10_probability, step.ngram_length) = (listed(entry), length);
-            if length < self.tables.order() && entry.log10_backoff.to_bits() != (-0.0f32).to_bits()
-            {
+        for (length, ngram) in (1..).zip(self.suffixes(word, history.iter().copied())) {
+            step.log10_probability = or_unlisted(ngram.log10_probability);
+            step.ngram_length = length;
+            if length < self.order() && is_context(ngram.log10_backoff) {
                 step.state.len = length as u8;
             }
         }
-        if let Some((&newest, older)) = history
-            .split_first()
-            .filter(|_| step.ngram_length <= history.len())
+        if step.ngram_length <= history.len()
+            && let Some((&newest, older)) = history.split_first()
         {
-            let contexts = self
-                .tables
-                .path(newest, older.iter().copied())
-                .skip(step.ngram_length - 1);
-            contexts.for_each(|context| step.log10_probability += context.log10_backoff);
+            let contexts = self.suffixes(newest, older.iter().copied());
+            for context in contexts.skip(step.ngram_length - 1) {
+                step.log10_probability += context.log10_backoff;
+            }
         }
         let kept = step.state.slots.iter_mut().take(step.state.len.into());
-        kept.zip([word].iter().chain(history))
-            .for_each(|(slot, &word)| *slot = word);
+        for (slot, &word) in kept.zip([word].iter().chain(history)) {
+            *slot = word;
+        }
         step
     }
 }

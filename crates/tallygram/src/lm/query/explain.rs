@@ -1,6 +1,8 @@
 //! The chain rule, factor by factor.
 
+use super::scorer::sentence_end;
 use crate::error::excerpt;
+use crate::lm::layout::any_tables::AnyTables;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::ScoreOptions;
 use crate::text::{BEGIN, END, MARKERS, Sentences, UNKNOWN};
@@ -27,71 +29,90 @@ pub struct Factor {
 impl LanguageModel {
     /// The factors whose product is the [`score`](Self::score) of `text`.
     pub fn explain(&self, text: &str, options: ScoreOptions) -> Vec<Factor> {
-        let tables = self.tables();
         let boundaries = options.boundaries.unwrap_or(self.boundaries());
-        let (mut sentences, mut numbers) = (Sentences::default(), Vec::new());
-        sentences.add(
-            text,
-            self.tokenizer(),
-            options.keep_blank_lines || text.trim().is_empty(),
-        );
+        let keep_blank_lines = options.keep_blank_lines || text.trim().is_empty();
+        let mut sentences = Sentences::default();
+        sentences.add(text, self.tokenizer(), keep_blank_lines);
+        let mut numbers = Vec::new();
         self.lexicon().find_all(&sentences.tokens, &mut numbers);
-        let mut spellings =
-            (0..numbers.len()).map(|index| String::from_utf8_lossy(sentences.tokens.get(index)));
-        let (mut factors, mut log10_product) = (Vec::new(), 0.0);
+
+        let mut chain = Chain::new(self.any_tables());
+        let mut tokens = (0..numbers.len()).map(|index| sentences.tokens.get(index));
         for sentence in sentences.split(&numbers) {
-            let end = (
-                if tables.lists(END) { END } else { UNKNOWN },
-                MARKERS[END as usize].into(),
-            );
-            let mut history: Vec<u32> = boundaries.then_some(BEGIN).into_iter().collect();
-            let mut spelled: Vec<String> = boundaries
-                .then(|| MARKERS[BEGIN as usize].into())
-                .into_iter()
-                .collect();
-            for (word, spelling) in sentence
-                .zip(&mut spellings)
-                .chain(boundaries.then_some(end))
-            {
-                history.push(word);
-                let found = tables.conditional(&history);
-                log10_product += f64::from(found.log10_probability);
-                let context = spelled[history.len() - found.length..].to_vec();
-                spelled.push(
-                    if word == UNKNOWN {
-                        MARKERS[UNKNOWN as usize]
-                    } else {
-                        &spelling
-                    }
-                    .to_owned(),
-                );
-                factors.push(Factor {
-                    word: spelling.into_owned(),
-                    oov: word == UNKNOWN,
-                    context,
-                    log10_probability: found.log10_probability.into(),
-                    log10_backoff: found.log10_backoff.into(),
-                    log10_product,
-                });
+            chain.start_sentence(boundaries);
+            for (word, token) in sentence.zip(&mut tokens) {
+                chain.add_factor(word, &String::from_utf8_lossy(token));
+            }
+            if boundaries {
+                chain.add_factor(sentence_end(&chain.tables), MARKERS[END as usize]);
             }
         }
-        factors
+        chain.factors
     }
 
     /// Says which factor makes the probability of `text` zero.
     pub(crate) fn cause_of_zero(&self, text: &str, options: ScoreOptions) -> Option<String> {
         let factors = self.explain(text, options);
-        let zero = factors
-            .iter()
-            .find(|factor| factor.log10_probability == f64::NEG_INFINITY)?;
-        let after = if zero.context.is_empty() {
-            String::new()
+        let is_zero = |factor: &&Factor| factor.log10_probability == f64::NEG_INFINITY;
+        let zero = factors.iter().find(is_zero)?;
+        let word = excerpt(&zero.word);
+        let mut cause = format!("the probability is zero, because {word} was never seen");
+        if !zero.context.is_empty() {
+            cause += &format!(" after {}", excerpt(&zero.context.join(" ")));
+        }
+        Some(cause)
+    }
+}
+
+/// The factors of a text so far.
+struct Chain<'a> {
+    tables: AnyTables<'a>,
+    factors: Vec<Factor>,
+    log10_product: f64,
+    /// The words of the present sentence, and how a context spells each.
+    history: Vec<u32>,
+    spellings: Vec<String>,
+}
+
+impl<'a> Chain<'a> {
+    fn new(tables: AnyTables<'a>) -> Self {
+        Self {
+            tables,
+            factors: Vec::new(),
+            log10_product: 0.0,
+            history: Vec::new(),
+            spellings: Vec::new(),
+        }
+    }
+
+    fn start_sentence(&mut self, boundaries: bool) {
+        self.history.clear();
+        self.spellings.clear();
+        if boundaries {
+            self.history.push(BEGIN);
+            self.spellings.push(MARKERS[BEGIN as usize].into());
+        }
+    }
+
+    fn add_factor(&mut self, word: u32, token: &str) {
+        self.history.push(word);
+        let conditional = self.tables.conditional(&self.history);
+        let ngram_start = self.history.len() - conditional.length;
+        let oov = word == UNKNOWN;
+        self.log10_product += f64::from(conditional.log10_probability);
+        self.factors.push(Factor {
+            word: token.into(),
+            oov,
+            context: self.spellings[ngram_start..].to_vec(),
+            log10_probability: conditional.log10_probability.into(),
+            log10_backoff: conditional.log10_backoff.into(),
+            log10_product: self.log10_product,
+        });
+        let spelling = if oov {
+            MARKERS[UNKNOWN as usize]
         } else {
-            format!(" after {}", excerpt(&zero.context.join(" ")))
+            token
         };
-        Some(format!(
-            "the probability is zero, because {} was never seen{after}",
-            excerpt(&zero.word)
-        ))
+        self.spellings.push(spelling.into());
     }
 }

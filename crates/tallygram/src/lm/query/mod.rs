@@ -1,8 +1,17 @@
 //! What is asked of a finished model.
+//!
+//! `batch` turns word numbers into probabilities, many at a time, and `scorer` wraps that to score
+//! texts. `decoder` scores one word at a time, and `explain` shows each word's part. `distribution`
+//! gives the probabilities of all words that may come next, which `sample` ranks and draws from.
+//! None of these touches a file or a thread. `rows`, which scores whole datasets, does both.
 
 pub(super) mod batch;
+pub(super) mod scorer;
+
 pub(super) mod decoder;
 pub(super) mod explain;
-pub(super) mod rows;
+
+mod distribution;
 pub(super) mod sample;
-pub(super) mod scorer;
+
+mod rows;

@@ -1,10 +1,17 @@
 //! Scores a dataset on all threads.
 
 use super::scorer::{Score, Scorer};
-use crate::input::{Dataset, Rows};
+use crate::input::{Dataset, Request, Role, Rows};
 use crate::lm::model::LanguageModel;
 use crate::lm::options::ScoreOptions;
 use crate::{Error, JobContext, Result};
+
+/// The scores of one block of rows.
+struct ScoredRows {
+    scores: Vec<Score>,
+    /// Where and why the first of them that is zero is so.
+    first_zero: Option<String>,
+}
 
 impl LanguageModel {
     /// Scores every row of `dataset` on all threads, and hands the scores to `consume` in order, a
@@ -57,28 +64,36 @@ impl LanguageModel {
     ) -> Result<()> {
         let work = |scorer: &mut Scorer<'_>, rows: &Rows| {
             let scores = scorer.score_all(rows.texts(), score_blank);
-            let zero = scores
-                .iter()
-                .position(|score| score.log10_probability == f64::NEG_INFINITY);
-            let note = |row| {
-                Some(format!(
-                    "{}, {}: {}",
-                    rows.file(),
-                    rows.place(row),
-                    self.cause_of_zero(rows.text(row), options)?
-                ))
-            };
-            Ok((zero.and_then(note), scores))
+            let first_zero = self.describe_first_zero(rows, &scores, options);
+            Ok(ScoredRows { scores, first_zero })
         };
-        let mut noted = false;
-        let consume = |(note, scores): (Option<String>, Vec<Score>)| {
-            if let Some(note) = note.filter(|_| !std::mem::replace(&mut noted, true)) {
-                job.note(note + "; `explain` shows every factor of a text");
+        let mut has_noted_zero = false;
+        let consume = |block: ScoredRows| {
+            if !has_noted_zero && let Some(zero) = block.first_zero {
+                job.note(format!("{zero}; `explain` shows every factor of a text"));
+                has_noted_zero = true;
             }
-            consume(&scores)
+            consume(&block.scores)
         };
-        dataset
-            .read(job, self.request(), |_| self.scorer(options), work, consume)
-            .map(drop)
+        dataset.read(job, self.request(), |_| self.scorer(options), work, consume)?;
+        Ok(())
+    }
+
+    fn describe_first_zero(
+        &self,
+        rows: &Rows,
+        scores: &[Score],
+        options: ScoreOptions,
+    ) -> Option<String> {
+        let is_zero = |score: &Score| score.log10_probability == f64::NEG_INFINITY;
+        let row = scores.iter().position(is_zero)?;
+        let cause = self.cause_of_zero(rows.text(row), options)?;
+        Some(format!("{}, {}: {cause}", rows.file(), rows.place(row)))
+    }
+
+    /// What the model needs from a dataset that it scores.
+    pub(crate) fn request(&self) -> Request<'_> {
+        let trained_on = self.training().map(|training| &training.columns);
+        Request::new(&[Role::Text], trained_on)
     }
 }

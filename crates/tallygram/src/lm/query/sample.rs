@@ -1,12 +1,16 @@
-//! The whole distribution of the next word: its likeliest words, and samples from it.
+//! What may come next: the likeliest words, and random sentences.
 
-use crate::lm::layout::level::Level;
-use crate::lm::layout::tables::{Tables, from_log10, listed, with_level};
+use std::f64::consts::LOG2_10;
+
+use crate::lm::layout::tables::from_log10;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::GenerateOptions;
 use crate::random::Random;
 use crate::text::{BEGIN, END, Sentences};
 use crate::{Error, Result};
+
+/// Keeps [`Sampler::sharpness`] finite at the temperature 0.
+const MOST_SHARPNESS: f64 = 1e30;
 
 /// A word that may come next.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -18,102 +22,29 @@ pub struct NextWord<'a> {
     pub probability: f64,
 }
 
-impl Tables<'_> {
-    /// Replaces `out` by every word's log10 probability after `history`.
-    fn distribution(&self, history: &[u32], out: &mut Vec<f32>) {
-        let lengths = 1..self.order().min(history.len() + 1);
-        let contexts: Vec<_> = lengths
-            .map_while(|len| self.locate(&history[history.len() - len..]))
-            .collect();
-        // A word listed after one context pays the backoffs of all longer ones.
-        let backoff = |len: usize| {
-            contexts[len..]
-                .iter()
-                .map(|context| context.log10_backoff)
-                .sum::<f32>()
-        };
-        let to_unigrams = backoff(0);
-        out.clear();
-        if self.is_reversed() {
-            // These cannot list what follows a context, so every word is tried.
-            let before = || history.iter().rev().copied().take(contexts.len());
-            let score = |word| {
-                self.path(word, before())
-                    .enumerate()
-                    .last()
-                    .map_or(0.0, |(len, entry)| listed(entry) + backoff(len))
-            };
-            return out.extend((0..self.words() as u32).map(|word| {
-                if word == BEGIN {
-                    f32::NEG_INFINITY
-                } else {
-                    score(word)
-                }
-            }));
-        }
-        with_level!(self.levels[0], level => {
-            out.extend((0..level.slots()).map(|word| listed(level.entry(word).unwrap_or_default()) + to_unigrams));
-        });
-        for (len, context) in (1..).zip(&contexts) {
-            let backoff = backoff(len);
-            for entry in self.levels[len]
-                .entries(context.block)
-                .filter(|entry| !entry.log10_probability.is_nan())
-            {
-                if let Some(own) = out.get_mut(entry.word as usize) {
-                    *own = entry.log10_probability + backoff;
-                }
-            }
-        }
-        out[BEGIN as usize] = f32::NEG_INFINITY;
-    }
-}
-
-/// Leaves in `words` the `most` likeliest that are possible at all, in order.
-fn rank(log10: &[f32], most: usize, words: &mut Vec<u32>) {
-    let by_rank = |a: &u32, b: &u32| {
-        log10[*b as usize]
-            .total_cmp(&log10[*a as usize])
-            .then(a.cmp(b))
-    };
-    words.clear();
-    words.extend((0..log10.len() as u32).filter(|&word| log10[word as usize] > f32::NEG_INFINITY));
-    if most < words.len() {
-        words.select_nth_unstable_by(most, by_rank);
-        words.truncate(most);
-    }
-    words.sort_unstable_by(by_rank);
+/// The start of a sentence.
+#[derive(Clone)]
+struct Prefix {
+    /// The words' numbers, after `<s>` if the model has boundaries.
+    history: Vec<u32>,
+    tokens: Vec<String>,
 }
 
 impl LanguageModel {
-    /// The last line of `text` as the start of a sentence: its words' numbers, and its tokens.
-    fn history(&self, text: &str) -> (Vec<u32>, Vec<String>) {
-        let (mut sentences, mut numbers) = (Sentences::default(), Vec::new());
-        sentences.add(
-            text.lines().last().unwrap_or_default(),
-            self.tokenizer(),
-            true,
-        );
-        self.lexicon().find_all(&sentences.tokens, &mut numbers);
-        let history = self
-            .boundaries()
-            .then_some(BEGIN)
-            .into_iter()
-            .chain(sentences.split(&numbers).flatten());
-        (history.collect(), sentences.tokens.strings())
-    }
-
     /// The `top` likeliest words after `text`, which is taken as the start of a sentence.
     pub fn next_words(&self, text: &str, top: usize) -> Result<Vec<NextWord<'_>>> {
-        let (mut log10, mut words, vocabulary) = (Vec::new(), Vec::new(), self.vocabulary()?);
-        self.tables()
-            .distribution(&self.history(text).0, &mut log10);
-        rank(&log10, top, &mut words);
-        let next = |word: u32| NextWord {
+        let vocabulary = self.vocabulary().map_err(Error::plain)?;
+        let history = self.prefix(text).history;
+        let mut log10_probabilities = Vec::new();
+        self.any_tables()
+            .distribution(&history, &mut log10_probabilities);
+        let mut words = Vec::new();
+        rank(&log10_probabilities, top, &mut words);
+        let next_word = |word: u32| NextWord {
             word: vocabulary.word(word),
-            probability: from_log10(log10[word as usize]),
+            probability: from_log10(log10_probabilities[word as usize]),
         };
-        Ok(words.into_iter().map(next).collect())
+        Ok(words.into_iter().map(next_word).collect())
     }
 
     /// An endless run of random sentences, each starting with the prompt.
@@ -121,88 +52,129 @@ impl LanguageModel {
         &self,
         options: &GenerateOptions,
     ) -> Result<impl Iterator<Item = String> + use<'_>> {
-        let GenerateOptions {
-            temperature,
-            top_k,
-            top_p,
-            max_tokens,
-            seed,
-            ..
-        } = *options;
-        if !(0.0..f64::INFINITY).contains(&temperature)
-            || top_k == Some(0)
-            || !(f64::MIN_POSITIVE..=1.0).contains(&top_p)
-        {
-            let problem = "the temperature must be 0 or more, top-k at least 1, and top-p above 0 and at most 1";
-            return Err(Error::Setting(problem.into()));
-        }
-        let top_k = if temperature == 0.0 {
-            1
-        } else {
-            top_k.unwrap_or(usize::MAX)
-        };
-        let sharpness = (std::f64::consts::LOG2_10 / temperature).min(1e30) as f32;
-        let mut sampler = Sampler {
-            sharpness,
-            top_k,
-            top_p,
-            random: Random::new(seed),
-            words: Vec::new(),
-            sums: Vec::new(),
-        };
-        let (tables, vocabulary, prompt) = (
-            self.tables(),
-            self.vocabulary()?,
-            self.history(&options.prompt),
-        );
-        let mut log10 = Vec::new();
+        let mut sampler = Sampler::new(options)?;
+        let vocabulary = self.vocabulary().map_err(Error::plain)?;
+        let tables = self.any_tables();
+        let prompt = self.prefix(&options.prompt);
+        let max_tokens = options.max_tokens;
+        let mut log10_probabilities = Vec::new();
         Ok(std::iter::repeat_with(move || {
-            let (mut history, mut tokens) = prompt.clone();
+            let mut sentence = prompt.clone();
             for _ in 0..max_tokens {
-                tables.distribution(&history, &mut log10);
-                let Some(word) = sampler.draw(&log10).filter(|&word| word != END) else {
+                tables.distribution(&sentence.history, &mut log10_probabilities);
+                let word = sampler.draw(&log10_probabilities).unwrap_or(END);
+                if word == END {
                     break;
-                };
-                history.push(word);
-                tokens.push(vocabulary.word(word).to_owned());
+                }
+                sentence.history.push(word);
+                sentence.tokens.push(vocabulary.word(word).to_owned());
             }
-            self.tokenizer().join(tokens)
+            self.tokenizer().join(sentence.tokens)
         }))
+    }
+
+    /// The last line of `text`, as the start of a sentence.
+    fn prefix(&self, text: &str) -> Prefix {
+        let last_line = text.lines().last().unwrap_or_default();
+        let mut sentences = Sentences::default();
+        sentences.add(last_line, self.tokenizer(), true);
+        let mut numbers = Vec::new();
+        self.lexicon().find_all(&sentences.tokens, &mut numbers);
+
+        let mut history = Vec::new();
+        if self.boundaries() {
+            history.push(BEGIN);
+        }
+        history.extend(sentences.split(&numbers).flatten());
+        Prefix {
+            history,
+            tokens: sentences.tokens.strings(),
+        }
     }
 }
 
+/// Leaves in `words` the `most` likeliest that are possible at all, in order.
+fn rank(log10_probabilities: &[f32], most: usize, words: &mut Vec<u32>) {
+    let log10_of = |word: u32| log10_probabilities[word as usize];
+    let likeliest_first = |&a: &u32, &b: &u32| log10_of(b).total_cmp(&log10_of(a)).then(a.cmp(&b));
+    let all_words = 0..log10_probabilities.len() as u32;
+    words.clear();
+    words.extend(all_words.filter(|&word| log10_of(word) > f32::NEG_INFINITY));
+    if most < words.len() {
+        words.select_nth_unstable_by(most, likeliest_first);
+        words.truncate(most);
+    }
+    words.sort_unstable_by(likeliest_first);
+}
+
+/// Draws words with weights of p^(1 / temperature).
 struct Sampler {
     /// What turns a log10 probability into the base-2 logarithm of a weight.
     sharpness: f32,
     top_k: usize,
     top_p: f64,
     random: Random,
-    words: Vec<u32>,
-    /// The running sum of the weights of `words`.
+    /// The words to draw from.
+    candidates: Vec<u32>,
+    /// The running sum of their weights.
     sums: Vec<f64>,
 }
 
 impl Sampler {
-    fn draw(&mut self, log10: &[f32]) -> Option<u32> {
-        if self.top_k < log10.len() || self.top_p < 1.0 {
-            rank(log10, self.top_k, &mut self.words);
-        } else if self.words.is_empty() {
-            self.words.extend(0..log10.len() as u32);
+    fn new(options: &GenerateOptions) -> Result<Self> {
+        let is_valid = (0.0..f64::INFINITY).contains(&options.temperature)
+            && options.top_k != Some(0)
+            && (f64::MIN_POSITIVE..=1.0).contains(&options.top_p);
+        if !is_valid {
+            let problem = "the temperature must be 0 or more, top-k at least 1, and top-p above 0 and at most 1";
+            return Err(Error::Setting(problem.into()));
         }
-        let (best, mut sum) = (log10.iter().copied().fold(f32::NEG_INFINITY, f32::max), 0.0);
+        let top_k = if options.temperature == 0.0 {
+            1
+        } else {
+            options.top_k.unwrap_or(usize::MAX)
+        };
+        Ok(Self {
+            sharpness: (LOG2_10 / options.temperature).min(MOST_SHARPNESS) as f32,
+            top_k,
+            top_p: options.top_p,
+            random: Random::new(options.seed),
+            candidates: Vec::new(),
+            sums: Vec::new(),
+        })
+    }
+
+    /// `None` if no word is possible.
+    fn draw(&mut self, log10_probabilities: &[f32]) -> Option<u32> {
+        let words = log10_probabilities.len();
+        if self.top_k < words || self.top_p < 1.0 {
+            rank(log10_probabilities, self.top_k, &mut self.candidates);
+        } else if self.candidates.is_empty() {
+            // Without a cut-off their order does not matter, so one list serves every draw.
+            self.candidates.extend(0..words as u32);
+        }
+        let total = self.weigh(log10_probabilities);
+
+        // The nucleus is the fewest candidates that have the share `top_p` of the weight.
+        let last_of_nucleus = self.sums.partition_point(|&sum| sum < self.top_p * total);
+        let nucleus_weight = *self.sums.get(last_of_nucleus)?;
+        let point = self.random.fraction() * nucleus_weight;
+        let drawn = self.sums.partition_point(|&sum| sum <= point);
+        let word = *self.candidates.get(drawn)?;
+        (total > 0.0).then_some(word)
+    }
+
+    /// Sets `sums`, and returns the total. The likeliest word weighs 1, so that it cannot underflow.
+    fn weigh(&mut self, log10_probabilities: &[f32]) -> f64 {
+        let all = log10_probabilities.iter().copied();
+        let log10_best = all.fold(f32::NEG_INFINITY, f32::max);
+        let mut total = 0.0;
         self.sums.clear();
-        self.sums.extend(self.words.iter().map(|&word| {
-            sum += f64::from(((log10[word as usize] - best) * self.sharpness).exp2());
-            sum
+        self.sums.extend(self.candidates.iter().map(|&word| {
+            let log2_weight = (log10_probabilities[word as usize] - log10_best) * self.sharpness;
+            total += f64::from(log2_weight.exp2());
+            total
         }));
-        let nucleus = self.sums.get(
-            self.sums
-                .partition_point(|&so_far| so_far < self.top_p * sum),
-        )?;
-        let point = self.random.fraction() * nucleus;
-        self.words
-            .get(self.sums.partition_point(|&so_far| so_far <= point))
-            .copied()
-            .filter(|_| sum > 0.0)
+        total
     }
 }

@@ -1,8 +1,16 @@
 //! The `compact` layout: a sorted trie with quantised values, packed to the bit.
+//!
+//! `quantize` chooses the values that codes stand for, and `pages` says where each n-gram's
+//! continuations lie. `packed` is a level made of both.
 
-mod packed;
-pub(crate) mod pages;
 mod quantize;
 
-pub(crate) use packed::{Packed, Shape, StoredLevel};
-pub(crate) use quantize::Histogram;
+mod pages;
+
+mod packed;
+
+pub(crate) use packed::{PackedLevel, PackedSections};
+
+pub(super) use packed::Shape;
+pub(super) use pages::PageSections;
+pub(super) use quantize::{Codebook, Histogram};

@@ -1,125 +1,140 @@
 //! KenLM's probing structure: for each order, a hash table keyed by a hash of the whole n-gram.
 
-use super::buckets::{probe, step};
+use super::buckets::{Buckets, KEY_BYTES};
+use super::reversed::ReversedLevel;
 use super::words::Numbering;
-use crate::lm::layout::blocks::Block;
-use crate::lm::layout::level::{Entry, Level, Search};
+use crate::lm::layout::level::{Match, Search};
 use crate::machine::probes::Probes;
 use crate::machine::vector::prefetch;
 use crate::store::value_at;
 
+/// The two factors of KenLM's hash of an n-gram.
+const KEY_FACTOR: u64 = 8_978_948_897_894_561_157;
+const WORD_FACTOR: u64 = 17_894_857_484_156_487_943;
+
+/// The size of KenLM's hash table for so many entries.
 pub(crate) fn buckets_for(entries: usize, multiplier: f32) -> usize {
     // The product is rounded as an f32, which matters from a few million entries on.
-    ((multiplier * entries as f32) as usize).max(entries + 1)
+    let scaled = (multiplier * entries as f32) as usize;
+    scaled.max(entries + 1)
 }
 
 /// The key of an n-gram with one more word in front. A unigram's key is its word.
 #[inline(always)]
-pub(crate) fn extend_key(key: u64, word: u32) -> u64 {
-    key.wrapping_mul(8_978_948_897_894_561_157)
-        ^ (u64::from(word) + 1).wrapping_mul(17_894_857_484_156_487_943)
+pub(crate) fn extend_key(key: u64, stored_word: u32) -> u64 {
+    key.wrapping_mul(KEY_FACTOR) ^ (u64::from(stored_word) + 1).wrapping_mul(WORD_FACTOR)
 }
 
-/// Here a block is no range. It holds an n-gram's key, inverted so that only "no longer n-gram ends
-/// in this one" is zero.
+/// An n-gram's key, from which those of longer ones follow.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct KeyCursor {
+    /// Zero is the key of `<unk>`. Inverting leaves it free to mean that no longer n-gram ends in this one.
+    inverted_key: u64,
+}
+
+impl KeyCursor {
+    #[inline(always)]
+    fn new(key: u64, leads_on: bool) -> Self {
+        Self {
+            inverted_key: !key * u64::from(leads_on),
+        }
+    }
+
+    #[inline(always)]
+    fn key(self) -> u64 {
+        !self.inverted_key
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Probing<'a> {
-    pub(crate) table: &'a [u8],
-    pub(crate) stride: usize,
-    pub(crate) slots: usize,
-    pub(crate) is_highest: bool,
-    pub(crate) numbering: Numbering,
+pub(crate) struct ProbingLevel<'a> {
+    /// The unigrams' buckets have no keys, and are in the order of the words' stored numbers.
+    pub buckets: Buckets<'a>,
+    /// The highest order has no backoffs.
+    pub is_highest: bool,
+    pub numbering: Numbering,
 }
 
-impl Probing<'_> {
-    /// The entry whose values start at the byte `at`.
+impl ProbingLevel<'_> {
+    /// The n-gram with this key, whose values start at the byte `at`.
     #[inline(always)]
-    fn values(self, at: usize, key: u64) -> Entry {
-        let [flagged, backoff]: [f32; 2] = if self.is_highest {
-            [value_at(self.table, at), 0.0]
+    fn read(self, at: usize, key: u64) -> Match<KeyCursor> {
+        let [flagged_probability, log10_backoff]: [f32; 2] = if self.is_highest {
+            [value_at(self.buckets.bytes, at), 0.0]
         } else {
-            value_at(self.table, at)
+            value_at(self.buckets.bytes, at)
         };
-        let block = bytemuck::cast(!key * u64::from(flagged.is_sign_positive()));
-        Entry {
-            log10_probability: -flagged.abs(),
-            log10_backoff: backoff,
-            block,
-            ..Entry::default()
+        // A log probability is never positive, so its sign is free to say that a longer n-gram ends in this one.
+        Match {
+            log10_probability: -flagged_probability.abs(),
+            log10_backoff,
+            cursor: KeyCursor::new(key, flagged_probability.is_sign_positive()),
         }
+    }
+
+    #[inline(always)]
+    fn longer_key(self, cursor: KeyCursor, word: u32) -> u64 {
+        extend_key(cursor.key(), self.numbering.to_stored(word))
     }
 }
 
-impl Level for Probing<'_> {
-    const REVERSED: bool = true;
+impl ReversedLevel for ProbingLevel<'_> {
+    type Cursor = KeyCursor;
 
-    /// The longer n-gram's key, and its home bucket.
     #[inline(always)]
-    fn aim(self, block: Block, word: u32) -> (Block, u32) {
-        let key = extend_key(
-            !bytemuck::cast::<_, u64>(block),
-            self.numbering.theirs(word),
-        );
-        (bytemuck::cast(key), (key % self.slots as u64) as u32)
+    fn leads_on(cursor: KeyCursor) -> bool {
+        cursor.inverted_key != 0
     }
 
-    fn slots(self) -> usize {
-        self.slots
-    }
-
-    /// Only unigrams can be had by their slot.
-    #[inline(always)]
-    fn entry(self, slot: usize) -> Option<Entry> {
-        let word = self.numbering.theirs(slot as u32);
-        (slot < self.slots).then(|| self.values(word as usize * self.stride, word.into()))
+    fn words(self) -> usize {
+        self.buckets.count
     }
 
     #[inline(always)]
-    fn find(self, key: Block, home: u32) -> Option<Entry> {
-        let key = bytemuck::cast(key);
-        probe(self.table, self.stride, home as usize * self.stride, key)
-            .map(|at| self.values(at + 8, key))
-    }
-
-    #[inline(always)]
-    fn find_all(
-        self,
-        searches: &[Search],
-        probes: &mut Probes,
-        mut take: impl FnMut(&Search, bool, Entry),
-    ) {
-        let places = probes.run(
-            searches.len(),
-            |index| searches[index].word as usize * self.stride,
-            |at| prefetch(self.table, at + 8),
-            |index, at, taken| {
-                step(
-                    self.table,
-                    self.stride,
-                    at,
-                    bytemuck::cast(searches[index].block),
-                    taken,
-                )
-            },
-        );
-        for (search, &at) in searches.iter().zip(places) {
-            let key = bytemuck::cast(search.block);
-            take(
-                search,
-                (value_at::<u64>(self.table, at) == key) & (key != 0),
-                self.values(at + 8, key),
-            );
+    fn start(self, word: u32) -> Match<KeyCursor> {
+        if word as usize >= self.words() {
+            return Match::default();
         }
+        let stored_word = self.numbering.to_stored(word);
+        let at = stored_word as usize * self.buckets.bucket_bytes;
+        self.read(at, stored_word.into())
     }
 
     #[inline(always)]
-    fn prefetch_unigram(self, word: u32) {
-        prefetch(self.table, word as usize * self.stride);
+    fn prefetch_start(self, word: u32) {
+        let at = word as usize * self.buckets.bucket_bytes;
+        prefetch(self.buckets.bytes, at);
     }
 
     #[inline(always)]
-    fn prefetch(self, _: Block, home: u32) {
-        prefetch(self.table, home as usize * self.stride);
-        prefetch(self.table, home as usize * self.stride + 48);
+    fn extend(self, cursor: KeyCursor, word: u32) -> Option<Match<KeyCursor>> {
+        let key = self.longer_key(cursor, word);
+        let at = self.buckets.find(self.buckets.home(key), key)?;
+        Some(self.read(at + KEY_BYTES, key))
+    }
+
+    #[inline(always)]
+    fn extend_all(
+        self,
+        searches: &mut [Search<KeyCursor>],
+        probes: &mut Probes,
+        mut take: impl FnMut(u32, bool, Match<KeyCursor>),
+    ) {
+        // Every step needs the key that is sought, so each search moves on to it first.
+        for search in searches.iter_mut() {
+            search.cursor = KeyCursor::new(self.longer_key(search.cursor, search.word), true);
+        }
+        let buckets = self.buckets;
+        let last_buckets = probes.run(
+            searches.len(),
+            |index| buckets.home(searches[index].cursor.key()),
+            |at| prefetch(buckets.bytes, at + KEY_BYTES),
+            |index, at, steps_taken| buckets.step(at, searches[index].cursor.key(), steps_taken),
+        );
+        for (search, &at) in searches.iter().zip(last_buckets) {
+            let key = search.cursor.key();
+            let found = self.read(at + KEY_BYTES, key);
+            take(search.position, buckets.holds(at, key), found);
+        }
     }
 }
