@@ -13,9 +13,8 @@ pub fn read_list(path: impl AsRef<Path>) -> Result<Vec<String>> {
         ..ReadOptions::default()
     };
     let lines = Dataset::open([path], options)?.texts()?;
-    Ok(lines
-        .iter()
-        .map(|line| line.trim())
+    let trimmed = lines.iter().map(|line| line.trim());
+    Ok(trimmed
         .filter(|line| !line.is_empty())
         .map(str::to_owned)
         .collect())

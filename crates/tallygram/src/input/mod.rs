@@ -1,4 +1,4 @@
-//! Files and streams as rows of text and labels.
+//! Files, streams and tables in memory as rows of text and labels.
 //!
 //! A [`Dataset`] names the inputs and says how to read them. Nothing is read until a model is
 //! trained on it, run over it or evaluated on it; then it streams in blocks across threads.
@@ -13,26 +13,46 @@
 //! # Ok::<(), tallygram::Error>(())
 //! ```
 
-mod cell;
-mod chunks;
-mod columns;
-mod dataset;
-mod formats;
-mod list;
-mod open;
+// Each module uses only those above it. The five folders come first: the user's `options`; `files`,
+// from paths to bytes; the `rows` that jobs get; `columns`, which decides what goes into them; and
+// the `formats`. Then `table` and `dataset` describe the inputs, `detect` tells their formats,
+// `open` starts their readers, `blocks` takes one input after another, and `streaming` spreads the
+// blocks over threads. To follow a row, begin at `Dataset::read` there, and read upwards.
+
 mod options;
-mod reader;
+
+mod files;
 mod rows;
-mod sources;
+
+mod columns;
+
+mod formats;
+
 mod table;
 
-pub(crate) use chunks::{Chunk, Chunks, utf8, whole_lines};
-pub(crate) use columns::fields::Field;
-pub(crate) use columns::labels::{LabelSet, canonical_label, warn_of_lookalikes};
-pub(crate) use columns::roles::{Request, Role};
+mod dataset;
+mod detect;
+
+mod open;
+
+mod blocks;
+
+mod streaming;
+
+mod list;
+
+pub(crate) use columns::{Role, RowRequest};
 pub use dataset::Dataset;
+pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};
 pub use list::read_list;
-pub(crate) use open::missing_feature;
+pub(crate) use options::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
-pub(crate) use rows::{Rows, Spelling};
+pub(crate) use rows::{FieldKind, LabelSet, RowSyntax, Rows, canonical_label, warn_of_lookalikes};
 pub use table::{Table, Value};
+
+// TEMPORARY: use RowRequest
+pub(crate) type Request<'a> = RowRequest<'a>;
+// TEMPORARY: use RowSyntax
+pub(crate) type Spelling = RowSyntax;
+// TEMPORARY: use FieldKind
+pub(crate) type Field = FieldKind;

@@ -1,226 +1,151 @@
-//! Decides each input's format and opens its reader.
+//! Divides each source among readers, and opens them.
 
-use super::chunks::Chunks;
-use super::columns::roles::KnownNames;
-use super::formats::delimited::Delimited;
-use super::formats::documents::Documents;
-use super::formats::fasttext::{FastText, is_labelled};
-use super::formats::json::{Json, is_object};
-use super::formats::lines::Lines;
-use super::options::{Format, ReadOptions};
-use super::reader::Reader;
-use super::sources::{Entry, Source};
-use crate::file::{Stream, extension};
-use crate::{Error, JobContext, Result};
+use super::columns::{KnownNames, RowRequest};
+use super::detect::{check_is_text, format_of_signature, format_of_text, looks_like_mail};
+use super::files::{Chunks, Source, SourceFile};
+use super::formats::{BoxedReader, Opening, ReaderSetup, has_fasttext_label, opening};
+use super::options::{FileContent, Format, ReadOptions, missing_feature};
+use crate::file::Stream;
+use crate::{JobContext, Result, Setting};
 
 /// What one reader reads.
-pub(super) enum Unit {
-    File(Entry),
-    /// A folder's name, and its files as [`Format::Folder`] or [`Format::Mail`].
-    Collection(String, Format, Vec<Entry>),
+pub(super) enum Input {
+    /// A file of rows, whose format is decided when it is opened.
+    File(SourceFile),
+    /// All the files of a source, in a format that holds documents.
+    Documents { source: Source, format: Format },
 }
 
-pub(super) struct Opener<'a> {
-    pub options: &'a ReadOptions,
-    pub known: KnownNames,
-    pub job: &'a JobContext,
+pub(super) struct OpenInput {
+    /// What messages call it.
+    pub name: String,
+    pub reader: BoxedReader,
 }
 
-/// The error for a format that was left out of the build.
-pub(crate) fn missing_feature(file: impl std::fmt::Display, format: Format) -> Error {
-    Error::unusable(
-        file,
-        format!("this format needs the tallygram crate's `{format}` feature"),
-    )
+pub(super) struct InputOpener<'a> {
+    setup: ReaderSetup<'a>,
+    /// Whether a folder's text files are a row each, where the format is not given.
+    wants_documents: bool,
 }
 
-impl Opener<'_> {
-    /// `documents` says whether a folder's text files are a row each, where the format is not given.
-    pub fn units(&self, source: &Source, documents: bool) -> Result<Vec<Unit>> {
-        let files = |entries: Vec<Entry>| Ok(entries.into_iter().map(Unit::File).collect());
-        let collection = |format| {
-            Ok(vec![Unit::Collection(
-                source.name.clone(),
-                format,
-                source.entries.clone(),
-            )])
+impl<'a> InputOpener<'a> {
+    pub fn new(options: &'a ReadOptions, request: &RowRequest<'_>, job: &'a JobContext) -> Self {
+        let known_names = KnownNames::new(&options.columns, request);
+        Self {
+            setup: ReaderSetup {
+                options,
+                known_names,
+                job,
+            },
+            wants_documents: request.documents,
+        }
+    }
+
+    /// The inputs that a path stands for: one for each file or shard, or one for all its documents.
+    pub fn inputs_of(&self, source: &Source) -> Result<Vec<Input>> {
+        let given = self.setup.options.format;
+        let may_be_tables = given.is_none_or(|format| format.content() == FileContent::Table);
+        if source.is_folder
+            && may_be_tables
+            && let Some(shards) = source.shards(self.setup.job)
+        {
+            return Ok(shards.into_iter().map(Input::File).collect());
+        }
+        let documents_format = match given {
+            Some(format) => (format.content() == FileContent::Documents).then_some(format),
+            None if source.is_folder => self.documents_format(source)?,
+            None => None,
         };
-        let is_mail =
-            |entry: &&Entry| Format::of_extension(&extension(&entry.path)) == Some(Format::Mail);
-        match self.options.format {
-            Some(format @ (Format::Folder | Format::Mail)) => return collection(format),
-            Some(Format::Text | Format::FastText) => return files(source.entries.clone()),
-            _ if !source.is_folder => return files(source.entries.clone()),
-            _ => {}
-        }
-        if let Some(shards) = source.shards(self.job) {
-            return files(shards);
-        } else if self.options.format.is_none()
-            && 2 * source.entries.iter().filter(is_mail).count() > source.entries.len()
-        {
-            return collection(Format::Mail);
-        } else if self.options.format.is_some() || !documents {
-            return files(source.entries.clone());
-        }
-        let stream = Stream::open(&source.entries[0].path, &JobContext::new())?;
-        let mut first = Chunks::new(stream, self.options.encoding.as_deref())?;
-        let line = first.first_line()?;
-        if is_labelled(line) {
-            return files(source.entries.clone());
-        }
-        let transport = [
-            "Return-Path:",
-            "Received:",
-            "Delivered-To:",
-            "MIME-Version:",
-        ];
-        if transport
-            .iter()
-            .any(|field| line.starts_with(field.as_bytes()))
-            || line.starts_with(b"From ") && line.contains(&b'@')
-        {
-            self.job.warn(format!(
-                "{}: these files look like e-mail; --format mail decodes them",
-                source.name
-            ));
-        }
-        collection(Format::Folder)
-    }
-
-    /// The reader, and the name that messages give its input.
-    pub fn open(&self, unit: Unit) -> Result<(String, Box<dyn Reader>)> {
-        match unit {
-            Unit::Collection(name, Format::Mail, entries) => {
-                self.mail(&name, entries, None).map(|reader| (name, reader))
-            }
-            Unit::Collection(name, _, entries) => {
-                let (encoding, job) = (self.options.encoding.clone(), self.job.clone());
-                Ok((
-                    name,
-                    Box::new(Documents {
-                        entries: entries.into_iter(),
-                        encoding,
-                        job,
-                    }),
-                ))
-            }
-            Unit::File(entry) => {
-                let stream = Stream::open(&entry.path, self.job)?;
-                Ok((stream.name.clone(), self.file(entry, stream)?))
-            }
-        }
-    }
-
-    fn file(&self, entry: Entry, stream: Stream) -> Result<Box<dyn Reader>> {
-        let (options, job) = (self.options, self.job);
-        let named = options
-            .format
-            .or_else(|| Format::of_extension(&extension(&entry.path)));
-        let format = binary_format(&stream)?.or(named);
-        match format {
-            #[cfg(feature = "parquet")]
-            Some(Format::Parquet) => {
-                return Ok(Box::new(super::formats::parquet::Parquet::open(
-                    stream, job,
-                )?));
-            }
-            #[cfg(feature = "xlsx")]
-            Some(Format::Xlsx) => {
-                return Ok(Box::new(super::formats::xlsx::Xlsx::open(
-                    stream,
-                    options,
-                    &self.known,
-                    job,
-                )?));
-            }
-            Some(Format::Mail) => {
-                return self.mail(&stream.name.clone(), vec![entry], Some(stream));
-            }
-            _ => {}
-        }
-        let mut chunks = Chunks::new(stream, options.encoding.as_deref())?;
-        let name = chunks.name.clone();
-        let line = chunks.first_line()?;
-        if line.len() >= 4 && 3 * line.iter().filter(|&&byte| byte == 0).count() > line.len() {
-            let problem = "this is not UTF-8 text: it is full of zero bytes; if it is UTF-16, pass --encoding utf-16le";
-            return Err(Error::unusable(name, problem));
-        }
-        let format = format.unwrap_or_else(|| {
-            let found = self.text_format(line);
-            if found != Format::Text {
-                job.note(format!(
-                    "{name}: reading it as --format {found}; for plain lines pass --format text"
-                ));
-            }
-            found
-        });
-        Ok(match format {
-            Format::Text => Box::new(Lines(chunks)),
-            Format::FastText => Box::new(FastText::open(chunks)?),
-            Format::JsonLines | Format::Json => {
-                Box::new(Json::open(chunks, format == Format::JsonLines)?)
-            }
-            Format::Csv => Box::new(Delimited::open(chunks, b',', options, &self.known, job)?),
-            Format::Tsv => Box::new(Delimited::open(chunks, b'\t', options, &self.known, job)?),
-            other => return Err(missing_feature(name, other)),
+        Ok(match documents_format {
+            Some(format) => vec![Input::Documents {
+                source: source.clone(),
+                format,
+            }],
+            None => source.files.iter().cloned().map(Input::File).collect(),
         })
     }
 
-    /// The format of a file whose name does not tell it, from its first line and the options.
-    fn text_format(&self, line: &[u8]) -> Format {
-        let header = String::from_utf8_lossy(&line[..line.len().min(1000)]);
-        let cells: Vec<_> = header
-            .split([',', ';', '\t', '|'])
-            .map(|cell| cell.trim_matches('"'))
-            .collect();
-        let options = self.options;
-        if is_object(line) || line.starts_with(b"{\"") && line.len() >= 1 << 20 {
-            Format::JsonLines
-        } else if is_labelled(line) {
-            Format::FastText
-        } else if options.separator.is_some()
-            || options.header.is_some()
-            || cells.len() > 1
-                && cells.iter().any(|cell| self.known.weight(cell) > 1)
-                && cells.iter().all(|cell| cell.trim().split(' ').count() <= 3)
-        {
-            Format::Csv
-        } else {
-            Format::Text
+    /// The format of a folder without shards, unless its files are to be read line by line.
+    fn documents_format(&self, folder: &Source) -> Result<Option<Format>> {
+        let is_mail = |file: &&SourceFile| Format::of_input(&file.path) == Some(Format::Mail);
+        let mail_files = folder.files.iter().filter(is_mail).count();
+        if 2 * mail_files > folder.files.len() {
+            return Ok(Some(Format::Mail));
+        }
+        if !self.wants_documents {
+            return Ok(None);
+        }
+        // The file is read again later, so this look at it is no progress.
+        let stream = Stream::open(&folder.files[0].path, &self.setup.job.silent())?;
+        let mut chunks = Chunks::new(stream, self.setup.options.encoding.as_deref())?;
+        let first_line = chunks.first_line()?;
+        if has_fasttext_label(first_line) {
+            return Ok(None);
+        }
+        if looks_like_mail(first_line) {
+            self.setup.job.warn(format!(
+                "{}: these files look like e-mail; {} mail decodes them",
+                folder.name,
+                Setting::Format
+            ));
+        }
+        Ok(Some(Format::Folder))
+    }
+
+    pub fn open(&self, input: Input) -> Result<OpenInput> {
+        match input {
+            Input::File(file) => {
+                let stream = Stream::open(&file.path, self.setup.job)?;
+                let name = stream.name.clone();
+                let reader = self.open_file(file, stream)?;
+                Ok(OpenInput { name, reader })
+            }
+            Input::Documents { source, format } => {
+                let Some(Opening::Files(open)) = opening(format) else {
+                    return Err(missing_feature(source.name, format));
+                };
+                let reader = open(source.files, None, &self.setup)?;
+                Ok(OpenInput {
+                    name: source.name,
+                    reader,
+                })
+            }
         }
     }
 
-    #[cfg(feature = "mail")]
-    fn mail(&self, _: &str, entries: Vec<Entry>, first: Option<Stream>) -> Result<Box<dyn Reader>> {
-        Ok(Box::new(super::formats::mail::Mail::new(
-            entries, first, self.job,
-        )))
+    /// A signature has the first word on the format, then the user, and then the file's name.
+    fn open_file(&self, file: SourceFile, stream: Stream) -> Result<BoxedReader> {
+        let format = format_of_signature(&stream)?
+            .or(self.setup.options.format)
+            .or_else(|| Format::of_input(&file.path));
+        match format.and_then(opening) {
+            Some(Opening::Binary(open)) => open(stream, &self.setup),
+            Some(Opening::Files(open)) => open(vec![file], Some(stream), &self.setup),
+            Some(Opening::Text(_)) | None => self.open_text(stream, format),
+        }
     }
 
-    #[cfg(not(feature = "mail"))]
-    fn mail(&self, name: &str, _: Vec<Entry>, _: Option<Stream>) -> Result<Box<dyn Reader>> {
-        Err(missing_feature(name, Format::Mail))
+    fn open_text(&self, stream: Stream, format: Option<Format>) -> Result<BoxedReader> {
+        let name = stream.name.clone();
+        let mut chunks = Chunks::new(stream, self.setup.options.encoding.as_deref())?;
+        let first_line = chunks.first_line()?;
+        check_is_text(&name, first_line)?;
+        let format = format.unwrap_or_else(|| self.guess_format(&name, first_line));
+        match opening(format) {
+            Some(Opening::Text(open)) => open(chunks, &self.setup),
+            _ => Err(missing_feature(name, format)),
+        }
     }
-}
 
-/// The format that a signature shows, or an error for one that holds no rows.
-fn binary_format(stream: &Stream) -> Result<Option<Format>> {
-    let problem = match stream.start() {
-        [b'P', b'A', b'R', b'1', 0x15, ..] => return Ok(Some(Format::Parquet)),
-        [b'P', b'K', 3, 4, ..] => return Ok(Some(Format::Xlsx)),
-        [0x89, b'T', b'G', b'M', ..] | [0xBA, 0x16, 0x4F, 0x2F, ..] => {
-            "this is a model, where data was expected; check the order of the arguments"
+    /// Tells the user of any guess but plain text.
+    fn guess_format(&self, name: &str, first_line: &[u8]) -> Format {
+        let format = format_of_text(first_line, &self.setup);
+        if format != Format::Text {
+            let flag = Setting::Format;
+            self.setup.job.note(format!(
+                "{name}: reading it as {flag} {format}; for plain lines pass {flag} text"
+            ));
         }
-        start if start.starts_with(b"mmap lm http://") => {
-            "this is a KenLM model, where data was expected"
-        }
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => {
-            "this is an old or password-protected Office file; save it as xlsx or CSV"
-        }
-        start if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) && start[99] == 0 => {
-            "this is a tar archive; unpack it and give the folder"
-        }
-        _ => return Ok(None),
-    };
-    Err(Error::unusable(&stream.name, problem))
+        format
+    }
 }

@@ -1,7 +1,7 @@
 //! Tables that the caller holds in memory.
 
-use super::cell::Cell;
-use super::formats::memory::{MemoryColumn, MemoryTable};
+use super::formats::{MemoryColumn, MemoryTable};
+use super::rows::Cell;
 use crate::error::{counted, excerpt};
 use crate::{Error, Result};
 
@@ -127,7 +127,7 @@ impl Table {
     }
 
     /// The form in which it is read. Fails unless all columns have one length.
-    pub(super) fn into_rows(self) -> Result<MemoryTable> {
+    pub(super) fn into_memory_table(self) -> Result<MemoryTable> {
         let row_count = self.columns.first().map_or(0, |first| first.cells.len());
         for column in &self.columns {
             if column.cells.len() != row_count {

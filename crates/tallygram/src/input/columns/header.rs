@@ -1,215 +1,282 @@
 //! Finds the row of column names in a CSV file or a worksheet, below any title.
+//!
+//! A row with known names in it is the header. Failing that, the first row that is wide enough is
+//! judged by how it differs from the rows below it.
 
-use super::choose::is_number;
-use super::roles::{KnownNames, plain};
+use super::names::{KnownNames, NameEvidence, folded_name};
+use super::sample::{SampledColumn, count_words, is_number};
 use crate::error::{counted, excerpt};
-use crate::input::reader::{Column, Layout};
-use crate::{Error, JobContext, Result};
+use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
 /// How many rows a title may take.
 const TITLE_ROWS: usize = 30;
 
-/// The first rows of a table, without the empty ones.
-pub(crate) type Grid = [Vec<String>];
+/// How many rows may stand above the header of a table of one column, which they look just like.
+const ONE_COLUMN_TITLE_ROWS: usize = 2;
 
-pub(crate) struct Heading {
+/// A cell with more words or bytes than these is prose, not a name.
+const MOST_NAME_WORDS: usize = 3;
+const MOST_NAME_BYTES: usize = 60;
+
+/// A value of this length is not compared with a name, which takes a copy of it.
+const LONG_VALUE_BYTES: usize = 200;
+
+/// A column with so many words to a cell holds text, and a single word above it is likely its name.
+const TEXT_MEAN_WORDS: f64 = 3.0;
+
+/// Where each value of a column comes so many times on average, a new one is hardly ever data.
+const SURE_REPEATS: usize = 20;
+
+/// Where each comes so many times, a new one is likely a name, if its row has only single words.
+const LIKELY_REPEATS: usize = 2;
+
+/// The first rows of a table, without the empty ones.
+type Grid = [Vec<String>];
+
+/// What stands above a table's data.
+pub(crate) struct TableHead {
     /// How many of the grid's rows are title and header.
     pub rows: usize,
-    pub layout: Layout,
+    pub columns: Vec<SampledColumn>,
 }
 
-pub(crate) fn filled(row: &[String]) -> usize {
-    row.iter().filter(|cell| !cell.trim().is_empty()).count()
-}
-
-/// The commonest value; the greatest of them in a tie.
-pub(crate) fn commonest(values: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
-    let mut values: Vec<usize> = values.collect();
-    values.sort_unstable();
-    values
-        .chunk_by(|a, b| a == b)
-        .map(|run| (run[0], run.len()))
-        .max_by_key(|&(_, times)| times)
-}
-
-/// The fewest filled cells that a header has; a title has fewer.
-fn header_width(grid: &Grid) -> usize {
-    commonest(grid.iter().map(|row| filled(row)))
-        .map_or(1, |(width, _)| width.min(2).max(width / 2))
-}
-
-/// The row that is a header by the names in it, and how sure that is.
-pub(crate) fn named_row(grid: &Grid, known: &KnownNames) -> Option<(usize, usize)> {
-    let width = header_width(grid).min(2);
-    let weigh = |(index, row): (usize, &Vec<String>)| {
-        let is_prose = row.iter().any(|cell| is_prose(cell) || is_number(cell));
-        // A name that comes back in other rows is a label that happens to be "question" or "text".
-        let recurs = |column: usize| {
-            grid.iter()
-                .any(|other| other.get(column) == Some(&row[column]) && other != row)
-        };
-        let weights = row
-            .iter()
-            .enumerate()
-            .map(|(column, cell)| match known.weight(cell) {
-                0 => 0,
-                1 if is_prose => 0,
-                _ if filled(row) == 1
-                    && index > 0
-                    && grid[..index].iter().any(|above| filled(above) > 1) =>
-                {
-                    0
-                }
-                weight => weight * usize::from(!recurs(column)),
-            });
-        let weight = weights.sum::<usize>();
-        let below_title = grid[..index]
-            .iter()
-            .all(|above| filled(above) < filled(row));
-        let needed = match (below_title, filled(row)) {
-            (true, _) => 1,
-            (false, 1) if index > 2 => usize::MAX,
-            (false, _) => 2,
-        };
-        (filled(row) >= width && weight >= needed).then_some((index, weight))
-    };
-    grid.iter()
-        .enumerate()
-        .take(TITLE_ROWS)
-        .filter_map(weigh)
-        .rev()
-        .max_by_key(|&(_, weight)| weight)
-}
-
-fn is_prose(cell: &str) -> bool {
-    cell.split_whitespace().count() > 3
-        || cell.len() > 60
-        || cell.trim_end().ends_with(['.', '!', '?', '。'])
-}
-
-pub(crate) fn find(
+/// `has_header` is what the user said of it.
+pub(crate) fn find_header(
     file: &str,
     grid: &Grid,
     known: &KnownNames,
-    header: Option<bool>,
+    has_header: Option<bool>,
     job: &JobContext,
-) -> Result<Heading> {
-    let width = header_width(grid);
-    let first_full = grid
-        .iter()
-        .take(TITLE_ROWS)
-        .position(|row| filled(row) >= width);
-    let row = match (header, named_row(grid, known), first_full) {
-        (Some(false), _, _) => None,
-        (_, Some((row, _)), _) => Some(row),
-        (Some(true), None, row) => row,
-        (None, None, None) => None,
-        (None, None, Some(row)) => {
-            match looks_like_header(&grid[row], &columns(None, &grid[row + 1..])) {
-                Some(true) => {
-                    job.note(format!(
-                        "{file}: taking {} as the header; otherwise pass --header no",
-                        show(&grid[row])
-                    ));
-                    Some(row)
-                }
-                Some(false) => {
-                    job.note(format!(
-                        "{file}: found no header, so every row is data; otherwise pass --header yes"
-                    ));
-                    None
-                }
-                None => {
-                    let problem = format!(
-                        "{} could be a header or a row of data; pass --header yes or --header no",
-                        show(&grid[row])
-                    );
-                    return Err(Error::unusable(file, problem));
-                }
-            }
-        }
+) -> Result<TableHead> {
+    let Some(index) = header_index(file, grid, known, has_header, job)? else {
+        let columns = sample_columns(None, grid);
+        return Ok(TableHead { rows: 0, columns });
     };
-    if let Some(title @ 1..) = row {
+    if index > 0 {
+        let title = counted(index as u64, "row");
         job.note(format!(
-            "{file}: passing over {} of title above the header",
-            counted(title as u64, "row")
+            "{file}: passing over {title} of title above the header"
         ));
     }
-    let rows = row.map_or(0, |row| row + 1);
-    let columns = columns(row.map(|row| &grid[row][..]), &grid[rows..]);
-    Ok(Heading {
-        rows,
-        layout: Layout {
-            columns,
-            ..Layout::default()
-        },
+    Ok(TableHead {
+        rows: index + 1,
+        columns: sample_columns(Some(&grid[index]), &grid[index + 1..]),
     })
 }
 
-fn show(row: &[String]) -> String {
-    format!(
-        "the row {}",
-        excerpt(row.join(", ").trim_end_matches([',', ' ']))
-    )
+fn header_index(
+    file: &str,
+    grid: &Grid,
+    known: &KnownNames,
+    has_header: Option<bool>,
+    job: &JobContext,
+) -> Result<Option<usize>> {
+    if has_header == Some(false) {
+        return Ok(None);
+    }
+    if let Some(named) = named_row(grid, known) {
+        return Ok(Some(named.index));
+    }
+    let least_width = least_header_width(grid);
+    let mut first_rows = grid.iter().take(TITLE_ROWS);
+    let Some(index) = first_rows.position(|row| filled_cells(row) >= least_width) else {
+        return Ok(None);
+    };
+    if has_header == Some(true) {
+        return Ok(Some(index));
+    }
+    let row = excerpt(grid[index].join(", ").trim_end_matches([',', ' ']));
+    let flag = Setting::Header;
+    match judge_row(&grid[index], &sample_columns(None, &grid[index + 1..])) {
+        RowVerdict::Header => {
+            job.note(format!(
+                "{file}: taking the row {row} as the header; otherwise pass {flag} no"
+            ));
+            Ok(Some(index))
+        }
+        RowVerdict::Data => {
+            job.note(format!(
+                "{file}: found no header, so every row is data; otherwise pass {flag} yes"
+            ));
+            Ok(None)
+        }
+        RowVerdict::Unclear => {
+            let problem = format!(
+                "the row {row} could be a header or a row of data; pass {flag} yes or {flag} no"
+            );
+            Err(Error::in_file(ErrorKind::Ambiguous, file, problem))
+        }
+    }
 }
 
-fn columns(header: Option<&[String]>, data: &Grid) -> Vec<Column> {
-    let width = header.map_or_else(
-        || commonest(data.iter().map(Vec::len)).map_or(0, |(n, _)| n),
-        <[_]>::len,
-    );
-    let cell = |row: &[String], index: usize| {
-        row.get(index)
-            .map(|cell| cell.trim().to_owned())
-            .filter(|cell| !cell.is_empty())
+/// A row that is a header by the names in it.
+#[derive(Clone, Copy)]
+pub(crate) struct NamedRow {
+    pub index: usize,
+    /// The sum of its cells' [`NameEvidence`].
+    pub points: usize,
+}
+
+/// The row with the most evidence of names, and the first of them in a tie.
+pub(crate) fn named_row(grid: &Grid, known: &KnownNames) -> Option<NamedRow> {
+    let least_width = least_header_width(grid).min(2);
+    let mut best: Option<NamedRow> = None;
+    for (index, row) in grid.iter().enumerate().take(TITLE_ROWS) {
+        if filled_cells(row) < least_width {
+            continue;
+        }
+        let Some(needed) = evidence_needed(row, &grid[..index]) else {
+            continue;
+        };
+        let points = name_points(row, grid, known);
+        if points >= needed.points() && best.is_none_or(|best| points > best.points) {
+            best = Some(NamedRow { index, points });
+        }
+    }
+    best
+}
+
+/// What it takes for `row` to be the header, given the rows above it; `None` if it cannot be.
+fn evidence_needed(row: &[String], above: &Grid) -> Option<NameEvidence> {
+    let width = filled_cells(row);
+    let widest_above = above.iter().map(|row| filled_cells(row)).max().unwrap_or(0);
+    if widest_above < width {
+        // The rows above, if any, are narrower, as a title is.
+        Some(NameEvidence::Likely)
+    } else if width == 1 && (widest_above > 1 || above.len() > ONE_COLUMN_TITLE_ROWS) {
+        None
+    } else {
+        Some(NameEvidence::Certain)
+    }
+}
+
+fn name_points(row: &[String], grid: &Grid, known: &KnownNames) -> usize {
+    let looks_like_data = row.iter().any(|cell| is_prose(cell) || is_number(cell));
+    let mut points = 0;
+    for (column, cell) in row.iter().enumerate() {
+        let evidence = known.evidence(cell);
+        if evidence == NameEvidence::None || evidence == NameEvidence::Likely && looks_like_data {
+            continue;
+        }
+        // A name that comes back in other rows is a label that happens to be "question" or "text".
+        let recurs = grid
+            .iter()
+            .any(|other| other.get(column) == Some(cell) && other != row);
+        if !recurs {
+            points += evidence.points();
+        }
+    }
+    points
+}
+
+enum RowVerdict {
+    Header,
+    Data,
+    /// The signs conflict.
+    Unclear,
+}
+
+/// Judges a row without known names by how it differs from the columns below it.
+fn judge_row(row: &[String], below: &[SampledColumn]) -> RowVerdict {
+    if row.len() <= 1 {
+        return RowVerdict::Data;
+    }
+    // pandas writes 0, 1, 2 ... for columns that have no names.
+    if row
+        .iter()
+        .enumerate()
+        .all(|(index, cell)| *cell == index.to_string())
+    {
+        return RowVerdict::Header;
+    }
+    let has_only_single_words = row.iter().all(|cell| count_words(cell) <= 1);
+    let mut is_surely_header = false;
+    let mut is_likely_header = false;
+    let mut has_prose = false;
+    for (cell, column) in row.iter().zip(below) {
+        let cell = cell.trim();
+        if cell.is_empty() {
+            continue;
+        }
+        if is_number(cell) || has_value(column, cell) {
+            return RowVerdict::Data;
+        }
+        is_surely_header |= column.is_numeric() || repeats_values(column, SURE_REPEATS);
+        is_likely_header |= count_words(cell) == 1 && column.mean_words() >= TEXT_MEAN_WORDS;
+        is_likely_header |= has_only_single_words && repeats_values(column, LIKELY_REPEATS);
+        has_prose |= is_prose(cell);
+    }
+    if has_prose && is_surely_header {
+        RowVerdict::Unclear
+    } else if !has_prose && (is_surely_header || is_likely_header) {
+        RowVerdict::Header
+    } else {
+        RowVerdict::Data
+    }
+}
+
+fn has_value(column: &SampledColumn, cell: &str) -> bool {
+    let folded = folded_name(cell);
+    let is_alike = |value: &String| value.len() < LONG_VALUE_BYTES && folded_name(value) == folded;
+    column.samples.iter().any(is_alike)
+}
+
+/// Whether each of the column's values comes at least so many `times`, on average.
+fn repeats_values(column: &SampledColumn, times: usize) -> bool {
+    !column.samples.is_empty() && times * column.distinct_values() <= column.samples.len()
+}
+
+fn is_prose(cell: &str) -> bool {
+    count_words(cell) > MOST_NAME_WORDS
+        || cell.len() > MOST_NAME_BYTES
+        || cell.trim_end().ends_with(['.', '!', '?', '。'])
+}
+
+/// As many columns as the header has, or else as most rows have.
+fn sample_columns(header: Option<&[String]>, data: &Grid) -> Vec<SampledColumn> {
+    let width = match header {
+        Some(names) => names.len(),
+        None => commonest(data.iter().map(Vec::len)).map_or(0, |width| width.value),
     };
-    let column = |index| Column {
-        name: header.and_then(|row| cell(row, index)),
-        samples: data.iter().filter_map(|row| cell(row, index)).collect(),
+    let filled_cell = |row: &[String], index: usize| {
+        let cell = row.get(index)?.trim();
+        (!cell.is_empty()).then(|| cell.to_owned())
+    };
+    let column = |index| SampledColumn {
+        name: header.and_then(|names| filled_cell(names, index)),
+        samples: data
+            .iter()
+            .filter_map(|row| filled_cell(row, index))
+            .collect(),
     };
     (0..width).map(column).collect()
 }
 
-/// Judges a row without known names by how it differs from the rows below; `None` if the signs
-/// conflict.
-fn looks_like_header(row: &[String], below: &[Column]) -> Option<bool> {
-    // pandas writes 0, 1, 2 ... for columns that have no names.
-    if row.len() > 1
-        && row
-            .iter()
-            .enumerate()
-            .all(|(index, cell)| *cell == index.to_string())
-    {
-        return Some(true);
+/// The fewest filled cells that a header has; a title has fewer. That is half of what most rows
+/// have, but two if they have two or three.
+fn least_header_width(grid: &Grid) -> usize {
+    match commonest(grid.iter().map(|row| filled_cells(row))) {
+        Some(usual) => (usual.value / 2).max(usual.value.min(2)),
+        None => 1,
     }
-    let (mut sure, mut likely, mut prose) = (false, false, false);
-    for (cell, column) in row
-        .iter()
-        .map(|cell| cell.trim())
-        .zip(below)
-        .filter(|(cell, _)| !cell.is_empty())
-    {
-        let name = plain(cell);
-        let same = column
-            .samples
-            .iter()
-            .filter(|value| value.len() < 200 && plain(value) == name);
-        if is_number(cell) || same.count() > 0 {
-            return Some(false);
-        }
-        // Where values repeat this much, a new one is hardly ever data.
-        let repeats = |times: usize| {
-            !column.samples.is_empty() && times * column.distinct() <= column.samples.len()
-        };
-        let words = |text: &str| text.split_whitespace().count();
-        sure |= column.is_numeric() || repeats(20);
-        likely |= words(cell) == 1 && column.mean(words) >= 3.0
-            || repeats(2) && row.iter().all(|cell| words(cell) <= 1);
-        prose |= is_prose(cell);
-    }
-    match (row.len() > 1, sure, prose) {
-        (false, _, _) => Some(false),
-        (true, true, true) => None,
-        (true, _, _) => Some(!prose && (sure || likely)),
-    }
+}
+
+pub(crate) fn filled_cells(row: &[String]) -> usize {
+    row.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
+pub(crate) struct Commonest {
+    pub value: usize,
+    pub times: usize,
+}
+
+/// The commonest value; the greatest of them in a tie.
+pub(crate) fn commonest(values: impl Iterator<Item = usize>) -> Option<Commonest> {
+    let mut values: Vec<usize> = values.collect();
+    values.sort_unstable();
+    let longest_run = values.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
+    Some(Commonest {
+        value: longest_run[0],
+        times: longest_run.len(),
+    })
 }

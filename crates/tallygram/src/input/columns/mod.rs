@@ -1,7 +1,30 @@
 //! Which column holds what.
+//!
+//! A job states the [`Role`]s that it needs filled in a [`RowRequest`], and a format shows its
+//! [`InputColumns`], each with a `sample` of its cells. Where a format does not mark its column
+//! names, `header` finds them, with the help of `names`. `finder` looks a column up by its name or
+//! number, `content` guesses from the cells, and `choose` tries these in turn and makes the plan.
 
-pub(super) mod choose;
-pub(super) mod fields;
-pub(super) mod header;
-pub(super) mod labels;
-pub(super) mod roles;
+mod roles;
+
+mod request;
+mod sample;
+
+mod names;
+
+mod header;
+
+mod finder;
+
+mod content;
+
+mod choose;
+
+pub(super) use choose::{ColumnChoice, choose_columns};
+pub(super) use header::{commonest, filled_cells, find_header, named_row};
+#[cfg(feature = "xlsx")]
+pub(super) use names::folded_name;
+pub(super) use names::{KnownNames, NameEvidence};
+pub(crate) use request::RowRequest;
+pub(crate) use roles::Role;
+pub(super) use sample::{COLUMN_LIMIT, InputColumns, SAMPLE_ROWS, SampledColumn, shortened_sample};

@@ -1,81 +1,81 @@
 //! fastText's training format: each word of a line that starts with `__label__` is a label.
 
-use super::lines::{NO_LABELS, next_lines};
-use crate::Result;
-use crate::input::cell::Cell;
-use crate::input::chunks::Chunks;
+use memchr::memmem;
+
+use super::lines::{next_lines, plain_text_columns};
+use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
+use crate::input::columns::InputColumns;
+use crate::input::files::Chunks;
 use crate::input::options::Format;
-use crate::input::reader::{Block, Layout, Reader};
-use crate::input::rows::{Plan, Spelling};
+use crate::input::rows::{Cell, RowPlan, RowSyntax, Rows};
+use crate::{Place, Result};
 
-const PREFIX: &str = "__label__";
+const LABEL_PREFIX: &str = "__label__";
 
-pub(crate) struct FastText {
+/// A file without a label in so many bytes is taken to have none.
+const LABEL_SEARCH_BYTES: usize = 1 << 20;
+
+struct FastTextReader {
     chunks: Chunks,
     has_labels: bool,
 }
 
-impl FastText {
-    pub fn open(mut chunks: Chunks) -> Result<Self> {
-        let has_labels =
-            is_labelled(chunks.first_line()?) || is_labelled(chunks.sample(1 << 20)?.0);
-        Ok(Self { chunks, has_labels })
+pub(super) fn open(mut chunks: Chunks, _: &ReaderSetup<'_>) -> Result<BoxedReader> {
+    // The first line is tried by itself, so that a pipe need not send more.
+    let mut has_labels = has_fasttext_label(chunks.first_line()?);
+    if !has_labels {
+        let (start, _) = chunks.sample(LABEL_SEARCH_BYTES)?;
+        has_labels = has_fasttext_label(start);
     }
+    Ok(Box::new(FastTextReader { chunks, has_labels }))
 }
 
 /// Whether a word of `text` starts with the prefix.
-pub(crate) fn is_labelled(text: &[u8]) -> bool {
-    memchr::memmem::find_iter(text, PREFIX).any(|at| at == 0 || text[at - 1].is_ascii_whitespace())
+pub(crate) fn has_fasttext_label(text: &[u8]) -> bool {
+    let starts_word = |offset: usize| offset == 0 || text[offset - 1].is_ascii_whitespace();
+    memmem::find_iter(text, LABEL_PREFIX).any(starts_word)
 }
 
-impl Reader for FastText {
-    fn layout(&self) -> Layout {
-        match self.has_labels {
-            true => Layout::fixed(&["text", "label"]),
-            false => Layout {
-                label_advice: Some(NO_LABELS),
-                ..Layout::fixed(&["text"])
-            },
+impl FormatReader for FastTextReader {
+    fn columns(&self) -> InputColumns {
+        if self.has_labels {
+            InputColumns::fixed(&["text", "label"])
+        } else {
+            plain_text_columns()
         }
     }
 
-    fn spelling(&self) -> Spelling {
-        Spelling {
-            format: Some(Format::Text),
-            ..Spelling::default()
-        }
+    fn syntax(&self) -> RowSyntax {
+        RowSyntax::of_lines(Format::Text)
     }
 
-    fn next_block(&mut self, _: &Plan) -> Result<Option<Block>> {
+    fn next_block(&mut self, _: &RowPlan) -> Result<Option<UnparsedBlock>> {
         let mut text = String::new();
         next_lines(&mut self.chunks, move |rows, place, line| {
-            let labels = separate(line, &mut text);
-            let list = if labels.len() > 1 {
-                serde_json::to_string(&labels).ok()
-            } else {
-                None
-            };
-            let label = match (&list, labels.first()) {
-                (Some(list), _) => Cell::Nested(list.as_str()),
-                (None, Some(label)) => Cell::Text(*label),
-                (None, None) => Cell::Missing,
-            };
-            rows.push(place, |column| {
-                [Cell::Text(text.trim_ascii()), label][column]
-            });
+            add_line(rows, place, line, &mut text);
         })
     }
 }
 
-/// Returns a line's labels, and leaves the rest of it in `text`.
-fn separate<'a>(line: &'a str, text: &mut String) -> Vec<&'a str> {
+/// `text` is a buffer that one line leaves to the next.
+fn add_line(rows: &mut Rows, place: Place, line: &str, text: &mut String) {
     text.clear();
     let mut labels = Vec::new();
     for word in line.split_inclusive(|c: char| c.is_ascii_whitespace()) {
-        match word.strip_prefix(PREFIX) {
+        match word.strip_prefix(LABEL_PREFIX) {
             Some(label) => labels.push(label.trim_ascii()),
             None => text.push_str(word),
         }
     }
-    labels
+    let list;
+    let label = match labels[..] {
+        [] => Cell::Missing,
+        [label] => Cell::Text(label),
+        _ => {
+            list = serde_json::to_string(&labels).unwrap_or_default();
+            Cell::Nested(list.as_str())
+        }
+    };
+    let cells = [Cell::Text(text.trim_ascii()), label];
+    rows.push(place, |column| cells[column]);
 }

@@ -1,194 +1,110 @@
 //! JSON Lines, JSON arrays, and objects written one after another.
+//!
+//! `framing` finds the rows where line ends do not, `sample` finds the columns in the first rows,
+//! and `row` takes the wanted ones out of each. `syntax_error` words what is wrong with a row.
 
-use std::ops::Range;
+mod framing;
+mod row;
+mod sample;
+mod syntax_error;
 
 use serde::de::IgnoredAny;
-use serde_json::Value;
 
-use super::json_row::{RowParser, describe};
+use self::framing::{FramedRows, Framing};
+pub(super) use self::row::JsonRowParser;
+pub(super) use self::sample::sample_json_row;
 use super::lines::next_lines;
-use crate::input::chunks::{Chunks, count_lines, utf8, whole_lines};
+use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
+use crate::input::columns::{InputColumns, SAMPLE_ROWS, SampledColumn};
+use crate::input::files::{CHUNK_BYTES, Chunk, Chunks, count_lines, utf8, whole_lines};
 use crate::input::options::Format;
-use crate::input::reader::{Block, Column, Layout, Reader, SAMPLE_ROWS};
-use crate::input::rows::{Plan, Spelling};
+use crate::input::rows::{RowPlan, RowSyntax, Rows};
 use crate::{Error, Place, Result};
 
-pub(crate) struct Json {
+/// By how much the sample grows while it holds no whole row.
+const SAMPLE_GROWTH: usize = 4;
+
+struct JsonReader {
     chunks: Chunks,
     /// `None` for JSON Lines, where line ends tell the rows apart.
     framing: Option<Framing>,
-    columns: Vec<Column>,
-    sampled: bool,
+    columns: Vec<SampledColumn>,
+    /// Whether the columns come from a full sample, and not from the first row alone.
+    is_sampled: bool,
 }
 
-/// Where the reader stands in a file whose rows may span lines.
-#[derive(Clone, Copy, Default)]
-struct Framing {
-    in_array: bool,
+/// The name promises JSON Lines, but the first line has the last word.
+pub(super) fn open_json_lines(mut chunks: Chunks, _: &ReaderSetup<'_>) -> Result<BoxedReader> {
+    let first_line = chunks.first_line()?;
+    let rows_span_lines = first_line.starts_with(b"[") || first_line == b"{";
+    open(chunks, rows_span_lines)
 }
 
-enum Step {
-    Value(Range<usize>),
-    /// There is nothing but punctuation up to this offset, and more input is needed.
-    Wait(usize),
-    Broken(usize, String),
+/// Many files of JSON Lines are named `.json`.
+pub(super) fn open_json(mut chunks: Chunks, _: &ReaderSetup<'_>) -> Result<BoxedReader> {
+    let rows_span_lines = !is_json_object(chunks.first_line()?);
+    open(chunks, rows_span_lines)
 }
 
-impl Framing {
-    fn step(&mut self, bytes: &[u8], mut at: usize, ended: bool) -> Step {
-        loop {
-            match bytes.get(at) {
-                None if ended && self.in_array => {
-                    return Step::Broken(
-                        at,
-                        "the array is never closed: the file seems cut off".into(),
-                    );
-                }
-                None => return Step::Wait(at),
-                Some(b'[') if !self.in_array => self.in_array = true,
-                Some(b']') if self.in_array => self.in_array = false,
-                Some(b' ' | b'\t' | b'\r' | b'\n' | b',') => {}
-                Some(_) => break,
-            }
-            at += 1;
-        }
-        let mut values =
-            serde_json::Deserializer::from_slice(&bytes[at..]).into_iter::<IgnoredAny>();
-        match values.next() {
-            Some(Ok(_)) => Step::Value(at..at + values.byte_offset()),
-            Some(Err(error)) if ended || !error.is_eof() => {
-                let mut lines = bytes[at..].split_inclusive(|&byte| byte == b'\n');
-                let before: usize = lines
-                    .by_ref()
-                    .take(error.line().saturating_sub(1))
-                    .map(<[u8]>::len)
-                    .sum();
-                Step::Broken(at + before, describe(&error))
-            }
-            _ => Step::Wait(at),
-        }
+fn open(chunks: Chunks, rows_span_lines: bool) -> Result<BoxedReader> {
+    let mut reader = JsonReader {
+        chunks,
+        framing: rows_span_lines.then(Framing::default),
+        columns: Vec::new(),
+        is_sampled: false,
+    };
+    // A pipe's second row may be long in coming, and its first is usually enough.
+    if reader.chunks.is_pipe && !rows_span_lines {
+        sample_json_row(reader.chunks.first_line()?, &mut reader.columns);
     }
-}
-
-impl Json {
-    /// `lines` says whether the name promises JSON Lines; the first line has the last word.
-    pub fn open(mut chunks: Chunks, lines: bool) -> Result<Self> {
-        let first = chunks.first_line()?;
-        let by_line = is_object(first) || lines && !first.starts_with(b"[") && first != b"{";
-        let framing = (!by_line).then(Framing::default);
-        let mut reader = Self {
-            chunks,
-            framing,
-            columns: Vec::new(),
-            sampled: false,
-        };
-        // A pipe's second row may be long in coming, and its first is usually enough.
-        if reader.chunks.is_pipe && by_line {
-            note_columns(reader.chunks.first_line()?, &mut reader.columns);
-        }
-        if reader.columns.is_empty() {
-            reader.look_further()?;
-        }
-        Ok(reader)
+    if reader.columns.is_empty() {
+        reader.look_further()?;
     }
+    Ok(Box::new(reader))
 }
 
-pub(crate) fn is_object(line: &[u8]) -> bool {
+pub(crate) fn is_json_object(line: &[u8]) -> bool {
     line.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(line).is_ok()
 }
 
-/// Adds a row's fields, nested ones by their path, to `columns`.
-pub(crate) fn note_columns(row: &[u8], columns: &mut Vec<Column>) {
-    fn note(path: String, value: &Value, columns: &mut Vec<Column>) {
-        if let Value::Object(fields) = value {
-            for (key, value) in fields {
-                note(
-                    if path.is_empty() {
-                        key.clone()
-                    } else {
-                        format!("{path}.{key}")
-                    },
-                    value,
-                    columns,
-                );
-            }
-        } else if !path.is_empty() {
-            let same = |column: &Column| {
-                column
-                    .name
-                    .as_ref()
-                    .is_some_and(|name| name.eq_ignore_ascii_case(&path))
-            };
-            let at = columns.iter().position(same).unwrap_or(columns.len());
-            // Objects keyed by ids would otherwise make a column of every id.
-            if at == columns.len() && (at < 1000 || at < 16_384 && !path.contains('.')) {
-                columns.push(Column {
-                    name: Some(path),
-                    samples: Vec::new(),
-                });
-            }
-            let sample = match value {
-                Value::Null => String::new(),
-                Value::String(text) => text.chars().take(300).collect(),
-                other => other.to_string(),
-            };
-            if let Some(column) = columns.get_mut(at).filter(|_| !sample.is_empty()) {
-                column.samples.push(sample);
-            }
-        }
-    }
-    if let Ok(row) = serde_json::from_str(&String::from_utf8_lossy(row)) {
-        note(String::new(), &row, columns);
-    }
-}
-
-impl Reader for Json {
-    fn layout(&self) -> Layout {
-        Layout {
-            columns: self.columns.clone(),
-            ..Layout::default()
-        }
+impl FormatReader for JsonReader {
+    fn columns(&self) -> InputColumns {
+        InputColumns::found(self.columns.clone())
     }
 
-    fn spelling(&self) -> Spelling {
-        Spelling {
-            format: self.framing.is_none().then_some(Format::JsonLines),
-            ..Spelling::default()
+    fn syntax(&self) -> RowSyntax {
+        match self.framing {
+            Some(_) => RowSyntax::default(),
+            None => RowSyntax::of_lines(Format::JsonLines),
         }
     }
 
     fn look_further(&mut self) -> Result<bool> {
-        if std::mem::replace(&mut self.sampled, true) {
+        if self.is_sampled {
             return Ok(false);
         }
+        self.is_sampled = true;
         self.columns.clear();
-        let mut size = 128 << 10;
+        let mut size = CHUNK_BYTES;
         loop {
             let (bytes, ended) = self.chunks.sample(size)?;
-            let mut rows: Vec<&[u8]> = Vec::new();
-            if let Some(mut framing) = self.framing {
-                let mut at = 0;
-                while let Step::Value(span) = framing.step(bytes, at, ended) {
-                    at = span.end;
-                    rows.push(&bytes[span]);
-                }
-            } else {
-                let lines = bytes[..whole_lines(bytes, ended)].split(|&byte| byte == b'\n');
-                rows.extend(lines.filter(|line| !line.trim_ascii().is_empty()));
+            let rows = match self.framing {
+                Some(framing) => framing.first_rows(bytes, ended),
+                None => filled_lines(bytes, ended),
+            };
+            for row in rows.iter().take(SAMPLE_ROWS) {
+                sample_json_row(row, &mut self.columns);
             }
-            rows.iter()
-                .take(SAMPLE_ROWS)
-                .for_each(|row| note_columns(row, &mut self.columns));
             // Without columns no row can be read, and reading then names the first one's fault.
             if ended || !rows.is_empty() {
                 return Ok(true);
             }
-            size *= 4;
+            size *= SAMPLE_GROWTH;
         }
     }
 
-    fn next_block(&mut self, plan: &Plan) -> Result<Option<Block>> {
-        let mut parser = RowParser::new(plan);
+    fn next_block(&mut self, plan: &RowPlan) -> Result<Option<UnparsedBlock>> {
+        let mut parser = JsonRowParser::new(plan);
         let Some(framing) = &mut self.framing else {
             return next_lines(&mut self.chunks, move |rows, place, line| {
                 if !line.trim_ascii().is_empty() {
@@ -196,43 +112,37 @@ impl Reader for Json {
                 }
             });
         };
-        let mut spans = Vec::new();
-        let (length, broken, ended) = self.chunks.look(|bytes, ended| {
-            let (mut ahead, mut at) = (*framing, 0);
-            let (length, broken) = loop {
-                match ahead.step(bytes, at, ended) {
-                    Step::Value(span) => {
-                        at = span.end;
-                        spans.push(span);
-                    }
-                    Step::Wait(length) => break (length, None),
-                    // The rows before it go first, in case one of them is bad too.
-                    Step::Broken(..) if at > 0 => break (at, None),
-                    Step::Broken(length, problem) => break (length, Some(problem)),
-                }
-            };
-            let done = length > 0 || ended || broken.is_some();
-            *framing = if done { ahead } else { *framing };
-            done.then_some((length, broken, ended && length == 0))
-        })?;
-        let chunk = self.chunks.take(length);
-        if let Some(problem) = broken {
+        let framed = self
+            .chunks
+            .look(|bytes, ended| framing.next_rows(bytes, ended))?;
+        let chunk = self.chunks.take(framed.length);
+        if let Some(problem) = framed.problem {
             let place = Place::Line(chunk.line + count_lines(&chunk.bytes));
             return Err(Error::malformed(&self.chunks.name, place, problem));
         }
-        Ok((!ended).then(|| -> Block {
-            Box::new(move |rows| {
-                let (mut line, mut counted) = (chunk.line, 0);
-                for span in spans {
-                    line += count_lines(
-                        &chunk.bytes[std::mem::replace(&mut counted, span.start)..span.start],
-                    );
-                    match utf8(&chunk.bytes[span], rows.file(), line) {
-                        Ok(row) => parser.add(row, Place::Line(line), rows),
-                        Err(error) => rows.bad.push(error),
-                    }
-                }
-            })
-        }))
+        if framed.length == 0 {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(move |rows| {
+            add_framed_rows(rows, &chunk, framed, &mut parser);
+        })))
+    }
+}
+
+fn filled_lines(bytes: &[u8], ended: bool) -> Vec<&[u8]> {
+    let lines = bytes[..whole_lines(bytes, ended)].split(|&byte| byte == b'\n');
+    lines.filter(|line| !line.trim_ascii().is_empty()).collect()
+}
+
+fn add_framed_rows(rows: &mut Rows, chunk: &Chunk, framed: FramedRows, parser: &mut JsonRowParser) {
+    let mut line = chunk.line;
+    let mut previous_start = 0;
+    for span in framed.spans {
+        line += count_lines(&chunk.bytes[previous_start..span.start]);
+        previous_start = span.start;
+        match utf8(&chunk.bytes[span], rows.file(), line) {
+            Ok(json) => parser.add(json, Place::Line(line), rows),
+            Err(error) => rows.reject_with(error),
+        }
     }
 }

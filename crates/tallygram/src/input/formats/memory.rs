@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::input::cell::Cell;
-use crate::input::chunks::CHUNK_BYTES;
-use crate::input::reader::{Block, Column, Layout, Reader, SAMPLE_ROWS};
-use crate::input::rows::Plan;
+use super::reader::{BoxedReader, FormatReader, UnparsedBlock};
+use crate::input::columns::{InputColumns, SAMPLE_ROWS, SampledColumn, shortened_sample};
+use crate::input::files::CHUNK_BYTES;
+use crate::input::rows::{Cell, RowPlan};
 use crate::{Place, Result};
 
 /// What a row counts for beyond the bytes of its text, so that empty rows fill a block too.
@@ -48,7 +48,7 @@ impl MemoryColumn {
 
     fn cell(&self, row: usize) -> Cell<&str> {
         match &self.cells {
-            ColumnCells::PerRow(cells) => cells[row].map(String::as_str),
+            ColumnCells::PerRow(cells) => cells[row].borrowed(),
             ColumnCells::Constant(cell) => *cell,
         }
     }
@@ -116,61 +116,51 @@ impl MemoryTable {
         self.has_fixed_names && self.columns.len() == 1
     }
 
-    fn samples(&self, column: &MemoryColumn) -> Vec<String> {
-        let mut samples = Vec::new();
+    pub fn reader(&self) -> BoxedReader {
+        Box::new(MemoryReader {
+            table: Arc::new(self.clone()),
+            next_row: 0,
+        })
+    }
+
+    fn sampled(&self, column: &MemoryColumn) -> SampledColumn {
+        let mut sampled = SampledColumn::named(&column.name);
         for row in 0..self.row_count.min(SAMPLE_ROWS) {
-            let content = column.cell(row).content().copied().unwrap_or_default();
+            let content = column.cell(row).content();
             if !content.is_empty() {
-                samples.push(content.chars().take(300).collect());
+                sampled.samples.push(shortened_sample(content));
             }
         }
-        samples
+        sampled
     }
 }
 
-pub(crate) struct MemoryReader {
+struct MemoryReader {
     table: Arc<MemoryTable>,
     next_row: usize,
 }
 
-impl MemoryReader {
-    pub fn new(table: &MemoryTable) -> Self {
-        Self {
-            table: Arc::new(table.clone()),
-            next_row: 0,
-        }
-    }
-}
-
-impl Reader for MemoryReader {
-    fn layout(&self) -> Layout {
+impl FormatReader for MemoryReader {
+    fn columns(&self) -> InputColumns {
         let table = &self.table;
-        let mut layout = Layout {
-            columns: Vec::new(),
-            fixed: table.has_fixed_names,
-            label_advice: table
-                .is_only_texts()
-                .then_some("these texts have no labels"),
-        };
-        for column in &table.columns {
-            let samples = if table.has_fixed_names {
-                Vec::new()
-            } else {
-                table.samples(column)
-            };
-            let name = Some(column.name.clone());
-            layout.columns.push(Column { name, samples });
+        let names: Vec<&str> = table.columns.iter().map(|column| &*column.name).collect();
+        if table.is_only_texts() {
+            InputColumns::fixed_without_labels(&names, "these texts have no labels")
+        } else if table.has_fixed_names {
+            InputColumns::fixed(&names)
+        } else {
+            let sampled = table.columns.iter().map(|column| table.sampled(column));
+            InputColumns::found(sampled.collect())
         }
-        layout
     }
 
-    fn next_block(&mut self, plan: &Plan) -> Result<Option<Block>> {
+    fn next_block(&mut self, plan: &RowPlan) -> Result<Option<UnparsedBlock>> {
         let first_row = self.next_row;
         let mut bytes = 0;
         while bytes < CHUNK_BYTES && self.next_row < self.table.row_count {
             for &column in &plan.text {
                 let cell = self.table.columns[column].cell(self.next_row);
-                bytes += cell.content().map_or(0, |text| text.len());
+                bytes += cell.content().len();
             }
             bytes += BYTES_PER_ROW;
             self.next_row += 1;

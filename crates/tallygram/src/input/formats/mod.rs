@@ -1,16 +1,54 @@
-//! One file for each format.
+//! One file for each format, with its helpers in a folder of the same name.
+//!
+//! Start with `reader`, which says what a format provides, and `lines`, the shortest that does.
+//! [`opening`], here, is the one place that leads from a [`Format`] to its file. `memory` reads
+//! tables that are in no file.
 
-pub(super) mod delimited;
-pub(super) mod dialect;
-pub(super) mod documents;
-pub(super) mod fasttext;
-pub(super) mod json;
-pub(super) mod json_row;
-pub(super) mod lines;
+mod reader;
+
+mod lines;
+
+mod delimited;
+mod documents;
+mod fasttext;
+mod json;
 #[cfg(feature = "mail")]
-pub(super) mod mail;
-pub(super) mod memory;
+mod mail;
+mod memory;
 #[cfg(feature = "parquet")]
-pub(super) mod parquet;
+mod parquet;
 #[cfg(feature = "xlsx")]
-pub(super) mod xlsx;
+mod xlsx;
+
+pub(super) use fasttext::has_fasttext_label;
+pub(super) use json::is_json_object;
+pub(super) use memory::{MemoryColumn, MemoryTable};
+pub(super) use reader::{BoxedReader, Opening, ReaderSetup, UnparsedBlock};
+
+use super::options::Format;
+
+/// How an input of `format` is opened; `None` if the format was left out of this build.
+pub(super) fn opening(format: Format) -> Option<Opening> {
+    let opening = match format {
+        Format::Text => Opening::Text(lines::open),
+        Format::JsonLines => Opening::Text(json::open_json_lines),
+        Format::Json => Opening::Text(json::open_json),
+        Format::Csv => Opening::Text(delimited::open_csv),
+        Format::Tsv => Opening::Text(delimited::open_tsv),
+        Format::FastText => Opening::Text(fasttext::open),
+        Format::Folder => Opening::Files(documents::open),
+        #[cfg(feature = "xlsx")]
+        Format::Xlsx => Opening::Binary(xlsx::open),
+        #[cfg(not(feature = "xlsx"))]
+        Format::Xlsx => return None,
+        #[cfg(feature = "parquet")]
+        Format::Parquet => Opening::Binary(parquet::open),
+        #[cfg(not(feature = "parquet"))]
+        Format::Parquet => return None,
+        #[cfg(feature = "mail")]
+        Format::Mail => Opening::Files(mail::open),
+        #[cfg(not(feature = "mail"))]
+        Format::Mail => return None,
+    };
+    Some(opening)
+}

@@ -1,7 +1,8 @@
 //! One value of a row, in any format.
 
+/// `S` is the value's characters, or says where they are.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Cell<S> {
+pub(crate) enum Cell<S> {
     Missing,
     Text(S),
     /// A number or a boolean, spelled as in JSON.
@@ -19,11 +20,18 @@ impl<S> Cell<S> {
             Self::Nested(text) => Cell::Nested(convert(text)),
         }
     }
+}
 
-    pub fn content(&self) -> Option<&S> {
+impl<'a> Cell<&'a str> {
+    pub fn of_optional_text(text: Option<&'a str>) -> Self {
+        text.map_or(Self::Missing, Self::Text)
+    }
+
+    /// Its characters, whatever its kind. A missing value has none.
+    pub fn content(self) -> &'a str {
         match self {
-            Self::Missing => None,
-            Self::Text(text) | Self::Scalar(text) | Self::Nested(text) => Some(text),
+            Self::Missing => "",
+            Self::Text(text) | Self::Scalar(text) | Self::Nested(text) => text,
         }
     }
 }
@@ -36,5 +44,9 @@ impl Cell<String> {
         } else {
             Self::Text(number.to_string())
         }
+    }
+
+    pub fn borrowed(&self) -> Cell<&str> {
+        self.map(String::as_str)
     }
 }

@@ -1,0 +1,75 @@
+//! Tells column names from other cells.
+
+use super::request::RowRequest;
+use super::roles::Role;
+use crate::input::options::Columns;
+
+/// A longer cell is no name, and is not worth comparing.
+const LONGEST_NAME_BYTES: usize = 1000;
+
+/// A column name as it is compared: in lower case, with single spaces between its words.
+pub(crate) fn folded_name(name: &str) -> String {
+    let spaced = name.to_lowercase().replace(['_', '-', '\u{FEFF}'], " ");
+    spaced.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// How sure it is that a cell is a column's name. A row scores the sum of its cells' points.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NameEvidence {
+    None,
+    Likely,
+    Certain,
+}
+
+impl NameEvidence {
+    /// Two likely names are as good as a certain one.
+    pub const fn points(self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::Likely => 1,
+            Self::Certain => 2,
+        }
+    }
+}
+
+/// The names by which a header row can be recognised: the conventional ones, and those that the
+/// user gave or the model remembers.
+pub(crate) struct KnownNames {
+    /// The latter, folded.
+    asked_for: Vec<String>,
+}
+
+impl KnownNames {
+    pub fn new(given: &Columns, request: &RowRequest<'_>) -> Self {
+        let mut asked_for = Vec::new();
+        for columns in [Some(given), request.remembered].into_iter().flatten() {
+            for name in Role::ALL.iter().flat_map(|role| role.columns_in(columns)) {
+                let is_column_number = name.parse::<usize>().is_ok();
+                if !is_column_number {
+                    asked_for.push(folded_name(name));
+                }
+            }
+        }
+        Self { asked_for }
+    }
+
+    pub fn evidence(&self, cell: &str) -> NameEvidence {
+        if cell.len() > LONGEST_NAME_BYTES {
+            return NameEvidence::None;
+        }
+        let name = folded_name(cell);
+        let is_among = |names: &[&str]| names.contains(&name.as_str());
+        // The truth's names are left out, since a word such as "true" is as often a label.
+        let is_certain = [Role::Text, Role::Label, Role::Predicted]
+            .iter()
+            .any(|role| is_among(role.certain_names()));
+        let is_likely = Role::ALL.iter().any(|role| is_among(role.likely_names()));
+        if is_certain || self.asked_for.contains(&name) {
+            NameEvidence::Certain
+        } else if is_likely || is_among(&["id", "truth"]) {
+            NameEvidence::Likely
+        } else {
+            NameEvidence::None
+        }
+    }
+}

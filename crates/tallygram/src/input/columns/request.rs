@@ -1,0 +1,35 @@
+//! What a job needs from a dataset.
+
+use super::roles::Role;
+use crate::input::options::{Columns, Format};
+
+/// What a job needs of each row.
+#[derive(Clone, Copy)]
+pub(crate) struct RowRequest<'a> {
+    /// Weights, categories and numbers come last, and are read only if they are given or remembered.
+    pub roles: &'a [Role],
+    /// The columns that a model was trained on.
+    pub remembered: Option<&'a Columns>,
+    /// Whether a text file in a folder is one row, as classifiers take it, or a row per line.
+    pub documents: bool,
+    /// Whether an empty label cell means "none of the labels".
+    pub multi_label: bool,
+    /// Whether to keep all of each row's columns.
+    pub whole: bool,
+    /// An input of this format gives its rows as they stand in the file instead.
+    pub verbatim: Option<Format>,
+}
+
+impl<'a> RowRequest<'a> {
+    /// For these roles, and nothing else of a row.
+    pub const fn new(roles: &'a [Role], remembered: Option<&'a Columns>) -> Self {
+        Self {
+            roles,
+            remembered,
+            documents: false,
+            multi_label: false,
+            whole: false,
+            verbatim: None,
+        }
+    }
+}

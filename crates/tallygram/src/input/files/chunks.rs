@@ -1,0 +1,234 @@
+//! A stream decoded to UTF-8 and cut into chunks of whole rows.
+
+use std::io::{self, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::memchr;
+
+use super::lines::{Chunk, count_lines};
+use crate::file::Stream;
+use crate::input::options::encoding_named;
+use crate::{Error, Place, Result};
+
+/// The most bytes in one row.
+pub(crate) const ROW_LIMIT: usize = 256 << 20;
+
+/// The usual size of a chunk: with its tokens it stays in one core's cache.
+pub(crate) const CHUNK_BYTES: usize = 128 << 10;
+
+/// From this size on a row is long, and is not waited for or scanned without need.
+pub(crate) const LONG_ROW_BYTES: usize = 8 * CHUNK_BYTES;
+
+/// The longest line end is a carriage return and a line feed.
+const LINE_END_BYTES: usize = 2;
+
+/// The fewest bytes to wait for in a pipe, unless a line ends sooner. It is more than the three that
+/// the decoder passes on by themselves, after looking for a byte order mark in them.
+const LEAST_PIPE_BYTES: usize = 4;
+
+/// A stream whose next bytes can be looked at before they are taken.
+pub(crate) struct Chunks {
+    /// What messages call the stream.
+    pub name: String,
+    /// Whether reading may have to wait for another program.
+    pub is_pipe: bool,
+    reader: Box<dyn Read + Send>,
+    /// The bytes that were read and not yet taken.
+    pending: Vec<u8>,
+    /// Whether the stream has nothing beyond `pending`.
+    ended: bool,
+    /// The number of the line on which `pending` starts.
+    line: u64,
+    /// Whether lines end in a lone carriage return, as old Mac programs write them.
+    has_lone_returns: bool,
+}
+
+impl Chunks {
+    /// Text in the encoding of its byte order mark, or else in `encoding`, or else in UTF-8.
+    pub fn new(stream: Stream, encoding: Option<&str>) -> Result<Self> {
+        let name = stream.name.clone();
+        let is_pipe = stream.is_pipe;
+        let mut chunks = Self::undecoded(name, is_pipe, decoded(stream, encoding)?);
+        chunks.has_lone_returns = chunks.look(ends_lines_with_returns)?;
+        chunks.unify_line_ends(0);
+        Ok(chunks)
+    }
+
+    /// For formats that declare their own encoding.
+    pub fn undecoded(name: String, is_pipe: bool, reader: impl Read + Send + 'static) -> Self {
+        Self {
+            name,
+            is_pipe,
+            reader: Box::new(reader),
+            pending: Vec::new(),
+            ended: false,
+            line: 1,
+            has_lone_returns: false,
+        }
+    }
+
+    /// The next chunk. `cut` says how many of the bytes are whole rows, as
+    /// [`whole_lines`](super::whole_lines) does.
+    pub fn next(&mut self, mut cut: impl FnMut(&[u8], bool) -> usize) -> Result<Option<Chunk>> {
+        let length = self.look(|bytes, ended| {
+            let length = cut(bytes, ended);
+            (length > 0 || ended).then_some(length)
+        })?;
+        Ok((length > 0).then(|| self.take(length)))
+    }
+
+    /// Reads on until `decide` has an answer. It is given the unconsumed bytes and whether they are
+    /// the last, in which case it must answer.
+    pub fn look<T>(&mut self, mut decide: impl FnMut(&[u8], bool) -> Option<T>) -> Result<T> {
+        loop {
+            if let Some(answer) = decide(&self.pending, self.ended) {
+                return Ok(answer);
+            }
+            assert!(!self.ended, "an answer is due at the end of the input");
+            self.read_more()?;
+        }
+    }
+
+    /// Consumes `length` bytes that have been looked at.
+    pub fn take(&mut self, length: usize) -> Chunk {
+        let rest = self.pending[length..].to_vec();
+        let mut bytes = std::mem::replace(&mut self.pending, rest);
+        bytes.truncate(length);
+        let line = self.line;
+        self.line += count_lines(&bytes);
+        Chunk { bytes, line }
+    }
+
+    /// The next `size` bytes, not consumed, and whether the input ends with them.
+    pub fn sample(&mut self, size: usize) -> Result<(&[u8], bool)> {
+        self.look(|bytes, ended| (ended || bytes.len() > size).then_some(()))?;
+        let length = size.min(self.pending.len());
+        let is_all = length == self.pending.len();
+        Ok((&self.pending[..length], is_all))
+    }
+
+    /// The first line that is not blank, or the start of a very long one; not consumed.
+    pub fn first_line(&mut self) -> Result<&[u8]> {
+        let line = self.look(|bytes, ended| {
+            let start = bytes.len() - bytes.trim_ascii_start().len();
+            match memchr(b'\n', &bytes[start..]) {
+                Some(length) => Some(start..start + length),
+                None if ended || bytes.len() >= LONG_ROW_BYTES => Some(start..bytes.len()),
+                None => None,
+            }
+        })?;
+        Ok(self.pending[line].trim_ascii())
+    }
+
+    /// One read is enough as a rule, so a pipe's rows are answered as they arrive; a long row
+    /// doubles the buffer instead, so that it is not scanned over and over.
+    fn read_more(&mut self) -> Result<()> {
+        let held = self.pending.len();
+        self.make_room()?;
+        let is_long = held > LONG_ROW_BYTES;
+        let enough = if self.is_pipe && !is_long {
+            self.pending.len().min(held + LEAST_PIPE_BYTES)
+        } else {
+            self.pending.len()
+        };
+        // A line end may end the row, but not so likely if the row is long and has had one before.
+        let stops_at_line_end = self.is_pipe && !(is_long && self.pending[..held].contains(&b'\n'));
+
+        let mut filled = held;
+        while !self.ended && filled < enough {
+            match self.reader.read(&mut self.pending[filled..]) {
+                Ok(0) => self.ended = true,
+                Ok(length) => filled += length,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(Error::read(&self.name, error)),
+            }
+            if stops_at_line_end && self.pending[held..filled].ends_with(b"\n") {
+                break;
+            }
+        }
+        self.pending.truncate(filled);
+        self.unify_line_ends(held);
+        Ok(())
+    }
+
+    /// Lengthens `pending` with zeros to read into.
+    fn make_room(&mut self) -> Result<()> {
+        let held = self.pending.len();
+        if held > ROW_LIMIT {
+            let problem = format!(
+                "this row is longer than {} MB, which is the limit; look for an unclosed quote, or break the text into lines",
+                ROW_LIMIT >> 20
+            );
+            return Err(Error::malformed(
+                &self.name,
+                Place::Line(self.line),
+                problem,
+            ));
+        }
+        let size = (held + held.max(CHUNK_BYTES)).min(ROW_LIMIT + LINE_END_BYTES);
+        self.pending
+            .try_reserve_exact(size - held)
+            .map_err(|_| Error::Memory { bytes: size })?;
+        self.pending.resize(size, 0);
+        Ok(())
+    }
+
+    fn unify_line_ends(&mut self, start: usize) {
+        if !self.has_lone_returns {
+            return;
+        }
+        for byte in &mut self.pending[start..] {
+            if *byte == b'\r' {
+                *byte = b'\n';
+            }
+        }
+    }
+}
+
+/// UTF-8 passes through unchecked, so that a bad byte can be reported with its line.
+fn decoded(stream: Stream, encoding: Option<&str>) -> Result<impl Read + Send + use<>> {
+    let encoding = encoding.map(encoding_named).transpose()?;
+    let decoder = DecodeReaderBytesBuilder::new()
+        .encoding(encoding.filter(|&encoding| encoding != encoding_rs::UTF_8))
+        .bom_override(true)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(stream.into_reader());
+    Ok(decoder)
+}
+
+/// Whether a text that starts with these bytes has lone carriage returns for line ends; `None` if
+/// more are needed to tell.
+fn ends_lines_with_returns(bytes: &[u8], ended: bool) -> Option<bool> {
+    if memchr(b'\n', bytes).is_some() {
+        return Some(false);
+    }
+    let has_seen_enough = ended || bytes.len() >= CHUNK_BYTES;
+    has_seen_enough.then(|| memchr(b'\r', bytes).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct BlankLines;
+
+    impl Read for BlankLines {
+        fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
+            let length = room.len().min(CHUNK_BYTES);
+            room[..length].fill(b'\n');
+            Ok(length)
+        }
+    }
+
+    #[test]
+    fn a_long_row_of_many_lines_in_a_pipe_is_not_scanned_over_and_over() {
+        let mut chunks = Chunks::undecoded("-".into(), true, BlankLines);
+        let mut scanned = 0;
+        let length = chunks.look(|bytes, _| {
+            scanned += bytes.len();
+            (bytes.len() > 100 * CHUNK_BYTES).then_some(bytes.len())
+        });
+        assert!(scanned < 3 * length.unwrap());
+    }
+}

@@ -1,0 +1,139 @@
+//! Opens a workbook, and chooses its sheet.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+
+use calamine::{Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use zip::ZipArchive;
+
+use super::cells::cell_of;
+use crate::error::{excerpt, some_of};
+use crate::file::Stream;
+use crate::input::columns::folded_name;
+use crate::input::rows::Cell;
+use crate::{Error, ErrorKind, JobContext, Result, Setting};
+
+/// The most bytes that a workbook may unpack to. Its shared texts are held in memory.
+const UNPACKED_LIMIT: u64 = 512 << 20;
+
+/// How many sheets are named to a user who asked for one that is not there, and to one who asked
+/// for none.
+const SHEETS_IN_ERROR: usize = 30;
+const SHEETS_IN_WARNING: usize = 10;
+
+pub(super) struct OpenWorkbook {
+    /// What messages call the file.
+    pub name: String,
+    pub sheets: Xlsx<BufReader<File>>,
+}
+
+impl OpenWorkbook {
+    pub fn new(stream: Stream, job: &JobContext) -> Result<Self> {
+        let name = stream.name.clone();
+        let mut file = stream.into_file()?;
+        check_size(&name, &file, job)?;
+        file.rewind().map_err(|cause| Error::read(&name, cause))?;
+        let sheets = Xlsx::new(BufReader::new(file)).map_err(|cause| unreadable(&name, cause))?;
+        Ok(Self { name, sheets })
+    }
+
+    /// The exact name of the sheet with this name, or else with this number.
+    pub fn sheet_called(&self, wanted: &str) -> Result<String> {
+        let names = self.sheets.sheet_names();
+        let named = names
+            .iter()
+            .find(|name| folded_name(name) == folded_name(wanted));
+        let numbered = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+        if let Some(name) = named.or_else(numbered) {
+            return Ok(name.clone());
+        }
+        let listed = some_of(names.iter().map(|name| excerpt(name)), SHEETS_IN_ERROR);
+        let problem = format!("there is no sheet {wanted:?}; the sheets are {listed}");
+        Err(Error::in_file(
+            ErrorKind::MissingColumn,
+            &self.name,
+            problem,
+        ))
+    }
+
+    /// The name of the first visible sheet that is not empty. It warns of any others.
+    pub fn first_filled_sheet(&mut self, job: &JobContext) -> Result<String> {
+        let mut filled = Vec::new();
+        for sheet in self.sheets.sheets_metadata().to_vec() {
+            job.check_cancelled()?;
+            if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
+                continue;
+            }
+            let has_cells = self.has_cells(&sheet.name);
+            if has_cells.map_err(|cause| unreadable(&self.name, cause))? {
+                filled.push(sheet.name);
+            }
+        }
+        let Some((first, others)) = filled.split_first() else {
+            let problem = "every visible sheet of this workbook is empty";
+            return Err(Error::in_file(ErrorKind::NoData, &self.name, problem));
+        };
+        if !others.is_empty() {
+            job.warn(format!(
+                "{}: reading only the sheet {}; choose another with {}: {}",
+                self.name,
+                excerpt(first),
+                Setting::Sheet,
+                some_of(others.iter().map(|name| excerpt(name)), SHEETS_IN_WARNING)
+            ));
+        }
+        Ok(first.clone())
+    }
+
+    fn has_cells(&mut self, sheet: &str) -> Result<bool, XlsxError> {
+        let mut cells = self.sheets.worksheet_cells_reader(sheet)?;
+        while let Some(cell) = cells.next_cell()? {
+            if cell_of(cell.get_value()) != Cell::Missing {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Refuses a workbook that unpacks to too much, whether or not its index admits it.
+fn check_size(name: &str, file: &File, job: &JobContext) -> Result<()> {
+    let mut archive =
+        ZipArchive::new(BufReader::new(file)).map_err(|cause| unreadable(name, cause))?;
+    let mut room = UNPACKED_LIMIT;
+    for index in 0..archive.len() {
+        job.check_cancelled()?;
+        let part = archive
+            .by_index(index)
+            .map_err(|cause| unreadable(name, cause))?;
+        let mut size = part.size();
+        if size <= room {
+            let unpacked = io::copy(&mut part.take(room + 1), &mut io::sink());
+            size = size.max(unpacked.map_err(|cause| unreadable(name, cause))?);
+        }
+        if size > room {
+            let problem = format!(
+                "this workbook unpacks to more than {} MB, which is the limit; save the sheet as CSV",
+                UNPACKED_LIMIT >> 20
+            );
+            return Err(Error::in_file(ErrorKind::Limit, name, problem));
+        }
+        room -= size;
+    }
+    Ok(())
+}
+
+/// The error for a workbook on which a library failed.
+pub(super) fn unreadable(
+    name: &str,
+    cause: impl std::error::Error + Send + Sync + 'static,
+) -> Error {
+    unreadable_because(name, &cause).caused_by(cause)
+}
+
+pub(super) fn unreadable_because(name: &str, reason: impl Display) -> Error {
+    let problem =
+        format!("this is not a readable xlsx workbook ({reason}); save it again as xlsx or CSV");
+    Error::in_file(ErrorKind::Malformed, name, problem)
+}

@@ -1,0 +1,111 @@
+//! The formats, and what is known of each before a file is opened.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::file::extension;
+use crate::named::named_enum;
+use crate::{Error, ErrorKind};
+
+named_enum! {
+    /// The format of an input, apart from its compression.
+    pub enum Format ("format") {
+        /// Plain text; a line is a row.
+        Text = "text",
+        /// JSON Lines: one object on each line.
+        JsonLines = "jsonl",
+        /// A JSON array of objects, or objects one after another.
+        Json = "json",
+        /// A table whose separator is a comma, a semicolon, a tab or a bar.
+        Csv = "csv",
+        /// The same, with the tab preferred and stray quotes kept as text.
+        Tsv = "tsv",
+        /// A sheet of an Excel workbook.
+        Xlsx = "xlsx",
+        /// Apache Parquet.
+        Parquet = "parquet",
+        /// fastText's lines, with `__label__` before each label.
+        FastText = "fasttext",
+        /// A file is a row, and its folder is the label.
+        Folder = "folder",
+        /// E-mail messages, one to a file or in mbox files; their folder is the label.
+        Mail = "mail",
+    }
+}
+
+/// What the files of a format hold. This decides how a folder of them is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FileContent {
+    /// A row on each line. Every file in the folder is read.
+    Lines,
+    /// A table, or a shard of one. Notes that lie beside the shards are passed over.
+    Table,
+    /// Documents, whose folder is their label. One reader takes all the files.
+    Documents,
+}
+
+struct FormatFacts {
+    extensions: &'static [&'static str],
+    content: FileContent,
+    /// Whether an output whose name has one of the extensions is written in this format.
+    is_writable: bool,
+}
+
+impl Format {
+    fn facts(self) -> FormatFacts {
+        use FileContent::{Documents, Lines, Table};
+        let read_only = |content, extensions| FormatFacts {
+            extensions,
+            content,
+            is_writable: false,
+        };
+        let writable = |content, extensions| FormatFacts {
+            is_writable: true,
+            ..read_only(content, extensions)
+        };
+        match self {
+            Self::Text => writable(Lines, &[]),
+            Self::JsonLines => writable(Table, &["jsonl", "ndjson", "jsonlines"]),
+            Self::Json => writable(Table, &["json"]),
+            Self::Csv => writable(Table, &["csv", "psv"]),
+            Self::Tsv => writable(Table, &["tsv", "tab"]),
+            Self::Xlsx => writable(Table, &["xlsx", "xlsm"]),
+            Self::Parquet => writable(Table, &["parquet", "pq"]),
+            Self::FastText => read_only(Lines, &[]),
+            Self::Folder => read_only(Documents, &[]),
+            Self::Mail => read_only(Documents, &["eml", "mbox"]),
+        }
+    }
+
+    pub(crate) fn content(self) -> FileContent {
+        self.facts().content
+    }
+
+    /// The format that an input's name promises.
+    pub(crate) fn of_input(path: &Path) -> Option<Self> {
+        Self::with_extension(&extension(path))
+    }
+
+    /// The format that an output's extension asks for, if it is one that can be written.
+    pub(crate) fn of_output_extension(extension: &str) -> Option<Self> {
+        Self::with_extension(extension).filter(|format| format.facts().is_writable)
+    }
+
+    // TEMPORARY: use Format::of_output_extension
+    pub(crate) fn of_extension(extension: &str) -> Option<Self> {
+        Self::of_output_extension(extension)
+    }
+
+    fn with_extension(extension: &str) -> Option<Self> {
+        let mut formats = Self::NAMES
+            .iter()
+            .filter_map(|name| name.parse::<Self>().ok());
+        formats.find(|format| format.facts().extensions.contains(&extension))
+    }
+}
+
+/// The error for a format that was left out of the build.
+pub(crate) fn missing_feature(file: impl Display, format: Format) -> Error {
+    let problem = format!("this format needs the tallygram crate's `{format}` feature");
+    Error::in_file(ErrorKind::Unsupported, file, problem)
+}

@@ -1,0 +1,338 @@
+//! A block of parsed rows, in buffers that a thread reuses.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::cell::Cell;
+use super::labels::{LabelForm, split_labels};
+use super::numbers::parse_weight;
+use super::plan::{RowPlan, RowSyntax};
+use crate::{Error, Place};
+
+/// The rows of one block. A format adds them, and a job reads them by their index.
+#[derive(Default)]
+pub(crate) struct Rows {
+    /// How many blocks come before this one.
+    pub number: usize,
+    plan: Arc<RowPlan>,
+    /// For each row in turn: its labels, its text, its fields, and all of it if that is kept.
+    store: String,
+    rows: Vec<RowSpans>,
+    /// For each row, one entry per label column. `None` is a missing label.
+    label_cells: Vec<Option<LabelCell>>,
+    /// Where each label is in the store.
+    label_spans: Vec<Range<usize>>,
+    /// What is wrong with each row that was left out.
+    bad_rows: Vec<Error>,
+    /// How many rows have something to the right of the header's last name.
+    pub(in crate::input) overlong_rows: u64,
+    #[cfg(feature = "parquet")]
+    typed: Option<TypedBatch>,
+}
+
+/// Where a row is in its input and in the store. Its fields lie between `text` and `whole`.
+struct RowSpans {
+    place: Place,
+    text: Range<usize>,
+    weight: f64,
+    whole: Range<usize>,
+}
+
+struct LabelCell {
+    /// Indexes of `label_spans`.
+    labels: Range<usize>,
+    is_list: bool,
+}
+
+/// A block of Parquet input with its types, and with the bad rows still in it.
+#[cfg(feature = "parquet")]
+struct TypedBatch {
+    batch: arrow_array::RecordBatch,
+    first_row_number: u64,
+}
+
+/// A cell that does not hold what its column is wanted for.
+struct UnfitCell {
+    column: usize,
+    /// What it holds instead.
+    content: String,
+}
+
+/// The labels in one cell, each in its canonical spelling and listed once.
+#[derive(Clone, Copy)]
+pub(crate) struct Labels<'a> {
+    store: &'a str,
+    spans: &'a [Range<usize>],
+    /// Whether the cell is a list, which marks the data as multi-label.
+    pub is_list: bool,
+}
+
+impl<'a> Labels<'a> {
+    pub fn iter(self) -> impl ExactSizeIterator<Item = &'a str> {
+        self.spans.iter().map(move |span| &self.store[span.clone()])
+    }
+}
+
+/// What jobs read.
+impl Rows {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// What messages call the input.
+    pub fn file(&self) -> &str {
+        &self.plan.file
+    }
+
+    pub fn place(&self, row: usize) -> Place {
+        self.rows[row].place
+    }
+
+    /// A row's text; empty where it is missing.
+    pub fn text(&self, row: usize) -> &str {
+        &self.store[self.rows[row].text.clone()]
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|row| self.text(row))
+    }
+
+    /// A row's categories and numbers, a line for each.
+    pub fn fields(&self, row: usize) -> &str {
+        let spans = &self.rows[row];
+        &self.store[spans.text.end..spans.whole.start]
+    }
+
+    pub fn weight(&self, row: usize) -> f64 {
+        self.rows[row].weight
+    }
+
+    /// A row's labels in the `column`th label column, unless they are missing.
+    pub fn labels(&self, row: usize, column: usize) -> Option<Labels<'_>> {
+        let cell = self.label_cells[row * self.plan.labels.len() + column].as_ref()?;
+        Some(Labels {
+            store: &self.store,
+            spans: &self.label_spans[cell.labels.clone()],
+            is_list: cell.is_list,
+        })
+    }
+
+    /// All of a row, if that was asked for: as it stands in the file, or else as a JSON object.
+    pub fn whole(&self, row: usize) -> &str {
+        &self.store[self.rows[row].whole.clone()]
+    }
+
+    /// How the input is written, if [`whole`](Self::whole) gives rows as they stand in it.
+    pub fn verbatim(&self) -> Option<&RowSyntax> {
+        self.plan.keeps_verbatim.then_some(&self.plan.syntax)
+    }
+
+    /// Some of the rows with their Parquet types, if the input is Parquet.
+    #[cfg(feature = "parquet")]
+    pub fn typed(&self, rows: impl Iterator<Item = usize>) -> Option<arrow_array::RecordBatch> {
+        let typed = self.typed.as_ref()?;
+        let index_in_batch = |row| self.place(row).number() - typed.first_row_number;
+        let indexes: arrow_array::UInt64Array = rows.map(index_in_batch).collect();
+        arrow_select::take::take_record_batch(&typed.batch, &indexes).ok()
+    }
+}
+
+/// What formats write.
+impl Rows {
+    /// Empties the buffers for the block with this number.
+    pub(in crate::input) fn reset(&mut self, number: usize, plan: Arc<RowPlan>) {
+        self.number = number;
+        self.plan = plan;
+        self.store.clear();
+        self.rows.clear();
+        self.label_cells.clear();
+        self.label_spans.clear();
+        self.bad_rows.clear();
+        self.overlong_rows = 0;
+        #[cfg(feature = "parquet")]
+        self.typed.take();
+    }
+
+    pub(in crate::input) fn plan(&self) -> &RowPlan {
+        &self.plan
+    }
+
+    /// Adds a row of a table, given its cell in each column.
+    pub(in crate::input) fn push<'a>(
+        &mut self,
+        place: Place,
+        cell: impl Fn(usize) -> Cell<&'a str>,
+    ) {
+        let json = if self.plan.keeps_json {
+            as_json_object(&self.plan, &cell)
+        } else {
+            String::new()
+        };
+        self.push_json(place, cell, &json);
+    }
+
+    /// Adds a row that is a JSON object already. Only the wanted cells are asked for.
+    pub(in crate::input) fn push_json<'a>(
+        &mut self,
+        place: Place,
+        cell: impl Fn(usize) -> Cell<&'a str>,
+        json: &str,
+    ) {
+        let label_cells_before = self.label_cells.len();
+        if let Err(UnfitCell { column, content }) = self.store_row(place, &cell, json) {
+            self.label_cells.truncate(label_cells_before);
+            let name = &self.plan.names[column].unique;
+            self.reject(place, format!("{name:?} holds {content}"));
+        }
+    }
+
+    /// Runs `add`, and keeps `raw` for the row that it adds, if rows are kept verbatim.
+    #[inline]
+    pub(in crate::input) fn with_raw(&mut self, raw: &[u8], add: impl FnOnce(&mut Self)) {
+        let index = self.len();
+        add(self);
+        if self.plan.keeps_verbatim
+            && let Some(added) = self.rows.get_mut(index)
+        {
+            let raw = simdutf8::basic::from_utf8(raw).unwrap_or_default();
+            self.store.push_str(raw);
+            added.whole.end = self.store.len();
+        }
+    }
+
+    #[cfg(feature = "parquet")]
+    pub(in crate::input) fn keep_typed(
+        &mut self,
+        batch: arrow_array::RecordBatch,
+        first_row_number: u64,
+    ) {
+        self.typed = Some(TypedBatch {
+            batch,
+            first_row_number,
+        });
+    }
+
+    /// Leaves a malformed row out.
+    pub(in crate::input) fn reject(&mut self, place: Place, problem: impl Display) {
+        self.reject_with(Error::malformed(&self.plan.file, place, problem));
+    }
+
+    /// Leaves a row out, for a reason that names its own file and place.
+    pub(in crate::input) fn reject_with(&mut self, error: Error) {
+        self.bad_rows.push(error);
+    }
+
+    /// What is wrong with each row that was left out, in their order.
+    pub(in crate::input) fn take_bad_rows(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.bad_rows)
+    }
+
+    #[inline]
+    fn store_row<'a>(
+        &mut self,
+        place: Place,
+        cell: &impl Fn(usize) -> Cell<&'a str>,
+        json: &str,
+    ) -> Result<(), UnfitCell> {
+        self.store_labels(cell)?;
+        let text = self.store_text(cell)?;
+        for field in &self.plan.fields {
+            let column = field.column;
+            let written = field
+                .kind
+                .write(&field.name, cell(column).content(), &mut self.store);
+            written.map_err(|content| UnfitCell { column, content })?;
+        }
+        let weight = match self.plan.weight {
+            // A blank row has no weight either.
+            Some(column) if !text.is_empty() => parse_weight(cell(column).content())
+                .map_err(|content| UnfitCell { column, content })?,
+            _ => 1.0,
+        };
+        let whole_start = self.store.len();
+        if self.plan.keeps_json {
+            self.store.push_str(json);
+        }
+        let whole = whole_start..self.store.len();
+        self.rows.push(RowSpans {
+            place,
+            text,
+            weight,
+            whole,
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn store_labels<'a>(
+        &mut self,
+        cell: &impl Fn(usize) -> Cell<&'a str>,
+    ) -> Result<(), UnfitCell> {
+        for &column in &self.plan.labels {
+            let first = self.label_spans.len();
+            let add = |label: &str| {
+                let start = self.store.len();
+                self.store.push_str(label);
+                self.label_spans.push(start..self.store.len());
+            };
+            let separator = self.plan.label_separator.as_deref();
+            let Some(form) = split_labels(cell(column), separator, add) else {
+                let content = "a list or an object, not a label or a list of labels".into();
+                return Err(UnfitCell { column, content });
+            };
+            if self.label_spans.len() > first + 1 {
+                let mut distinct = self.label_spans.split_off(first);
+                distinct.sort_by_key(|span| &self.store[span.clone()]);
+                distinct.dedup_by_key(|span| &self.store[span.clone()]);
+                self.label_spans.extend(distinct);
+            }
+            let labels = first..self.label_spans.len();
+            let is_list = form == LabelForm::List || self.plan.empty_is_no_label;
+            let is_known = is_list || !labels.is_empty();
+            self.label_cells
+                .push(is_known.then_some(LabelCell { labels, is_list }));
+        }
+        Ok(())
+    }
+
+    /// Joins the text columns with line breaks, and returns where the text is.
+    #[inline]
+    fn store_text<'a>(
+        &mut self,
+        cell: &impl Fn(usize) -> Cell<&'a str>,
+    ) -> Result<Range<usize>, UnfitCell> {
+        let start = self.store.len();
+        for &column in &self.plan.text {
+            match cell(column) {
+                Cell::Missing | Cell::Text("") => {}
+                Cell::Text(text) | Cell::Scalar(text) => {
+                    if self.store.len() > start {
+                        self.store.push('\n');
+                    }
+                    self.store.push_str(text);
+                }
+                Cell::Nested(_) => {
+                    let content = "a list or an object, not text".into();
+                    return Err(UnfitCell { column, content });
+                }
+            }
+        }
+        Ok(start..self.store.len())
+    }
+}
+
+fn as_json_object<'a>(plan: &RowPlan, cell: &impl Fn(usize) -> Cell<&'a str>) -> String {
+    let quoted = |text: &str| serde_json::to_string(text).unwrap_or_default();
+    let mut members = Vec::new();
+    for (column, name) in plan.names.iter().enumerate() {
+        let value = match cell(column) {
+            Cell::Missing | Cell::Text("") if name.may_be_padding => continue,
+            Cell::Missing => "null".to_owned(),
+            Cell::Text(text) => quoted(text),
+            Cell::Scalar(json) | Cell::Nested(json) => json.to_owned(),
+        };
+        members.push(format!("{}:{value}", quoted(&name.unique)));
+    }
+    format!("{{{}}}", members.join(","))
+}

@@ -1,0 +1,75 @@
+//! What to take from each row of one input.
+
+use super::fields::FieldKind;
+use crate::input::options::Format;
+
+/// What to take from each row of one input. Columns are counted from 0.
+#[derive(Default)]
+pub(crate) struct RowPlan {
+    /// What messages call the input.
+    pub file: String,
+    /// One for each of the input's columns.
+    pub names: Vec<ColumnName>,
+    pub text: Vec<usize>,
+    /// The columns that hold labels: none, the truth, or the truth and a prediction.
+    pub labels: Vec<usize>,
+    pub weight: Option<usize>,
+    pub fields: Vec<FieldColumn>,
+    pub label_separator: Option<String>,
+    /// Whether an empty label cell means "none of the labels", not "unknown".
+    pub empty_is_no_label: bool,
+    /// Whether to keep all of each row's columns, as a JSON object.
+    pub keeps_json: bool,
+    /// Whether to keep each row as it stands in the file instead.
+    pub keeps_verbatim: bool,
+    pub syntax: RowSyntax,
+}
+
+pub(crate) struct ColumnName {
+    /// The input's name for the column, or one made from its number. No other column has it.
+    pub unique: String,
+    /// Spreadsheets pad rows with columns that have neither a name nor content.
+    pub may_be_padding: bool,
+}
+
+/// A column that is a feature.
+pub(crate) struct FieldColumn {
+    pub column: usize,
+    pub kind: FieldKind,
+    /// The name that the model has for it.
+    pub name: String,
+}
+
+/// How an input is written, as far as that matters for writing its rows again.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct RowSyntax {
+    /// `None` unless the rows are lines, or records of a CSV or TSV file.
+    pub format: Option<Format>,
+    /// The separator of a CSV or TSV file.
+    pub separator: u8,
+    /// Such a file's header, with its line end.
+    pub header: String,
+}
+
+impl RowPlan {
+    /// Every column that is put to some use.
+    pub fn wanted(&self) -> impl Iterator<Item = usize> {
+        let fields = self.fields.iter().map(|field| &field.column);
+        self.text
+            .iter()
+            .chain(&self.labels)
+            .chain(&self.weight)
+            .chain(fields)
+            .copied()
+    }
+}
+
+impl RowSyntax {
+    /// For a format that has a row on each line, and no header.
+    pub(in crate::input) fn of_lines(format: Format) -> Self {
+        Self {
+            format: Some(format),
+            ..Self::default()
+        }
+    }
+}
