@@ -1,22 +1,40 @@
 //! Text classifiers. The [crate's front page](crate) has an example.
+//!
+//! Start at [`Classifier`], which is trained with [`TrainOptions`] and gives [`Prediction`]s.
+
+// A classifier turns a document into features, its method weighs those as evidence for each class,
+// and its head turns the evidence into probabilities. Each module imports only from those above it,
+// and that is also the order in which to read them.
+
+mod options;
+
+mod settings;
+
+// TEMPORARY: use settings
+mod recipe {
+    pub(crate) use super::settings::{ClassifierSettings as Recipe, Lengths};
+}
+
+mod data;
+
+mod features;
 
 mod calibrate;
-mod data;
-mod features;
-mod folds;
-mod methods;
-mod model;
-mod options;
-mod predict;
-mod recipe;
-mod train;
-mod update;
 
-pub(crate) use data::examples::Document;
-pub(crate) use folds::{HeldOutRow, for_each_fold};
+mod methods;
+
+mod predict;
+
+mod model;
+
+mod train;
+
+pub(crate) use data::document::Document;
 pub(crate) use methods::fasttext::SIGNATURE as FASTTEXT_SIGNATURE;
+pub use methods::shares::Share;
 pub use model::Classifier;
 pub use options::{Balance, Feature, Method, PredictOptions, Prior, TrainOptions};
-pub use predict::explanation::{ClassScore, Explanation, Share};
+pub use predict::explanation::{ClassScore, Explanation};
 pub use predict::prediction::{Prediction, ScoredLabel};
 pub use predict::predictor::Predictor;
+pub(crate) use train::{HeldOutRow, for_each_fold};

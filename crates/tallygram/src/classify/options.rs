@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::lm::Smoothing;
+use crate::lm::{self, Smoothing};
 use crate::named::named_enum;
 use crate::text::{Case, Splitting, Tokenizer};
 
@@ -23,13 +23,6 @@ named_enum! {
         LanguageModel = "lm",
         /// The SVM of `auto` alone.
         Svm = "svm",
-    }
-}
-
-impl Method {
-    /// Whether a model is nothing but counts.
-    pub(super) fn is_counted(self) -> bool {
-        !matches!(self, Self::Auto | Self::Svm)
     }
 }
 
@@ -105,7 +98,7 @@ pub struct TrainOptions {
     pub calibrate: bool,
     /// The most bytes that the saved model may take. The strongest features are kept.
     pub max_size: Option<u64>,
-    /// For `lm`: as in [`lm::TrainOptions`](crate::lm::TrainOptions), with the same default.
+    /// For `lm`: as in [`lm::TrainOptions`], with the same default.
     pub order: usize,
     /// Likewise.
     pub smoothing: Smoothing,
@@ -117,28 +110,12 @@ pub struct TrainOptions {
     pub seed: u64,
 }
 
-impl TrainOptions {
-    /// Whether models trained with these settings can be [merged](super::Classifier::merge) and
-    /// [updated](super::Classifier::with_rows) exactly: they must be count-based, and not
-    /// calibrated, trimmed or resampled.
-    pub fn can_merge(&self) -> bool {
-        let resamples = matches!(self.balance, Balance::Undersample | Balance::Oversample);
-        self.method.is_counted() && !self.calibrate && self.max_size.is_none() && !resamples
-    }
-}
-
 impl Default for TrainOptions {
     fn default() -> Self {
-        let crate::lm::TrainOptions {
-            order,
-            smoothing,
-            boundaries,
-            alpha,
-            ..
-        } = Default::default();
+        let language_model = lm::TrainOptions::default();
         Self {
             method: Method::Auto,
-            alpha,
+            alpha: language_model.alpha,
             tokenizer: Tokenizer::new(Splitting::Words, Case::Lower),
             ngrams: None,
             char_ngrams: None,
@@ -152,9 +129,9 @@ impl Default for TrainOptions {
             dictionaries: BTreeMap::new(),
             calibrate: false,
             max_size: None,
-            order,
-            smoothing,
-            boundaries,
+            order: language_model.order,
+            smoothing: language_model.smoothing,
+            boundaries: language_model.boundaries,
             allow_unique_labels: false,
             seed: 0,
         }

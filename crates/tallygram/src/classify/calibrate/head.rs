@@ -1,109 +1,52 @@
-//! What turns a text's evidence into probabilities and a choice of labels.
-
-use serde::{Deserialize, Serialize};
+//! The head: the last step of every classifier, which turns evidence into scores and probabilities.
 
 use crate::classify::data::classes::Classes;
-use crate::classify::options::{Balance, Method, Prior};
-use crate::classify::recipe::Recipe;
+use crate::classify::options::{Balance, Prior};
+use crate::classify::settings::ClassifierSettings;
+
+/// What stands for a probability of 0 under a logarithm, so that scores stay finite.
+const LEAST_PROBABILITY: f64 = 1e-300;
+
+/// A natural logarithm below this stands for a probability of 0.
+const LEAST_LN_PROBABILITY: f64 = -700.0;
 
 /// How scores become probabilities.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Link {
+pub(crate) enum LinkFunction {
     Softmax,
     /// Each class's sigmoid, scaled so that they sum to 1.
     SharedSigmoids,
     Sigmoids,
-    /// The scores are the logarithms of probabilities already.
+    /// The scores are the natural logarithms of probabilities already.
     Exponential,
 }
 
-/// What was fitted to held-out rows.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Calibration {
-    /// Evidence is multiplied by the first, plus the second over the root of its number of features plus 1.
-    pub scale: [f64; 2],
-    pub bias: Vec<f64>,
-    /// The score above which a multi-label classifier chooses a label.
-    pub cutoff: f64,
-    pub at_least_one: bool,
-}
-
-#[derive(Debug)]
-pub(crate) struct Head {
-    pub link: Link,
-    /// The probabilities of a text without a known feature.
-    pub priors: Vec<f64>,
-    pub fitted: Calibration,
-}
-
-impl Head {
-    /// Scores that are the evidence plus `bias`.
-    pub fn plain(link: Link, priors: Vec<f64>, bias: Vec<f64>) -> Self {
-        Self {
-            link,
-            priors,
-            fitted: Calibration {
-                scale: [1.0, 0.0],
-                bias,
-                cutoff: 0.0,
-                at_least_one: false,
-            },
-        }
+impl LinkFunction {
+    /// The score that stands for a probability: its natural logarithm, or its log odds.
+    pub fn score_of(self, probability: f64) -> f64 {
+        let against = match self {
+            Self::Softmax | Self::Exponential => 1.0,
+            Self::SharedSigmoids | Self::Sigmoids => 1.0 - probability,
+        };
+        (probability.max(LEAST_PROBABILITY) / against.max(LEAST_PROBABILITY)).ln()
     }
 
-    pub fn new(recipe: &Recipe, classes: &Classes, calibration: Option<Calibration>) -> Self {
-        let link = match classes.multi_label {
-            true => Link::Sigmoids,
-            false if recipe.one_vs_rest && calibration.is_none() => Link::SharedSigmoids,
-            false => Link::Softmax,
-        };
-        let even = if classes.multi_label {
-            0.5
-        } else {
-            1.0 / classes.len() as f64
-        };
-        let priors: Vec<f64> = classes
-            .shares()
-            .map(|share| {
-                if recipe.has_uniform_priors() {
-                    even
-                } else {
-                    share
-                }
-            })
-            .collect();
-        let Some(mut fitted) = calibration else {
-            // Complement naive Bayes has no prior in its score.
-            let is_flat = recipe.has_uniform_priors() && link != Link::Softmax
-                || recipe.method == Method::Complement;
-            let bias = priors
-                .iter()
-                .map(|&prior| if is_flat { 0.0 } else { link.score_of(prior) })
-                .collect();
-            let mut head = Self::plain(link, priors, bias);
-            head.fitted.at_least_one = recipe.at_least_one == Some(true);
-            return head;
-        };
-        // The fit took in how common each class is, unless its rows were weighted to hide that.
-        if recipe.prior == Prior::Uniform
-            && (recipe.balance != Balance::Weights || classes.multi_label)
-        {
-            fitted
-                .bias
-                .iter_mut()
-                .zip(classes.shares())
-                .for_each(|(bias, share)| *bias -= link.score_of(share));
+    /// Replaces `probabilities` by those of `scores`.
+    pub fn apply(self, scores: &[f64], probabilities: &mut Vec<f64>) {
+        probabilities.clear();
+        let scores = scores.iter().copied();
+        match self {
+            Self::Softmax => {
+                probabilities.extend(scores);
+                softmax(probabilities);
+            }
+            Self::SharedSigmoids => {
+                probabilities.extend(scores.map(ln_sigmoid));
+                softmax(probabilities);
+            }
+            Self::Sigmoids => probabilities.extend(scores.map(sigmoid)),
+            Self::Exponential => probabilities.extend(scores.map(exp_or_zero)),
         }
-        Self {
-            link,
-            priors,
-            fitted,
-        }
-    }
-
-    /// What the evidence of a text with so many known features is multiplied by.
-    pub fn factor(&self, known: usize) -> f64 {
-        self.fitted.scale[0] + self.fitted.scale[1] / (known as f64 + 1.0).sqrt()
     }
 }
 
@@ -111,43 +54,135 @@ pub(crate) fn sigmoid(score: f64) -> f64 {
     1.0 / (1.0 + (-score).exp())
 }
 
-impl Link {
-    /// The score that stands for a probability.
-    pub fn score_of(self, probability: f64) -> f64 {
-        let rest = if matches!(self, Self::Softmax | Self::Exponential) {
-            1.0
-        } else {
-            1.0 - probability
+/// This form stays exact where the sigmoid itself would round to 0.
+fn ln_sigmoid(score: f64) -> f64 {
+    score.min(0.0) - (-score.abs()).exp().ln_1p()
+}
+
+fn exp_or_zero(score: f64) -> f64 {
+    if score < LEAST_LN_PROBABILITY {
+        0.0
+    } else {
+        score.exp()
+    }
+}
+
+fn softmax(values: &mut [f64]) {
+    // Taking the largest from all changes no ratio, and keeps the powers from overflowing.
+    let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    for value in values.iter_mut() {
+        *value = (*value - largest).exp();
+    }
+    let sum: f64 = values.iter().sum();
+    for value in values {
+        *value /= sum;
+    }
+}
+
+/// How evidence becomes scores, and scores a choice of labels.
+#[derive(Clone, Debug)]
+pub(crate) struct Calibration {
+    /// The two terms of [`Head::evidence_factor`].
+    pub scale: [f64; 2],
+    /// What each class's score has beside its evidence.
+    pub bias: Vec<f64>,
+    /// The score above which a multi-label classifier chooses a label.
+    pub cutoff: f64,
+    /// Whether it chooses the likeliest label even below that.
+    pub at_least_one: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Head {
+    pub link: LinkFunction,
+    /// The probabilities of a text without a known feature.
+    pub priors: Vec<f64>,
+    pub calibration: Calibration,
+}
+
+impl Head {
+    /// Scores that are the evidence plus `bias`.
+    pub fn plain(link: LinkFunction, priors: Vec<f64>, bias: Vec<f64>) -> Self {
+        let calibration = Calibration {
+            scale: [1.0, 0.0],
+            bias,
+            cutoff: 0.0,
+            at_least_one: false,
         };
-        (probability.max(1e-300) / rest.max(1e-300)).ln()
+        Self {
+            link,
+            priors,
+            calibration,
+        }
     }
 
-    pub fn apply(self, scores: &[f64], probabilities: &mut Vec<f64>) {
-        probabilities.clear();
-        match self {
-            Self::Sigmoids => return probabilities.extend(scores.iter().copied().map(sigmoid)),
-            Self::SharedSigmoids => probabilities.extend(
-                scores
-                    .iter()
-                    .map(|score| score.min(0.0) - (-score.abs()).exp().ln_1p()),
-            ),
-            Self::Softmax => probabilities.extend(scores),
-            Self::Exponential => {
-                return probabilities.extend(
-                    scores
-                        .iter()
-                        .map(|&score| if score < -700.0 { 0.0 } else { score.exp() }),
-                );
+    /// The head of a model for which nothing was fitted. Its biases are the priors, if the method
+    /// `has_prior` in its score.
+    pub fn uncalibrated(settings: &ClassifierSettings, classes: &Classes, has_prior: bool) -> Self {
+        let link = if classes.multi_label {
+            LinkFunction::Sigmoids
+        } else if settings.one_vs_rest {
+            LinkFunction::SharedSigmoids
+        } else {
+            LinkFunction::Softmax
+        };
+        let priors = priors(settings, classes);
+        // For a binary classifier, uniform priors are even odds, however many classes there are.
+        let has_even_odds = settings.has_uniform_priors() && link != LinkFunction::Softmax;
+        let bias = if has_prior && !has_even_odds {
+            priors.iter().map(|&prior| link.score_of(prior)).collect()
+        } else {
+            vec![0.0; priors.len()]
+        };
+        let mut head = Self::plain(link, priors, bias);
+        head.calibration.at_least_one = settings.at_least_one == Some(true);
+        head
+    }
+
+    /// The head of a model whose `calibration` was fitted to held-out rows.
+    pub fn calibrated(
+        settings: &ClassifierSettings,
+        classes: &Classes,
+        mut calibration: Calibration,
+    ) -> Self {
+        let link = fitted_link(classes);
+        // The fit took in how common each class is, unless its rows were weighted to hide that.
+        let was_balanced = settings.balance == Balance::Weights && !classes.multi_label;
+        if settings.prior == Prior::Uniform && !was_balanced {
+            for (bias, share) in calibration.bias.iter_mut().zip(classes.shares()) {
+                *bias -= link.score_of(share);
             }
         }
-        let best = probabilities
-            .iter()
-            .copied()
-            .fold(f64::NEG_INFINITY, f64::max);
-        probabilities
-            .iter_mut()
-            .for_each(|own| *own = (*own - best).exp());
-        let sum: f64 = probabilities.iter().sum();
-        probabilities.iter_mut().for_each(|own| *own /= sum);
+        Self {
+            link,
+            priors: priors(settings, classes),
+            calibration,
+        }
+    }
+
+    /// What the evidence of a text with so many known features is multiplied by. Features are not
+    /// independent, so each of a long text's may deserve less trust.
+    pub fn evidence_factor(&self, known_features: usize) -> f64 {
+        let [constant, shrinking] = self.calibration.scale;
+        constant + shrinking / (known_features as f64 + 1.0).sqrt()
+    }
+}
+
+/// The link function under which a calibration is fitted.
+pub(crate) fn fitted_link(classes: &Classes) -> LinkFunction {
+    if classes.multi_label {
+        LinkFunction::Sigmoids
+    } else {
+        LinkFunction::Softmax
+    }
+}
+
+fn priors(settings: &ClassifierSettings, classes: &Classes) -> Vec<f64> {
+    if !settings.has_uniform_priors() {
+        classes.shares().collect()
+    } else if classes.multi_label {
+        vec![0.5; classes.len()]
+    } else {
+        vec![1.0 / classes.len() as f64; classes.len()]
     }
 }

@@ -1,226 +1,127 @@
-//! The rows that are learned from: which they are, and a copy for methods that pass over them again.
+//! A copy of the training rows, for methods that pass over them more than once.
 
-use hashbrown::HashMap;
-
-use super::classes::{Classes, Group, TOO_HEAVY, UNIT};
-use crate::error::counted;
-use crate::input::{Columns, Dataset, LabelSet, Request, Role, Rows};
+use super::classes::{Classes, LabelGroup};
+// TEMPORARY: use data::document::Document
+pub(crate) use super::document::Document;
+use super::register::{Admitted, Register, training_request};
+use crate::input::{Columns, Dataset, Rows};
 use crate::{JobContext, Result};
 
-/// What a classifier is told of a row.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Document<'a> {
-    pub text: &'a str,
-    /// Its categories and numbers, a line for each.
-    pub fields: &'a str,
-}
-
-impl<'a> Document<'a> {
-    pub fn of(rows: &'a Rows, row: usize) -> Self {
-        Self {
-            text: rows.text(row),
-            fields: rows.fields(row),
-        }
-    }
-}
-
-pub(crate) fn training_request(remembered: Option<&Columns>, multi_label: bool) -> Request<'_> {
-    let roles = &[
-        Role::Text,
-        Role::Label,
-        Role::Weight,
-        Role::Category,
-        Role::Number,
-    ];
-    Request {
-        documents: true,
-        multi_label,
-        ..Request::new(roles, remembered)
-    }
-}
-
-/// One thread's record of the rows that it has seen.
-#[derive(Default)]
-pub(crate) struct Register {
-    labels: LabelSet,
-    numbers: HashMap<Vec<u32>, u32>,
-    groups: Vec<Group>,
-    key: Vec<u32>,
-    saw_list: bool,
-    /// Rows without a text, without a label, and without weight.
-    passed_over: [u64; 3],
-}
-
-impl Register {
-    /// A row's group and weight, unless it is passed over.
-    pub fn admit(&mut self, rows: &Rows, row: usize) -> Result<Option<(u32, u64)>> {
-        let has_text = !rows.text(row).trim().is_empty() || !rows.fields(row).is_empty();
-        let (labels, weight) = (
-            rows.labels(row, 0),
-            (rows.weight(row) * UNIT as f64).round() as u64,
-        );
-        let Some(labels) = labels.filter(|_| has_text && weight > 0) else {
-            let has_label = labels.is_some_and(|labels| has_text || labels.iter().len() > 0);
-            let causes = [
-                has_label && !has_text,
-                has_text && !has_label,
-                has_text && has_label,
-            ];
-            self.passed_over
-                .iter_mut()
-                .zip(causes)
-                .for_each(|(rows, holds)| *rows += u64::from(holds));
-            return Ok(None);
-        };
-        self.saw_list |= labels.is_list;
-        self.key.clear();
-        for label in labels.iter() {
-            self.key.push(self.labels.number(label)?);
-        }
-        let number = *self.numbers.entry_ref(&self.key[..]).or_insert_with(|| {
-            self.groups.push(Group {
-                labels: self.key.clone(),
-                ..Group::default()
-            });
-            self.groups.len() as u32 - 1
-        });
-        let group = &mut self.groups[number as usize];
-        (group.rows, group.weight) = (
-            group.rows + 1,
-            group.weight.checked_add(weight).ok_or(TOO_HEAVY)?,
-        );
-        Ok(Some((number, weight)))
-    }
-
-    /// The classes, all threads' groups in one list, and where each thread's start in it.
-    pub fn join(
-        registers: Vec<Self>,
-        multi_label: bool,
-        job: &JobContext,
-    ) -> Result<(Classes, Vec<Group>, Vec<u32>)> {
-        for (index, cause) in ["a missing text", "a missing label", "the weight 0"]
-            .into_iter()
-            .enumerate()
-        {
-            let rows = registers
-                .iter()
-                .map(|register| register.passed_over[index])
-                .sum();
-            if rows > 0 {
-                job.warn(format!(
-                    "passing over {} with {cause}",
-                    counted(rows, "row")
-                ));
-            }
-        }
-        let multi_label = multi_label || registers.iter().any(|register| register.saw_list);
-        let (mut all, mut groups, mut starts) = (LabelSet::default(), Vec::new(), Vec::new());
-        for mut register in registers {
-            let numbers = register
-                .labels
-                .names
-                .iter()
-                .map(|label| all.number(label))
-                .collect::<Result<Vec<_>>>()?;
-            register
-                .groups
-                .iter_mut()
-                .flat_map(|group| &mut group.labels)
-                .for_each(|label| *label = numbers[*label as usize]);
-            starts.push(groups.len() as u32);
-            groups.extend(register.groups);
-        }
-        Ok((
-            Classes::of_groups(&all.names, &mut groups, multi_label)?,
-            groups,
-            starts,
-        ))
-    }
-}
-
-pub(crate) struct Example {
+/// One training row.
+struct Example {
+    /// The text and then the fields, in one allocation.
     content: Box<str>,
     text_length: usize,
-    pub group: u32,
-    pub weight: u64,
+    group: u32,
+    weight: u64,
 }
 
 impl Example {
-    pub fn document(&self) -> Document<'_> {
+    fn new(document: Document<'_>, admitted: Admitted) -> Self {
+        Self {
+            content: [document.text, document.fields].concat().into(),
+            text_length: document.text.len(),
+            group: admitted.group,
+            weight: admitted.weight,
+        }
+    }
+
+    fn document(&self) -> Document<'_> {
         let (text, fields) = self.content.split_at(self.text_length);
         Document { text, fields }
     }
 }
 
-/// All rows of a dataset, in its order.
+/// What one thread needs to copy rows.
+struct Copier {
+    thread: usize,
+    register: Register,
+}
+
+/// A run of examples, whose groups still have the numbers that one thread gave them.
+struct CopiedRows {
+    thread: usize,
+    examples: Vec<Example>,
+}
+
+impl Copier {
+    fn new(thread: usize) -> Self {
+        Self {
+            thread,
+            register: Register::default(),
+        }
+    }
+
+    fn copy(&mut self, rows: &Rows) -> Result<CopiedRows> {
+        let mut examples = Vec::with_capacity(rows.len());
+        for row in 0..rows.len() {
+            if let Some(admitted) = self.register.admit(rows, row)? {
+                examples.push(Example::new(Document::of(rows, row), admitted));
+            }
+        }
+        Ok(CopiedRows {
+            thread: self.thread,
+            examples,
+        })
+    }
+}
+
+/// All rows of a dataset that are learned from, in its order.
 pub(crate) struct Examples {
     rows: Vec<Example>,
     classes: Classes,
-    groups: Vec<Group>,
+    groups: Vec<LabelGroup>,
     pub columns: Columns,
 }
 
 impl Examples {
     pub fn read(dataset: &Dataset, multi_label: bool, job: &JobContext) -> Result<Self> {
-        let work = |(thread, register): &mut (usize, Register), rows: &Rows| {
-            let mut block = Vec::with_capacity(rows.len());
-            for row in 0..rows.len() {
-                if let Some((group, weight)) = register.admit(rows, row)? {
-                    let content = [rows.text(row), rows.fields(row)].concat().into();
-                    block.push((
-                        *thread,
-                        Example {
-                            content,
-                            text_length: rows.text(row).len(),
-                            group,
-                            weight,
-                        },
-                    ));
-                }
-            }
-            Ok(block)
-        };
-        let mut rows = Vec::new();
-        let keep = |block| {
-            rows.extend(block);
+        let mut runs = Vec::new();
+        let keep = |run: CopiedRows| {
+            runs.push(run);
             Ok(())
         };
-        let (states, columns) = dataset.read(
-            job,
-            training_request(None, multi_label),
-            |thread| (thread, Register::default()),
-            work,
-            keep,
-        )?;
-        let registers = states.into_iter().map(|(_, register)| register).collect();
-        let (classes, groups, starts) = Register::join(registers, multi_label, job)?;
-        let renumbered = |(thread, row): (usize, Example)| Example {
-            group: row.group + starts[thread],
-            ..row
-        };
+        let request = training_request(None, multi_label);
+        let (copiers, columns) = dataset.read(job, request, Copier::new, Copier::copy, keep)?;
+        let registers = copiers.into_iter().map(|copier| copier.register).collect();
+        let joined = Register::join(registers, multi_label, job)?;
+
+        let mut rows = Vec::with_capacity(runs.iter().map(|run| run.examples.len()).sum());
+        for run in runs {
+            for mut example in run.examples {
+                example.group += joined.first_groups[run.thread];
+                rows.push(example);
+            }
+        }
         Ok(Self {
-            rows: rows.into_iter().map(renumbered).collect(),
-            classes,
-            groups,
+            rows,
+            classes: joined.classes,
+            groups: joined.groups,
             columns,
         })
     }
 
     pub fn all(&self) -> Selection<'_> {
-        let picks = self.rows.iter().map(|example| (example, 1)).collect();
+        let once = |example| Pick { example, copies: 1 };
         Selection {
-            picks,
+            picks: self.rows.iter().map(once).collect(),
             classes: self.classes.clone(),
             groups: self.groups.clone(),
         }
     }
 }
 
-/// Some of the examples, each with its number of copies, and the classes that they have.
+/// An example that is learned from so many times.
+struct Pick<'a> {
+    example: &'a Example,
+    copies: u32,
+}
+
+/// Some of the examples, and the classes that they have. A row is a place among them, counted from 0.
 pub(crate) struct Selection<'a> {
-    pub picks: Vec<(&'a Example, u32)>,
+    picks: Vec<Pick<'a>>,
     pub classes: Classes,
-    pub groups: Vec<Group>,
+    pub groups: Vec<LabelGroup>,
 }
 
 impl Selection<'_> {
@@ -229,45 +130,42 @@ impl Selection<'_> {
     }
 
     pub fn document(&self, row: usize) -> Document<'_> {
-        self.picks[row].0.document()
+        self.picks[row].example.document()
     }
 
+    /// Its place in [`groups`](Self::groups).
+    pub fn group(&self, row: usize) -> u32 {
+        self.picks[row].example.group
+    }
+
+    /// The numbers of its classes.
     pub fn labels(&self, row: usize) -> &[u32] {
-        &self.groups[self.picks[row].0.group as usize].labels
+        &self.groups[self.group(row) as usize].labels
     }
 
     /// That of all its copies.
     pub fn weight(&self, row: usize) -> u64 {
-        self.picks[row]
-            .0
-            .weight
-            .saturating_mul(self.picks[row].1.into())
+        let pick = &self.picks[row];
+        pick.example.weight.saturating_mul(pick.copies.into())
     }
 
-    /// The rows for which `copies` gives more than 0.
-    pub fn select(&self, copies: impl Fn(usize) -> u32) -> Result<Self> {
-        let picks = self
-            .picks
-            .iter()
-            .enumerate()
-            .map(|(row, &(example, own))| (example, own * copies(row)));
-        let picks: Vec<_> = picks.filter(|&(_, copies)| copies > 0).collect();
-        let mut groups: Vec<_> = self
-            .groups
-            .iter()
-            .map(|group| Group {
-                labels: group.labels.clone(),
-                ..Group::default()
-            })
-            .collect();
-        for &(example, copies) in &picks {
-            let group = &mut groups[example.group as usize];
-            group.rows += u64::from(copies);
-            group.weight = example
-                .weight
-                .checked_mul(copies.into())
-                .and_then(|own| own.checked_add(group.weight))
-                .ok_or(TOO_HEAVY)?;
+    /// The rows for which `is_kept` holds. Their classes are numbered anew.
+    pub fn subset(&self, is_kept: impl Fn(usize) -> bool) -> Result<Self> {
+        self.repeated(|row| is_kept(row).into())
+    }
+
+    /// Each row so many `times`, which may be 0. The classes are numbered anew.
+    pub(super) fn repeated(&self, times: impl Fn(usize) -> u32) -> Result<Self> {
+        let emptied = |group: &LabelGroup| LabelGroup::without_rows(&group.labels);
+        let mut groups: Vec<LabelGroup> = self.groups.iter().map(emptied).collect();
+        let mut picks = Vec::new();
+        for (row, pick) in self.picks.iter().enumerate() {
+            let example = pick.example;
+            let copies = pick.copies * times(row);
+            if copies > 0 {
+                groups[example.group as usize].add(copies, example.weight)?;
+                picks.push(Pick { example, copies });
+            }
         }
         let classes =
             Classes::of_groups(&self.classes.labels, &mut groups, self.classes.multi_label)?;

@@ -1,5 +1,18 @@
 //! The rows that are learned from.
+//!
+//! A `document` is what a classifier sees of one row, and `classes` are the labels with their rows'
+//! weight. While a dataset is read, a `register` on each thread decides which rows count and notes
+//! their labels, and afterwards `review` refuses labels that cannot be learned. Methods that pass over
+//! the rows more than once keep them as `examples`, from which `sampling` draws folds and balanced sets.
+
+pub(super) mod document;
 
 pub(super) mod classes;
+
+pub(super) mod register;
+
+mod review;
+
 pub(super) mod examples;
-pub(super) mod sampling;
+
+mod sampling;

@@ -7,9 +7,15 @@ use crate::{JobContext, Result};
 
 /// With fewer rows than this, held-out rows would only show noise.
 const LEAST_ROWS: usize = 50;
+/// Further folds are held out until they have so many rows together.
 const WANTED_ROWS: usize = 2000;
-/// The most scores kept for held-out rows, over all classes.
+/// No more than a fifth of the rows is held out at a time.
+const LEAST_FOLDS: usize = 5;
+/// The most scores kept for held-out rows, over all classes. It sets a limit to the rows of a fold,
+/// which is kept between the next two.
 const MOST_SCORES: usize = 1 << 23;
+const LOWEST_FOLD_LIMIT: usize = 500;
+const HIGHEST_FOLD_LIMIT: usize = 5000;
 
 impl Selection<'_> {
     /// The rows of each class in random order. A row with several labels goes with its rarest, and
@@ -17,15 +23,16 @@ impl Selection<'_> {
     fn strata(&self, seed: u64) -> Vec<Vec<usize>> {
         let mut strata = vec![Vec::new(); self.classes.len() + 1];
         for row in 0..self.len() {
-            strata[self
-                .labels(row)
-                .iter()
-                .max()
-                .map_or(0, |&label| label as usize + 1)]
-            .push(row);
+            let stratum = match self.labels(row).iter().max() {
+                Some(&rarest) => rarest as usize + 1,
+                None => 0,
+            };
+            strata[stratum].push(row);
         }
         let mut random = Random::new(seed);
-        strata.iter_mut().for_each(|rows| random.shuffle(rows));
+        for rows in &mut strata {
+            random.shuffle(rows);
+        }
         strata.retain(|rows| !rows.is_empty());
         strata
     }
@@ -33,77 +40,84 @@ impl Selection<'_> {
     /// Each row's fold. Every class is spread evenly.
     pub fn folds(&self, folds: usize, seed: u64) -> Vec<usize> {
         let mut fold_of = vec![0; self.len()];
-        self.strata(seed)
-            .concat()
-            .into_iter()
-            .enumerate()
-            .for_each(|(turn, row)| fold_of[row] = turn % folds);
+        for (turn, row) in self.strata(seed).into_iter().flatten().enumerate() {
+            fold_of[row] = turn % folds;
+        }
         fold_of
     }
 
     /// The rows that each round of choosing settings holds out: as many of five folds as it takes to
     /// have enough, or one smaller fold of large data. None if there are too few.
     pub fn held_out(&self, seed: u64, job: &JobContext) -> Vec<Vec<usize>> {
-        let most = (MOST_SCORES / self.classes.len()).clamp(500, 5000);
-        let folds = self.len().div_ceil(most).max(5);
-        let mut held = vec![
-            Vec::new();
-            (WANTED_ROWS.min(most) * folds)
-                .div_ceil(self.len())
-                .min(folds)
-        ];
-        let (strata, mut lone) = (self.strata(seed), 0);
-        // Without its only row a class could not be learned at all.
-        let usable = strata.iter().filter(|rows| {
-            let is_usable = rows.len() > 1 || self.classes.multi_label;
-            lone += usize::from(!is_usable);
-            is_usable
-        });
-        let usable: Vec<usize> = usable.flatten().copied().collect();
+        let mut usable = Vec::new();
+        let mut lone_classes = 0;
+        for rows in self.strata(seed) {
+            if rows.len() > 1 || self.classes.multi_label {
+                usable.extend(rows);
+            } else {
+                // Without its only row a class could not be learned at all.
+                lone_classes += 1;
+            }
+        }
         if usable.len() < LEAST_ROWS {
-            job.note("there are too few rows to choose settings on, so fixed ones are used, and the probabilities are rough");
+            job.note(
+                "there are too few rows to choose settings on, so fixed ones are used, and the \
+                 probabilities are rough",
+            );
             return Vec::new();
-        } else if lone > 0 {
-            job.note(format!("too few rows to test on: {lone} of the classes have only one, and settings are chosen on the others"));
         }
+        if lone_classes > 0 {
+            job.note(format!(
+                "too few rows to test on: {lone_classes} of the classes have only one, and \
+                 settings are chosen on the others"
+            ));
+        }
+
+        let fold_limit =
+            (MOST_SCORES / self.classes.len()).clamp(LOWEST_FOLD_LIMIT, HIGHEST_FOLD_LIMIT);
+        let folds = self.len().div_ceil(fold_limit).max(LEAST_FOLDS);
+        let wanted_rows = WANTED_ROWS.min(fold_limit);
+        let rounds = (wanted_rows * folds).div_ceil(self.len()).min(folds);
+        let mut held_out = vec![Vec::new(); rounds];
         for (turn, row) in usable.into_iter().enumerate() {
-            held.get_mut(turn % folds)
-                .into_iter()
-                .for_each(|rows| rows.push(row));
+            if let Some(rows) = held_out.get_mut(turn % folds) {
+                rows.push(row);
+            }
         }
-        held
+        held_out
     }
 
+    /// With rows left out or repeated, if `balance` asks for that.
     pub fn resampled(&self, balance: Balance, seed: u64) -> Result<Self> {
+        // The seed is inverted so that this order has nothing to do with that of the folds.
         let strata = self.strata(!seed);
-        let size = match balance {
-            Balance::Undersample => strata.iter().map(Vec::len).min(),
-            Balance::Oversample => strata.iter().map(Vec::len).max(),
-            Balance::None | Balance::Weights => return self.select(|_| 1),
+        let sizes = strata.iter().map(Vec::len);
+        let rows_per_class = match balance {
+            Balance::Undersample => sizes.min().unwrap_or(0),
+            Balance::Oversample => sizes.max().unwrap_or(0),
+            Balance::None | Balance::Weights => return self.repeated(|_| 1),
         };
         let mut copies = vec![0; self.len()];
         for rows in &strata {
-            rows.iter()
-                .cycle()
-                .take(size.unwrap_or(0))
-                .for_each(|&row| copies[row] += 1);
+            for &row in rows.iter().cycle().take(rows_per_class) {
+                copies[row] += 1;
+            }
         }
-        self.select(|row| copies[row])
+        self.repeated(|row| copies[row])
     }
 
     /// Each row's weight, with a mean of 1.
     pub fn relative_weights(&self, balance: Balance) -> Vec<f32> {
         let is_balanced = balance == Balance::Weights && !self.classes.multi_label;
-        let class = |row: usize| {
+        let mut weights = Vec::with_capacity(self.len());
+        for row in 0..self.len() {
+            let mut weight = self.weight(row) as f64;
             if is_balanced {
-                self.classes.label_weights[self.labels(row)[0] as usize] as f64
-            } else {
-                1.0
+                let class = self.labels(row)[0] as usize;
+                weight /= self.classes.label_weights[class] as f64;
             }
-        };
-        let weights: Vec<f64> = (0..self.len())
-            .map(|row| self.weight(row) as f64 / class(row))
-            .collect();
+            weights.push(weight);
+        }
         let mean = weights.iter().sum::<f64>() / self.len() as f64;
         weights
             .iter()

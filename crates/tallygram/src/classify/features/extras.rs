@@ -3,93 +3,127 @@
 use aho_corasick::AhoCorasick;
 use linkify::{LinkFinder, LinkKind};
 
-use crate::classify::data::examples::Document;
-use crate::classify::recipe::Recipe;
+use crate::classify::data::document::Document;
+use crate::classify::settings::ClassifierSettings;
 use crate::text::Tokens;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
+/// What the spelling of a character n-gram starts with.
+pub(super) const CHARACTERS_PREFIX: &str = " chars:";
+
+/// Finds a document's hits in dictionaries, its links, and its categories and numbers.
 #[derive(Debug)]
 pub(crate) struct Extras {
     urls: bool,
     emails: bool,
-    /// All dictionaries' entries between spaces, and the feature of each.
-    entries: Option<(AhoCorasick, Vec<String>)>,
+    dictionaries: Option<Dictionaries>,
 }
 
 impl Extras {
-    pub fn new(recipe: &Recipe) -> Result<Self> {
-        let entries = recipe
-            .dictionaries
-            .iter()
-            .flat_map(|(name, entries)| entries.iter().map(move |entry| (name, entry)));
-        let (patterns, features): (Vec<_>, Vec<_>) = entries
-            .map(|(name, entry)| (format!(" {entry} "), format!(" list:{name}")))
-            .unzip();
-        let searcher = (!patterns.is_empty())
-            .then(|| AhoCorasick::new(patterns))
-            .transpose();
-        let searcher = searcher
-            .map_err(|cause| Error::Data(format!("the dictionaries are too large ({cause})")))?;
+    pub fn new(settings: &ClassifierSettings) -> Result<Self> {
         Ok(Self {
-            urls: recipe.urls,
-            emails: recipe.emails,
-            entries: searcher.map(|searcher| (searcher, features)),
+            urls: settings.urls,
+            emails: settings.emails,
+            dictionaries: Dictionaries::new(settings)?,
         })
     }
 
     /// Adds the extra features of `document` to its `tokens`.
     pub fn append(&self, document: Document<'_>, tokens: &mut Tokens) {
-        if let Some((searcher, features)) = &self.entries {
-            let spaced: Vec<u8> = b" "
-                .iter()
-                .chain(tokens.iter().flat_map(|token| token.iter().chain(b" ")))
-                .copied()
-                .collect();
-            searcher
-                .find_overlapping_iter(&spaced)
-                .for_each(|hit| tokens.push(features[hit.pattern()].as_bytes()));
+        if let Some(dictionaries) = &self.dictionaries {
+            dictionaries.append_hits(tokens);
         }
         if self.urls || self.emails {
-            for link in LinkFinder::new()
-                .url_must_have_scheme(false)
-                .links(document.text)
-            {
-                let (kind, address) = (link.kind(), link.as_str().to_lowercase());
-                // Without a scheme or "www.", a missing space after a full stop would pass for a URL.
-                let (name, host) = match address.split_once("://") {
-                    _ if *kind == LinkKind::Email && self.emails => ("email", &address[..]),
-                    Some((_, rest)) if self.urls => ("url", rest),
-                    None if self.urls && *kind == LinkKind::Url && address.starts_with("www.") => {
-                        ("url", &address[..])
-                    }
-                    _ => continue,
-                };
-                let host = host
-                    .split(['/', '?', '#'])
-                    .next()
-                    .and_then(|host| host.rsplit('@').next()?.split(':').next());
-                tokens.push(format!(" {name}:").as_bytes());
-                tokens.push(
-                    format!(
-                        " {name}:{}",
-                        host.unwrap_or_default().trim_start_matches("www.")
-                    )
-                    .as_bytes(),
-                );
+            self.append_links(document.text, tokens);
+        }
+        for field in document.fields.lines() {
+            tokens.push(format!(" {field}").as_bytes());
+        }
+    }
+
+    /// Each link gives two features: that there is one of its kind, and its host.
+    fn append_links(&self, text: &str, tokens: &mut Tokens) {
+        for link in LinkFinder::new().url_must_have_scheme(false).links(text) {
+            let address = link.as_str().to_lowercase();
+            // Without a scheme or "www.", a missing space after a full stop would pass for a URL.
+            let is_url = address.contains("://")
+                || (*link.kind() == LinkKind::Url && address.starts_with("www."));
+            if self.emails && *link.kind() == LinkKind::Email {
+                append_link("email", &address, tokens);
+            } else if self.urls && is_url {
+                append_link("url", without_scheme(&address), tokens);
             }
         }
-        document
-            .fields
-            .lines()
-            .for_each(|field| tokens.push(format!(" {field}").as_bytes()));
+    }
+}
+
+fn append_link(kind: &str, address: &str, tokens: &mut Tokens) {
+    tokens.push(format!(" {kind}:").as_bytes());
+    tokens.push(format!(" {kind}:{}", host(address)).as_bytes());
+}
+
+fn without_scheme(url: &str) -> &str {
+    match url.split_once("://") {
+        Some((_, rest)) => rest,
+        None => url,
+    }
+}
+
+/// The `host` in `user@www.host:port/path?query#fragment`, all other parts of which may be missing.
+fn host(address: &str) -> &str {
+    let authority = address.split(['/', '?', '#']).next().unwrap_or_default();
+    let host_and_port = authority.rsplit('@').next().unwrap_or_default();
+    let host = host_and_port.split(':').next().unwrap_or_default();
+    host.trim_start_matches("www.")
+}
+
+/// The entries of all dictionaries.
+#[derive(Debug)]
+struct Dictionaries {
+    /// Each entry stands between spaces, so that it matches only whole tokens.
+    searcher: AhoCorasick,
+    /// For each entry, the feature that names its dictionary.
+    features: Vec<String>,
+}
+
+impl Dictionaries {
+    /// `None` if there is no entry.
+    fn new(settings: &ClassifierSettings) -> Result<Option<Self>> {
+        let mut patterns = Vec::new();
+        let mut features = Vec::new();
+        for (name, entries) in &settings.dictionaries {
+            for entry in entries {
+                patterns.push(format!(" {entry} "));
+                features.push(format!(" list:{name}"));
+            }
+        }
+        if patterns.is_empty() {
+            return Ok(None);
+        }
+        let searcher = AhoCorasick::new(patterns).map_err(|cause| {
+            let problem = format!("the dictionaries are too large ({cause})");
+            Error::refused(ErrorKind::Limit, problem).caused_by(cause)
+        })?;
+        Ok(Some(Self { searcher, features }))
+    }
+
+    fn append_hits(&self, tokens: &mut Tokens) {
+        let mut spaced = vec![b' '];
+        for token in tokens.iter() {
+            spaced.extend_from_slice(token);
+            spaced.push(b' ');
+        }
+        for hit in self.searcher.find_overlapping_iter(&spaced) {
+            tokens.push(self.features[hit.pattern()].as_bytes());
+        }
     }
 }
 
 /// A feature as people are shown it.
 pub(crate) fn shown(feature: &[u8]) -> String {
     let feature = String::from_utf8_lossy(feature);
-    feature.strip_prefix(" chars:").map_or_else(
-        || feature.trim_start_matches(' ').to_owned(),
-        |chars| format!("chars:{}", chars.replace(' ', "▁")),
-    )
+    match feature.strip_prefix(CHARACTERS_PREFIX) {
+        Some(characters) => format!("chars:{}", characters.replace(' ', "▁")),
+        None => feature.trim_start_matches(' ').to_owned(),
+    }
 }

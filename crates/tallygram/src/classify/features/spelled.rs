@@ -1,114 +1,92 @@
 //! A document's features, spelled out.
 
-use super::extras::Extras;
+use super::extras::{CHARACTERS_PREFIX, Extras};
 use crate::Result;
-use crate::classify::data::examples::Document;
-use crate::classify::options::Method;
-use crate::classify::recipe::{Lengths, Recipe};
-use crate::text::{BEGIN, END, MARKERS, Sentences, Tokenizer, Tokens};
-
-#[derive(Debug)]
-pub(crate) struct Featurizer {
-    pub(crate) recipe: Recipe,
-    extras: Extras,
-}
+use crate::classify::data::document::Document;
+use crate::classify::settings::{ClassifierSettings, Lengths};
+use crate::text::{Sentences, Tokenizer, Tokens};
 
 /// One thread's buffers.
 #[derive(Default)]
-pub(crate) struct Features {
-    /// The latest document's, with repeats.
-    pub list: Tokens,
-    sentences: Sentences,
-    edges: Vec<usize>,
+pub(crate) struct FeatureBuffers {
+    /// The latest document's features, with repeats.
+    pub features: Tokens,
+    /// Its tokens, if they are not the features themselves.
+    pub sentences: Sentences,
+    /// Where each character of one token starts, and where the last one ends.
+    character_edges: Vec<usize>,
+}
+
+/// Lists a document's n-grams of words and of characters, and then its extras.
+#[derive(Debug)]
+pub(crate) struct Featurizer {
+    ngrams: Lengths,
+    char_ngrams: Lengths,
+    extras: Extras,
 }
 
 impl Featurizer {
-    pub fn new(recipe: &Recipe) -> Result<Self> {
+    pub fn new(settings: &ClassifierSettings) -> Result<Self> {
         Ok(Self {
-            recipe: recipe.clone(),
-            extras: Extras::new(recipe)?,
+            ngrams: settings.ngrams,
+            char_ngrams: settings.char_ngrams,
+            extras: Extras::new(settings)?,
         })
     }
 
-    pub(crate) fn extract(
+    /// Replaces the features in `buffers` by those of `document`.
+    pub fn extract(
         &self,
         document: Document<'_>,
         tokenizer: &Tokenizer,
-        features: &mut Features,
+        buffers: &mut FeatureBuffers,
     ) {
-        let (
-            Features {
-                list,
-                sentences,
-                edges,
-            },
-            Recipe {
-                ngrams,
-                char_ngrams,
-                ..
-            },
-        ) = (features, &self.recipe);
-        list.clear();
-        sentences.clear();
-        if self.recipe.method == Method::LanguageModel {
-            sentences.add(document.text, tokenizer, false);
-            return self.windows(sentences, list);
-        } else if (*ngrams, *char_ngrams) == (Lengths(1, 1), Lengths::NONE) {
-            tokenizer.append(document.text, list);
-            return self.extras.append(document, list);
+        let features = &mut buffers.features;
+        features.clear();
+        if self.ngrams == Lengths::UNIGRAMS && self.char_ngrams == Lengths::NONE {
+            // The tokens are the features, so nothing needs to be copied.
+            tokenizer.append(document.text, features);
+            self.extras.append(document, features);
+            return;
         }
-        let tokens = &mut sentences.tokens;
+
+        buffers.sentences.clear();
+        let tokens = &mut buffers.sentences.tokens;
         tokenizer.append(document.text, tokens);
         let words = tokens.len();
         self.extras.append(document, tokens);
         for first in 0..words {
-            for end in (first + ngrams.0.max(1)..=first + ngrams.1).take_while(|&end| end <= words)
-            {
-                list.push_joined((first..end).map(|at| tokens.get(at)));
+            let longest = self.ngrams.longest().min(words - first);
+            for length in self.ngrams.shortest().max(1)..=longest {
+                features.push_joined((first..first + length).map(|word| tokens.get(word)));
             }
-            if *char_ngrams != Lengths::NONE {
-                push_characters(tokens.get(first), *char_ngrams, edges, list);
+            if self.char_ngrams != Lengths::NONE {
+                self.push_char_ngrams(tokens.get(first), &mut buffers.character_edges, features);
             }
         }
-        (words..tokens.len()).for_each(|at| list.push(tokens.get(at)));
+        for extra in words..tokens.len() {
+            features.push(tokens.get(extra));
+        }
     }
 
-    /// Each token, and each line's end, with as much of its history as the order allows. All lower
-    /// orders follow from these.
-    fn windows(&self, sentences: &Sentences, list: &mut Tokens) {
-        let [begin, end] = [BEGIN, END].map(|marker| MARKERS[marker as usize].as_bytes());
-        for span in sentences.spans() {
-            let words = span
-                .map(|at| sentences.tokens.get(at))
-                .filter(|word| MARKERS.iter().all(|marker| marker.as_bytes() != *word));
-            let words: Vec<&[u8]> = self
-                .recipe
-                .boundaries
-                .then_some(begin)
-                .into_iter()
-                .chain(words)
-                .chain([end])
-                .collect();
-            for last in usize::from(self.recipe.boundaries)..words.len() {
-                list.push_joined(
-                    words[(last + 1).saturating_sub(self.recipe.order)..=last]
-                        .iter()
-                        .copied(),
-                );
+    /// The token gets a space at both ends, so that prefixes and suffixes are features apart.
+    fn push_char_ngrams(&self, token: &[u8], edges: &mut Vec<usize>, features: &mut Tokens) {
+        let padded = [b" ", token, b" "].concat();
+        edges.clear();
+        edges.extend((0..padded.len()).filter(|&offset| starts_character(padded[offset])));
+        edges.push(padded.len());
+        for length in self.char_ngrams.shortest()..=self.char_ngrams.longest() {
+            for run in edges.windows(length + 1) {
+                features.push_with(|spelling| {
+                    spelling.extend_from_slice(CHARACTERS_PREFIX.as_bytes());
+                    spelling.extend_from_slice(&padded[run[0]..run[length]]);
+                });
             }
         }
     }
 }
 
-fn push_characters(token: &[u8], lengths: Lengths, edges: &mut Vec<usize>, list: &mut Tokens) {
-    let padded = [b" ", token, b" "].concat();
-    edges.clear();
-    edges.extend(
-        (0..=padded.len()).filter(|&at| padded.get(at).is_none_or(|byte| byte & 0xC0 != 0x80)),
-    );
-    for length in lengths.0..=lengths.1 {
-        for run in edges.windows(length + 1) {
-            list.push_with(|out| out.extend(b" chars:".iter().chain(&padded[run[0]..run[length]])));
-        }
-    }
+/// In UTF-8, all bytes of a character but the first start with the bits 10.
+fn starts_character(byte: u8) -> bool {
+    byte >> 6 != 0b10
 }

@@ -1,11 +1,17 @@
 //! What every kind of classifier provides: the evidence of a text for each class.
+//!
+//! Evidence is the part of a class's score that depends on the text, such as its log likelihood.
 
 use std::fmt::Debug;
 
-use crate::classify::data::examples::Document;
-use crate::classify::predict::explanation::Shares;
+use super::shares::Shares;
+use crate::classify::data::document::Document;
 use crate::text::Tokenizer;
 
+/// How many features [`Engine::strongest`] lists for each class.
+pub(crate) const STRONGEST: usize = 10;
+
+/// A method's loaded model, which all threads share.
 pub(crate) trait Engine: Debug + Send + Sync {
     fn weigher<'a>(&'a self, tokenizer: &'a Tokenizer) -> Box<dyn Weigher + 'a>;
 
@@ -23,10 +29,7 @@ pub(crate) trait Engine: Debug + Send + Sync {
     }
 }
 
-/// How many features [`Engine::strongest`] lists for each class.
-pub(crate) const STRONGEST: usize = 10;
-
-/// One thread's buffers.
+/// An engine with one thread's buffers, which works out the evidence of one document after another.
 pub(crate) trait Weigher: Send {
     /// Adds each class's evidence, without its prior, to the zeros in `scores`. Returns how many of
     /// the document's features are known.

@@ -3,60 +3,66 @@
 use std::f64::consts::LN_10;
 
 use super::engine::{Engine, Weigher};
-use crate::classify::data::examples::Document;
-use crate::classify::predict::explanation::Shares;
+use super::shares::Shares;
+use crate::classify::data::document::Document;
 use crate::lm::{LanguageModel, ScoreOptions, Scorer};
 use crate::text::{END, Tokenizer, UNKNOWN};
 
-/// A token's log10 probability as a natural logarithm. As in ARPA files, -99 stands for zero, so that
-/// a text which every class rules out still has a likeliest one.
-pub(crate) fn evidence(log10: impl Into<f64>) -> f64 {
-    log10.into().clamp(-99.0, 99.0) * LN_10
+/// As in ARPA files, a log10 probability of -99 stands for zero, so that a text which every class
+/// rules out still has a likeliest one.
+const LOG10_LIMIT: f64 = 99.0;
+
+/// A token's log10 probability as a natural logarithm.
+pub(super) fn ln_probability(log10_probability: impl Into<f64>) -> f64 {
+    log10_probability.into().clamp(-LOG10_LIMIT, LOG10_LIMIT) * LN_10
 }
 
+/// A model for each class. Each prepares text in its own way.
 #[derive(Debug)]
-pub(crate) struct Finished {
+pub(crate) struct FinishedModels {
     pub models: Vec<LanguageModel>,
     pub options: ScoreOptions,
 }
 
-impl Engine for Finished {
+impl Engine for FinishedModels {
     fn weigher<'a>(&'a self, _: &'a Tokenizer) -> Box<dyn Weigher + 'a> {
-        Box::new((
-            self,
-            self.models
-                .iter()
-                .map(|model| model.scorer(self.options))
-                .collect::<Vec<_>>(),
-        ))
+        let scorers = self.models.iter().map(|model| model.scorer(self.options));
+        Box::new(FinishedWeigher {
+            engine: self,
+            scorers: scorers.collect(),
+        })
     }
 
+    /// The size of the largest vocabulary.
     fn features(&self) -> usize {
-        self.models
-            .iter()
-            .map(|model| model.ngram_counts()[0] as usize)
-            .max()
-            .unwrap_or(0)
+        let words = self.models.iter().map(|model| model.ngram_counts()[0]);
+        words.max().unwrap_or(0) as usize
     }
 }
 
-impl Weigher for (&Finished, Vec<Scorer<'_>>) {
+struct FinishedWeigher<'a> {
+    engine: &'a FinishedModels,
+    scorers: Vec<Scorer<'a>>,
+}
+
+impl Weigher for FinishedWeigher<'_> {
     fn weigh(&mut self, document: Document<'_>, scores: &mut [f64]) -> usize {
-        let known = self.1.iter_mut().zip(scores).map(|(scorer, score)| {
+        let mut most_known = 0;
+        for (scorer, score) in self.scorers.iter_mut().zip(scores) {
             let tokens = scorer.token_scores([document.text].into_iter());
-            *score = tokens.iter().map(|&(_, log10)| evidence(log10)).sum();
-            tokens
+            *score = tokens.iter().map(|&(_, log10)| ln_probability(log10)).sum();
+            let known = tokens
                 .iter()
-                .filter(|&&(word, _)| word != UNKNOWN && word != END)
-                .count()
-        });
-        known.max().unwrap_or(0)
+                .filter(|&&(word, _)| word != UNKNOWN && word != END);
+            most_known = most_known.max(known.count());
+        }
+        most_known
     }
 
     fn shares(&mut self, document: Document<'_>, class: usize) -> Shares {
         let mut shares = Shares::default();
-        for factor in self.0.models[class].explain(document.text, self.0.options) {
-            shares.add(factor.word, 1, evidence(factor.log10_probability));
+        for factor in self.engine.models[class].explain(document.text, self.engine.options) {
+            shares.add(factor.word, 1, ln_probability(factor.log10_probability));
         }
         shares
     }

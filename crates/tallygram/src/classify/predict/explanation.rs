@@ -2,6 +2,10 @@
 
 use serde::Serialize;
 
+use crate::classify::methods::shares::Share;
+// TEMPORARY: use methods::shares::Shares
+pub(crate) use crate::classify::methods::shares::Shares;
+
 /// The scores of a text's likeliest labels, each taken apart.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -28,44 +32,27 @@ pub struct ClassScore {
     pub features: Vec<Share>,
 }
 
-/// A feature's part in a score.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Share {
-    /// For `auto` and `svm`, a word stands for its character n-grams too, and for its part of the
-    /// word n-grams around it.
-    pub feature: String,
-    /// How often it counts in the text.
-    pub occurrences: u64,
-    /// That of all occurrences together.
-    pub share: f64,
-    /// For naive Bayes: how often the class's training rows have the feature.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub count: Option<f64>,
-    /// How many features they have in all; for Bernoulli, how many rows they are.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub total: Option<f64>,
-}
-
-/// The shares of one class, in the order in which their features first occur.
-#[derive(Default)]
-pub(crate) struct Shares(indexmap::IndexMap<String, Share>);
-
-impl Shares {
-    pub fn add(&mut self, feature: String, occurrences: u64, share: f64) -> &mut Share {
-        let fresh = Share {
-            feature: feature.clone(),
-            occurrences: 0,
-            share: 0.0,
-            count: None,
-            total: None,
+impl Explanation {
+    /// Puts the features of `classes` in order, by how much their shares in the first two differ.
+    /// Language models with different tokenisers have different features, which stay as they are.
+    pub(super) fn new(mut classes: Vec<ClassScore>) -> Self {
+        let features = classes[0].features.len();
+        if classes.iter().any(|class| class.features.len() != features) {
+            return Self { classes };
+        }
+        let difference = |feature: usize| {
+            let rival_share = match classes.get(1) {
+                Some(rival) => rival.features[feature].share,
+                None => 0.0,
+            };
+            (classes[0].features[feature].share - rival_share).abs()
         };
-        let found = self.0.entry(feature).or_insert(fresh);
-        (found.occurrences, found.share) = (found.occurrences + occurrences, found.share + share);
-        found
-    }
-
-    pub fn into_list(self) -> Vec<Share> {
-        self.0.into_values().collect()
+        let mut order: Vec<usize> = (0..features).collect();
+        order.sort_by(|&a, &b| difference(b).total_cmp(&difference(a)));
+        for class in &mut classes {
+            let ordered = order.iter().map(|&feature| class.features[feature].clone());
+            class.features = ordered.collect();
+        }
+        Self { classes }
     }
 }

@@ -1,5 +1,9 @@
-//! Texts to predictions.
+//! Texts to predictions, on one thread and without any file.
+//!
+//! A `prediction` and an `explanation` are what the user gets. A `predictor` makes them: it has the
+//! method weigh a text, has the head turn that into probabilities, and chooses the labels.
 
 pub(super) mod explanation;
 pub(super) mod prediction;
+
 pub(super) mod predictor;

@@ -19,9 +19,11 @@ pub struct ScoredLabel<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction<'a> {
     /// The likeliest labels, at least one, by falling probability.
-    pub(crate) ranked: Vec<ScoredLabel<'a>>,
-    pub(crate) chosen: usize,
-    pub(crate) top: usize,
+    pub(super) ranked: Vec<ScoredLabel<'a>>,
+    /// How many of those are chosen.
+    pub(super) chosen: usize,
+    /// How many of them were asked for.
+    pub(super) top: usize,
 }
 
 impl<'a> Prediction<'a> {
@@ -32,7 +34,7 @@ impl<'a> Prediction<'a> {
 
     /// The probability of the likeliest label, whether or not it was chosen.
     pub fn probability(&self) -> f64 {
-        self.ranked[0].probability
+        self.best().probability
     }
 
     /// The chosen labels, the likeliest first. Only a multi-label classifier chooses several.

@@ -6,36 +6,56 @@ use super::explanation::{ClassScore, Explanation};
 use super::prediction::{Prediction, ScoredLabel};
 use crate::classify::calibrate::head::Head;
 use crate::classify::data::classes::Classes;
-use crate::classify::data::examples::Document;
+use crate::classify::data::document::Document;
 use crate::classify::methods::engine::Weigher;
 use crate::classify::options::PredictOptions;
 use crate::error::excerpt;
 use crate::input::{Columns, Field};
 use crate::{Error, Result};
 
+/// An explanation compares the likeliest label with at least one other.
+const LEAST_LABELS_EXPLAINED: usize = 2;
+
 /// One thread's means of predicting, made by [`Classifier::predictor`](crate::classify::Classifier::predictor).
 /// It reuses its buffers from call to call.
+///
+/// ```
+/// use tallygram::classify::{Classifier, Method, PredictOptions, TrainOptions};
+/// use tallygram::input::Dataset;
+///
+/// let rows = Dataset::from_labelled([("red fox", "animal"), ("tall oak", "tree")]);
+/// let mut options = TrainOptions::default();
+/// options.method = Method::Multinomial;
+/// let classifier = Classifier::train(&rows, &options)?;
+///
+/// let mut predictor = classifier.predictor(PredictOptions::default());
+/// assert_eq!(predictor.predict("a fox").label(), Some("animal"));
+/// assert_eq!(predictor.predict("an oak").label(), Some("tree"));
+/// # Ok::<(), tallygram::Error>(())
+/// ```
 pub struct Predictor<'a> {
     classes: &'a Classes,
     columns: &'a Columns,
     head: &'a Head,
     weigher: Box<dyn Weigher + 'a>,
     options: PredictOptions,
+    /// What [`set_columns`](Self::set_columns) gave, as a document's fields.
     fields: String,
+    /// Of the latest document, for each class.
     scores: Vec<f64>,
     probabilities: Vec<f64>,
+    /// Its likeliest classes, the best first.
     ranking: Vec<usize>,
 }
 
 impl<'a> Predictor<'a> {
-    pub(crate) fn new(
+    pub(in crate::classify) fn new(
         classes: &'a Classes,
         columns: &'a Columns,
         head: &'a Head,
         weigher: Box<dyn Weigher + 'a>,
         options: PredictOptions,
     ) -> Self {
-        let (scores, probabilities, ranking) = (vec![0.0; classes.len()], Vec::new(), Vec::new());
         Self {
             classes,
             columns,
@@ -43,9 +63,9 @@ impl<'a> Predictor<'a> {
             weigher,
             options,
             fields: String::new(),
-            scores,
-            probabilities,
-            ranking,
+            scores: vec![0.0; classes.len()],
+            probabilities: Vec::new(),
+            ranking: Vec::new(),
         }
     }
 
@@ -62,105 +82,33 @@ impl<'a> Predictor<'a> {
     ) -> Result<()> {
         self.fields.clear();
         for (name, cell) in cells {
-            let own = name.trim().to_lowercase();
-            let kinds = [
-                (Field::Category, &self.columns.categories),
-                (Field::Number, &self.columns.numbers),
-            ];
-            let mut fields = kinds
-                .into_iter()
-                .filter(|(_, names)| names.contains(&own))
-                .peekable();
-            if fields.peek().is_none() {
-                let known = [&self.columns.categories[..], &self.columns.numbers].concat();
-                return Err(Error::Setting(format!(
-                    "the model has no category or number {}; it has {known:?}",
-                    excerpt(name)
-                )));
-            }
-            for (field, _) in fields {
-                field
-                    .write(&own, cell, &mut self.fields)
-                    .map_err(|content| Error::Setting(format!("{name:?} holds {content}")))?;
-            }
+            self.add_field(name, cell)?;
         }
         Ok(())
     }
 
-    fn with_document<T>(
-        &mut self,
-        text: &str,
-        work: impl FnOnce(&mut Self, Document<'_>) -> T,
-    ) -> T {
-        let fields = std::mem::take(&mut self.fields);
-        let result = work(
-            self,
-            Document {
-                text,
-                fields: &fields,
-            },
-        );
-        self.fields = fields;
-        result
-    }
-
-    /// Each label's evidence, and how many features are known.
-    pub(crate) fn evidence(&mut self, document: Document<'_>) -> (&[f64], usize) {
-        self.scores.fill(0.0);
-        let known = self.weigher.weigh(document, &mut self.scores);
-        (&self.scores, known)
-    }
-
-    /// Each label's score, and how many features are known.
-    pub(crate) fn scores(&mut self, document: Document<'_>) -> (&[f64], usize) {
-        let (known, head) = (self.evidence(document).1, self.head);
-        if known == 0 {
-            self.scores
-                .iter_mut()
-                .zip(&head.priors)
-                .for_each(|(score, &prior)| *score = head.link.score_of(prior));
-        } else {
-            let factor = head.factor(known);
-            self.scores
-                .iter_mut()
-                .zip(&head.fitted.bias)
-                .for_each(|(score, bias)| *score = factor * *score + bias);
+    fn add_field(&mut self, name: &str, cell: &str) -> Result<()> {
+        let column = name.trim().to_lowercase();
+        let is_category = self.columns.categories.contains(&column);
+        let is_number = self.columns.numbers.contains(&column);
+        if !is_category && !is_number {
+            let known = [&self.columns.categories[..], &self.columns.numbers].concat();
+            return Err(Error::Setting(format!(
+                "the model has no category or number {}; it has {known:?}",
+                excerpt(name)
+            )));
         }
-        (&self.scores, known)
-    }
-
-    /// Leaves the scores and the probabilities in the buffers, and returns how many features are known.
-    fn weigh(&mut self, document: Document<'_>) -> usize {
-        let known = self.scores(document).1;
-        match known {
-            0 => self.probabilities.clone_from(&self.head.priors),
-            _ => self.head.link.apply(&self.scores, &mut self.probabilities),
+        let mut write = |field: Field| {
+            let written = field.write(&column, cell, &mut self.fields);
+            written.map_err(|content| Error::Setting(format!("{name:?} holds {content}")))
+        };
+        if is_category {
+            write(Field::Category)?;
         }
-        known
-    }
-
-    /// Leaves the `wanted` best labels in `ranking`. In a tie the commoner comes first.
-    fn rank(&mut self, wanted: usize) {
-        let Self {
-            scores, ranking, ..
-        } = self;
-        let by_rank = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
-        ranking.clear();
-        ranking.extend(0..scores.len());
-        ranking.select_nth_unstable_by(wanted.clamp(1, scores.len()) - 1, by_rank);
-        ranking.truncate(wanted.max(1));
-        ranking.sort_unstable_by(by_rank);
-    }
-
-    /// The probability of each of the classifier's [`labels`](crate::classify::Classifier::labels).
-    pub fn probabilities(&mut self, text: &str) -> &[f64] {
-        self.with_document(text, Self::weigh);
-        &self.probabilities
-    }
-
-    /// The same for a document; `None` if it has no known feature.
-    pub(crate) fn known_probabilities(&mut self, document: Document<'_>) -> Option<&[f64]> {
-        (self.weigh(document) > 0).then_some(&self.probabilities)
+        if is_number {
+            write(Field::Number)?;
+        }
+        Ok(())
     }
 
     /// The prediction for a text.
@@ -168,40 +116,10 @@ impl<'a> Predictor<'a> {
         self.with_document(text, Self::predict_document)
     }
 
-    pub(crate) fn predict_document(&mut self, document: Document<'_>) -> Prediction<'a> {
-        let (known, fitted) = (self.weigh(document), &self.head.fitted);
-        let chosen = match self.options.min_probability {
-            Some(_) if known == 0 => 0,
-            Some(least) => self
-                .probabilities
-                .iter()
-                .filter(|&&probability| probability >= least)
-                .count(),
-            None if !self.classes.multi_label => 1,
-            None => self
-                .scores
-                .iter()
-                .filter(|&&score| score > fitted.cutoff)
-                .count()
-                .max(fitted.at_least_one.into()),
-        };
-        let chosen = if self.classes.multi_label {
-            chosen
-        } else {
-            chosen.min(1)
-        };
-        let top = self.options.top.min(self.scores.len());
-        self.rank(chosen.max(top));
-        let scored = |&label: &usize| ScoredLabel {
-            label: &self.classes.labels[label],
-            index: label,
-            probability: self.probabilities[label],
-        };
-        Prediction {
-            ranked: self.ranking.iter().map(scored).collect(),
-            chosen,
-            top,
-        }
+    /// The probability of each of the classifier's [`labels`](crate::classify::Classifier::labels).
+    pub fn probabilities(&mut self, text: &str) -> &[f64] {
+        self.with_document(text, Self::find_probabilities);
+        &self.probabilities
     }
 
     /// Takes apart the scores of the [`top`](PredictOptions::top) likeliest labels, and at least two.
@@ -209,54 +127,143 @@ impl<'a> Predictor<'a> {
         self.with_document(text, Self::explain_document)
     }
 
-    fn explain_document(&mut self, document: Document<'_>) -> Explanation {
-        let known = self.weigh(document);
-        self.rank(self.options.top.max(2));
-        let class = |&label: &usize| {
-            let mut features = if known > 0 {
-                self.weigher.shares(document, label).into_list()
-            } else {
-                Vec::new()
-            };
-            features
-                .iter_mut()
-                .for_each(|feature| feature.share *= self.head.factor(known));
-            let (score, probability) = (self.scores[label], self.probabilities[label]);
-            let prior = if known > 0 {
-                self.head.fitted.bias[label]
-            } else {
-                score
-            };
-            ClassScore {
-                label: self.classes.labels[label].clone(),
-                probability,
-                score,
-                prior,
-                features,
-            }
+    /// Calls `work` with the document that `text` and the columns' values make.
+    fn with_document<T>(
+        &mut self,
+        text: &str,
+        work: impl FnOnce(&mut Self, Document<'_>) -> T,
+    ) -> T {
+        // The fields are lent out, since `work` needs all of `self`.
+        let fields = std::mem::take(&mut self.fields);
+        let document = Document {
+            text,
+            fields: &fields,
         };
-        let mut classes: Vec<ClassScore> = self.ranking.iter().map(class).collect();
-        if classes
-            .iter()
-            .all(|class| class.features.len() == classes[0].features.len())
-        {
-            let share = |class: usize, at: usize| {
-                classes
-                    .get(class)
-                    .map_or(0.0, |class| class.features[at].share)
-            };
-            let mut order: Vec<(f64, usize)> = (0..classes[0].features.len())
-                .map(|at| ((share(0, at) - share(1, at)).abs(), at))
-                .collect();
-            order.sort_by(|a, b| b.0.total_cmp(&a.0));
-            classes.iter_mut().for_each(|class| {
-                class.features = order
-                    .iter()
-                    .map(|&(_, at)| class.features[at].clone())
-                    .collect()
-            });
+        let result = work(self, document);
+        self.fields = fields;
+        result
+    }
+
+    /// Each label's evidence, and how many features are known.
+    pub(in crate::classify) fn evidence(&mut self, document: Document<'_>) -> (&[f64], usize) {
+        self.scores.fill(0.0);
+        let known_features = self.weigher.weigh(document, &mut self.scores);
+        (&self.scores, known_features)
+    }
+
+    /// Each label's score, and how many features are known.
+    pub(crate) fn scores(&mut self, document: Document<'_>) -> (&[f64], usize) {
+        let (_, known_features) = self.evidence(document);
+        let head = self.head;
+        if known_features == 0 {
+            for (score, &prior) in self.scores.iter_mut().zip(&head.priors) {
+                *score = head.link.score_of(prior);
+            }
+        } else {
+            let factor = head.evidence_factor(known_features);
+            for (score, bias) in self.scores.iter_mut().zip(&head.calibration.bias) {
+                *score = factor * *score + bias;
+            }
         }
-        Explanation { classes }
+        (&self.scores, known_features)
+    }
+
+    /// Fills `scores` and `probabilities`, and returns how many features are known.
+    fn find_probabilities(&mut self, document: Document<'_>) -> usize {
+        let (_, known_features) = self.scores(document);
+        if known_features == 0 {
+            self.probabilities.clone_from(&self.head.priors);
+        } else {
+            self.head.link.apply(&self.scores, &mut self.probabilities);
+        }
+        known_features
+    }
+
+    /// Each label's probability; `None` if the document has no known feature.
+    pub(crate) fn known_probabilities(&mut self, document: Document<'_>) -> Option<&[f64]> {
+        let known_features = self.find_probabilities(document);
+        (known_features > 0).then_some(&self.probabilities)
+    }
+
+    pub(crate) fn predict_document(&mut self, document: Document<'_>) -> Prediction<'a> {
+        let known_features = self.find_probabilities(document);
+        let chosen = self.number_chosen(known_features);
+        let top = self.options.top.min(self.scores.len());
+        self.rank(chosen.max(top));
+        let ranked = self.ranking.iter().map(|&class| ScoredLabel {
+            label: &self.classes.labels[class],
+            index: class,
+            probability: self.probabilities[class],
+        });
+        Prediction {
+            ranked: ranked.collect(),
+            chosen,
+            top,
+        }
+    }
+
+    /// How many of the likeliest labels the latest document gets.
+    fn number_chosen(&self, known_features: usize) -> usize {
+        if let Some(least) = self.options.min_probability {
+            if known_features == 0 {
+                return 0;
+            }
+            let probabilities = self.probabilities.iter();
+            let likely = probabilities
+                .filter(|&&probability| probability >= least)
+                .count();
+            return if self.classes.multi_label {
+                likely
+            } else {
+                likely.min(1)
+            };
+        }
+        if !self.classes.multi_label {
+            return 1;
+        }
+        let calibration = &self.head.calibration;
+        let above_cutoff = self
+            .scores
+            .iter()
+            .filter(|&&score| score > calibration.cutoff);
+        above_cutoff.count().max(calibration.at_least_one.into())
+    }
+
+    /// Leaves the `wanted` best classes in `ranking`, and at least one. In a tie the commoner comes first.
+    fn rank(&mut self, wanted: usize) {
+        let scores = &self.scores;
+        let wanted = wanted.clamp(1, scores.len());
+        let best_first = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
+        self.ranking.clear();
+        self.ranking.extend(0..scores.len());
+        self.ranking.select_nth_unstable_by(wanted - 1, best_first);
+        self.ranking.truncate(wanted);
+        self.ranking.sort_unstable_by(best_first);
+    }
+
+    fn explain_document(&mut self, document: Document<'_>) -> Explanation {
+        let known_features = self.find_probabilities(document);
+        self.rank(self.options.top.max(LEAST_LABELS_EXPLAINED));
+        let mut classes = Vec::new();
+        for &class in &self.ranking {
+            // Without a known feature, the score is all prior.
+            let mut explained = ClassScore {
+                label: self.classes.labels[class].clone(),
+                probability: self.probabilities[class],
+                score: self.scores[class],
+                prior: self.scores[class],
+                features: Vec::new(),
+            };
+            if known_features > 0 {
+                explained.prior = self.head.calibration.bias[class];
+                explained.features = self.weigher.shares(document, class).into_list();
+                for feature in &mut explained.features {
+                    feature.share *= self.head.evidence_factor(known_features);
+                }
+            }
+            classes.push(explained);
+        }
+        Explanation::new(classes)
     }
 }
 

@@ -1,0 +1,115 @@
+//! Refuses training data that cannot make a classifier, and points out what looks like a slip.
+
+use super::classes::Classes;
+use crate::classify::options::{Balance, Prior, TrainOptions};
+use crate::error::{excerpt, some_of};
+use crate::input::{Dataset, warn_of_lookalikes};
+use crate::{Error, ErrorKind, JobContext, Result, Setting};
+
+/// In fewer rows than this, labels that occur once may well be classes.
+const LEAST_ROWS_TO_SUSPECT_IDS: u64 = 20;
+/// If this much of the rows have a label that no other row has, the labels are taken for ids.
+const UNIQUE_PERCENT_OF_IDS: u64 = 90;
+const LABELS_SHOWN: usize = 3;
+
+/// Classes are very unequal if the largest has so many times the rows of the smallest.
+const UNEQUAL_RATIO: u64 = 5;
+
+const LIKELY_SEPARATORS: [char; 3] = [',', ';', '|'];
+/// Each label is compared with all others, so only the commonest are examined for separators.
+const LABELS_EXAMINED: usize = 200;
+
+impl Classes {
+    pub fn review(
+        &self,
+        dataset: &Dataset,
+        options: &TrainOptions,
+        job: &JobContext,
+    ) -> Result<()> {
+        if self.is_empty() {
+            let problem = format!(
+                "{}: there is no row with both a text and a label to train on",
+                dataset.name()
+            );
+            return Err(Error::refused(ErrorKind::NoData, problem));
+        }
+        if !options.allow_unique_labels {
+            self.refuse_ids(dataset)?;
+        }
+        if self.len() == 1 && !self.multi_label {
+            job.warn(format!(
+                "every row has the label {}, so the model will predict nothing else",
+                excerpt(&self.labels[0])
+            ));
+        }
+        let is_untreated = options.balance == Balance::None && options.prior == Prior::Empirical;
+        if is_untreated && !self.multi_label {
+            self.note_if_unequal(job);
+        }
+        warn_of_lookalikes(self.names(), job);
+        self.warn_of_joined_labels(job);
+        Ok(())
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.labels.iter().map(String::as_str)
+    }
+
+    fn refuse_ids(&self, dataset: &Dataset) -> Result<()> {
+        let unique = self.label_rows.iter().filter(|&&rows| rows == 1).count() as u64;
+        // With several labels to a row, there may be more labels than rows.
+        let out_of = self.rows.max(self.len() as u64);
+        if self.rows < LEAST_ROWS_TO_SUSPECT_IDS || 100 * unique < UNIQUE_PERCENT_OF_IDS * out_of {
+            return Ok(());
+        }
+        let problem = format!(
+            "{}: {unique} of the {} rows have a label that no other row has ({}), so the label \
+             column seems to hold unique ids or free text, not classes; choose another with {}, \
+             or pass {}",
+            dataset.name(),
+            self.rows,
+            some_of(self.names().take(LABELS_SHOWN).map(excerpt), LABELS_SHOWN),
+            Setting::Label,
+            Setting::AllowUniqueLabels,
+        );
+        Err(Error::refused(ErrorKind::UnfitLabels, problem))
+    }
+
+    fn note_if_unequal(&self, job: &JobContext) {
+        let rarest = self.len() - 1;
+        if self.label_rows[0] < UNEQUAL_RATIO * self.label_rows[rarest] {
+            return;
+        }
+        let rows_of = |class: usize| {
+            format!(
+                "{} for {}",
+                self.label_rows[class],
+                excerpt(&self.labels[class])
+            )
+        };
+        job.note(format!(
+            "the classes are very unequal (rows: {}, {}); if the rare ones matter as much, try {} {}",
+            rows_of(0),
+            rows_of(rarest),
+            Setting::Balance,
+            Balance::Weights,
+        ));
+    }
+
+    /// Warns of the first label that is only other labels with a separator between them.
+    fn warn_of_joined_labels(&self, job: &JobContext) {
+        let is_label = |part: &str| self.names().any(|label| label == part.trim());
+        for label in self.names().take(LABELS_EXAMINED) {
+            for separator in LIKELY_SEPARATORS {
+                if label.contains(separator) && label.split(separator).all(is_label) {
+                    job.warn(format!(
+                        "{} is taken as one label; if it is several, pass {} '{separator}'",
+                        excerpt(label),
+                        Setting::LabelSeparator,
+                    ));
+                    return;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What every method's container says of the classifier, to and from the stored schema.
+
+use super::classifier::{Classifier, ClassifierOrigin, ClassifierParts};
+use crate::classify::calibrate::head::Calibration;
+use crate::classify::data::classes::Classes;
+use crate::classify::methods::family::Family;
+use crate::classify::settings::ClassifierSettings;
+use crate::input::Columns;
+use crate::lm::LanguageModel;
+use crate::store::schema::classifier::{
+    self as schema, StoredCalibration, StoredClasses, StoredColumns, StoredRemark,
+};
+use crate::store::{Container, Kind};
+use crate::text::Tokenizer;
+use crate::{Error, Result};
+
+/// A container that lacks only what the method stores.
+pub(crate) fn new_container(
+    settings: &ClassifierSettings,
+    columns: &Columns,
+    classes: &Classes,
+    calibration: Option<&Calibration>,
+    tokenizer: &Tokenizer,
+) -> Container {
+    let mut container = Container::new(Kind::Classifier);
+    container.describe(schema::SETTINGS, settings);
+    container.describe(schema::COLUMNS, &StoredColumns::from(columns.clone()));
+    container.describe(schema::CLASSES, &StoredClasses::from(classes.clone()));
+    container.describe(
+        schema::CALIBRATION,
+        &calibration.cloned().map(StoredCalibration::from),
+    );
+    container.add_tokenizer(tokenizer);
+    container
+}
+
+/// What [`new_container`] stored, apart from the tokeniser.
+pub(super) struct ClassifierMetadata {
+    pub settings: ClassifierSettings,
+    pub columns: Columns,
+    pub classes: Classes,
+    pub calibration: Option<Calibration>,
+}
+
+impl ClassifierMetadata {
+    pub fn read(container: &Container) -> Result<Self> {
+        let settings = container.description(schema::SETTINGS)?;
+        let classes: StoredClasses = container.description(schema::CLASSES)?;
+        let calibration: Option<StoredCalibration> = container.description(schema::CALIBRATION)?;
+        let columns: StoredColumns = container.description(schema::COLUMNS)?;
+        let metadata = Self {
+            settings,
+            columns: columns.into(),
+            classes: classes.into(),
+            calibration: calibration.map(Calibration::from),
+        };
+        if !metadata.is_sound() {
+            return Err(container.damaged("its settings are inconsistent"));
+        }
+        Ok(metadata)
+    }
+
+    fn is_sound(&self) -> bool {
+        let family = Family::of(self.settings.method);
+        let fits_classes = |calibration: &Calibration| calibration.bias.len() == self.classes.len();
+        family.check(&self.settings).is_ok()
+            && self.classes.is_sound()
+            && self.calibration.as_ref().is_none_or(fits_classes)
+    }
+}
+
+impl Classifier {
+    /// The same classifier with a remark of the caller's, which is saved with it and survives updates.
+    pub fn with_remark(&self, remark: &str) -> Result<Self> {
+        let mut trained = self
+            .trained_to_be("given a remark")
+            .map_err(Error::plain)?
+            .clone();
+        let text = remark.to_owned();
+        trained
+            .container
+            .describe(schema::REMARK, &StoredRemark { text });
+        Ok(Self::of_parts(ClassifierParts {
+            origin: ClassifierOrigin::Trained(Box::new(trained)),
+            ..ClassifierParts::clone(&self.parts)
+        }))
+    }
+
+    /// What [`with_remark`](Self::with_remark) gave it.
+    pub fn remark(&self) -> Option<String> {
+        let remark: StoredRemark = self.trained()?.container.description(schema::REMARK).ok()?;
+        Some(remark.text)
+    }
+
+    /// A hash of all that decides its predictions.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        // A classifier without a container gets one that exists only to be hashed.
+        let mut stand_in = Container::new(Kind::Classifier);
+        let calibration = StoredCalibration::from(self.parts.head.calibration.clone());
+        stand_in.describe("classes", &(self.labels(), calibration));
+        match &self.parts.origin {
+            ClassifierOrigin::Trained(trained) => return trained.container.fingerprint(),
+            ClassifierOrigin::FastText(bytes) => stand_in.add("fasttext", bytes.clone()),
+            ClassifierOrigin::LanguageModels(models) => {
+                let fingerprints: Vec<u64> =
+                    models.iter().map(LanguageModel::fingerprint).collect();
+                stand_in.describe("models", &fingerprints);
+            }
+        }
+        stand_in.fingerprint()
+    }
+}
+
+impl From<Classes> for StoredClasses {
+    fn from(classes: Classes) -> Self {
+        Self {
+            labels: classes.labels,
+            label_rows: classes.label_rows,
+            label_weights: classes.label_weights,
+            rows: classes.rows,
+            weight: classes.weight,
+            multi_label: classes.multi_label,
+        }
+    }
+}
+
+impl From<StoredClasses> for Classes {
+    fn from(stored: StoredClasses) -> Self {
+        Self {
+            labels: stored.labels,
+            label_rows: stored.label_rows,
+            label_weights: stored.label_weights,
+            rows: stored.rows,
+            weight: stored.weight,
+            multi_label: stored.multi_label,
+        }
+    }
+}
+
+impl From<Calibration> for StoredCalibration {
+    fn from(calibration: Calibration) -> Self {
+        Self {
+            scale: calibration.scale,
+            bias: calibration.bias,
+            cutoff: calibration.cutoff,
+            at_least_one: calibration.at_least_one,
+        }
+    }
+}
+
+impl From<StoredCalibration> for Calibration {
+    fn from(stored: StoredCalibration) -> Self {
+        Self {
+            scale: stored.scale,
+            bias: stored.bias,
+            cutoff: stored.cutoff,
+            at_least_one: stored.at_least_one,
+        }
+    }
+}

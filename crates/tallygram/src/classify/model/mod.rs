@@ -1,0 +1,19 @@
+//! A finished classifier.
+//!
+//! `classifier` has the type, what it tells of itself, and its predictions for single texts. `metadata`
+//! is what it stores beside its method's sections, and `open` puts one together from a container, from
+//! fastText's bytes or from language models. None of these touches a file or starts a thread. Those
+//! that do are `batch`, which predicts many rows, and `save`.
+
+mod classifier;
+
+mod metadata;
+
+mod open;
+
+mod batch;
+mod save;
+
+pub use classifier::Classifier;
+pub(super) use classifier::TrainedModel;
+pub(super) use metadata::new_container;

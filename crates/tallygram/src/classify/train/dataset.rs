@@ -1,0 +1,69 @@
+//! Trains a classifier on a dataset.
+
+use super::trainer::Trainer;
+use crate::classify::data::examples::Examples;
+use crate::classify::data::register::training_request;
+use crate::classify::methods::counts::{CountingRule, Counts};
+use crate::classify::methods::family::{Family, Learning, settings_for};
+use crate::classify::model::Classifier;
+use crate::classify::options::TrainOptions;
+use crate::classify::settings::ClassifierSettings;
+use crate::input::Dataset;
+use crate::{Error, JobContext, Result};
+
+impl Classifier {
+    /// Learns from the texts and labels of `dataset`. Rows that lack either are counted in a warning.
+    ///
+    /// ```
+    /// use tallygram::classify::{Classifier, TrainOptions};
+    /// use tallygram::input::Dataset;
+    ///
+    /// let rows = Dataset::from_labelled([("red fox", "animal"), ("tall oak", "tree")]);
+    /// let classifier = Classifier::train(&rows, &TrainOptions::default())?;
+    /// assert_eq!(classifier.labels(), ["animal", "tree"]);
+    /// # Ok::<(), tallygram::Error>(())
+    /// ```
+    pub fn train(dataset: &Dataset, options: &TrainOptions) -> Result<Self> {
+        Self::train_in(dataset, options, &dataset.default_job()).map_err(Error::plain)
+    }
+
+    /// [`train`](Self::train) in a job's context.
+    pub fn train_in(dataset: &Dataset, options: &TrainOptions, job: &JobContext) -> Result<Self> {
+        job.run(|| {
+            let settings = settings_for(options, job)?;
+            let needs_rows_again = settings.calibrate || settings.resamples();
+            if !needs_rows_again
+                && let Learning::Counting(rule) = Family::of(settings.method).learning(&settings)?
+            {
+                return train_in_one_pass(dataset, options, &settings, &*rule, job);
+            }
+            train_on_copy(dataset, options, &settings, job)
+        })
+    }
+}
+
+/// Counts the rows as they are read, and keeps none of them.
+fn train_in_one_pass(
+    dataset: &Dataset,
+    options: &TrainOptions,
+    settings: &ClassifierSettings,
+    rule: &dyn CountingRule,
+    job: &JobContext,
+) -> Result<Classifier> {
+    let request = training_request(None, options.multi_label);
+    let (counts, columns) = Counts::of_dataset(dataset, request, rule, &options.tokenizer, job)?;
+    counts.classes.review(dataset, options, job)?;
+    Trainer::new(settings, options, &columns).on_counts(&counts, job)
+}
+
+fn train_on_copy(
+    dataset: &Dataset,
+    options: &TrainOptions,
+    settings: &ClassifierSettings,
+    job: &JobContext,
+) -> Result<Classifier> {
+    let examples = Examples::read(dataset, options.multi_label, job)?;
+    let rows = examples.all();
+    rows.classes.review(dataset, options, job)?;
+    Trainer::new(settings, options, &examples.columns).on_rows(&rows, job)
+}
