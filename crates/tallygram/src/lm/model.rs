@@ -11,7 +11,7 @@ use super::layout::compact::PackedSections;
 use super::layout::lexicon::Lexicon;
 use super::layout::tables::Tables;
 use super::options::Smoothing;
-use crate::store::{Container, Kind, Section, StoredWords};
+use crate::store::{Container, ModelKind, Section, StoredWords};
 use crate::text::{Interner, MARKERS, Tokenizer, Vocabulary};
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
@@ -164,7 +164,7 @@ impl LanguageModel {
         match &self.file {
             ModelFile::Native(file) => file.container.fingerprint(),
             ModelFile::Kenlm(file) => {
-                let mut parts = Container::new(Kind::LanguageModel);
+                let mut parts = Container::new(ModelKind::LanguageModel);
                 parts.add("kenlm", file.bytes.clone());
                 parts.add_tokenizer(self.tokenizer());
                 parts.fingerprint()

@@ -10,7 +10,7 @@ use crate::store::schema::language_model::{
     SETTINGS_KEY, SHAPES_KEY, StoredLayout, StoredLmSettings, StoredShape, StoredSmoothing,
     StoredTraining,
 };
-use crate::store::{Container, Kind, Section, StoredWords};
+use crate::store::{Container, ModelKind, Section, StoredWords};
 use crate::text::{MARKERS, Tokenizer, Vocabulary};
 
 const MISFIT: &str = "its sections do not fit together";
@@ -53,7 +53,7 @@ enum LevelSections {
 
 impl NativeFile {
     pub fn open(container: Container) -> Result<(Self, Description)> {
-        let settings: StoredLmSettings = container.description(SETTINGS_KEY)?;
+        let settings: StoredLmSettings = container.metadata(SETTINGS_KEY)?;
         let order = settings.ngrams.len();
         if !(1..=MAX_ORDER).contains(&order) {
             return Err(container.damaged(MISFIT));
@@ -115,7 +115,7 @@ fn load_blocks(container: &Container, highest_order: usize) -> Result<Vec<LevelS
 }
 
 fn load_compact(container: &Container, highest_order: usize) -> Result<Vec<LevelSections>> {
-    let shapes: Vec<StoredShape> = container.description(SHAPES_KEY)?;
+    let shapes: Vec<StoredShape> = container.metadata(SHAPES_KEY)?;
     let mut levels = Vec::new();
     for order in 1..=highest_order {
         let Some(&shape) = shapes.get(order - 1) else {
@@ -150,7 +150,7 @@ impl Description {
     ) -> Container {
         let mut container = self.store_without_levels(StoredLayout::Compact, counts, words);
         let shapes: Vec<StoredShape> = levels.iter().map(PackedSections::stored_shape).collect();
-        container.describe(SHAPES_KEY, &shapes);
+        container.set_metadata(SHAPES_KEY, &shapes);
         for (order, level) in (1..).zip(levels) {
             level.store(order, &mut container);
         }
@@ -169,8 +169,8 @@ impl Description {
             boundaries: self.boundaries,
             training: self.training.clone().map(StoredTraining::from),
         };
-        let mut container = Container::new(Kind::LanguageModel);
-        container.describe(SETTINGS_KEY, &settings);
+        let mut container = Container::new(ModelKind::LanguageModel);
+        container.set_metadata(SETTINGS_KEY, &settings);
         container.add_tokenizer(&self.tokenizer);
         // A compact model saves the room of the words' hash table, and builds it on opening.
         let with_hash_table = layout == StoredLayout::Blocks;

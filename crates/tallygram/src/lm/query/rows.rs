@@ -1,7 +1,7 @@
 //! Scores a dataset on all threads.
 
 use super::scorer::{Score, Scorer};
-use crate::input::{Dataset, Request, Role, Rows};
+use crate::input::{Dataset, Role, RowRequest, Rows};
 use crate::lm::model::LanguageModel;
 use crate::lm::options::ScoreOptions;
 use crate::{Error, JobContext, Result};
@@ -92,8 +92,8 @@ impl LanguageModel {
     }
 
     /// What the model needs from a dataset that it scores.
-    pub(crate) fn request(&self) -> Request<'_> {
+    pub(crate) fn request(&self) -> RowRequest<'_> {
         let trained_on = self.training().map(|training| &training.columns);
-        Request::new(&[Role::Text], trained_on)
+        RowRequest::new(&[Role::Text], trained_on)
     }
 }

@@ -7,7 +7,7 @@ use super::parts::KenlmParts;
 use crate::lm::layout::any_tables::AnyTables;
 use crate::lm::layout::kenlm::{HashedWords, Numbering, ReversedTables, TrieLevel};
 use crate::lm::options::MAX_ORDER;
-use crate::store::{Cursor, Section};
+use crate::store::{ByteReader, Section};
 use crate::text::{BEGIN, END, Interner, MARKERS, UNKNOWN, Vocabulary};
 use crate::{Error, ErrorKind, Result};
 
@@ -92,7 +92,7 @@ impl KenlmFile {
 
     fn read_spellings(&self) -> Option<Interner> {
         let parts = self.parts();
-        let mut rest = Cursor {
+        let mut rest = ByteReader {
             file: &self.bytes,
             at: parts.spellings_at,
         };

@@ -11,7 +11,7 @@ use crate::lm::layout::kenlm::{
     Buckets, HashedWords, KEY_BYTES, Numbering, ProbingLevel, ReversedTables, TrieLevel,
     UNIGRAM_BYTES, WORD_BUCKET_BYTES, WordIndex, buckets_for,
 };
-use crate::store::{Cursor, value_at};
+use crate::store::{ByteReader, value_at};
 
 /// A probability, a backoff or a rest cost.
 const VALUE_BYTES: usize = size_of::<f32>();
@@ -43,7 +43,7 @@ impl<'a> KenlmParts<'a> {
     /// The header must have at least two orders.
     pub fn find(file: &'a [u8], header: &KenlmHeader, numbering: Numbering) -> Option<Self> {
         let reader = PartReader {
-            rest: Cursor {
+            rest: ByteReader {
                 file,
                 at: header.end(),
             },
@@ -65,7 +65,7 @@ struct ValueWidths {
 
 /// Takes the parts from a file, one after another.
 struct PartReader<'a, 'h> {
-    rest: Cursor<'a>,
+    rest: ByteReader<'a>,
     header: &'h KenlmHeader,
     numbering: Numbering,
 }
