@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::named::named_enum;
 use crate::text::{Case, Splitting, Tokenizer};
-use crate::{Error, Monitor, Result};
+use crate::{Error, ErrorKind, JobContext, Monitor, Result, Setting};
 
 /// The highest order of a language model.
 pub const MAX_ORDER: usize = 64;
@@ -80,52 +80,92 @@ pub struct TrainOptions {
     pub only_words: Option<Vec<String>>,
     /// As `lmplz --skip_symbols`: `<unk>`, `<s>` and `</s>` in the text are passed over.
     pub skip_markers: bool,
-    /// The bytes of memory to stay within; the rest goes to temporary files. The default is three
-    /// quarters of the machine's, or of the cgroup's limit. The model does not depend on it.
+    /// The bytes of memory to stay within; the rest goes to temporary files. If set, it overrides
+    /// the [job's](JobContext::with_memory), which by default is three quarters of the machine's, or
+    /// of the cgroup's limit. The model does not depend on it.
     pub memory: Option<u64>,
-    /// Where those files go. The default is the system's folder for them.
+    /// Where those files go. If set, it overrides the [job's](JobContext::with_temp_dir), which by
+    /// default is the system's folder for them.
     pub temp_dir: Option<PathBuf>,
     /// Whether to make the model [compact](super::LanguageModel::to_compact).
     pub compact: bool,
 }
 
 pub(crate) fn check_alpha(alpha: f64) -> Result<()> {
-    let problem = || {
-        Error::Setting(format!(
-            "alpha must be a number from 1e-20 to 1e20, such as 1 or 0.1, not {alpha}"
-        ))
-    };
     if (1e-20..=1e20).contains(&alpha) {
-        Ok(())
-    } else {
-        Err(problem())
+        return Ok(());
     }
+    Err(Error::Setting(format!(
+        "alpha must be a number from 1e-20 to 1e20, such as 1 or 0.1, not {alpha}"
+    )))
 }
 
 impl TrainOptions {
-    pub(crate) fn check(&self) -> Result<()> {
-        let problem = if !(1..=MAX_ORDER).contains(&self.order) {
-            format!(
-                "the order must be from 1 to {MAX_ORDER}, not {}",
-                self.order
-            )
-        } else if self.smoothing == Smoothing::AddK && self.order > 1 && !self.boundaries {
-            "above order 1, add-k needs sentence boundaries; drop --no-boundaries or choose another smoothing"
-                .into()
-        } else if !self.prune.is_sorted() || self.prune.len() > self.order {
-            "--prune takes at most one count for each order, and they may never decrease, as in 0,0,1".into()
-        } else if self.only_words.is_some() && self.smoothing != Smoothing::KneserNey {
-            "only_words needs Kneser-Ney; use a closed vocabulary instead".into()
-        } else if let Some(folder) = self.temp_dir.as_ref().filter(|folder| !folder.is_dir()) {
-            return Err(Error::unusable(
-                folder.display(),
-                "this is not a folder; create it, or choose another --temp-dir",
-            ));
-        } else {
-            return check_alpha(self.alpha);
-        };
-        Err(Error::Setting(problem))
+    /// `job`, with the memory and the temporary folder of these options where they are set.
+    pub(super) fn applied_to(&self, job: &JobContext) -> JobContext {
+        let mut job = job.clone();
+        if let Some(bytes) = self.memory {
+            job = job.with_memory(bytes);
+        }
+        if let Some(folder) = &self.temp_dir {
+            job = job.with_temp_dir(folder);
+        }
+        job
     }
+
+    /// Fails unless training can start with these options in `job`, to which they have been
+    /// [applied](Self::applied_to).
+    pub(super) fn check(&self, job: &JobContext) -> Result<()> {
+        if let Some(problem) = self.contradiction() {
+            return Err(Error::Setting(problem));
+        }
+        if let Some(folder) = job.chosen_temp_dir() {
+            check_temp_dir(folder)?;
+        }
+        check_alpha(self.alpha)
+    }
+
+    /// Why the order, the smoothing and the pruning do not go together, if they do not.
+    fn contradiction(&self) -> Option<String> {
+        let order = self.order;
+        if !(1..=MAX_ORDER).contains(&order) {
+            return Some(format!(
+                "the order must be from 1 to {MAX_ORDER}, not {order}"
+            ));
+        }
+        if self.smoothing == Smoothing::AddK && order > 1 && !self.boundaries {
+            return Some(format!(
+                "above order 1, add-k needs sentence boundaries; drop {} or choose another smoothing",
+                Setting::NoBoundaries
+            ));
+        }
+        if !self.prune.is_sorted() || self.prune.len() > order {
+            return Some(format!(
+                "{} takes at most one count for each order, and they may never decrease, as in 0,0,1",
+                Setting::Prune
+            ));
+        }
+        if self.only_words.is_some() && self.smoothing != Smoothing::KneserNey {
+            return Some("only_words needs Kneser-Ney; use a closed vocabulary instead".into());
+        }
+        None
+    }
+}
+
+fn check_temp_dir(folder: &Path) -> Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    let kind = if folder.exists() {
+        ErrorKind::BadSetting
+    } else {
+        ErrorKind::NotFound
+    };
+    let problem = format!(
+        "this is not a folder; create it, or choose another {}",
+        Setting::TempDir
+    );
+    Err(Error::in_file(kind, folder.display(), problem))
 }
 
 pub(crate) fn default_tokenizer() -> Tokenizer {

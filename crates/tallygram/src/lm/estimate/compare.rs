@@ -58,6 +58,7 @@ pub fn compare_in(
     options: &TrainOptions,
     job: &JobContext,
 ) -> Result<Vec<Comparison>> {
+    let job = &options.applied_to(job);
     job.run(|| {
         let variant = |order, smoothing| TrainOptions {
             order,
@@ -67,9 +68,9 @@ pub fn compare_in(
         orders.iter().try_for_each(|&order| {
             smoothings
                 .iter()
-                .try_for_each(|&smoothing| variant(order, smoothing).check())
+                .try_for_each(|&smoothing| variant(order, smoothing).check(job))
         })?;
-        let (budget, quiet) = (options.budget(), job.silent());
+        let (budget, quiet) = (job.budget().clone(), job.silent());
         let corpus = options.read(train, &budget, job)?;
         let texts = valid.texts_of(Some(&corpus.columns), job)?;
         if texts.iter().all(|text| text.trim().is_empty()) {

@@ -46,11 +46,18 @@ impl CountStream {
         texts: &[impl AsRef<str>],
         options: &TrainOptions,
     ) -> Result<Vec<(String, u64)>> {
-        let corpus = options.read_any(
-            &Dataset::from_texts(texts.iter().map(AsRef::as_ref)),
-            &Budget::unlimited(),
-            &JobContext::new(),
-        )?;
+        Self::count_words_in(texts, options, &JobContext::new()).map_err(Error::plain)
+    }
+
+    /// [`count_words`](Self::count_words) in a job's context.
+    pub fn count_words_in(
+        texts: &[impl AsRef<str>],
+        options: &TrainOptions,
+        job: &JobContext,
+    ) -> Result<Vec<(String, u64)>> {
+        let job = &options.applied_to(job);
+        let dataset = Dataset::from_texts(texts.iter().map(AsRef::as_ref));
+        let corpus = job.run(|| options.read_any(&dataset, job.budget(), job))?;
         let words = corpus.vocabulary.view();
         Ok((0..)
             .zip(corpus.counts.iter())
@@ -64,7 +71,17 @@ impl CountStream {
         words: impl IntoIterator<Item = (impl AsRef<str>, u64)>,
         options: &TrainOptions,
     ) -> Result<Self> {
-        options.check()?;
+        Self::new_in(words, options, &JobContext::new()).map_err(Error::plain)
+    }
+
+    /// [`new`](Self::new) in a job's context, whose budget holds the counts that are pushed.
+    pub fn new_in(
+        words: impl IntoIterator<Item = (impl AsRef<str>, u64)>,
+        options: &TrainOptions,
+        job: &JobContext,
+    ) -> Result<Self> {
+        let job = options.applied_to(job);
+        options.check(&job)?;
         let (mut interner, mut counts) = (Interner::new(&MARKERS), Vec::<u64>::new());
         for (word, count) in words
             .into_iter()
@@ -75,8 +92,9 @@ impl CountStream {
             counts[number] = counts[number].saturating_add(count);
         }
         let (vocabulary, budget) = (
-            merge(vec![(interner, counts)], MARKERS.len())?.vocabulary,
-            options.budget(),
+            job.run(|| merge(vec![(interner, counts)], MARKERS.len()))?
+                .vocabulary,
+            job.budget().clone(),
         );
         let grams = GramStream::new(vocabulary.len(), options.order, options.boundaries, &budget);
         Ok(Self {

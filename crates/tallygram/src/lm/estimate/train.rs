@@ -27,10 +27,6 @@ pub(crate) fn require_words(counts: &[u64], name: &str) -> Result<()> {
 }
 
 impl TrainOptions {
-    pub(crate) fn budget(&self) -> Budget {
-        Budget::new(self.memory, self.temp_dir.as_deref())
-    }
-
     pub(crate) fn read(
         &self,
         dataset: &Dataset,
@@ -100,8 +96,9 @@ impl LanguageModel {
     /// [`train`](Self::train) in a job's context.
     pub fn train_in(dataset: &Dataset, options: &TrainOptions, job: &JobContext) -> Result<Self> {
         job.run(|| {
-            options.check()?;
-            let budget = options.budget();
+            let job = options.applied_to(job);
+            options.check(&job)?;
+            let budget = job.budget().clone();
             let job = &job.with_at_most_threads(budget.bytes() / BYTES_PER_THREAD)?;
             job.run(|| {
                 let corpus = options.read(dataset, &budget, job)?;
