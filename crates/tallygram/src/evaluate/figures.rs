@@ -1,11 +1,10 @@
 //! The figures of an evaluation. Serialised, they are the JSON that the command prints.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
-
-use super::mistakes::Mistake;
 
 /// How well predicted labels match the true ones. An undefined ratio (0/0) is 0.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -116,10 +115,26 @@ fn by_label<S: Serializer>(labels: &[LabelFigures], out: S) -> Result<S::Ok, S::
     out.collect_map(labels.iter().map(|figures| (&figures.label, figures)))
 }
 
+/// A row whose likeliest label is none of its true ones.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// The true labels.
+    pub truth: Vec<String>,
+    /// The likeliest label.
+    pub predicted: String,
+    /// Its probability.
+    pub probability: f64,
+    /// The start of the text, in pieces. Each has how much the wrong label's lead over the true one
+    /// would shrink without that word, as a natural logarithm.
+    pub pieces: Vec<(String, f64)>,
+}
+
 /// How often each label was taken for each. Rows without a prediction are in no cell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Confusion {
     pub(super) labels: Vec<String>,
+    /// By the true label's index and the predicted one's. Cells that are zero are left out.
     pub(super) cells: BTreeMap<(usize, usize), u64>,
 }
 
@@ -136,35 +151,49 @@ impl Confusion {
 
     /// The cells off the diagonal that are not zero, as (truth, predicted, count), the largest first.
     pub fn mistakes(&self) -> Vec<(usize, usize, u64)> {
-        let wrong = self
-            .cells
-            .iter()
-            .filter(|((truth, predicted), _)| truth != predicted);
-        let mut mistakes: Vec<_> = wrong
-            .map(|(&(truth, predicted), &count)| (truth, predicted, count))
-            .collect();
-        mistakes.sort_by_key(|&(_, _, count)| std::cmp::Reverse(count));
+        let mut mistakes = Vec::new();
+        for (&(truth, predicted), &count) in &self.cells {
+            if truth != predicted {
+                mistakes.push((truth, predicted, count));
+            }
+        }
+        mistakes.sort_by_key(|&(_, _, count)| Reverse(count));
         mistakes
+    }
+
+    fn row(&self, truth: usize) -> Vec<u64> {
+        (0..self.labels.len())
+            .map(|predicted| self.count(truth, predicted))
+            .collect()
     }
 }
 
 impl Serialize for Confusion {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        /// Made row by row, since the whole matrix may be very large.
-        struct Matrix<'a>(&'a Confusion);
-        impl Serialize for Matrix<'_> {
-            fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-                let all = 0..self.0.labels.len();
-                out.collect_seq(all.clone().map(|truth| {
-                    all.clone()
-                        .map(|predicted| self.0.count(truth, predicted))
-                        .collect::<Vec<_>>()
-                }))
-            }
-        }
         let mut fields = out.serialize_struct("Confusion", 2)?;
         fields.serialize_field("labels", &self.labels)?;
-        fields.serialize_field("rows", &Matrix(self))?;
+        fields.serialize_field("rows", &ConfusionRows { confusion: self })?;
         fields.end()
+    }
+}
+
+/// Serialised row by row, since the whole matrix may be very large.
+struct ConfusionRows<'a> {
+    confusion: &'a Confusion,
+}
+
+impl Serialize for ConfusionRows<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let truths = 0..self.confusion.labels.len();
+        out.collect_seq(truths.map(|truth| self.confusion.row(truth)))
+    }
+}
+
+/// `part / whole`, with 0/0 as 0.
+pub(super) fn ratio(part: u64, whole: u64) -> f64 {
+    if whole == 0 {
+        0.0
+    } else {
+        part as f64 / whole as f64
     }
 }

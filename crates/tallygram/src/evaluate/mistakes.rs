@@ -2,130 +2,162 @@
 
 use hashbrown::HashMap;
 
-use crate::classify::{Classifier, Document, PredictOptions, Prediction};
+use super::figures::Mistake;
+use crate::classify::{Classifier, Document, PredictOptions, Prediction, Predictor};
 use crate::text::stands_alone;
+use crate::{JobContext, Result};
 
 /// How many characters of a text are shown.
-const SHOWN: usize = 1200;
+const SHOWN_CHARS: usize = 1200;
 
-/// A row whose likeliest label is none of its true ones.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Mistake {
-    /// The true labels.
-    pub truth: Vec<String>,
-    /// The likeliest label.
-    pub predicted: String,
-    /// Its probability.
-    pub probability: f64,
-    /// The start of the text, in pieces. Each has how much the wrong label's lead over the true one
-    /// would shrink without that word, as a natural logarithm.
-    pub pieces: Vec<(String, f64)>,
+/// A copy of a [`Document`].
+#[derive(Default)]
+pub(super) struct OwnedDocument {
+    pub text: String,
+    pub fields: String,
 }
 
-/// The most confident so far. Each still has its document until its words are weighed.
-pub(super) struct Mistakes {
+impl OwnedDocument {
+    pub fn borrowed(&self) -> Document<'_> {
+        Document {
+            text: &self.text,
+            fields: &self.fields,
+        }
+    }
+}
+
+/// The most confident mistakes so far, the worst first.
+pub(super) struct WorstMistakes {
     most: usize,
-    worst: Vec<(Mistake, Option<[String; 2]>)>,
+    kept: Vec<KeptMistake>,
 }
 
-impl Mistakes {
+struct KeptMistake {
+    mistake: Mistake,
+    /// As much of the document as is shown, until its words have been weighed.
+    unweighed: Option<OwnedDocument>,
+}
+
+impl WorstMistakes {
     pub fn new(most: usize) -> Self {
         Self {
             most,
-            worst: Vec::new(),
+            kept: Vec::new(),
         }
     }
 
+    /// Keeps a row if it is a mistake, and among the worst.
     pub fn add(&mut self, document: Document<'_>, truth: &[String], prediction: &Prediction<'_>) {
         let best = prediction.best();
-        let rank = self
-            .worst
-            .partition_point(|(other, _)| other.probability >= best.probability);
-        if rank < self.most
-            && !prediction.chosen().is_empty()
-            && truth.iter().all(|label| label != best.label)
-        {
-            let mistake = Mistake {
-                truth: truth.to_vec(),
-                predicted: best.label.to_owned(),
-                probability: best.probability,
-                pieces: Vec::new(),
-            };
-            let mut text: String = document.text.chars().take(SHOWN).collect();
-            text.extend((text.len() < document.text.len()).then_some('…'));
-            self.worst
-                .insert(rank, (mistake, Some([text, document.fields.to_owned()])));
-            self.worst.truncate(self.most);
+        let is_as_confident = |kept: &KeptMistake| kept.mistake.probability >= best.probability;
+        let rank = self.kept.partition_point(is_as_confident);
+        let has_declined = prediction.chosen().is_empty();
+        if rank >= self.most || has_declined || truth.iter().any(|label| label == best.label) {
+            return;
         }
+        let mistake = Mistake {
+            truth: truth.to_vec(),
+            predicted: best.label.to_owned(),
+            probability: best.probability,
+            pieces: Vec::new(),
+        };
+        let unweighed = Some(OwnedDocument {
+            text: shown_part(document.text),
+            fields: document.fields.to_owned(),
+        });
+        self.kept.insert(rank, KeptMistake { mistake, unweighed });
+        self.kept.truncate(self.most);
     }
 
     /// Weighs the words of the mistakes that were added since the last call, which `classifier` made.
-    pub fn weigh(&mut self, classifier: &Classifier) {
+    pub fn weigh_words(&mut self, classifier: &Classifier, job: &JobContext) -> Result<()> {
         let mut predictor = classifier.predictor(PredictOptions::default());
-        for (mistake, document) in &mut self.worst {
-            let Some([text, fields]) = document.take() else {
+        let number_of =
+            |label: &String| classifier.labels().iter().position(|other| other == label);
+        for KeptMistake { mistake, unweighed } in &mut self.kept {
+            let Some(document) = unweighed.take() else {
                 continue;
             };
-            let number =
-                |label: &String| classifier.labels().iter().position(|other| other == label);
-            let (wrong, truth) = (
-                number(&mistake.predicted).unwrap_or(0),
-                mistake.truth.iter().find_map(number),
-            );
-            let pieces = pieces(&text);
-            let mut lead_without = |word: &str| {
-                let text: String = pieces
-                    .iter()
-                    .map(|piece| {
-                        if piece.to_lowercase() == word {
-                            " "
-                        } else {
-                            piece
-                        }
-                    })
-                    .collect();
-                let (scores, _) = predictor.scores(Document {
-                    text: &text,
-                    fields: &fields,
-                });
-                scores[wrong] - truth.map_or(0.0, |truth| scores[truth])
+            job.check_cancelled()?;
+            let weigher = WordWeigher {
+                pieces: split_into_pieces(&document.text),
+                fields: &document.fields,
+                wrong_label: number_of(&mistake.predicted).unwrap_or(0),
+                true_label: mistake.truth.iter().find_map(number_of),
             };
-            let (lead, mut effects) = (lead_without(""), HashMap::new());
-            let mut effect = |piece: &str| {
-                *effects
-                    .entry(piece.to_lowercase())
-                    .or_insert_with_key(|word| lead - lead_without(word))
-            };
-            mistake.pieces = pieces
-                .iter()
-                .map(|piece| {
-                    (
-                        piece.clone(),
-                        if piece.trim().is_empty() {
-                            0.0
-                        } else {
-                            effect(piece)
-                        },
-                    )
-                })
-                .collect();
+            mistake.pieces = weigher.weigh(&mut predictor);
         }
+        Ok(())
     }
 
     pub fn finish(self) -> Vec<Mistake> {
-        self.worst.into_iter().map(|(mistake, _)| mistake).collect()
+        self.kept.into_iter().map(|kept| kept.mistake).collect()
     }
 }
 
+fn shown_part(text: &str) -> String {
+    let mut shown: String = text.chars().take(SHOWN_CHARS).collect();
+    if shown.len() < text.len() {
+        shown.push('…');
+    }
+    shown
+}
+
 /// The words of `text`, and what lies between them.
-fn pieces(text: &str) -> Vec<String> {
-    let joins = |a: &char, b: &char| {
-        !stands_alone(*a) && !stands_alone(*b) && a.is_whitespace() == b.is_whitespace()
+fn split_into_pieces(text: &str) -> Vec<String> {
+    let joins = |&a: &char, &b: &char| {
+        !stands_alone(a) && !stands_alone(b) && a.is_whitespace() == b.is_whitespace()
     };
-    text.chars()
-        .collect::<Vec<_>>()
-        .chunk_by(joins)
-        .map(String::from_iter)
-        .collect()
+    let chars: Vec<char> = text.chars().collect();
+    chars.chunk_by(joins).map(String::from_iter).collect()
+}
+
+/// Weighs each word of one mistake by scoring the text without it, which works for every method.
+struct WordWeigher<'a> {
+    pieces: Vec<String>,
+    fields: &'a str,
+    wrong_label: usize,
+    /// `None` if the classifier knows none of the true labels.
+    true_label: Option<usize>,
+}
+
+impl WordWeigher<'_> {
+    /// The value of [`Mistake::pieces`].
+    fn weigh(&self, predictor: &mut Predictor<'_>) -> Vec<(String, f64)> {
+        // No piece is empty, so this leaves out nothing.
+        let whole_lead = self.lead_without("", predictor);
+        let mut effects = HashMap::new();
+        let mut weighed = Vec::new();
+        for piece in &self.pieces {
+            let effect = if piece.trim().is_empty() {
+                0.0
+            } else {
+                let known = effects.entry(piece.to_lowercase());
+                *known.or_insert_with_key(|word| whole_lead - self.lead_without(word, predictor))
+            };
+            weighed.push((piece.clone(), effect));
+        }
+        weighed
+    }
+
+    /// The wrong label's score less the true one's, with a space for every occurrence of `word`,
+    /// which is in lower case.
+    fn lead_without(&self, word: &str, predictor: &mut Predictor<'_>) -> f64 {
+        let mut text = String::new();
+        for piece in &self.pieces {
+            if piece.to_lowercase() == word {
+                text.push(' ');
+            } else {
+                text.push_str(piece);
+            }
+        }
+        let (scores, _) = predictor.scores(Document {
+            text: &text,
+            fields: self.fields,
+        });
+        match self.true_label {
+            Some(true_label) => scores[self.wrong_label] - scores[true_label],
+            None => scores[self.wrong_label],
+        }
+    }
 }

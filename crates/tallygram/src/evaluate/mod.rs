@@ -9,11 +9,21 @@
 //! # Ok::<(), tallygram::Error>(())
 //! ```
 
+// `figures` has what an evaluation reports, and is the file to read first. `outcomes` counts true and
+// predicted labels and works out those figures, `confidence` does so for the probabilities, and
+// `mistakes` keeps the worst rows. They are fed by `labels`, which compares labels that are given, and
+// by `classifier`, which predicts them. `language_model` stands apart.
 mod figures;
-mod measure;
-mod mistakes;
-mod tally;
 
-pub use figures::{Averages, Confusion, Coverage, Evaluation, LabelFigures, Reliability};
-pub use measure::{EvaluateOptions, perplexity};
-pub use mistakes::Mistake;
+mod confidence;
+mod mistakes;
+mod outcomes;
+
+mod classifier;
+mod labels;
+
+mod language_model;
+
+pub use classifier::EvaluateOptions;
+pub use figures::{Averages, Confusion, Coverage, Evaluation, LabelFigures, Mistake, Reliability};
+pub use language_model::{perplexity, perplexity_in};

@@ -1,0 +1,268 @@
+//! Evaluating a classifier on a test set, or a way of training one by cross-validation.
+
+use hashbrown::HashSet;
+
+use super::figures::Evaluation;
+use super::mistakes::{OwnedDocument, WorstMistakes};
+use super::outcomes::{CellLabels, OutcomeCounts, list_labels};
+use crate::classify::{
+    Classifier, Document, HeldOutRow, PredictOptions, Prediction, Predictor, TrainOptions,
+    for_each_fold,
+};
+use crate::input::{Dataset, Rows};
+use crate::{Error, JobContext, Result};
+
+/// The true labels are in the first, and only, column of labels that a classifier asks for.
+const TRUTH_COLUMN: usize = 0;
+
+/// How many rows of a fold a thread predicts at a time.
+const ROWS_PER_TASK: usize = 64;
+
+/// Settings for evaluating a classifier.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct EvaluateOptions {
+    /// As in [`PredictOptions`]. A row without a label counts as wrong.
+    pub min_probability: Option<f64>,
+    /// How many [`mistakes`](Evaluation::mistakes) to list.
+    pub mistakes: usize,
+}
+
+impl EvaluateOptions {
+    fn for_predicting(self) -> PredictOptions {
+        PredictOptions {
+            min_probability: self.min_probability,
+            top: 0,
+        }
+    }
+}
+
+impl Evaluation {
+    /// Compares a classifier's predictions with the labels of `dataset`.
+    ///
+    /// ```
+    /// use tallygram::classify::{Classifier, Method, TrainOptions};
+    /// use tallygram::evaluate::{EvaluateOptions, Evaluation};
+    /// use tallygram::input::Dataset;
+    ///
+    /// let rows = [("hot tea", "drink"), ("iced tea", "drink"), ("hot soup", "food"), ("pea soup", "food")];
+    /// let mut options = TrainOptions::default();
+    /// options.method = Method::Multinomial;
+    /// let classifier = Classifier::train(&Dataset::from_labelled(rows), &options)?;
+    ///
+    /// let test = Dataset::from_labelled([("green tea", "drink"), ("tea cake", "food")]);
+    /// let evaluation = Evaluation::of_classifier(&classifier, &test, EvaluateOptions::default())?;
+    /// assert_eq!(evaluation.accuracy, 0.5);
+    /// # Ok::<(), tallygram::Error>(())
+    /// ```
+    pub fn of_classifier(
+        classifier: &Classifier,
+        dataset: &Dataset,
+        options: EvaluateOptions,
+    ) -> Result<Self> {
+        Self::of_classifier_in(classifier, dataset, options, &dataset.default_job())
+            .map_err(Error::plain)
+    }
+
+    /// [`of_classifier`](Self::of_classifier) in a job's context.
+    pub fn of_classifier_in(
+        classifier: &Classifier,
+        dataset: &Dataset,
+        options: EvaluateOptions,
+        job: &JobContext,
+    ) -> Result<Self> {
+        job.run(|| {
+            let mut record = PredictionRecord::new(options);
+            record.add_test_set(classifier, dataset, job)?;
+            let evaluation = record.finish(dataset, job)?;
+            warn_of_untrained_labels(&evaluation, classifier, job);
+            Ok(evaluation)
+        })
+    }
+
+    /// Stratified cross-validation: each row of `dataset` is predicted by a classifier trained on the
+    /// other folds, and the figures are those of all rows together.
+    pub fn cross_validate(
+        dataset: &Dataset,
+        training: &TrainOptions,
+        folds: usize,
+        options: EvaluateOptions,
+    ) -> Result<Self> {
+        Self::cross_validate_in(dataset, training, folds, options, &dataset.default_job())
+            .map_err(Error::plain)
+    }
+
+    /// [`cross_validate`](Self::cross_validate) in a job's context.
+    pub fn cross_validate_in(
+        dataset: &Dataset,
+        training: &TrainOptions,
+        folds: usize,
+        options: EvaluateOptions,
+        job: &JobContext,
+    ) -> Result<Self> {
+        job.run(|| {
+            let mut record = PredictionRecord::new(options);
+            for_each_fold(
+                dataset,
+                training,
+                folds,
+                |classifier, rows| record.add_fold(classifier, &rows, job),
+                job,
+            )?;
+            record.finish(dataset, job)
+        })
+    }
+}
+
+/// What is kept of the predictions of one classifier, or of one for each fold.
+struct PredictionRecord {
+    options: EvaluateOptions,
+    outcomes: OutcomeCounts,
+    mistakes: WorstMistakes,
+    fold_accuracies: Vec<f64>,
+}
+
+/// A row of a test set, on its way from the thread that predicted it to the record.
+struct PredictedRow<'a> {
+    truth: Option<CellLabels>,
+    prediction: Prediction<'a>,
+    /// Empty unless mistakes are to be listed.
+    document: OwnedDocument,
+}
+
+impl PredictionRecord {
+    fn new(options: EvaluateOptions) -> Self {
+        Self {
+            options,
+            outcomes: OutcomeCounts::default(),
+            mistakes: WorstMistakes::new(options.mistakes),
+            fold_accuracies: Vec::new(),
+        }
+    }
+
+    fn add_test_set(
+        &mut self,
+        classifier: &Classifier,
+        dataset: &Dataset,
+        job: &JobContext,
+    ) -> Result<()> {
+        let options = self.options;
+        self.outcomes.is_multi_label = classifier.is_multi_label();
+        dataset.read(
+            job,
+            classifier.request(true),
+            |_| classifier.predictor(options.for_predicting()),
+            |predictor, rows| Ok(predict_rows(predictor, rows, options.mistakes > 0)),
+            |rows| self.add_predicted_rows(rows),
+        )?;
+        self.mistakes.weigh_words(classifier, job)
+    }
+
+    fn add_predicted_rows(&mut self, rows: Vec<PredictedRow<'_>>) -> Result<()> {
+        for row in rows {
+            if let Some(truth) = self.outcomes.admit(row.truth) {
+                self.add_row(row.document.borrowed(), &truth, &row.prediction)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_fold(
+        &mut self,
+        classifier: &Classifier,
+        rows: &[HeldOutRow<'_>],
+        job: &JobContext,
+    ) -> Result<()> {
+        let options = self.options.for_predicting();
+        let (predictions, _) = job.map(
+            rows.chunks(ROWS_PER_TASK),
+            || classifier.predictor(options),
+            |predictor, rows| {
+                let predict = |row: &HeldOutRow<'_>| predictor.predict_document(row.document);
+                rows.iter().map(predict).collect::<Vec<_>>()
+            },
+        )?;
+        let mut right_rows = 0;
+        for (row, prediction) in rows.iter().zip(predictions.iter().flatten()) {
+            right_rows += usize::from(has_exactly(prediction, &row.labels));
+            self.add_row(row.document, &row.labels, prediction)?;
+        }
+        let accuracy = right_rows as f64 / rows.len() as f64;
+        self.fold_accuracies.push(accuracy);
+        self.outcomes.is_multi_label = classifier.is_multi_label();
+        self.mistakes.weigh_words(classifier, job)
+    }
+
+    fn add_row(
+        &mut self,
+        document: Document<'_>,
+        truth: &[String],
+        prediction: &Prediction<'_>,
+    ) -> Result<()> {
+        self.mistakes.add(document, truth, prediction);
+        let best = prediction.best();
+        let is_right = truth.iter().any(|label| label == best.label);
+        self.outcomes.confidence.add(best.probability, is_right);
+        let predicted = prediction.chosen().iter().map(|chosen| chosen.label);
+        self.outcomes.add(truth, predicted)
+    }
+
+    fn finish(self, dataset: &Dataset, job: &JobContext) -> Result<Evaluation> {
+        let mut evaluation = self.outcomes.finish(&dataset.name(), job)?;
+        evaluation.folds = self.fold_accuracies;
+        evaluation.mistakes = self.mistakes.finish();
+        Ok(evaluation)
+    }
+}
+
+fn predict_rows<'a>(
+    predictor: &mut Predictor<'a>,
+    rows: &Rows,
+    keeps_documents: bool,
+) -> Vec<PredictedRow<'a>> {
+    let mut predicted = Vec::new();
+    for row in 0..rows.len() {
+        if is_blank(rows, row) {
+            continue;
+        }
+        let mut document = OwnedDocument::default();
+        if keeps_documents {
+            document.text = rows.text(row).to_owned();
+            document.fields = rows.fields(row).to_owned();
+        }
+        predicted.push(PredictedRow {
+            truth: CellLabels::of(rows, row, TRUTH_COLUMN),
+            prediction: predictor.predict_document(Document::of(rows, row)),
+            document,
+        });
+    }
+    predicted
+}
+
+/// A blank line of a fastText file is no row that lacks a label.
+fn is_blank(rows: &Rows, row: usize) -> bool {
+    if !rows.text(row).trim().is_empty() {
+        return false;
+    }
+    let labels = rows.labels(row, TRUTH_COLUMN);
+    labels.is_none_or(|labels| labels.iter().len() == 0)
+}
+
+/// Whether the chosen labels are just those of `truth`.
+fn has_exactly(prediction: &Prediction<'_>, truth: &[String]) -> bool {
+    let chosen = prediction.chosen();
+    let is_true = |label: &str| truth.iter().any(|other| other == label);
+    chosen.len() == truth.len() && chosen.iter().all(|chosen| is_true(chosen.label))
+}
+
+fn warn_of_untrained_labels(evaluation: &Evaluation, classifier: &Classifier, job: &JobContext) {
+    let trained: HashSet<&String> = classifier.labels().iter().collect();
+    let untrained = list_labels(&evaluation.labels, |figures| {
+        !trained.contains(&figures.label)
+    });
+    if let Some(list) = untrained {
+        job.warn(format!(
+            "the model was not trained on these labels, and can never predict them: {list}"
+        ));
+    }
+}
