@@ -4,126 +4,150 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::input::{Columns, Dataset, Request, Role, Rows};
-use crate::machine::budget::{Budget, Spool};
+use crate::input::{Columns, Dataset, Role, RowRequest, Rows};
+use crate::machine::budget::GrowingBuffer;
 use crate::text::{END, Interner, MARKERS, Sentences, Tokenizer, merge};
-use crate::{Error, JobContext, Result};
+use crate::{Error, ErrorKind, JobContext, Result};
 
-/// About how many tokens [`Corpus::blocks`] gives at a time.
-const BLOCK: usize = 1 << 16;
+/// About how many tokens one of [`Corpus::blocks`] has.
+const BLOCK_TOKENS: usize = 1 << 16;
 
+/// The line that opens an ARPA file, and the last line of a text at which it is looked for.
+const ARPA_HEADER: &str = "\\data\\";
+const LAST_ARPA_HEADER_LINE: u64 = 5;
+
+/// Words are numbered from the most frequent down, after the markers.
 #[derive(Clone)]
 pub(crate) struct Corpus {
     pub vocabulary: Arc<Interner>,
     /// How often each word occurs; for `</s>`, the number of sentences.
-    pub counts: Vec<u64>,
+    pub word_counts: Vec<u64>,
     /// Whole sentences in no fixed order, each followed by `</s>`.
-    parts: Arc<Vec<Spool<u32>>>,
+    tokens_by_thread: Arc<Vec<GrowingBuffer<u32>>>,
     pub columns: Columns,
 }
 
-pub(crate) struct Reading<'a> {
+/// How a text becomes a [`Corpus`].
+pub(crate) struct CorpusOptions<'a> {
     pub tokenizer: &'a Tokenizer,
     pub keep_blank_lines: bool,
     pub skip_markers: bool,
     /// With this, every other word is the unknown one.
     pub closed_vocabulary: Option<Vec<String>>,
-    pub budget: &'a Budget,
-}
-
-/// One thread's view of the text, with word numbers of its own.
-struct Share {
-    words: Interner,
-    counts: Vec<u64>,
-    tokens: Spool<u32>,
-    sentences: Sentences,
-    numbers: Vec<u32>,
-    block: Vec<u32>,
 }
 
 impl Corpus {
-    pub fn read(dataset: &Dataset, reading: &Reading<'_>, job: &JobContext) -> Result<Self> {
-        let mut words = Interner::new(&MARKERS);
-        for word in reading.closed_vocabulary.iter().flatten() {
-            words.intern(word.as_bytes())?;
+    pub fn read(dataset: &Dataset, options: &CorpusOptions<'_>, job: &JobContext) -> Result<Self> {
+        let mut known_words = Interner::new(&MARKERS);
+        for word in options.closed_vocabulary.iter().flatten() {
+            known_words.intern(word.as_bytes())?;
         }
-        let start = |_| Share {
-            words: words.clone(),
-            counts: Vec::new(),
-            tokens: Spool::new(reading.budget),
-            sentences: Sentences::default(),
-            numbers: Vec::new(),
-            block: Vec::new(),
-        };
-        let request = Request::new(&[Role::Text], None);
-        let (shares, columns) = dataset.read(
+        let (thread_corpora, columns) = dataset.read(
             job,
-            request,
-            start,
-            |share, rows| share.add(rows, reading),
+            RowRequest::new(&[Role::Text], None),
+            |_| ThreadCorpus::new(known_words.clone(), job),
+            |corpus, rows| corpus.add(rows, options),
             Ok,
         )?;
-        let (vocabularies, mut parts): (_, Vec<_>) = shares
-            .into_iter()
-            .map(|share| ((share.words, share.counts), share.tokens))
-            .unzip();
-        let merged = merge(vocabularies, MARKERS.len())?;
-        for (tokens, numbers) in parts.iter_mut().zip(&merged.renumbering) {
-            let renumber = |block: &mut [u32]| {
-                block
-                    .iter_mut()
-                    .for_each(|word| *word = numbers[*word as usize])
-            };
-            tokens.par_chunks_mut(BLOCK).for_each(renumber);
+
+        let mut vocabularies = Vec::new();
+        let mut tokens_by_thread = Vec::new();
+        for corpus in thread_corpora {
+            vocabularies.push((corpus.words, corpus.word_counts));
+            tokens_by_thread.push(corpus.tokens);
         }
-        let vocabulary = Arc::new(merged.vocabulary);
+        let merged = merge(vocabularies, MARKERS.len())?;
+        for (tokens, new_numbers) in tokens_by_thread.iter_mut().zip(&merged.renumbering) {
+            job.check_cancelled()?;
+            renumber(tokens, new_numbers);
+        }
         Ok(Self {
-            vocabulary,
-            counts: merged.counts,
-            parts: Arc::new(parts),
+            vocabulary: Arc::new(merged.vocabulary),
+            word_counts: merged.counts,
+            tokens_by_thread: Arc::new(tokens_by_thread),
             columns,
         })
     }
 
     /// All tokens, in runs of whole sentences.
-    pub(super) fn blocks(&self) -> impl Iterator<Item = &[u32]> {
-        self.parts.iter().flat_map(|part| {
-            let mut rest = &part[..];
-            std::iter::from_fn(move || {
-                let end = rest.iter().skip(BLOCK).position(|&word| word == END);
-                rest.split_off(..end.map_or(rest.len(), |at| BLOCK + at + 1))
-                    .filter(|block| !block.is_empty())
-            })
-        })
+    pub(super) fn blocks(&self) -> Vec<&[u32]> {
+        let mut blocks = Vec::new();
+        for tokens in self.tokens_by_thread.iter() {
+            let mut rest = &tokens[..];
+            while !rest.is_empty() {
+                let (block, after) = rest.split_at(first_block_len(rest));
+                blocks.push(block);
+                rest = after;
+            }
+        }
+        blocks
     }
 }
 
-impl Share {
-    fn add(&mut self, rows: &Rows, reading: &Reading<'_>) -> Result<()> {
-        self.sentences.clear();
+/// A block ends with the first sentence that makes it longer than [`BLOCK_TOKENS`].
+fn first_block_len(tokens: &[u32]) -> usize {
+    let mut beyond = tokens.iter().skip(BLOCK_TOKENS);
+    match beyond.position(|&word| word == END) {
+        Some(offset) => BLOCK_TOKENS + offset + 1,
+        None => tokens.len(),
+    }
+}
+
+fn renumber(tokens: &mut [u32], new_numbers: &[u32]) {
+    tokens.par_chunks_mut(BLOCK_TOKENS).for_each(|block| {
+        for word in block {
+            *word = new_numbers[*word as usize];
+        }
+    });
+}
+
+/// The rows that one thread has read. Each thread numbers the words as it meets them, so that none
+/// waits for another, and the numbers are reconciled at the end.
+struct ThreadCorpus {
+    words: Interner,
+    word_counts: Vec<u64>,
+    tokens: GrowingBuffer<u32>,
+    /// The latest rows as tokens, then as word numbers, and then with `</s>` after each sentence.
+    sentences: Sentences,
+    numbers: Vec<u32>,
+    terminated: Vec<u32>,
+}
+
+impl ThreadCorpus {
+    fn new(known_words: Interner, job: &JobContext) -> Self {
+        Self {
+            words: known_words,
+            word_counts: Vec::new(),
+            tokens: GrowingBuffer::new(job.budget()),
+            sentences: Sentences::default(),
+            numbers: Vec::new(),
+            terminated: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, rows: &Rows, options: &CorpusOptions<'_>) -> Result<()> {
+        let sentences = &mut self.sentences;
+        sentences.clear();
         for (row, text) in rows.texts().enumerate() {
-            if rows.place(row).number() <= 5 && text.trim() == "\\data\\" {
+            if rows.place(row).number() <= LAST_ARPA_HEADER_LINE && text.trim() == ARPA_HEADER {
                 let problem = "this looks like a model in ARPA format, not like text; see `lm score`, `lm mix` and `lm convert`";
-                return Err(Error::unusable(rows.file(), problem));
+                return Err(Error::in_file(ErrorKind::WrongFormat, rows.file(), problem));
             }
-            self.sentences
-                .add(text, reading.tokenizer, reading.keep_blank_lines);
+            sentences.add(text, options.tokenizer, options.keep_blank_lines);
         }
-        match reading.closed_vocabulary {
-            Some(_) => self
-                .words
-                .view()
-                .find_all(&self.sentences.tokens, &mut self.numbers),
-            None => self
-                .words
-                .intern_all(&self.sentences.tokens, &mut self.numbers)?,
+
+        let numbers = &mut self.numbers;
+        if options.closed_vocabulary.is_some() {
+            self.words.view().find_all(&sentences.tokens, numbers);
+        } else {
+            self.words.intern_all(&sentences.tokens, numbers)?;
         }
-        self.sentences
-            .terminated(&self.numbers, reading.skip_markers, &mut self.block);
-        self.counts.resize(self.words.len(), 0);
-        self.block
-            .iter()
-            .for_each(|&word| self.counts[word as usize] += 1);
-        self.tokens.extend_from_slice(&self.block)
+        sentences.terminated(numbers, options.skip_markers, &mut self.terminated);
+
+        self.word_counts.resize(self.words.len(), 0);
+        for &word in &self.terminated {
+            self.word_counts[word as usize] += 1;
+        }
+        self.tokens.extend_from_slice(&self.terminated)
     }
 }

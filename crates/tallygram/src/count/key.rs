@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-pub(super) trait Key: Pod + Ord + Send + Sync {
+pub(super) trait SortKey: Pod + Ord + Send + Sync {
     /// `bits` is between 1 and 63.
     fn shift_down(self, bits: u32) -> Self;
     /// Flips the bits of `value << position`.
@@ -16,13 +16,14 @@ pub(super) trait Key: Pod + Ord + Send + Sync {
 
 macro_rules! primitive_key {
     ($($type:ty),+) => {$(
-        impl Key for $type {
+        impl SortKey for $type {
             fn shift_down(self, bits: u32) -> Self {
+                // The mask tells the compiler that a `u128` is never shifted by a whole half.
                 self >> (bits & 63)
             }
 
             fn flip(self, value: u32, position: u32) -> Self {
-                self ^ Self::from(value) << position
+                self ^ (Self::from(value) << position)
             }
 
             fn low_bits(self) -> u32 {
@@ -42,44 +43,59 @@ macro_rules! primitive_key {
 
 primitive_key!(u64, u128);
 
-/// The most significant limb comes first, so the derived order is the numeric one.
+const LIMB_BITS: u32 = u64::BITS;
+
+/// An integer of several 64-bit digits, or limbs. The most significant comes first, so the derived
+/// order is the numeric one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Wide<const LIMBS: usize>([u64; LIMBS]);
+pub(super) struct WideKey<const LIMBS: usize> {
+    limbs: [u64; LIMBS],
+}
 
-impl<const LIMBS: usize> Key for Wide<LIMBS> {
+impl<const LIMBS: usize> WideKey<LIMBS> {
+    /// The position, in the whole key, of a limb's lowest bit.
+    fn position_of(limb: usize) -> u32 {
+        LIMB_BITS * (LIMBS - 1 - limb) as u32
+    }
+}
+
+impl<const LIMBS: usize> SortKey for WideKey<LIMBS> {
     fn shift_down(self, bits: u32) -> Self {
-        let above = |limb: usize| limb.checked_sub(1).map_or(0, |above| self.0[above]);
-        Self(std::array::from_fn(|limb| {
-            self.0[limb] >> bits | above(limb) << (64 - bits)
-        }))
+        let limbs = std::array::from_fn(|limb| {
+            let above = if limb == 0 { 0 } else { self.limbs[limb - 1] };
+            (self.limbs[limb] >> bits) | (above << (LIMB_BITS - bits))
+        });
+        Self { limbs }
     }
 
     fn flip(mut self, value: u32, position: u32) -> Self {
-        let (limb, shifted) = (
-            LIMBS - 1 - position as usize / 64,
-            u128::from(value) << (position % 64),
-        );
-        self.0[limb] ^= shifted as u64;
-        self.0[limb.saturating_sub(1)] ^= (shifted >> 64) as u64;
+        let limb = LIMBS - 1 - (position / LIMB_BITS) as usize;
+        let shifted = u128::from(value) << (position % LIMB_BITS);
+        self.limbs[limb] ^= shifted as u64;
+        // The value may reach into the limb above. It never reaches past the highest.
+        self.limbs[limb.saturating_sub(1)] ^= (shifted >> LIMB_BITS) as u64;
         self
     }
 
     fn low_bits(self) -> u32 {
-        self.0[LIMBS - 1] as u32
+        self.limbs[LIMBS - 1] as u32
     }
 
     fn differing_length(self, other: Self) -> u32 {
-        let first = (0..LIMBS).find(|&limb| self.0[limb] != other.0[limb]);
-        first.map_or(0, |limb| {
-            64 * (LIMBS - 1 - limb) as u32 + self.0[limb].differing_length(other.0[limb])
-        })
+        for limb in 0..LIMBS {
+            if self.limbs[limb] != other.limbs[limb] {
+                let within_limb = self.limbs[limb].differing_length(other.limbs[limb]);
+                return Self::position_of(limb) + within_limb;
+            }
+        }
+        0
     }
 
     fn trailing_zeros(self) -> u32 {
-        let last = self.0.iter().rposition(|&limb| limb != 0);
-        last.map_or(64 * LIMBS as u32, |limb| {
-            64 * (LIMBS - 1 - limb) as u32 + self.0[limb].trailing_zeros()
-        })
+        match self.limbs.iter().rposition(|&limb| limb != 0) {
+            Some(limb) => Self::position_of(limb) + self.limbs[limb].trailing_zeros(),
+            None => LIMB_BITS * LIMBS as u32,
+        }
     }
 }

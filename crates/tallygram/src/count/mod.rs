@@ -1,14 +1,25 @@
-//! Counting: the n-grams of a corpus with one sort, and words by class.
+//! Counting: the n-grams of a corpus with one sort, and features by group of rows.
+//!
+//! `corpus` reads a text as word numbers. `gram` describes its n-grams of the highest order once they
+//! are counted and sorted, and is the file to read first. `packing` turns each token and its history
+//! into an integer of one of `key`'s widths, and `sort` sorts those; or else `stream` takes n-grams
+//! that were counted elsewhere. `orders` derives every lower order from the highest. `pairs` stands
+//! apart, and serves the classifiers.
 
 mod corpus;
+mod gram;
+
 mod key;
-mod ladder;
-mod pairs;
+mod packing;
 mod sort;
 mod stream;
 
-pub(crate) use corpus::{Corpus, Reading};
-pub(crate) use ladder::{Counting, Ladder, Rung};
+mod orders;
+
+mod pairs;
+
+pub(crate) use corpus::{Corpus, CorpusOptions};
+pub(crate) use gram::{Gram, SortedGrams};
+pub(crate) use orders::{CountKind, LowerOrders, OrderGrams};
 pub(crate) use pairs::PairCounts;
-pub(crate) use sort::SortedGrams;
 pub(crate) use stream::{GramStream, stream_order};

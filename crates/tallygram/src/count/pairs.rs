@@ -8,7 +8,9 @@ const DENSE_GROUPS: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct PairCounts {
+    /// By group, and then by feature.
     dense: [Vec<u64>; DENSE_GROUPS],
+    /// By feature and group.
     sparse: HashMap<(u32, u32), u64>,
 }
 
@@ -17,13 +19,14 @@ impl PairCounts {
     pub fn add(&mut self, group: u32, features: &[u32], limit: usize, weight: u64) {
         if let Some(counts) = self.dense.get_mut(group as usize) {
             counts.resize(limit.max(counts.len()), 0);
-            features
-                .iter()
-                .for_each(|&feature| counts[feature as usize] += weight);
+            let counts = counts.as_mut_slice();
+            for &feature in features {
+                counts[feature as usize] += weight;
+            }
         } else {
-            features
-                .iter()
-                .for_each(|&feature| *self.sparse.entry((feature, group)).or_default() += weight);
+            for &feature in features {
+                *self.sparse.entry((feature, group)).or_default() += weight;
+            }
         }
     }
 

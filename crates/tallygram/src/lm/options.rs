@@ -113,9 +113,14 @@ impl TrainOptions {
         job
     }
 
+    /// Fails unless training can start with these options.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.check_in(&self.applied_to(&JobContext::new()))
+    }
+
     /// Fails unless training can start with these options in `job`, to which they have been
     /// [applied](Self::applied_to).
-    pub(super) fn check(&self, job: &JobContext) -> Result<()> {
+    pub(super) fn check_in(&self, job: &JobContext) -> Result<()> {
         if let Some(problem) = self.contradiction() {
             return Err(Error::Setting(problem));
         }

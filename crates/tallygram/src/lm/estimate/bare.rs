@@ -1,11 +1,13 @@
 //! Tables without a vocabulary or a file of their own, for a classifier that has one for each class.
 
-use super::probabilities::{Recipe, estimate};
+use std::fmt;
+
+use super::probabilities::Estimator;
+use super::statistics::Cutoffs;
 use crate::count::SortedGrams;
 use crate::lm::layout::blocks::Built;
 use crate::lm::options::Smoothing;
 use crate::lm::query::batch::Batch;
-use crate::machine::budget::Budget;
 use crate::{JobContext, Result};
 
 /// A model over a closed vocabulary: `<unk>` has no probability, nor has `</s>` without boundaries.
@@ -16,19 +18,17 @@ pub(crate) struct BareModel {
 
 impl BareModel {
     pub fn estimate(sorted: SortedGrams, smoothing: Smoothing, alpha: f64) -> Result<Self> {
-        let (recipe, boundaries) = (
-            Recipe {
-                smoothing,
-                alpha,
-                prune: &[],
-                only_real_words: true,
-            },
-            sorted.boundaries,
-        );
-        Ok(Self {
-            built: estimate(sorted, recipe, &Budget::unlimited(), &JobContext::new())?,
-            boundaries,
-        })
+        let estimator = Estimator {
+            smoothing,
+            alpha,
+            cutoffs: Cutoffs { by_order: &[] },
+            only_real_words: true,
+        };
+        // This is part of opening a classifier, which gives no notes and writes no temporary files.
+        let job = JobContext::new().with_memory(u64::MAX);
+        let boundaries = sorted.boundaries;
+        let built = estimator.estimate(sorted, &job)?;
+        Ok(Self { built, boundaries })
     }
 
     /// As [`Batch::score`].
@@ -37,8 +37,8 @@ impl BareModel {
     }
 }
 
-impl std::fmt::Debug for BareModel {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Debug for BareModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "BareModel({:?})", self.built.ngrams)
     }
 }

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
-use crate::count::SortedGrams;
+use super::train::{read_corpus, require_words, train_on_grams};
+use crate::count::{Corpus, SortedGrams};
 use crate::input::Dataset;
 use crate::lm::model::{LanguageModel, NOT_PROBABILITIES};
 use crate::lm::options::{ScoreOptions, Smoothing, TrainOptions};
 use crate::lm::query::scorer::Score;
 use crate::text::{BEGIN, END, Sentences};
-use crate::{Error, JobContext, Result};
+use crate::{Error, ErrorKind, JobContext, Result};
 
 /// How one order and one smoother do on held-out text.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -31,6 +32,18 @@ pub struct Comparison {
 
 /// Trains on `train` with each of `orders` and `smoothings`, and otherwise as `options` say, and
 /// measures each model on `valid`.
+///
+/// ```
+/// use tallygram::input::Dataset;
+/// use tallygram::lm::{Smoothing, TrainOptions, compare};
+///
+/// let train = Dataset::from_texts(["red fox runs", "red hen sits"]);
+/// let valid = Dataset::from_texts(["red fox sits"]);
+/// let rows = compare(&train, &valid, &[1, 2], &[Smoothing::KneserNey], &TrainOptions::default())?;
+/// // Of the four bigrams, only "fox sits" is new.
+/// assert_eq!(rows[1].coverage, 0.75);
+/// # Ok::<(), tallygram::Error>(())
+/// ```
 pub fn compare(
     train: &Dataset,
     valid: &Dataset,
@@ -38,15 +51,8 @@ pub fn compare(
     smoothings: &[Smoothing],
     options: &TrainOptions,
 ) -> Result<Vec<Comparison>> {
-    compare_in(
-        train,
-        valid,
-        orders,
-        smoothings,
-        options,
-        &train.default_job(),
-    )
-    .map_err(Error::plain)
+    let job = train.default_job();
+    compare_in(train, valid, orders, smoothings, options, &job).map_err(Error::plain)
 }
 
 /// [`compare()`] in a job's context.
@@ -58,102 +64,142 @@ pub fn compare_in(
     options: &TrainOptions,
     job: &JobContext,
 ) -> Result<Vec<Comparison>> {
-    let job = &options.applied_to(job);
-    job.run(|| {
-        let variant = |order, smoothing| TrainOptions {
-            order,
-            smoothing,
-            ..options.clone()
-        };
-        orders.iter().try_for_each(|&order| {
-            smoothings
-                .iter()
-                .try_for_each(|&smoothing| variant(order, smoothing).check(job))
-        })?;
-        let (budget, quiet) = (job.budget().clone(), job.silent());
-        let corpus = options.read(train, &budget, job)?;
-        let texts = valid.texts_of(Some(&corpus.columns), job)?;
-        if texts.iter().all(|text| text.trim().is_empty()) {
-            return Err(Error::Data(format!(
-                "{}: there is no text to evaluate on",
-                valid.name()
-            )));
+    let job = options.applied_to(job);
+    for &order in orders {
+        for &smoothing in smoothings {
+            variant_of(options, order, smoothing).check_in(&job)?;
         }
+    }
+    job.run(|| Comparer::read(train, valid, options, &job)?.compare(orders, smoothings))
+}
 
-        job.stage("comparing", Some((orders.len() * smoothings.len()) as u64));
-        let scoring = ScoreOptions {
-            keep_blank_lines: options.keep_blank_lines,
-            ..ScoreOptions::default()
-        };
+fn variant_of(options: &TrainOptions, order: usize, smoothing: Smoothing) -> TrainOptions {
+    TrainOptions {
+        order,
+        smoothing,
+        ..options.clone()
+    }
+}
+
+/// What all the models of a comparison are trained and measured on.
+struct Comparer<'a> {
+    corpus: Corpus,
+    held_out: Vec<String>,
+    options: &'a TrainOptions,
+    job: &'a JobContext,
+}
+
+impl<'a> Comparer<'a> {
+    fn read(
+        train: &Dataset,
+        valid: &Dataset,
+        options: &'a TrainOptions,
+        job: &'a JobContext,
+    ) -> Result<Self> {
+        let corpus = read_corpus(train, options, job)?;
+        require_words(&corpus.word_counts, &train.name())?;
+        let held_out = valid.texts_of(Some(&corpus.columns), job)?;
+        if held_out.iter().all(|text| text.trim().is_empty()) {
+            let problem = format!("{}: there is no text to evaluate on", valid.name());
+            return Err(Error::refused(ErrorKind::NoData, problem));
+        }
+        Ok(Self {
+            corpus,
+            held_out,
+            options,
+            job,
+        })
+    }
+
+    fn compare(&self, orders: &[usize], smoothings: &[Smoothing]) -> Result<Vec<Comparison>> {
+        let model_count = orders.len() * smoothings.len();
+        self.job.stage("comparing", Some(model_count as u64));
         if smoothings.contains(&Smoothing::Stupid) {
-            job.warn(NOT_PROBABILITIES);
+            self.job.warn(NOT_PROBABILITIES);
         }
         let mut comparisons = Vec::new();
         for &order in orders {
-            let sorted =
-                SortedGrams::new(corpus.clone(), order, options.boundaries, &budget, &quiet)?;
-            let mut covered = None;
-            for &smoothing in smoothings {
-                let (options, columns) = (variant(order, smoothing), corpus.columns.clone());
-                let model = LanguageModel::of_sorted(
-                    sorted.clone(),
-                    &corpus.vocabulary,
-                    columns,
-                    &options,
-                    &budget,
-                    &quiet,
-                )?;
-                let mut total = Score::default();
-                model
-                    .scorer(scoring)
-                    .score_all(&texts, false)
-                    .into_iter()
-                    .for_each(|score| total += score);
-                let covered = *covered
-                    .get_or_insert_with(|| covered_tokens(&model, &texts, &corpus.counts, scoring));
-                comparisons.push(Comparison {
-                    order,
-                    smoothing,
-                    perplexity: total.perplexity(),
-                    perplexity_excluding_oovs: total.perplexity_excluding_oovs(),
-                    coverage: covered as f64 / total.tokens.max(1) as f64,
-                    ngrams: model.ngram_counts().iter().sum(),
-                });
-                job.advance(1);
-            }
+            comparisons.extend(self.compare_smoothings(order, smoothings)?);
         }
         Ok(comparisons)
-    })
-}
+    }
 
-fn covered_tokens(
-    model: &LanguageModel,
-    texts: &[String],
-    counts: &[u64],
-    options: ScoreOptions,
-) -> usize {
-    let (tables, boundaries) = (model.tables(), model.boundaries());
-    let (mut sentences, mut numbers) = (Sentences::default(), Vec::new());
-    texts
-        .iter()
-        .for_each(|text| sentences.add(text, model.tokenizer(), options.keep_blank_lines));
-    model.lexicon().find_all(&sentences.tokens, &mut numbers);
-    let covered = sentences.split(&numbers).map(|sentence| {
-        let words: Vec<u32> = boundaries
-            .then_some(BEGIN)
-            .into_iter()
-            .chain(sentence)
-            .chain(boundaries.then_some(END))
-            .collect();
-        let is_seen = |&last: &usize| {
-            counts[words[last] as usize] > 0
-                && tables
-                    .locate(&words[(last + 1).saturating_sub(tables.order())..=last])
-                    .is_some()
-        };
-        (usize::from(boundaries)..words.len())
-            .filter(is_seen)
-            .count()
-    });
-    covered.sum()
+    /// The models of one order share one sort, and have the same n-grams and so the same coverage.
+    fn compare_smoothings(
+        &self,
+        order: usize,
+        smoothings: &[Smoothing],
+    ) -> Result<Vec<Comparison>> {
+        let quiet = self.job.silent();
+        let corpus = &self.corpus;
+        let sorted =
+            SortedGrams::of_corpus(corpus.clone(), order, self.options.boundaries, &quiet)?;
+        let mut covered_tokens = None;
+        let mut comparisons = Vec::new();
+        for &smoothing in smoothings {
+            let options = variant_of(self.options, order, smoothing);
+            let columns = corpus.columns.clone();
+            let model = train_on_grams(
+                sorted.clone(),
+                &corpus.vocabulary,
+                columns,
+                &options,
+                &quiet,
+            )?;
+            let score = self.score(&model);
+            let covered = *covered_tokens.get_or_insert_with(|| self.covered_tokens(&model));
+            comparisons.push(Comparison {
+                order,
+                smoothing,
+                perplexity: score.perplexity(),
+                perplexity_excluding_oovs: score.perplexity_excluding_oovs(),
+                coverage: covered as f64 / score.tokens.max(1) as f64,
+                ngrams: model.ngram_counts().iter().sum(),
+            });
+            self.job.advance(1);
+        }
+        Ok(comparisons)
+    }
+
+    fn score(&self, model: &LanguageModel) -> Score {
+        let mut scorer = model.scorer(ScoreOptions {
+            keep_blank_lines: self.options.keep_blank_lines,
+            ..ScoreOptions::default()
+        });
+        let mut total = Score::default();
+        for score in scorer.score_all(&self.held_out, false) {
+            total += score;
+        }
+        total
+    }
+
+    /// How many held-out tokens the model has with all the history that its order allows.
+    fn covered_tokens(&self, model: &LanguageModel) -> usize {
+        let mut sentences = Sentences::default();
+        for text in &self.held_out {
+            sentences.add(text, model.tokenizer(), self.options.keep_blank_lines);
+        }
+        let mut numbers = Vec::new();
+        model.lexicon().find_all(&sentences.tokens, &mut numbers);
+
+        let tables = model.tables();
+        let boundaries = model.boundaries();
+        let mut covered = 0;
+        let mut words = Vec::new();
+        for sentence in sentences.split(&numbers) {
+            words.clear();
+            words.extend(boundaries.then_some(BEGIN));
+            words.extend(sentence);
+            words.extend(boundaries.then_some(END));
+            for last in usize::from(boundaries)..words.len() {
+                let first = (last + 1).saturating_sub(tables.order());
+                // A model also has unigrams that its text lacks, such as `<unk>`.
+                let was_seen = self.corpus.word_counts[words[last] as usize] > 0;
+                if was_seen && tables.locate(&words[first..=last]).is_some() {
+                    covered += 1;
+                }
+            }
+        }
+        covered
+    }
 }

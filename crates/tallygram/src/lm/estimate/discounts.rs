@@ -1,43 +1,119 @@
 //! What each method takes from a count, estimated from how many n-grams have each count.
-
-/// How many n-grams of one order have the count 0 (not used), 1, 2 and so on to 6, and more.
-pub(crate) type CountsOfCounts = [u64; 8];
-
-/// What is subtracted from a count of 0, 1, 2, and 3 or more.
-pub(crate) type Subtracted = [f64; 4];
-
-pub(crate) const KNESER_NEY_FALLBACK: Subtracted = [0.0, 0.5, 1.0, 1.5];
-pub(crate) const ABSOLUTE_FALLBACK: Subtracted = [0.0, 0.75, 0.75, 0.75];
+//!
+//! As in the papers, `t[k]` is the number of n-grams of one order whose count is k. An estimate is
+//! `None` where the counts are too few or too regular for it.
 
 /// The largest count that Katz discounts.
-pub(crate) const KATZ_LIMIT: usize = 5;
+const KATZ_LIMIT: usize = 5;
 
-fn ney(t: &CountsOfCounts) -> f64 {
+/// The counts from this one up are not told apart. Good-Turing needs those up to one past its limit.
+const HIGH_COUNT: usize = KATZ_LIMIT + 2;
+
+/// A Kneser-Ney discount must be above this, since one of zero could leave a context nothing for
+/// unseen words.
+const LEAST_DISCOUNT: f64 = 1e-6;
+
+/// How many n-grams of one order have each count.
+#[derive(Clone, Copy, Default)]
+pub(super) struct CountsOfCounts {
+    /// `t[0]` is written, which spares a branch, and never read.
+    t: [u64; HIGH_COUNT + 1],
+}
+
+impl CountsOfCounts {
+    /// Records one n-gram; or nothing, if `count` is zero.
+    #[inline(always)]
+    pub fn record(&mut self, count: u64) {
+        self.t[count.min(HIGH_COUNT as u64) as usize] += 1;
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        for (sum, ngrams) in self.t.iter_mut().zip(other.t) {
+            *sum += ngrams;
+        }
+    }
+
+    pub fn has_ngrams(&self) -> bool {
+        self.t[1..].iter().any(|&ngrams| ngrams > 0)
+    }
+}
+
+/// What is subtracted from each count, from 0 up. The last serves for all higher counts.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Discounts<const LEN: usize> {
+    by_count: [f64; LEN],
+}
+
+/// For a count of 0, 1, 2, and 3 or more.
+pub(super) type InterpolatedDiscounts = Discounts<4>;
+
+/// For each count up to [`KATZ_LIMIT`], and for the higher ones.
+pub(super) type KatzDiscounts = Discounts<{ KATZ_LIMIT + 2 }>;
+
+pub(super) const KNESER_NEY_FALLBACK: InterpolatedDiscounts = Discounts {
+    by_count: [0.0, 0.5, 1.0, 1.5],
+};
+
+pub(super) const ABSOLUTE_FALLBACK: f64 = 0.75;
+
+impl<const LEN: usize> Discounts<LEN> {
+    /// The same discount for every count above 0.
+    pub fn constant(discount: f64) -> Self {
+        let mut by_count = [discount; LEN];
+        by_count[0] = 0.0;
+        Self { by_count }
+    }
+
+    /// What is left of `count`.
+    #[inline(always)]
+    pub fn apply(&self, count: u64) -> f64 {
+        count as f64 - self.by_count[count.min(LEN as u64 - 1) as usize]
+    }
+}
+
+/// t₁ / (t₁ + 2t₂), which Chen and Goodman call Y.
+fn ney_discount(CountsOfCounts { t }: &CountsOfCounts) -> f64 {
     t[1] as f64 / (t[1] + 2 * t[2]) as f64
 }
 
-/// Equation 26 of Chen and Goodman (1998), unless the counts are too few or too regular for it.
-pub(crate) fn kneser_ney(t: &CountsOfCounts) -> Option<Subtracted> {
-    let discount = |k: usize| k as f64 - (k + 1) as f64 * ney(t) * t[k + 1] as f64 / t[k] as f64;
-    // A discount of zero could leave a context nothing for unseen words.
-    let usable = (1..=3).all(|k| t[k] > 0 && discount(k) > 1e-6 && discount(k) <= k as f64);
-    usable.then(|| [0.0, discount(1), discount(2), discount(3)])
-}
-
 /// One discount for all counts (Ney, Essen and Kneser, 1994).
-pub(crate) fn absolute(t: &CountsOfCounts) -> Option<Subtracted> {
-    (t[1] > 0 && t[2] > 0).then(|| [0.0, ney(t), ney(t), ney(t)])
+pub(super) fn absolute(counts: &CountsOfCounts) -> Option<f64> {
+    let is_usable = counts.t[1] > 0 && counts.t[2] > 0;
+    is_usable.then(|| ney_discount(counts))
 }
 
-/// What Good-Turing (as in Katz, 1987) subtracts from each count up to [`KATZ_LIMIT`], and 0 for
-/// the higher ones.
-pub(crate) fn good_turing(t: &CountsOfCounts) -> Option<[f64; KATZ_LIMIT + 2]> {
-    let t = t.map(|count| count as f64);
-    let above = (KATZ_LIMIT + 1) as f64 * t[KATZ_LIMIT + 1] / t[1];
-    let ratio = |c: usize| match c {
-        1..=KATZ_LIMIT => ((c + 1) as f64 * t[c + 1] / (c as f64 * t[c]) - above) / (1.0 - above),
-        _ => 1.0,
-    };
-    let usable = (1..=KATZ_LIMIT).all(|c| ratio(c) > 0.0 && ratio(c) <= 1.0);
-    usable.then(|| std::array::from_fn(|c| c as f64 * (1.0 - ratio(c))))
+/// Equation 26 of Chen and Goodman (1998): Dₖ = k - (k + 1) Y tₖ₊₁ / tₖ.
+pub(super) fn kneser_ney(counts: &CountsOfCounts) -> Option<InterpolatedDiscounts> {
+    let t = &counts.t;
+    let y = ney_discount(counts);
+    let mut discounts = InterpolatedDiscounts::constant(0.0);
+    for k in 1..discounts.by_count.len() {
+        let discount = k as f64 - (k + 1) as f64 * y * t[k + 1] as f64 / t[k] as f64;
+        let is_usable = t[k] > 0 && discount > LEAST_DISCOUNT && discount <= k as f64;
+        if !is_usable {
+            return None;
+        }
+        discounts.by_count[k] = discount;
+    }
+    Some(discounts)
+}
+
+/// Good-Turing, as in Katz (1987). A count k up to the limit K keeps the share (k* / k - A) / (1 - A)
+/// of itself, where k* = (k + 1) tₖ₊₁ / tₖ. The term A = (K + 1) t_(K+1) / t₁ makes up for the higher
+/// counts, which stay whole.
+pub(super) fn good_turing(counts: &CountsOfCounts) -> Option<KatzDiscounts> {
+    let t = counts.t.map(|ngrams| ngrams as f64);
+    let correction = (KATZ_LIMIT + 1) as f64 * t[KATZ_LIMIT + 1] / t[1];
+    let mut discounts = KatzDiscounts::constant(0.0);
+    for k in 1..=KATZ_LIMIT {
+        let turing_share = (k + 1) as f64 * t[k + 1] / (k as f64 * t[k]);
+        let kept_share = (turing_share - correction) / (1.0 - correction);
+        // A share that is not a number fails this too.
+        let is_usable = kept_share > 0.0 && kept_share <= 1.0;
+        if !is_usable {
+            return None;
+        }
+        discounts.by_count[k] = k as f64 * (1.0 - kept_share);
+    }
+    Some(discounts)
 }

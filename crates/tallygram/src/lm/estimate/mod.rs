@@ -1,11 +1,24 @@
 //! From text or counts to a model.
+//!
+//! `discounts` and `smoothing` are the formulas. `probabilities` applies them to sorted n-grams, and is
+//! the file to read first. Its steps are `statistics`, a first pass that counts what the formulas and
+//! the layout need; `arrays`, which makes room for the model; `fill`, a second pass that writes the
+//! probabilities; and `link`, which joins each order to the next. The ways in are `train` from a text,
+//! `stream` from counts, `compare` for several settings at once, and `bare` for the classifiers.
+
+mod discounts;
+mod smoothing;
+
+mod statistics;
+
+mod arrays;
+mod fill;
+mod link;
+
+mod probabilities;
+
+mod train;
 
 pub(super) mod bare;
 pub(super) mod compare;
-pub(super) mod discounts;
-pub(super) mod link;
-pub(super) mod probabilities;
-pub(super) mod smoothing;
 pub(super) mod stream;
-pub(super) mod survey;
-pub(super) mod train;

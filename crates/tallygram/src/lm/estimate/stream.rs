@@ -1,17 +1,23 @@
 //! Training from counts that were summed and sorted elsewhere.
+//!
+//! An n-gram travels as a key, whose bytes sort in the order that estimation needs. A key has one
+//! big-endian field for each word of the order. First comes the history, newest word first, with 1
+//! added to each number and zeros before the sentence's start. The last field is the word.
 
-use super::train::require_words;
+use super::train::{read_corpus, require_words, train_on_grams};
 use crate::count::GramStream;
 use crate::input::{Columns, Dataset};
 use crate::lm::model::LanguageModel;
 use crate::lm::options::TrainOptions;
-use crate::machine::budget::Budget;
+use crate::machine::budget::Claim;
 use crate::text::{BEGIN, END, Interner, MARKERS, Sentences, merge};
 use crate::{Error, JobContext, Monitor, Result};
 
+const FIELD_BYTES: usize = size_of::<u32>();
+
 /// Estimates a model from counts that other machines made, and that something else, such as Spark,
-/// summed and sorted. It keeps within [`TrainOptions::memory`], and gives the bytes that training on
-/// the whole text would. All steps take the same options.
+/// summed and sorted. It keeps within the job's memory or [`TrainOptions::memory`], and gives the
+/// bytes that training on the whole text would. All steps take the same options.
 ///
 /// 1. [`count_words`](Self::count_words) on each part of the text.
 /// 2. Sum those, and make a stream of them on each machine, and on the one that estimates.
@@ -20,23 +26,37 @@ use crate::{Error, JobContext, Monitor, Result};
 ///
 /// ```
 /// use std::collections::BTreeMap;
+/// use tallygram::Monitor;
 /// use tallygram::lm::{CountStream, TrainOptions};
 ///
-/// let (parts, options) = ([["hot tea"], ["hot soup"]], TrainOptions::default());
-/// let words = [CountStream::count_words(&parts[0], &options)?, CountStream::count_words(&parts[1], &options)?];
-/// let (mut stream, mut sums) = (CountStream::new(words.concat(), &options)?, BTreeMap::new());
-/// for (key, count) in parts.iter().flat_map(|part| stream.count_ngrams(part)) {
-///     *sums.entry(key).or_default() += count;
+/// let parts = [["hot tea"], ["hot soup"]];
+/// let options = TrainOptions::default();
+/// let mut words = Vec::new();
+/// for part in &parts {
+///     words.extend(CountStream::count_words(part, &options)?);
 /// }
-/// sums.iter().try_for_each(|(key, &count)| stream.push(key, count))?;
-/// assert_eq!(stream.finish(&Default::default())?.ngram_counts(), [6, 5, 4, 2, 0]);
+/// let mut stream = CountStream::new(words, &options)?;
+///
+/// let mut sums = BTreeMap::new();
+/// for part in &parts {
+///     for (key, count) in stream.count_ngrams(part) {
+///         *sums.entry(key).or_default() += count;
+///     }
+/// }
+/// for (key, count) in sums {
+///     stream.push(&key, count)?;
+/// }
+/// let model = stream.finish(&Monitor::default())?;
+/// assert_eq!(model.ngram_counts(), [6, 5, 4, 2, 0]);
 /// # Ok::<(), tallygram::Error>(())
 /// ```
 pub struct CountStream {
     vocabulary: Interner,
     grams: GramStream,
     options: TrainOptions,
-    budget: Budget,
+    /// The job whose budget holds `grams`.
+    collecting_job: JobContext,
+    /// Room for the words of one key.
     ngram: Vec<u32>,
 }
 
@@ -46,7 +66,9 @@ impl CountStream {
         texts: &[impl AsRef<str>],
         options: &TrainOptions,
     ) -> Result<Vec<(String, u64)>> {
-        Self::count_words_in(texts, options, &JobContext::new()).map_err(Error::plain)
+        // Finding out the machine's memory would take longer than counting a few texts.
+        let job = JobContext::new().with_memory(u64::MAX);
+        Self::count_words_in(texts, options, &job).map_err(Error::plain)
     }
 
     /// [`count_words`](Self::count_words) in a job's context.
@@ -55,15 +77,15 @@ impl CountStream {
         options: &TrainOptions,
         job: &JobContext,
     ) -> Result<Vec<(String, u64)>> {
-        let job = &options.applied_to(job);
+        let job = options.applied_to(job);
         let dataset = Dataset::from_texts(texts.iter().map(AsRef::as_ref));
-        let corpus = job.run(|| options.read_any(&dataset, job.budget(), job))?;
+        let corpus = job.run(|| read_corpus(&dataset, options, &job))?;
         let words = corpus.vocabulary.view();
-        Ok((0..)
-            .zip(corpus.counts.iter())
-            .skip(MARKERS.len())
-            .map(|(word, &count)| (words.word(word).to_owned(), count))
-            .collect())
+        let mut counted = Vec::new();
+        for (word, &count) in (0..).zip(&corpus.word_counts).skip(MARKERS.len()) {
+            counted.push((words.word(word).to_owned(), count));
+        }
+        Ok(counted)
     }
 
     /// `words` are those of the whole text, in any order; a word's counts are added.
@@ -81,27 +103,19 @@ impl CountStream {
         job: &JobContext,
     ) -> Result<Self> {
         let job = options.applied_to(job);
-        options.check(&job)?;
-        let (mut interner, mut counts) = (Interner::new(&MARKERS), Vec::<u64>::new());
-        for (word, count) in words
-            .into_iter()
-            .filter(|(word, _)| !word.as_ref().is_empty())
-        {
-            let number = interner.intern(word.as_ref().as_bytes())? as usize;
-            counts.resize(interner.len(), 0);
-            counts[number] = counts[number].saturating_add(count);
-        }
-        let (vocabulary, budget) = (
-            job.run(|| merge(vec![(interner, counts)], MARKERS.len()))?
-                .vocabulary,
-            job.budget().clone(),
+        options.check_in(&job)?;
+        let vocabulary = number_by_frequency(words, &job)?;
+        let grams = GramStream::new(
+            vocabulary.len(),
+            options.order,
+            options.boundaries,
+            job.budget(),
         );
-        let grams = GramStream::new(vocabulary.len(), options.order, options.boundaries, &budget);
         Ok(Self {
             vocabulary,
             grams,
             options: options.clone(),
-            budget,
+            collecting_job: job,
             ngram: Vec::new(),
         })
     }
@@ -109,64 +123,55 @@ impl CountStream {
     /// The longest n-grams of `texts` as keys, each with how often it occurs. A key has four bytes for
     /// each word of the order, and means something only to a stream of the same words and release.
     pub fn count_ngrams(&self, texts: &[impl AsRef<str>]) -> Vec<(Vec<u8>, u64)> {
-        let TrainOptions {
-            order,
-            boundaries,
-            keep_blank_lines,
-            skip_markers,
-            ref tokenizer,
-            ..
-        } = self.options;
-        let (mut sentences, [mut numbers, mut words]) = (Sentences::default(), Default::default());
-        texts
-            .iter()
-            .for_each(|text| sentences.add(text.as_ref(), tokenizer, keep_blank_lines));
-        self.vocabulary
-            .view()
-            .find_all(&sentences.tokens, &mut numbers);
-        sentences.terminated(&numbers, skip_markers, &mut words);
-        // A key is the history, newest word first, each number plus 1 and then zeros; and then the word.
-        let mut keys = Vec::with_capacity(words.len() * order);
-        for sentence in words.split_inclusive(|&word| word == END) {
-            for (at, &word) in sentence.iter().enumerate() {
-                let history = sentence[..at]
-                    .iter()
-                    .rev()
-                    .chain(boundaries.then_some(&BEGIN))
-                    .map(|word| word + 1);
-                keys.extend(
-                    history
-                        .chain(std::iter::repeat(0))
-                        .take(order - 1)
-                        .chain([word])
-                        .map(u32::to_be_bytes),
-                );
+        let order = self.options.order;
+        let tokens = self.tokens_of(texts);
+        let mut fields = Vec::with_capacity(tokens.len() * order);
+        for sentence in tokens.split_inclusive(|&word| word == END) {
+            for (place, &word) in sentence.iter().enumerate() {
+                self.append_key(&sentence[..place], word, &mut fields);
             }
         }
-        let mut keys: Vec<&[u8]> = keys.as_flattened().chunks(4 * order).collect();
+        let mut keys: Vec<&[u8]> = fields.as_flattened().chunks(FIELD_BYTES * order).collect();
         keys.sort_unstable();
         keys.chunk_by(|a, b| a == b)
             .map(|run| (run[0].to_vec(), run.len() as u64))
             .collect()
     }
 
+    /// The word numbers of `texts`, with `</s>` after each sentence.
+    fn tokens_of(&self, texts: &[impl AsRef<str>]) -> Vec<u32> {
+        let options = &self.options;
+        let mut sentences = Sentences::default();
+        for text in texts {
+            sentences.add(text.as_ref(), &options.tokenizer, options.keep_blank_lines);
+        }
+        let mut numbers = Vec::new();
+        let words = self.vocabulary.view();
+        words.find_all(&sentences.tokens, &mut numbers);
+        let mut tokens = Vec::new();
+        sentences.terminated(&numbers, options.skip_markers, &mut tokens);
+        tokens
+    }
+
+    /// Appends the key of `word`, which follows the `earlier` words of its sentence.
+    #[inline]
+    fn append_key(&self, earlier: &[u32], word: u32, fields: &mut Vec<[u8; FIELD_BYTES]>) {
+        let start = self.options.boundaries.then_some(&BEGIN);
+        let mut history = earlier.iter().rev().chain(start);
+        for _ in 1..self.options.order {
+            let field = match history.next() {
+                Some(older) => older + 1,
+                None => 0,
+            };
+            fields.push(field.to_be_bytes());
+        }
+        fields.push(word.to_be_bytes());
+    }
+
     /// Adds the next key, with its count in the whole text.
     pub fn push(&mut self, key: &[u8], count: u64) -> Result<()> {
-        let fields = key
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&field| u32::from_be_bytes(field));
-        self.ngram.clear();
-        self.ngram.extend(
-            fields
-                .clone()
-                .rev()
-                .skip(1)
-                .filter_map(|field| field.checked_sub(1))
-                .chain(fields.clone().next_back()),
-        );
-        self.grams.push(&self.ngram, count)
+        decode_key(key, &mut self.ngram);
+        self.grams.push(&self.ngram, count).map_err(Error::plain)
     }
 
     /// The model of all that was pushed.
@@ -177,21 +182,63 @@ impl CountStream {
 
     /// [`finish`](Self::finish) in a job's context.
     pub fn finish_in(self, job: &JobContext) -> Result<LanguageModel> {
-        job.run(|| {
-            let sorted = self.grams.finish();
-            require_words(&sorted.counts, "the counts")?;
-            let columns = Columns {
-                text: vec!["text".into()],
-                ..Columns::default()
-            };
-            LanguageModel::of_sorted(
-                sorted,
-                &self.vocabulary,
-                columns,
-                &self.options,
-                &self.budget,
-                job,
-            )
-        })
+        let job = self.options.applied_to(job);
+        self.options.check_in(&job)?;
+        let _claim = self.claim_pushed_counts(&job);
+        let sorted = self.grams.finish();
+        require_words(&sorted.word_counts, "the counts")?;
+        let columns = Columns {
+            text: vec!["text".into()],
+            ..Columns::default()
+        };
+        job.run(|| train_on_grams(sorted, &self.vocabulary, columns, &self.options, &job))
     }
+
+    /// Accounts in the budget of `job` for the memory that the counts took from another budget.
+    fn claim_pushed_counts(&self, job: &JobContext) -> Option<Claim> {
+        let first_budget = self.collecting_job.budget();
+        let is_accounted_for = std::ptr::eq(first_budget, job.budget());
+        // No buffer that stays in memory takes more than half of its budget.
+        let is_in_file = self.grams.bytes() > first_budget.bytes() / 2;
+        if is_accounted_for || is_in_file {
+            return None;
+        }
+        Some(job.budget().claim(self.grams.bytes()))
+    }
+}
+
+/// Numbers the words as reading the whole text would.
+fn number_by_frequency(
+    words: impl IntoIterator<Item = (impl AsRef<str>, u64)>,
+    job: &JobContext,
+) -> Result<Interner> {
+    let mut interner = Interner::new(&MARKERS);
+    let mut counts = Vec::<u64>::new();
+    for (word, count) in words {
+        job.check_cancelled()?;
+        let word = word.as_ref();
+        if word.is_empty() {
+            continue;
+        }
+        let number = interner.intern(word.as_bytes())? as usize;
+        counts.resize(interner.len(), 0);
+        counts[number] = counts[number].saturating_add(count);
+    }
+    let merged = job.run(|| merge(vec![(interner, counts)], MARKERS.len()))?;
+    Ok(merged.vocabulary)
+}
+
+/// Replaces `ngram` by the words of `key`, oldest first.
+fn decode_key(key: &[u8], ngram: &mut Vec<u32>) {
+    ngram.clear();
+    let (fields, _) = key.as_chunks::<FIELD_BYTES>();
+    let Some((&word, history)) = fields.split_last() else {
+        return;
+    };
+    for &field in history.iter().rev() {
+        if let Some(older) = u32::from_be_bytes(field).checked_sub(1) {
+            ngram.push(older);
+        }
+    }
+    ngram.push(u32::from_be_bytes(word));
 }

@@ -1,172 +1,271 @@
-//! Training from text.
+//! Training from text: reading it, sorting its n-grams, and making a model of their probabilities.
 
 use std::sync::Arc;
 
-use super::probabilities::{Recipe, estimate};
-use crate::count::{Corpus, Reading, SortedGrams};
+use super::probabilities::Estimator;
+use super::statistics::Cutoffs;
+use crate::count::{Corpus, CorpusOptions, SortedGrams};
 use crate::input::{Columns, Dataset};
 use crate::lm::model::{LanguageModel, Training};
 use crate::lm::options::TrainOptions;
-use crate::machine::budget::Budget;
 use crate::text::{Case, END, Interner};
-use crate::{Error, JobContext, Result};
+use crate::{Error, ErrorKind, JobContext, Result};
 
-/// What a thread may need for the blocks that it reads and its own view of the vocabulary.
+/// What a thread may need for the blocks that it reads and its own view of the vocabulary. A small
+/// budget lowers the number of threads to match.
 const BYTES_PER_THREAD: usize = 96 << 20;
-/// What the arrays that are indexed by word take, which never go to a file: in all, and for each thread.
-const BYTES_PER_WORD: (usize, usize) = (160, 16);
 
-/// `counts` are each word's, and `name` is the text's.
-pub(crate) fn require_words(counts: &[u64], name: &str) -> Result<()> {
-    if counts.iter().sum::<u64>() == counts[END as usize] {
-        return Err(Error::Data(format!(
-            "{name}: there is no text to train on; it is empty or has only blank lines"
-        )));
-    }
-    Ok(())
-}
-
-impl TrainOptions {
-    pub(crate) fn read(
-        &self,
-        dataset: &Dataset,
-        budget: &Budget,
-        job: &JobContext,
-    ) -> Result<Corpus> {
-        let corpus = self.read_any(dataset, budget, job)?;
-        require_words(&corpus.counts, &dataset.name()).map(|()| corpus)
-    }
-
-    /// The text may be empty.
-    pub(crate) fn read_any(
-        &self,
-        dataset: &Dataset,
-        budget: &Budget,
-        job: &JobContext,
-    ) -> Result<Corpus> {
-        let closed_vocabulary = self
-            .vocabulary
-            .as_deref()
-            .map(|list| self.listed_words(list, job));
-        if closed_vocabulary.as_ref().is_some_and(Vec::is_empty) {
-            return Err(Error::Data(
-                "the vocabulary has no words; list them, one on each line".into(),
-            ));
-        }
-        let reading = Reading {
-            tokenizer: &self.tokenizer,
-            keep_blank_lines: self.keep_blank_lines,
-            skip_markers: self.skip_markers,
-            closed_vocabulary,
-            budget,
-        };
-        Corpus::read(dataset, &reading, job)
-    }
-
-    /// The words of a vocabulary's entries, with their capitals as the model has them.
-    fn listed_words(&self, list: &[String], job: &JobContext) -> Vec<String> {
-        let has_number = |entry: &String| matches!(entry.split_ascii_whitespace().collect::<Vec<_>>()[..], [_, number] if number.parse::<f64>().is_ok());
-        let numbered = list.len() > 1 && list.iter().all(has_number);
-        if numbered {
-            job.note("each line of the vocabulary is a word and a number; taking only the words");
-        }
-        let words = list.iter().flat_map(|entry| {
-            entry
-                .split_ascii_whitespace()
-                .take(if numbered { 1 } else { usize::MAX })
-        });
-        words
-            .map(|word| {
-                if self.tokenizer.case() == Case::Lower {
-                    word.to_lowercase()
-                } else {
-                    word.to_owned()
-                }
-            })
-            .collect()
-    }
-}
+/// What the arrays that are indexed by word take, which never go to a file: those that all threads
+/// share, and those of each thread.
+const SHARED_BYTES_PER_WORD: usize = 160;
+const THREAD_BYTES_PER_WORD: usize = 16;
 
 impl LanguageModel {
     /// Estimates a model from the text of `dataset`, each line of which is a sentence.
+    ///
+    /// ```
+    /// use tallygram::input::Dataset;
+    /// use tallygram::lm::{LanguageModel, Smoothing, TrainOptions};
+    ///
+    /// let mut options = TrainOptions::default();
+    /// options.order = 2;
+    /// options.smoothing = Smoothing::Mle;
+    /// let model = LanguageModel::train(&Dataset::from_texts(["hot tea", "hot soup"]), &options)?;
+    /// assert!((model.score("hot tea").log10_probability - 0.5f64.log10()).abs() < 1e-5);
+    /// # Ok::<(), tallygram::Error>(())
+    /// ```
     pub fn train(dataset: &Dataset, options: &TrainOptions) -> Result<Self> {
         Self::train_in(dataset, options, &dataset.default_job()).map_err(Error::plain)
     }
 
     /// [`train`](Self::train) in a job's context.
     pub fn train_in(dataset: &Dataset, options: &TrainOptions, job: &JobContext) -> Result<Self> {
-        job.run(|| {
-            let job = options.applied_to(job);
-            options.check(&job)?;
-            let budget = job.budget().clone();
-            let job = &job.with_at_most_threads(budget.bytes() / BYTES_PER_THREAD)?;
-            job.run(|| {
-                let corpus = options.read(dataset, &budget, job)?;
-                let (vocabulary, columns) =
-                    (Arc::clone(&corpus.vocabulary), corpus.columns.clone());
-                let per_word = BYTES_PER_WORD.0 + BYTES_PER_WORD.1 * job.threads();
-                let _claim = budget.claim(per_word * vocabulary.len());
-                let sorted =
-                    SortedGrams::new(corpus, options.order, options.boundaries, &budget, job)?;
-                let model = Self::of_sorted(sorted, &vocabulary, columns, options, &budget, job)?;
-                model.note_if_unnormalized(job);
-                Ok(model)
-            })
-        })
+        let job = options.applied_to(job);
+        options.check_in(&job)?;
+        let job = job.with_at_most_threads(job.budget().bytes() / BYTES_PER_THREAD)?;
+        job.run(|| train_on_text(dataset, options, &job))
+    }
+}
+
+fn train_on_text(
+    dataset: &Dataset,
+    options: &TrainOptions,
+    job: &JobContext,
+) -> Result<LanguageModel> {
+    let corpus = read_corpus(dataset, options, job)?;
+    require_words(&corpus.word_counts, &dataset.name())?;
+    let vocabulary = Arc::clone(&corpus.vocabulary);
+    let columns = corpus.columns.clone();
+    let bytes_per_word = SHARED_BYTES_PER_WORD + THREAD_BYTES_PER_WORD * job.threads();
+    let _claim = job.budget().claim(bytes_per_word * vocabulary.len());
+
+    let sorted = SortedGrams::of_corpus(corpus, options.order, options.boundaries, job)?;
+    let model = train_on_grams(sorted, &vocabulary, columns, options, job)?;
+    model.note_if_unnormalized(job);
+    Ok(model)
+}
+
+/// The text may be empty.
+pub(super) fn read_corpus(
+    dataset: &Dataset,
+    options: &TrainOptions,
+    job: &JobContext,
+) -> Result<Corpus> {
+    let entries = options.vocabulary.as_deref();
+    let closed_vocabulary = entries.map(|entries| listed_words(entries, options, job));
+    if closed_vocabulary.as_ref().is_some_and(Vec::is_empty) {
+        let problem = "the vocabulary has no words; list them, one on each line";
+        return Err(Error::refused(ErrorKind::NoData, problem));
+    }
+    let corpus_options = CorpusOptions {
+        tokenizer: &options.tokenizer,
+        keep_blank_lines: options.keep_blank_lines,
+        skip_markers: options.skip_markers,
+        closed_vocabulary,
+    };
+    Corpus::read(dataset, &corpus_options, job)
+}
+
+/// Fails if the text called `name` has nothing but the ends of sentences.
+pub(super) fn require_words(word_counts: &[u64], name: &str) -> Result<()> {
+    if word_counts.iter().sum::<u64>() > word_counts[END as usize] {
+        return Ok(());
+    }
+    let problem =
+        format!("{name}: there is no text to train on; it is empty or has only blank lines");
+    Err(Error::refused(ErrorKind::NoData, problem))
+}
+
+/// The words of a vocabulary's entries, with their capitals as the model has them.
+fn listed_words(entries: &[String], options: &TrainOptions, job: &JobContext) -> Vec<String> {
+    let has_numbers = entries.len() > 1 && entries.iter().all(|entry| is_word_and_number(entry));
+    if has_numbers {
+        job.note("each line of the vocabulary is a word and a number; taking only the words");
+    }
+    let words_per_entry = if has_numbers { 1 } else { usize::MAX };
+    let mut words = Vec::new();
+    for entry in entries {
+        for word in entry.split_ascii_whitespace().take(words_per_entry) {
+            if options.tokenizer.case() == Case::Lower {
+                words.push(word.to_lowercase());
+            } else {
+                words.push(word.to_owned());
+            }
+        }
+    }
+    words
+}
+
+fn is_word_and_number(entry: &str) -> bool {
+    let fields: Vec<&str> = entry.split_ascii_whitespace().collect();
+    matches!(fields[..], [_, number] if number.parse::<f64>().is_ok())
+}
+
+/// The part of training that follows counting. `columns` are those that the text was read from.
+pub(super) fn train_on_grams(
+    sorted: SortedGrams,
+    vocabulary: &Interner,
+    columns: Columns,
+    options: &TrainOptions,
+    job: &JobContext,
+) -> Result<LanguageModel> {
+    let mut model = estimate_model(sorted, vocabulary, columns, options, job)?;
+    if let Some(entries) = &options.only_words {
+        model = model.limited_to(&listed_words(entries, options, job), job)?;
+    }
+    if options.compact {
+        model = model.to_compact_in(job)?;
+    }
+    // A job that was cancelled during its last task ends like any other cancelled one.
+    job.check_cancelled()?;
+    Ok(model)
+}
+
+fn estimate_model(
+    sorted: SortedGrams,
+    vocabulary: &Interner,
+    columns: Columns,
+    options: &TrainOptions,
+    job: &JobContext,
+) -> Result<LanguageModel> {
+    let sentences = sorted.word_counts[END as usize];
+    let mut tokens: u64 = sorted.word_counts.iter().sum();
+    if !options.boundaries {
+        tokens -= sentences;
+    }
+    let training = Training {
+        smoothing: options.smoothing,
+        columns,
+        sentences,
+        tokens,
+    };
+    let estimator = Estimator {
+        smoothing: options.smoothing,
+        alpha: options.alpha,
+        cutoffs: Cutoffs {
+            by_order: &options.prune,
+        },
+        only_real_words: false,
+    };
+    let built = estimator.estimate(sorted, job)?;
+
+    let pruned_vocabulary = first_words(vocabulary, built.nodes[0].len());
+    let words = pruned_vocabulary.as_ref().unwrap_or(vocabulary).view();
+    let tokenizer = &options.tokenizer;
+    LanguageModel::of_tables(built, words, tokenizer, options.boundaries, Some(training))
+}
+
+/// The first `count` words of `vocabulary`, unless those are all.
+fn first_words(vocabulary: &Interner, count: usize) -> Option<Interner> {
+    let words = vocabulary.view();
+    let spellings = (0..count as u32).map(|word| words.spelling(word));
+    (count < words.len()).then(|| Interner::stored(spellings))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use tempfile::TempDir;
+
+    use super::*;
+    use crate::{Event, Monitor};
+
+    const THREADS: usize = 4;
+
+    /// Enough for several blocks of rows and partitions, and for buffers that are worth a file.
+    fn large_text() -> Dataset {
+        let line = |line: u64| {
+            let word = |place: u64| format!("w{}", (line * line + 31 * place) % (7 + 90 * place));
+            (0..20).map(word).collect::<Vec<_>>().join(" ")
+        };
+        Dataset::from_texts((0..20_000).map(line))
     }
 
-    pub(crate) fn of_sorted(
-        sorted: SortedGrams,
-        vocabulary: &Interner,
-        columns: Columns,
+    fn saved(model: &LanguageModel) -> Vec<u8> {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("model.tgm");
+        model.save(&path).unwrap();
+        std::fs::read(path).unwrap()
+    }
+
+    /// Trains in a budget that allows for all the threads, but is used up before training starts.
+    fn train_without_room(
         options: &TrainOptions,
-        budget: &Budget,
-        job: &JobContext,
-    ) -> Result<Self> {
-        let sentences = sorted.counts[END as usize];
-        let tokens =
-            sorted.counts.iter().sum::<u64>() - if options.boundaries { 0 } else { sentences };
-        let TrainOptions {
-            smoothing,
-            alpha,
-            ref prune,
-            ..
-        } = *options;
-        let built = estimate(
-            sorted,
-            Recipe {
-                smoothing,
-                alpha,
+        folder: &TempDir,
+        on_stage: impl Fn(&str) + Send + Sync + 'static,
+    ) -> Result<LanguageModel> {
+        let monitor = Monitor::new(move |event| {
+            if let Event::Stage { name, .. } = event {
+                on_stage(name);
+            }
+        });
+        let bytes = THREADS * BYTES_PER_THREAD;
+        let job = JobContext::new()
+            .with_threads(THREADS)?
+            .with_memory(bytes as u64)
+            .with_temp_dir(folder.path())
+            .with_monitor(monitor);
+        let _claim = job.budget().claim(bytes);
+        LanguageModel::train_in(&large_text(), options, &job)
+    }
+
+    #[test]
+    fn several_threads_that_spill_give_the_bytes_of_one_that_does_not() {
+        let roomy = JobContext::new().with_memory(u64::MAX);
+        let roomy = roomy.with_threads(1).unwrap();
+        for prune in [vec![], vec![0, 0, 1]] {
+            let options = TrainOptions {
                 prune,
-                only_real_words: false,
-            },
-            budget,
-            job,
-        )?;
-        let (mut words, kept) = (vocabulary.view(), built.nodes[0].len());
-        let pruned = (kept < words.len())
-            .then(|| Interner::stored((0..kept as u32).map(|word| words.spelling(word))));
-        words = pruned.as_ref().map_or(words, Interner::view);
-        let training = Training {
-            smoothing,
-            columns,
-            sentences,
-            tokens,
-        };
-        let mut model = Self::of_tables(
-            built,
-            words,
-            &options.tokenizer,
-            options.boundaries,
-            Some(training),
-        )?;
-        if let Some(list) = &options.only_words {
-            model = model.limited_to(&options.listed_words(list, job), job)?;
+                ..TrainOptions::default()
+            };
+            let threads_by_stage = Arc::new(Mutex::new(Vec::new()));
+            let recorded = Arc::clone(&threads_by_stage);
+            let record = move |_: &str| recorded.lock().unwrap().push(rayon::current_num_threads());
+            let spilled = train_without_room(&options, &TempDir::new().unwrap(), record).unwrap();
+            assert_eq!(*threads_by_stage.lock().unwrap(), [THREADS; 3]);
+
+            let in_memory = LanguageModel::train_in(&large_text(), &options, &roomy).unwrap();
+            assert!(saved(&spilled) == saved(&in_memory));
         }
-        if options.compact {
-            model.compacted(budget, job)
-        } else {
-            Ok(model)
+    }
+
+    /// The temporary files have no names, so the proof that a stage makes some is that it fails
+    /// once their folder is gone.
+    #[test]
+    #[cfg(unix)]
+    fn every_stage_spills_when_the_budget_is_used_up() {
+        for stage in ["reading", "sorting", "estimating"] {
+            let folder = TempDir::new().unwrap();
+            let path = folder.path().to_owned();
+            let remove_folder = move |name: &str| {
+                assert!(path.exists(), "{stage} ended without a temporary file");
+                if name == stage {
+                    std::fs::remove_dir(&path).unwrap();
+                }
+            };
+            let outcome = train_without_room(&TrainOptions::default(), &folder, remove_folder);
+            assert!(matches!(outcome, Err(Error::Spill { .. })), "{stage}");
         }
     }
 }
