@@ -1,71 +1,140 @@
-//! A matrix in a fastText file: plain floats, or codes into codebooks.
+//! A matrix in a fastText file: plain floats, or quantised ones.
+//!
+//! A quantised row is cut into *pieces* of a few columns, and has one byte for each: the number of
+//! one of that piece's *centroids*. Rows may have been scaled to length 1 first. Their lengths are
+//! then quantised in the same way.
 
 use std::ops::Range;
 
 use crate::machine::vector::prefetch;
 use crate::store::{Cursor, value_at};
 
+/// How many centroids each piece has.
 const CENTROIDS: usize = 256;
+
+/// So much of a row is prefetched. The processor sees the pattern by then.
+const PREFETCHED_BYTES: usize = 512;
+const CACHE_LINE_BYTES: usize = 64;
 
 /// Ranges are of the file's bytes.
 #[derive(Debug)]
-pub(crate) struct Matrix {
+pub(super) struct FileMatrix {
     pub rows: usize,
     pub columns: usize,
+    /// The floats or the codes, row after row.
     values: Range<usize>,
     codebook: Option<Codebook>,
-    /// A code for each row's length, and what the codes stand for.
-    norms: Option<(Range<usize>, Codebook)>,
+    norms: Option<QuantisedNorms>,
 }
 
 #[derive(Debug)]
 struct Codebook {
-    /// How many pieces a row has, and the width of all but the last.
     pieces: usize,
+    /// The columns of each piece. The last may have fewer.
     width: usize,
+    /// Those of one piece after another.
     centroids: Vec<f32>,
 }
 
-fn span(cursor: &mut Cursor<'_>, count: usize, size: usize) -> Option<Range<usize>> {
-    let length = cursor.take(count, size)?.len();
-    Some(cursor.at - length..cursor.at)
+/// The rows' lengths.
+#[derive(Debug)]
+struct QuantisedNorms {
+    /// A byte for each row.
+    codes: Range<usize>,
+    codebook: Codebook,
+}
+
+/// Passes over `count` items of `size` bytes each, and returns where they are.
+fn skip(cursor: &mut Cursor<'_>, count: usize, size: usize) -> Option<Range<usize>> {
+    let start = cursor.at;
+    cursor.take(count, size)?;
+    Some(start..cursor.at)
+}
+
+pub(super) fn read_flag(cursor: &mut Cursor<'_>) -> Option<bool> {
+    Some(cursor.value::<u8>()? != 0)
+}
+
+pub(super) fn read_size(cursor: &mut Cursor<'_>) -> Option<usize> {
+    Some(cursor.value::<u32>()? as usize)
+}
+
+fn read_long_size(cursor: &mut Cursor<'_>) -> Option<usize> {
+    usize::try_from(cursor.value::<u64>()?).ok()
 }
 
 impl Codebook {
     fn read(cursor: &mut Cursor<'_>, columns: usize) -> Option<Self> {
-        let [own, pieces, width, last] = cursor.value::<[u32; 4]>()?.map(|size| size as usize);
-        let fits = own == columns
-            && (1..=width).contains(&last)
-            && pieces.checked_sub(1)? * width + last == columns;
-        let centroids =
-            bytemuck::pod_collect_to_vec(cursor.take(columns, 4 * CENTROIDS).filter(|_| fits)?);
+        let stated_columns = read_size(cursor)?;
+        let pieces = read_size(cursor)?;
+        let width = read_size(cursor)?;
+        let last_width = read_size(cursor)?;
+        let before_last = pieces.checked_sub(1)?.checked_mul(width)?;
+        let fits = stated_columns == columns
+            && (1..=width).contains(&last_width)
+            && before_last.checked_add(last_width) == Some(columns);
+        if !fits {
+            return None;
+        }
+        let centroids = cursor.take(columns, CENTROIDS * size_of::<f32>())?;
         Some(Self {
             pieces,
             width,
-            centroids,
+            centroids: bytemuck::pod_collect_to_vec(centroids),
         })
+    }
+
+    /// Adds `norm` times the row that has these `codes` to `sum`.
+    #[inline(always)]
+    fn add_row(&self, codes: &[u8], norm: f32, sum: &mut [f32]) {
+        let centroids_by_piece = self.centroids.chunks(CENTROIDS * self.width);
+        let pieces = sum.chunks_mut(self.width).zip(centroids_by_piece);
+        for ((piece, centroids), &code) in pieces.zip(codes) {
+            let centroid = &centroids[usize::from(code) * piece.len()..];
+            for (sum, value) in piece.iter_mut().zip(centroid) {
+                *sum += norm * value;
+            }
+        }
     }
 }
 
-impl Matrix {
+impl FileMatrix {
+    /// `None` means that the matrix is cut off or contradicts itself.
     pub fn read(cursor: &mut Cursor<'_>, is_quantised: bool) -> Option<Self> {
-        let has_norms = is_quantised && cursor.value::<u8>()? != 0;
-        let [rows, columns] = cursor.value::<[u64; 2]>()?.map(|size| size as usize);
-        if !is_quantised {
-            return Some(Self {
-                rows,
-                columns,
-                values: span(cursor, rows, columns.checked_mul(4)?)?,
-                codebook: None,
-                norms: None,
-            });
+        if is_quantised {
+            Self::read_quantised(cursor)
+        } else {
+            Self::read_dense(cursor)
         }
-        let codes = cursor.value::<u32>()? as usize;
-        let values = span(cursor, codes, 1)?;
-        let codebook = Codebook::read(cursor, columns)
-            .filter(|codebook| rows.checked_mul(codebook.pieces) == Some(codes))?;
+    }
+
+    fn read_dense(cursor: &mut Cursor<'_>) -> Option<Self> {
+        let rows = read_long_size(cursor)?;
+        let columns = read_long_size(cursor)?;
+        Some(Self {
+            rows,
+            columns,
+            values: skip(cursor, rows, columns.checked_mul(size_of::<f32>())?)?,
+            codebook: None,
+            norms: None,
+        })
+    }
+
+    fn read_quantised(cursor: &mut Cursor<'_>) -> Option<Self> {
+        let has_norms = read_flag(cursor)?;
+        let rows = read_long_size(cursor)?;
+        let columns = read_long_size(cursor)?;
+        let code_count = read_size(cursor)?;
+        let values = skip(cursor, code_count, 1)?;
+        let codebook = Codebook::read(cursor, columns)?;
+        if rows.checked_mul(codebook.pieces) != Some(code_count) {
+            return None;
+        }
         let norms = if has_norms {
-            Some((span(cursor, rows, 1)?, Codebook::read(cursor, 1)?))
+            Some(QuantisedNorms {
+                codes: skip(cursor, rows, 1)?,
+                codebook: Codebook::read(cursor, 1)?,
+            })
         } else {
             None
         };
@@ -78,55 +147,60 @@ impl Matrix {
         })
     }
 
-    fn row_bytes(&self) -> usize {
-        self.codebook
-            .as_ref()
-            .map_or(4 * self.columns, |codebook| codebook.pieces)
+    pub fn is_quantised(&self) -> bool {
+        self.codebook.is_some()
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, file: &[u8], row: usize) {
-        (0..self.row_bytes().min(512))
-            .step_by(64)
-            .for_each(|at| prefetch(file, self.values.start + row * self.row_bytes() + at));
+    fn row_bytes(&self) -> usize {
+        match &self.codebook {
+            Some(codebook) => codebook.pieces,
+            None => self.columns * size_of::<f32>(),
+        }
+    }
+
+    #[inline(always)]
+    fn row_start(&self, row: usize) -> usize {
+        self.values.start + row * self.row_bytes()
+    }
+
+    #[inline(always)]
+    pub fn prefetch_row(&self, file: &[u8], row: usize) {
+        let length = self.row_bytes().min(PREFETCHED_BYTES);
+        for offset in (0..length).step_by(CACHE_LINE_BYTES) {
+            prefetch(file, self.row_start(row) + offset);
+        }
     }
 
     /// Adds a row, which must exist, to `sum`.
     #[inline(always)]
-    pub fn add(&self, file: &[u8], row: usize, sum: &mut [f32]) {
-        let bytes = &file[self.values.start + row * self.row_bytes()..][..self.row_bytes()];
-        let Some(Codebook {
-            width, centroids, ..
-        }) = &self.codebook
-        else {
-            return sum
-                .iter_mut()
-                .zip(bytes.as_chunks().0)
-                .for_each(|(sum, &value)| *sum += f32::from_le_bytes(value));
-        };
-        let norm = self.norms.as_ref().map_or(1.0, |(codes, norms)| {
-            norms.centroids[usize::from(value_at::<u8>(file, codes.start + row))]
-        });
-        for ((piece, centroids), &code) in sum
-            .chunks_mut(*width)
-            .zip(centroids.chunks(CENTROIDS * width))
-            .zip(bytes)
-        {
-            let centroid = &centroids[usize::from(code) * piece.len()..];
-            piece
-                .iter_mut()
-                .zip(centroid)
-                .for_each(|(sum, value)| *sum += norm * value);
+    pub fn add_row(&self, file: &[u8], row: usize, sum: &mut [f32]) {
+        let bytes = &file[self.row_start(row)..][..self.row_bytes()];
+        if let Some(codebook) = &self.codebook {
+            codebook.add_row(bytes, self.norm(file, row), sum);
+        } else {
+            let (values, _) = bytes.as_chunks();
+            for (sum, &value) in sum.iter_mut().zip(values) {
+                *sum += f32::from_le_bytes(value);
+            }
         }
     }
 
+    #[inline(always)]
+    fn norm(&self, file: &[u8], row: usize) -> f32 {
+        let Some(norms) = &self.norms else {
+            return 1.0;
+        };
+        let code: u8 = value_at(file, norms.codes.start + row);
+        norms.codebook.centroids[usize::from(code)]
+    }
+
     /// All rows, one after another.
-    pub fn decoded(&self, file: &[u8]) -> Vec<f32> {
+    pub fn decode(&self, file: &[u8]) -> Vec<f32> {
         let mut values = vec![0.0; self.rows * self.columns];
-        values
-            .chunks_mut(self.columns)
-            .enumerate()
-            .for_each(|(row, sum)| self.add(file, row, sum));
+        for (row, sum) in values.chunks_mut(self.columns).enumerate() {
+            self.add_row(file, row, sum);
+        }
         values
     }
 }
