@@ -15,3 +15,4 @@ pub(super) mod words;
 
 pub(crate) mod classifier;
 pub(crate) mod language_model;
+pub(crate) mod linear;

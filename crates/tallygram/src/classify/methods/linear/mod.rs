@@ -1,16 +1,19 @@
 //! `auto` and `svm`: a linear SVM over word and character n-grams, steered by and blended with naive
-//! Bayes (after Wang and Manning, 2012). `docs/methods.md` states the recipe.
+//! Bayes (after Wang and Manning, 2012). `docs/methods.md` states the method.
+//!
+//! `weights` says how a weight is coded in a byte, and `table` how a feature's weights are found by
+//! its key. `model` opens a stored model, and `scorer` scores and explains texts with it. Those four
+//! use no files or threads. All of training is in `train`.
 
-mod matrix;
+mod weights;
+
 mod table;
 
-mod extract;
-mod learned;
+mod model;
+
 mod scorer;
-mod svm;
 
-mod select;
+mod train;
 
-pub(crate) use learned::Learned;
-pub(crate) use scorer::Linear;
-pub(crate) use select::Learner;
+pub(crate) use model::Linear;
+pub(crate) use train::{Learned, Learner};

@@ -1,104 +1,40 @@
-//! Scores text with a stored linear model. A block's norm is linear in its counts, so all that a word
-//! brings folds into one row, which is kept for the next text that has the word.
+//! Scores and explains texts with a linear model.
+//!
+//! A block's norm is linear in its counts, so all that a word brings can be summed by itself. That
+//! sum is cached for the next text that has the word, which then needs none of its character n-grams.
 
 use multiversion::multiversion;
 
-use super::learned::Summary;
-use super::table::{StoredTable, Table, WEIGHT_UNIT};
-use crate::Result;
-use crate::classify::data::classes::Classes;
+use super::model::Linear;
+use super::table::{WeightTableView, known_features, summed_rarities};
 use crate::classify::data::examples::Document;
-use crate::classify::features::extras::{Extras, shown};
-use crate::classify::features::keys::{
-    BLOCKS, MARKS, block_scales, character_keys, phrase_keys, word_key,
-};
+use crate::classify::features::extras::shown;
+use crate::classify::features::keys::{BLOCKS, Composer, FeatureBlock, block_scales, token_key};
 use crate::classify::methods::engine::{Engine, Weigher};
 use crate::classify::predict::explanation::Shares;
-use crate::classify::recipe::{Lengths, Recipe};
 use crate::machine::vector::prefetch;
-use crate::store::Container;
 use crate::text::{Tokenizer, Tokens};
 
-/// The room for each thread's folded rows.
+/// The room for each thread's cache of words.
 const CACHE_BYTES: usize = 6 << 20;
 
-/// How many columns of weights these classes need.
-pub(crate) fn columns(classes: &Classes) -> usize {
-    if classes.len() == 2 && !classes.multi_label {
-        1
-    } else {
-        classes.len()
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Linear {
-    table: StoredTable,
-    summary: Summary,
-    classes: usize,
-    ngrams: Lengths,
-    char_ngrams: Lengths,
-    extras: Extras,
-}
-
-impl Linear {
-    pub fn load(container: &Container, recipe: &Recipe, classes: &Classes) -> Result<Self> {
-        let (table, summary): (_, Summary) = (
-            StoredTable::load(container)?,
-            container.description("linear")?,
-        );
-        if [table.shape.columns, summary.per_feature.len()] != [columns(classes); 2] {
-            return Err(container.damaged("its sections do not fit together"));
-        }
-        let Recipe {
-            ngrams,
-            char_ngrams,
-            ..
-        } = *recipe;
-        Ok(Self {
-            table,
-            summary,
-            classes: classes.len(),
-            ngrams,
-            char_ngrams,
-            extras: Extras::new(recipe)?,
-        })
-    }
-
-    /// What a block's `sum` gives a class, before it is scaled. Two classes share one column.
-    #[inline(always)]
-    fn evidence(&self, sum: &[f32], class: usize) -> f64 {
-        let (column, sign) = if self.table.shape.columns < self.classes {
-            (0, 0.5 - class as f32)
-        } else {
-            (class, 1.0)
-        };
-        f64::from(
-            sign * (sum[column] * WEIGHT_UNIT
-                + sum[sum.len() - 1] * self.summary.per_feature[column]),
-        )
-    }
-}
+/// A word has features in so many blocks, which are the first: the words and the characters.
+const BLOCKS_OF_WORD: usize = FeatureBlock::Extras as usize;
 
 impl Engine for Linear {
     fn weigher<'a>(&'a self, tokenizer: &'a Tokenizer) -> Box<dyn Weigher + 'a> {
         let table = self.table.view();
-        let lines = (CACHE_BYTES / (8 * table.width() + 8))
-            .min(self.table.shape.features)
-            .max(1);
-        let (cached, folded, sums) = (
-            vec![0; lines],
-            vec![0.0; lines * 2 * table.width()],
-            vec![0.0; BLOCKS * table.width()],
-        );
-        Box::new(Scorer {
+        Box::new(LinearScorer {
             model: self,
             table,
             tokenizer,
-            cached,
-            folded,
-            sums,
-            scratch: Scratch::default(),
+            composer: self.scheme.composer(),
+            cache: WordSums::new(table.sum_width(), self.table.shape.features),
+            sums: vec![0.0; BLOCKS * table.sum_width()],
+            tokens: Tokens::default(),
+            word_count: 0,
+            lookups: Vec::new(),
+            missed: Vec::new(),
         })
     }
 
@@ -107,203 +43,241 @@ impl Engine for Linear {
     }
 
     fn strongest(&self) -> Vec<Vec<String>> {
-        self.summary.strongest.clone()
+        self.strongest.clone()
     }
 }
 
-struct Scorer<'a> {
-    model: &'a Linear,
-    table: Table<'a>,
-    tokenizer: &'a Tokenizer,
-    /// The key of the word in each line of the cache.
-    cached: Vec<u64>,
-    /// For each line, its word's sums in the first two blocks.
-    folded: Vec<f32>,
-    /// The text's, block after block.
-    sums: Vec<f32>,
-    scratch: Scratch,
-}
-
-#[derive(Default)]
-struct Scratch {
-    tokens: Tokens,
-    marked: Vec<u64>,
-    seen: Seen,
-    /// Keys, and then their slots.
+/// A cache of what words bring. Each word has one line that it can be in.
+struct WordSums {
+    /// The key of the word in each line.
     keys: Vec<u64>,
-    /// Where the text's distinct words first stand.
-    distinct: Vec<usize>,
-    /// For each word that is not cached: its key, and where its features' keys end.
-    missed: Vec<(u64, usize)>,
-    characters: Vec<u32>,
+    /// For each line, its word's sum in each of its blocks.
+    sums: Vec<f32>,
+    line_width: usize,
 }
 
-/// The keys met in one text.
-#[derive(Default)]
-struct Seen(Vec<u64>);
-
-impl Seen {
-    fn reset(&mut self, most: usize) {
-        self.0.clear();
-        self.0.resize((4 * most).next_power_of_two(), 0);
+impl WordSums {
+    fn new(sum_width: usize, features: usize) -> Self {
+        let line_width = BLOCKS_OF_WORD * sum_width;
+        let line_bytes = size_of::<u64>() + line_width * size_of::<f32>();
+        let lines = (CACHE_BYTES / line_bytes).min(features).max(1);
+        Self {
+            keys: vec![0; lines],
+            sums: vec![0.0; lines * line_width],
+            line_width,
+        }
     }
 
-    /// Returns whether `key` is new.
     #[inline(always)]
-    fn insert(&mut self, key: u64) -> bool {
-        let (mut at, mask) = (key as usize, self.0.len() - 1);
-        while (self.0[at & mask] != 0) & (self.0[at & mask] != key) {
-            at = at.wrapping_add(1);
-        }
-        std::mem::replace(&mut self.0[at & mask], key) == 0
+    fn line_of(&self, key: u64) -> usize {
+        (((key >> 32) * self.keys.len() as u64) >> 32) as usize
     }
-}
 
-/// Fills the scorer's `sums`.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn sum_up(scorer: &mut Scorer<'_>, document: Document<'_>) {
-    let Scorer {
-        model,
-        table,
-        tokenizer,
-        cached,
-        folded,
-        sums,
-        scratch,
-    } = scorer;
-    let Scratch {
-        tokens,
-        marked,
-        seen,
-        keys,
-        distinct,
-        missed,
-        characters,
-    } = scratch;
-    let (width, lines) = (table.width(), cached.len() as u64);
-    let line_of = |key: u64| (((key >> 32) * lines) >> 32) as usize;
-    tokens.clear();
-    tokenizer.append(document.text, tokens);
-    marked.clear();
-    marked.push(MARKS[0]);
-    marked.extend(tokens.iter().map(word_key));
-    marked.push(MARKS[1]);
-    let words = tokens.len();
-    model.extras.append(document, tokens);
-
-    seen.reset(marked.len() * model.ngrams.1.max(1));
-    distinct.clear();
-    distinct.resize(words, 0);
-    let mut len = 0;
-    for (at, &key) in marked[1..=words].iter().enumerate() {
-        prefetch(cached, line_of(key));
-        prefetch(folded, line_of(key) * 2 * width);
-        distinct[len] = at;
-        len += usize::from(seen.insert(key));
+    #[inline(always)]
+    fn prefetch(&self, key: u64) {
+        let line = self.line_of(key);
+        prefetch(&self.keys, line);
+        prefetch(&self.sums, line * self.line_width);
     }
-    keys.clear();
-    phrase_keys(marked, model.ngrams, |_, _, key| {
-        keys.extend(seen.insert(key).then_some(key))
-    });
-    let phrases = keys.len();
-    keys.extend((words..tokens.len()).map(|at| word_key(tokens.get(at))));
-    let mut start = keys.len();
 
-    sums.fill(0.0);
-    let add =
-        |sums: &mut [f32], row: &[f32]| sums.iter_mut().zip(row).for_each(|(sum, own)| *sum += own);
-    for &at in &distinct[..len] {
-        let (key, line) = (marked[at + 1], line_of(marked[at + 1]));
-        if cached[line] == key {
-            add(sums, &folded[line * 2 * width..][..2 * width]);
+    #[inline(always)]
+    fn get(&self, key: u64) -> Option<&[f32]> {
+        let line = self.line_of(key);
+        if self.keys[line] == key {
+            Some(&self.sums[line * self.line_width..][..self.line_width])
         } else {
-            keys.push(key);
-            character_keys(tokens.get(at), model.char_ngrams, characters, keys);
-            missed.push((key, keys.len()));
+            None
         }
     }
-    table.find_all(keys);
-    table.add(&keys[..phrases], &mut sums[..width]);
-    table.add(&keys[phrases..start], &mut sums[2 * width..]);
-    for (key, end) in missed.drain(..) {
-        let row = &mut folded[line_of(key) * 2 * width..][..2 * width];
-        row.fill(0.0);
-        table.add(&keys[start..=start], &mut row[..width]);
-        table.add(&keys[start + 1..end], &mut row[width..]);
-        add(sums, row);
-        (cached[line_of(key)], start) = (key, end);
+
+    /// Gives a word its line, and returns the line's sums, zeroed.
+    #[inline(always)]
+    fn claim(&mut self, key: u64) -> &mut [f32] {
+        let line = self.line_of(key);
+        self.keys[line] = key;
+        let sums = &mut self.sums[line * self.line_width..][..self.line_width];
+        sums.fill(0.0);
+        sums
     }
 }
 
-impl Scorer<'_> {
+/// A word that is not cached.
+struct MissedWord {
+    key: u64,
+    /// Where its lookups end. They are the word itself and then its character n-grams.
+    lookups_end: usize,
+}
+
+struct LinearScorer<'a> {
+    model: &'a Linear,
+    table: WeightTableView<'a>,
+    tokenizer: &'a Tokenizer,
+    composer: Composer,
+    cache: WordSums,
+    /// The text's sums, block after block.
+    sums: Vec<f32>,
+    /// The text's words, and then its extras.
+    tokens: Tokens,
+    word_count: usize,
+    /// The keys of the text's phrases, its extras and its missed words, until their slots replace
+    /// them. They are looked up together so that the waits for memory overlap.
+    lookups: Vec<u64>,
+    missed: Vec<MissedWord>,
+}
+
+/// Fills the scorer's `sums`. All that it calls is inlined, to get the same vector instructions.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn sum_up(scorer: &mut LinearScorer<'_>, document: Document<'_>) {
+    let scheme = &scorer.model.scheme;
+    scorer.word_count = scheme.tokenize(scorer.tokenizer, document, &mut scorer.tokens);
+    scorer.sums.fill(0.0);
+    scorer.lookups.clear();
+
+    scorer.queue_phrases();
+    let phrases_end = scorer.lookups.len();
+    scorer.queue_extras();
+    let extras_end = scorer.lookups.len();
+    scorer.add_or_queue_words();
+
+    let table = scorer.table;
+    table.find_all(&mut scorer.lookups);
+    let (word_sums, extras_sum) = scorer.sums.split_at_mut(scorer.cache.line_width);
+    let words_sum = &mut word_sums[..table.sum_width()];
+    table.add(&scorer.lookups[..phrases_end], words_sum);
+    table.add(&scorer.lookups[phrases_end..extras_end], extras_sum);
+    scorer.add_missed_words(extras_end);
+}
+
+#[inline(always)]
+fn add_to(sums: &mut [f32], values: &[f32]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += value;
+    }
+}
+
+impl LinearScorer<'_> {
+    /// Also starts loading the words' lines of the cache.
+    #[inline(always)]
+    fn queue_phrases(&mut self) {
+        let word_keys = self.tokens.iter().take(self.word_count).map(|word| {
+            let key = token_key(word);
+            self.cache.prefetch(key);
+            key
+        });
+        self.composer
+            .compose(word_keys, |phrase| self.lookups.push(phrase.key));
+    }
+
+    #[inline(always)]
+    fn queue_extras(&mut self) {
+        for position in self.word_count..self.tokens.len() {
+            self.lookups.push(token_key(self.tokens.get(position)));
+        }
+    }
+
+    /// Adds the sums of the words that are cached, and queues the features of the others.
+    #[inline(always)]
+    fn add_or_queue_words(&mut self) {
+        for index in 0..self.composer.distinct_words().len() {
+            let position = self.composer.distinct_words()[index];
+            let key = self.composer.word_key(position);
+            if let Some(word_sums) = self.cache.get(key) {
+                add_to(&mut self.sums, word_sums);
+                continue;
+            }
+            self.lookups.push(key);
+            let word = self.tokens.get(position);
+            self.composer.push_character_keys(word, &mut self.lookups);
+            let lookups_end = self.lookups.len();
+            self.missed.push(MissedWord { key, lookups_end });
+        }
+    }
+
+    /// Sums, caches and adds the missed words, whose slots are the lookups from `start` on.
+    #[inline(always)]
+    fn add_missed_words(&mut self, mut start: usize) {
+        let table = self.table;
+        for word in self.missed.drain(..) {
+            let (word_slot, character_slots) = self.lookups[start..word.lookups_end].split_at(1);
+            let word_sums = self.cache.claim(word.key);
+            let (words_sum, characters_sum) = word_sums.split_at_mut(table.sum_width());
+            table.add(word_slot, words_sum);
+            table.add(character_slots, characters_sum);
+            add_to(&mut self.sums, word_sums);
+            start = word.lookups_end;
+        }
+    }
+
+    /// What each block of the text that was summed up is multiplied by.
     fn scales(&self) -> [f64; BLOCKS] {
-        let width = self.table.width();
-        block_scales(std::array::from_fn(|block| {
-            self.sums[(block + 1) * width - 2]
-        }))
-        .map(f64::from)
+        let width = self.table.sum_width();
+        let rarities = |block: usize| summed_rarities(&self.sums[block * width..][..width]);
+        block_scales(std::array::from_fn(rarities)).map(f64::from)
+    }
+
+    /// What some features of one block of that text give a class.
+    fn share(&self, block: FeatureBlock, lookups: &mut [u64], class: usize) -> f64 {
+        let mut sum = vec![0.0; self.table.sum_width()];
+        self.table.find_all(lookups);
+        self.table.add(lookups, &mut sum);
+        self.scales()[block as usize] * self.model.evidence(&sum, class)
+    }
+
+    /// What the token at `position` of that text gives a class, with its character n-grams.
+    fn share_of_token(&mut self, position: usize, class: usize) -> f64 {
+        let token = self.tokens.get(position);
+        let key = token_key(token);
+        if position >= self.word_count {
+            return self.share(FeatureBlock::Extras, &mut [key], class);
+        }
+        let distinct_words = self.composer.distinct_words();
+        if distinct_words.binary_search(&position).is_err() {
+            return 0.0;
+        }
+        let mut character_keys = Vec::new();
+        self.composer
+            .push_character_keys(token, &mut character_keys);
+        self.share(FeatureBlock::Words, &mut [key], class)
+            + self.share(FeatureBlock::Characters, &mut character_keys, class)
     }
 }
 
-impl Weigher for Scorer<'_> {
+impl Weigher for LinearScorer<'_> {
     fn weigh(&mut self, document: Document<'_>, scores: &mut [f64]) -> usize {
         sum_up(self, document);
         let mut known = 0;
-        for (sum, scale) in self
-            .sums
-            .chunks(self.table.width())
-            .zip(self.scales())
-            .filter(|&(_, scale)| scale > 0.0)
-        {
-            scores
-                .iter_mut()
-                .enumerate()
-                .for_each(|(class, score)| *score += scale * self.model.evidence(sum, class));
-            known += sum[sum.len() - 1] as usize;
+        for (sum, scale) in self.sums.chunks(self.table.sum_width()).zip(self.scales()) {
+            if scale > 0.0 {
+                for (class, score) in scores.iter_mut().enumerate() {
+                    *score += scale * self.model.evidence(sum, class);
+                }
+                known += known_features(sum) as usize;
+            }
         }
         known
     }
 
+    /// A word stands for its character n-grams too, and for an equal part of each phrase it is in.
     fn shares(&mut self, document: Document<'_>, class: usize) -> Shares {
         sum_up(self, document);
-        let (model, table, scales) = (self.model, self.table, self.scales());
-        let Scratch {
-            tokens,
-            marked,
-            seen,
-            characters,
-            ..
-        } = &mut self.scratch;
-        let share = |block: usize, mut keys: Vec<u64>| {
-            let mut sum = vec![0.0; table.width()];
-            table.find_all(&mut keys);
-            table.add(&keys, &mut sum);
-            scales[block] * model.evidence(&sum, class)
-        };
-        let (mut shares, words) = (Shares::default(), marked.len() - MARKS.len());
-        seen.reset(marked.len() * model.ngrams.1.max(1));
-        for (at, token) in tokens.iter().enumerate() {
-            let mut own = 0.0;
-            if at >= words {
-                own = share(2, vec![word_key(token)]);
-            } else if seen.insert(word_key(token)) {
-                let mut keys = Vec::new();
-                character_keys(token, model.char_ngrams, characters, &mut keys);
-                own = share(0, vec![word_key(token)]) + share(1, keys);
-            }
-            shares.add(shown(token), 1, own);
+        let mut phrases = Vec::new();
+        let word_keys = self.tokens.iter().take(self.word_count).map(token_key);
+        self.composer
+            .compose(word_keys, |phrase| phrases.push(phrase));
+
+        let mut shares = Shares::default();
+        for position in 0..self.tokens.len() {
+            let share = self.share_of_token(position, class);
+            shares.add(shown(self.tokens.get(position)), 1, share);
         }
-        phrase_keys(marked, model.ngrams, |first, length, key| {
-            let parts = first.max(1) - 1..(first + length - 1).min(words);
-            let part = if seen.insert(key) {
-                share(0, vec![key]) / parts.len() as f64
-            } else {
-                0.0
-            };
-            for at in parts {
-                shares.add(shown(tokens.get(at)), 0, part);
+        for phrase in phrases {
+            let positions = phrase.words(self.word_count);
+            let share = self.share(FeatureBlock::Words, &mut [phrase.key], class);
+            let part = share / positions.len() as f64;
+            for position in positions {
+                shares.add(shown(self.tokens.get(position)), 0, part);
             }
-        });
+        }
         shares
     }
 }

@@ -1,140 +1,93 @@
-//! The stored weights: a hash table of features, each with a row of one byte for each class.
+//! The stored weights: a hash table of features, each with a row of codes.
+//!
+//! The table has linear probing. A feature's *home* slot comes from its key's high bits, and its
+//! slot holds the low bits to tell it from others. A row takes one of three forms:
+//!
+//! - *inline*: with few columns, the codes are in the slot itself;
+//! - *dense*: the slot points to a code for every column;
+//! - *sparse*: the slot points to a `u16` count, and that many pairs of a `u16` column and a code.
 
-use serde::{Deserialize, Serialize};
-
+use super::weights::decode;
+use crate::Result;
 use crate::machine::vector::prefetch;
+use crate::store::schema::linear::StoredTableShape;
 use crate::store::{Container, Section};
-use crate::{Error, Result};
 
-/// A code q stands for the weight q · |q| times this, so small weights get the finer steps.
-pub(crate) const WEIGHT_UNIT: f32 = 1.0 / 256.0;
-/// So many classes' codes fit in the slot itself.
-const INLINE: usize = 4;
-/// Set in a slot whose row has a code for every class.
-const DENSE: u32 = 1 << 31;
-/// Lets a full row be read eight codes at a time.
-const PADDING: usize = 8;
+const SLOTS_SECTION: &str = "linear.slots";
+const ROWS_SECTION: &str = "linear.rows";
 
-/// A class and its code.
-pub(crate) type Cell = (u16, i8);
+/// So many columns' codes fit in a slot.
+pub(super) const INLINE_COLUMNS: usize = 4;
+/// Set in the offset of a dense row.
+pub(super) const DENSE: u32 = 1 << 31;
+/// A dense row is read so many codes at a time. As many zeros follow the last row, and what is read
+/// beyond a row's end goes to a sum's padding.
+pub(super) const CODES_PER_READ: usize = 8;
 
-pub(crate) fn encode(weight: f32) -> i8 {
-    ((weight.abs() / WEIGHT_UNIT).sqrt().min(127.0) + 0.5).copysign(weight) as i8
+/// So many slots are asked for before the first is looked at. More would push it out of the cache.
+const PREFETCHED_SLOTS: usize = 256;
+
+/// From its low bits up: 24 bits of the key, 8 of the feature's rarity, and 32 that are its row or
+/// the row's offset.
+pub(super) type FeatureSlot = u64;
+
+pub(super) const EMPTY_SLOT: FeatureSlot = 0;
+const KEY_MASK: u64 = (1 << RARITY_SHIFT) - 1;
+const RARITY_SHIFT: u32 = 24;
+const ROW_SHIFT: u32 = 32;
+
+pub(super) fn feature_slot(key: u64, rarity: u8, row: u32) -> FeatureSlot {
+    key & KEY_MASK | u64::from(rarity) << RARITY_SHIFT | u64::from(row) << ROW_SHIFT
 }
 
-/// In units of [`WEIGHT_UNIT`].
 #[inline(always)]
-pub(crate) fn decode(code: i8) -> f32 {
-    f32::from(code) * f32::from(code).abs()
+fn rarity_in(slot: FeatureSlot) -> u64 {
+    slot >> RARITY_SHIFT & 0xFF
 }
 
-/// From its low bits up: the key's low 24 bits, the feature's rarity, and its row or where that starts.
-/// Zero if empty.
-pub(crate) type Slot = u64;
+#[inline(always)]
+fn row_in(slot: FeatureSlot) -> u32 {
+    (slot >> ROW_SHIFT) as u32
+}
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Shape {
-    pub features: usize,
-    /// One for each class, but only one in all for a choice between two.
-    pub columns: usize,
-    longest_probe: usize,
+#[inline(always)]
+pub(super) fn home_slot(key: u64, slot_count: usize) -> usize {
+    ((u128::from(key) * slot_count as u128) >> 64) as usize
+}
+
+#[inline(always)]
+pub(super) fn next_slot(at: usize, slot_count: usize) -> usize {
+    if at + 1 == slot_count { 0 } else { at + 1 }
 }
 
 #[derive(Debug)]
-pub(crate) struct StoredTable {
-    pub shape: Shape,
-    slots: Section<Slot>,
-    rows: Section,
+pub(super) struct WeightTable {
+    pub shape: StoredTableShape,
+    pub slots: Section<FeatureSlot>,
+    pub rows: Section,
 }
 
-fn home(key: u64, slots: usize) -> usize {
-    ((u128::from(key) * slots as u128) >> 64) as usize
-}
-
-impl StoredTable {
-    /// Each feature is a key, a rarity and its cells. The first get their home slots.
-    pub fn new<'a>(
-        features: impl ExactSizeIterator<Item = (u64, u8, &'a [Cell])>,
-        columns: usize,
-        load: f64,
-    ) -> Result<Self> {
-        let mut shape = Shape {
-            features: features.len(),
-            columns,
-            longest_probe: 0,
-        };
-        let (mut slots, mut rows) = (
-            vec![0; (shape.features as f64 / load) as usize + 1],
-            vec![0u8; 2],
-        );
-        for (key, rarity, cells) in features {
-            let start = u32::try_from(rows.len())
-                .ok()
-                .filter(|&start| start < DENSE);
-            let start = start.ok_or(Error::Limit {
-                what: "bytes of weights",
-                limit: DENSE.into(),
-                remedy: "use --method multinomial",
-            })?;
-            let row = if columns <= INLINE {
-                cells.iter().fold(0, |row, &(class, code)| {
-                    row | u32::from(code as u8) << (8 * class)
-                })
-            } else if cells.is_empty() {
-                0
-            } else if 3 * cells.len() + 2 >= columns {
-                rows.resize(rows.len() + columns, 0);
-                cells.iter().for_each(|&(class, code)| {
-                    rows[start as usize + usize::from(class)] = code as u8
-                });
-                start | DENSE
-            } else {
-                rows.extend((cells.len() as u16).to_le_bytes());
-                rows.extend(
-                    cells
-                        .iter()
-                        .flat_map(|&(class, code)| [class as u8, (class >> 8) as u8, code as u8]),
-                );
-                start
-            };
-            let mut probes = (home(key, slots.len())..slots.len()).chain(0..).zip(1..);
-            let (at, probes) = probes.find(|&(at, _)| slots[at] == 0).unwrap_or_default();
-            slots[at] = key & 0xFF_FFFF | u64::from(rarity) << 24 | u64::from(row) << 32;
-            shape.longest_probe = shape.longest_probe.max(probes);
-        }
-        rows.extend([0; PADDING]);
-        Ok(Self {
-            shape,
-            slots: Section::new(slots),
-            rows: Section::new(rows),
-        })
-    }
-
+impl WeightTable {
     pub fn store(self, container: &mut Container) {
-        container.describe("table", &self.shape);
-        container.add("linear.slots", self.slots);
-        container.add("linear.rows", self.rows);
+        container.describe(StoredTableShape::KEY, &self.shape);
+        container.add(SLOTS_SECTION, self.slots);
+        container.add(ROWS_SECTION, self.rows);
     }
 
     pub fn load(container: &Container) -> Result<Self> {
-        let (slots, rows) = (
-            container.section("linear.slots")?,
-            container.section("linear.rows")?,
-        );
         let table = Self {
-            shape: container.description("table")?,
-            slots,
-            rows,
+            slots: container.section(SLOTS_SECTION)?,
+            rows: container.section(ROWS_SECTION)?,
+            shape: container.description(StoredTableShape::KEY)?,
         };
         if table.shape.longest_probe > table.slots.len() {
-            Err(container.damaged("its table is inconsistent"))
-        } else {
-            Ok(table)
+            return Err(container.damaged("its table is inconsistent"));
         }
+        Ok(table)
     }
 
-    pub fn view(&self) -> Table<'_> {
-        Table {
+    pub fn view(&self) -> WeightTableView<'_> {
+        WeightTableView {
             columns: self.shape.columns,
             longest_probe: self.shape.longest_probe,
             slots: &self.slots,
@@ -143,97 +96,130 @@ impl StoredTable {
     }
 }
 
+/// A table as plain slices, for hot loops.
+///
+/// It adds features up into a *sum*: the columns' decoded weights and some padding, then the summed
+/// rarities, then the number of features. All are floats in one slice, so that two sums are added
+/// in one vector loop.
 #[derive(Clone, Copy)]
-pub(crate) struct Table<'a> {
+pub(super) struct WeightTableView<'a> {
     columns: usize,
     longest_probe: usize,
-    slots: &'a [Slot],
+    slots: &'a [FeatureSlot],
     rows: &'a [u8],
 }
 
-impl Table<'_> {
-    /// The length of a sum of features: the columns' weights and some padding, then the summed
-    /// rarities, then the number of features.
-    pub fn width(self) -> usize {
-        2 + if self.columns <= INLINE {
-            INLINE
+/// The summed rarities of the features in a sum.
+#[inline(always)]
+pub(super) fn summed_rarities(sum: &[f32]) -> f32 {
+    sum[sum.len() - 2]
+}
+
+/// How many features are in a sum.
+#[inline(always)]
+pub(super) fn known_features(sum: &[f32]) -> f32 {
+    sum[sum.len() - 1]
+}
+
+impl WeightTableView<'_> {
+    /// The length of a sum.
+    #[inline(always)]
+    pub fn sum_width(self) -> usize {
+        let weights = if self.columns <= INLINE_COLUMNS {
+            INLINE_COLUMNS
         } else {
-            self.columns.next_multiple_of(PADDING)
-        }
+            self.columns.next_multiple_of(CODES_PER_READ)
+        };
+        weights + 2
     }
 
-    /// Replaces each key by its slot, or 0, and starts loading the rows.
+    /// Replaces each key by its slot, or by an empty one, and starts loading the rows.
     #[inline(always)]
     pub fn find_all(self, keys: &mut [u64]) {
-        for keys in keys.chunks_mut(256) {
-            keys.iter()
-                .for_each(|&key| prefetch(self.slots, home(key, self.slots.len())));
+        for keys in keys.chunks_mut(PREFETCHED_SLOTS) {
+            for &key in &*keys {
+                prefetch(self.slots, home_slot(key, self.slots.len()));
+            }
             for key in keys {
-                *key = self.find(*key);
-                if self.columns > INLINE {
-                    prefetch(self.rows, ((*key >> 32) as u32 & !DENSE) as usize);
+                let slot = self.find(*key);
+                *key = slot;
+                if self.columns > INLINE_COLUMNS {
+                    prefetch(self.rows, (row_in(slot) & !DENSE) as usize);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn find(self, key: u64) -> Slot {
-        let mut at = home(key, self.slots.len());
+    fn find(self, key: u64) -> FeatureSlot {
+        let mut at = home_slot(key, self.slots.len());
         for _ in 0..self.longest_probe {
             let slot = self.slots[at];
-            if ((slot ^ key) & 0xFF_FFFF == 0) | (slot == 0) {
+            if ((slot ^ key) & KEY_MASK == 0) | (slot == EMPTY_SLOT) {
                 return slot;
             }
-            at = if at + 1 == self.slots.len() {
-                0
-            } else {
-                at + 1
-            };
+            at = next_slot(at, self.slots.len());
         }
-        0
+        EMPTY_SLOT
     }
 
-    /// Adds features to a sum of [`width`](Self::width) values. An empty slot adds nothing.
+    /// Adds the features in `slots` to `sum`. An empty slot adds nothing.
     #[inline(always)]
-    pub fn add(self, slots: &[Slot], sum: &mut [f32]) {
+    pub fn add(self, slots: &[FeatureSlot], sum: &mut [f32]) {
         let Some((weights, [rarities, known])) = sum.split_last_chunk_mut() else {
             return;
         };
-        *rarities += slots.iter().map(|&slot| slot >> 24 & 0xFF).sum::<u64>() as f32;
-        *known += slots.iter().filter(|&&slot| slot != 0).count() as f32;
-        if let Ok(weights) = <&mut [f32; INLINE]>::try_from(&mut *weights) {
-            let add = |sums: [f32; INLINE], slot: &Slot| {
-                std::array::from_fn(|at| sums[at] + decode(slot.to_le_bytes()[4 + at] as i8))
-            };
-            *weights = slots.iter().fold(*weights, add);
+        *rarities += slots.iter().map(|&slot| rarity_in(slot)).sum::<u64>() as f32;
+        *known += slots.iter().filter(|&&slot| slot != EMPTY_SLOT).count() as f32;
+        if let Ok(weights) = <&mut [f32; INLINE_COLUMNS]>::try_from(&mut *weights) {
+            add_inline_rows(slots, weights);
             return;
         }
-        for row in slots.iter().map(|&slot| (slot >> 32) as u32) {
+        for &slot in slots {
+            let row = row_in(slot);
             let bytes = self.rows.get((row & !DENSE) as usize..).unwrap_or_default();
             if row & DENSE != 0 {
-                for (weights, codes) in weights
-                    .as_chunks_mut::<PADDING>()
-                    .0
-                    .iter_mut()
-                    .zip(bytes.as_chunks::<PADDING>().0)
-                {
-                    *weights = std::array::from_fn(|at| weights[at] + decode(codes[at] as i8));
-                }
-            } else if let Some((&cells, bytes)) = bytes.split_first_chunk() {
-                for &[low, high, code] in bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .take(u16::from_le_bytes(cells).into())
-                {
-                    if let Some(weight) =
-                        weights.get_mut(usize::from(u16::from_le_bytes([low, high])))
-                    {
-                        *weight += decode(code as i8);
-                    }
-                }
+                add_dense_row(bytes, weights);
+            } else {
+                add_sparse_row(bytes, weights);
             }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_inline_rows(slots: &[FeatureSlot], weights: &mut [f32; INLINE_COLUMNS]) {
+    // The copy stays in a register.
+    let mut sums = *weights;
+    for slot in slots {
+        let bytes = slot.to_le_bytes();
+        let code = |column: usize| bytes[ROW_SHIFT as usize / 8 + column] as i8;
+        sums = std::array::from_fn(|column| sums[column] + decode(code(column)));
+    }
+    *weights = sums;
+}
+
+/// `bytes` starts with the row, and runs on past it.
+#[inline(always)]
+fn add_dense_row(bytes: &[u8], weights: &mut [f32]) {
+    let (weights, _) = weights.as_chunks_mut::<CODES_PER_READ>();
+    let (codes, _) = bytes.as_chunks::<CODES_PER_READ>();
+    for (weights, codes) in weights.iter_mut().zip(codes) {
+        *weights = std::array::from_fn(|at| weights[at] + decode(codes[at] as i8));
+    }
+}
+
+/// `bytes` starts with the row, and runs on past it.
+#[inline(always)]
+fn add_sparse_row(bytes: &[u8], weights: &mut [f32]) {
+    let Some((&count, bytes)) = bytes.split_first_chunk() else {
+        return;
+    };
+    let (pairs, _) = bytes.as_chunks();
+    for &[low, high, code] in pairs.iter().take(u16::from_le_bytes(count).into()) {
+        let column = usize::from(u16::from_le_bytes([low, high]));
+        if let Some(weight) = weights.get_mut(column) {
+            *weight += decode(code as i8);
         }
     }
 }

@@ -1,0 +1,180 @@
+//! Trains on all rows with the chosen settings, and codes the blend of the SVM's weights with those
+//! of naive Bayes.
+
+use multiversion::multiversion;
+
+use super::bayes::{BayesTile, bayes_weight};
+use super::problem::{LinearProblem, TrainingRows};
+use super::select::ChosenSettings;
+use super::svm::SvmTile;
+use super::tile::{SQUARED_SCALES, Tile, WEIGHTS, any_lane, by_lane, first_columns};
+use crate::classify::methods::linear::weights::{CodedWeight, WEIGHT_UNIT, decode, encode};
+use crate::{JobContext, Result};
+
+/// With many classes, smaller weights than this are dropped, which keeps the rows sparse.
+const LEAST_WEIGHT: f32 = 0.1;
+
+/// Once the SVM is trained its scales have served, and this half of the lines takes naive Bayes's
+/// counts, which spares a second buffer of that size.
+const COUNTS: usize = SQUARED_SCALES;
+
+pub(super) struct FittedWeights {
+    /// One for each class.
+    pub bias: Vec<f64>,
+    /// What every known feature adds to each column.
+    pub per_feature: Vec<f32>,
+    pub rows: WeightRows,
+}
+
+/// Each feature's weights that are not zero.
+pub(super) struct WeightRows {
+    weights: Vec<CodedWeight>,
+    /// Where each feature's start, and the last one's end.
+    starts: Vec<usize>,
+}
+
+impl WeightRows {
+    pub fn of(&self, feature: usize) -> &[CodedWeight] {
+        &self.weights[self.starts[feature]..self.starts[feature + 1]]
+    }
+}
+
+struct FittedTile<const L: usize> {
+    svm_bias: [f32; L],
+    bayes_per_feature: [f32; L],
+    /// Only the features that have a weight here, in order.
+    features: Vec<FeatureCodes<L>>,
+}
+
+struct FeatureCodes<const L: usize> {
+    feature: u32,
+    codes: [i8; L],
+}
+
+/// Trains in tiles of `L` columns.
+pub(super) fn fit<const L: usize>(
+    problem: &LinearProblem<'_>,
+    training: &TrainingRows,
+    settings: &ChosenSettings,
+    job: &JobContext,
+) -> Result<FittedWeights> {
+    let work = |(): &mut (), first_column| {
+        let bayes = BayesTile::<L>::new(problem, training, first_column)?;
+        fit_tile(bayes, settings, job)
+    };
+    let (tiles, _) = job.map(first_columns::<L>(problem), || (), work)?;
+    let tiles = tiles.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let by_column: Vec<f32> = tiles.iter().flat_map(|tile| tile.svm_bias).collect();
+    let mut svm_bias = Vec::new();
+    problem.push_by_class(&by_column, &mut svm_bias);
+    let mut bias = settings.bias.clone();
+    for (bias, svm_bias) in bias.iter_mut().zip(svm_bias) {
+        *bias += f64::from(settings.svm_weight * svm_bias);
+    }
+
+    let per_feature = tiles.iter().flat_map(|tile| tile.bayes_per_feature);
+    let per_feature = per_feature.map(|value| settings.bayes_weight * value);
+    Ok(FittedWeights {
+        bias,
+        per_feature: per_feature.take(problem.columns()).collect(),
+        rows: join_tiles(problem, &tiles, job)?,
+    })
+}
+
+fn fit_tile<const L: usize>(
+    bayes: BayesTile<'_, L>,
+    settings: &ChosenSettings,
+    job: &JobContext,
+) -> Result<FittedTile<L>> {
+    let mut svm = SvmTile::new(bayes.tile);
+    svm.train(settings.cost, job)?;
+    job.advance(1);
+    svm.tile.clear(COUNTS);
+    svm.tile.add_counts(COUNTS);
+    Ok(FittedTile {
+        svm_bias: svm.bias,
+        bayes_per_feature: bayes.per_feature,
+        features: encode_blend(&svm.tile, settings),
+    })
+}
+
+/// Takes a tile with the SVM's [`WEIGHTS`] and naive Bayes's [`COUNTS`].
+#[multiversion(targets("x86_64+avx2"))]
+fn encode_blend<const L: usize>(
+    tile: &Tile<'_, L>,
+    settings: &ChosenSettings,
+) -> Vec<FeatureCodes<L>> {
+    let is_binary = tile.problem.is_binary;
+    let least = if L == 1 { 0.0 } else { LEAST_WEIGHT };
+    let is_kept = |weight: f32| weight.abs() > least;
+    let mut features = Vec::new();
+    for (feature, (line, sums)) in (0..).zip(tile.lines.iter().zip(&tile.training.sums)) {
+        let weights: [f32; L] = by_lane(|lane| {
+            let bayes = bayes_weight(line[COUNTS][lane], sums.weighted_count, is_binary);
+            settings.svm_weight * line[WEIGHTS][lane] + settings.bayes_weight * bayes
+        });
+        if any_lane::<L>(|lane| is_kept(weights[lane])) {
+            let codes = weights.map(|weight| if is_kept(weight) { encode(weight) } else { 0 });
+            features.push(FeatureCodes { feature, codes });
+        }
+    }
+    features
+}
+
+/// Gathers each feature's codes from all tiles.
+fn join_tiles<const L: usize>(
+    problem: &LinearProblem<'_>,
+    tiles: &[FittedTile<L>],
+    job: &JobContext,
+) -> Result<WeightRows> {
+    let columns = problem.columns();
+    let has_softmax_over_columns = !problem.is_multi_label && !problem.is_binary;
+    let mut remaining: Vec<_> = tiles.iter().map(|tile| &tile.features[..]).collect();
+    let mut weights = Vec::new();
+    let mut starts = vec![0];
+    for feature in 0..problem.matrix.features.len() as u32 {
+        job.check_cancelled()?;
+        let start = weights.len();
+        for (tile, rest) in remaining.iter_mut().enumerate() {
+            if let Some((next, later)) = rest.split_first()
+                && next.feature == feature
+            {
+                push_nonzero((tile * L..columns).zip(next.codes), &mut weights);
+                *rest = later;
+            }
+        }
+        if has_softmax_over_columns {
+            centre(&mut weights, start, columns);
+        }
+        starts.push(weights.len());
+    }
+    Ok(WeightRows { weights, starts })
+}
+
+/// `codes` gives each with its column.
+fn push_nonzero(codes: impl Iterator<Item = (usize, i8)>, weights: &mut Vec<CodedWeight>) {
+    for (column, code) in codes {
+        if code != 0 {
+            let column = column as u16;
+            weights.push(CodedWeight { column, code });
+        }
+    }
+}
+
+/// Takes their median from one feature's weights, which are those from `start` on. Under a softmax
+/// that changes nothing, and what is left shows how far the feature tells the classes apart.
+fn centre(weights: &mut Vec<CodedWeight>, start: usize, columns: usize) {
+    let is_median_zero = 2 * (weights.len() - start) < columns;
+    if is_median_zero {
+        return;
+    }
+    let mut codes = vec![0; columns];
+    for weight in weights.drain(start..) {
+        codes[usize::from(weight.column)] = weight.code;
+    }
+    let mut ranked = codes.clone();
+    let (_, &mut median, _) = ranked.select_nth_unstable((columns - 1) / 2);
+    let centred = |code| encode((decode(code) - decode(median)) * WEIGHT_UNIT);
+    push_nonzero(codes.into_iter().map(centred).enumerate(), weights);
+}

@@ -1,0 +1,153 @@
+//! The steps of training, in order.
+
+use std::cell::OnceCell;
+
+use super::count::count_matrix;
+use super::extract::Extracted;
+use super::fit::{FittedWeights, fit};
+use super::learned::Learned;
+use super::matrix::FeatureMatrix;
+use super::problem::{LinearProblem, TrainingRows};
+use super::select::{COSTS, ChosenSettings, SettingsSearch};
+use super::strongest::strongest_names;
+use super::tile::{WIDE_TILE, first_columns};
+use crate::classify::calibrate::blend::WeightedLabels;
+use crate::classify::calibrate::head::Calibration;
+use crate::classify::data::examples::Selection;
+use crate::classify::features::keys::FeatureScheme;
+use crate::classify::methods::linear::weights::{column_count, is_binary};
+use crate::classify::options::{Balance, Method};
+use crate::classify::recipe::Recipe;
+use crate::store::schema::linear::StoredLinear;
+use crate::text::Tokenizer;
+use crate::{JobContext, Result};
+
+/// In multi-label data, a label that is n times rarer than the commonest has its rows weighted up by
+/// n to this power, unless full balance is asked for.
+const RARE_LABEL_POWER: f32 = 0.3;
+
+/// Training rows with their features counted, from which it can learn more than once.
+pub(crate) struct Learner<'a> {
+    rows: &'a Selection<'a>,
+    recipe: &'a Recipe,
+    seed: u64,
+    extracted: Extracted,
+    matrix: FeatureMatrix,
+    /// The rows that each fold holds out.
+    folds: Vec<Vec<usize>>,
+    /// Whether a multi-label classifier always chooses its best label.
+    at_least_one: bool,
+}
+
+impl<'a> Learner<'a> {
+    pub fn new(
+        rows: &'a Selection<'a>,
+        recipe: &'a Recipe,
+        tokenizer: &Tokenizer,
+        seed: u64,
+        job: &JobContext,
+    ) -> Result<Self> {
+        let extracted = Extracted::new(rows, FeatureScheme::new(recipe)?, tokenizer, job)?;
+        let matrix = count_matrix(&extracted, job)?;
+        let all_have_labels = || (0..rows.len()).all(|row| !rows.labels(row).is_empty());
+        Ok(Self {
+            rows,
+            recipe,
+            seed,
+            extracted,
+            matrix,
+            folds: rows.held_out(seed, job),
+            at_least_one: recipe.at_least_one.unwrap_or_else(all_have_labels),
+        })
+    }
+
+    /// Drops all but the `most` features that have the most influence in `learned`.
+    pub fn keep(&mut self, learned: &Learned, most: usize) {
+        self.matrix.keep(&learned.most_influential(most));
+    }
+
+    /// Chooses the settings on held-out rows, and then trains on all rows.
+    pub fn learn(&self, job: &JobContext) -> Result<Learned> {
+        let problem = self.problem();
+        let (settings, fitted) = if problem.columns() == 1 {
+            self.choose_and_fit::<1>(&problem, job)?
+        } else {
+            self.choose_and_fit::<WIDE_TILE>(&problem, job)?
+        };
+        Ok(Learned {
+            calibration: Calibration {
+                scale: [1.0, 0.0],
+                bias: fitted.bias,
+                cutoff: settings.cutoff,
+                at_least_one: self.at_least_one,
+            },
+            metadata: StoredLinear {
+                per_feature: fitted.per_feature,
+                strongest: strongest_names(&problem, &fitted.rows, &self.extracted),
+                cost: settings.cost,
+            },
+            features: self.matrix.features.clone(),
+            weights: fitted.rows,
+            has_size_limit: self.recipe.max_size.is_some(),
+            by_influence: OnceCell::new(),
+        })
+    }
+
+    fn problem(&self) -> LinearProblem<'_> {
+        let row_weights = self.rows.relative_weights(self.recipe.balance);
+        let mut rows = Vec::with_capacity(row_weights.len());
+        for (row, weight) in row_weights.into_iter().enumerate() {
+            let labels = self.rows.labels(row);
+            rows.push(WeightedLabels { labels, weight });
+        }
+        LinearProblem {
+            matrix: &self.matrix,
+            rows,
+            boosts: self.boosts(),
+            is_binary: is_binary(&self.rows.classes),
+            is_multi_label: self.rows.classes.multi_label,
+            seed: self.seed,
+        }
+    }
+
+    /// For each column, what the weight of the rows that have its label is multiplied by.
+    fn boosts(&self) -> Vec<f32> {
+        let classes = &self.rows.classes;
+        let power = if !classes.multi_label {
+            // Each row has one label, so any balancing is in the row's own weight.
+            0.0
+        } else if self.recipe.balance == Balance::Weights {
+            1.0
+        } else {
+            RARE_LABEL_POWER
+        };
+        let label_weights = &classes.label_weights[..column_count(classes)];
+        let boost = |&weight: &u64| (label_weights[0] as f32 / weight as f32).powf(power);
+        label_weights.iter().map(boost).collect()
+    }
+
+    /// Trains in tiles of `L` columns.
+    fn choose_and_fit<const L: usize>(
+        &self,
+        problem: &LinearProblem<'_>,
+        job: &JobContext,
+    ) -> Result<(ChosenSettings, FittedWeights)> {
+        let trainings_per_tile = COSTS.len() * self.folds.len() + 1;
+        let trainings = first_columns::<L>(problem).len() * trainings_per_tile;
+        job.stage("training", Some(trainings as u64));
+
+        let search = SettingsSearch {
+            problem,
+            folds: &self.folds,
+            allows_bayes: self.recipe.method == Method::Auto && !problem.is_multi_label,
+            at_least_one: self.at_least_one,
+        };
+        let (settings, all_rows) = rayon::join(
+            || search.choose::<L>(job),
+            || TrainingRows::all_but(problem, &[]),
+        );
+        let settings = settings?;
+        let fitted = fit::<L>(problem, &all_rows, &settings, job)?;
+        Ok((settings, fitted))
+    }
+}

@@ -1,0 +1,33 @@
+//! Training a linear model.
+//!
+//! `extract` finds the features of all texts, and `count` turns them into the sparse rows of
+//! `matrix`. `problem` adds the labels. A few columns at a time, a `tile`, are then fitted: first by
+//! naive Bayes, in `bayes`, which also scales the features, and then by the `svm`. `select` does that
+//! on part of the rows, to choose the SVM's cost and its blend with naive Bayes, and `fit` does it on
+//! all rows and codes the blended weights. `pack` lays those out as a table, `strongest` names the best
+//! features, and `learned` is the outcome. `learner` runs these steps.
+
+mod extract;
+mod matrix;
+
+mod count;
+mod problem;
+
+mod tile;
+
+mod bayes;
+mod svm;
+
+mod select;
+
+mod fit;
+
+mod pack;
+mod strongest;
+
+mod learned;
+
+mod learner;
+
+pub(crate) use learned::Learned;
+pub(crate) use learner::Learner;
