@@ -11,9 +11,9 @@
 
 use super::hashes::{self, END_MARK, Phrase, START_MARK};
 use crate::Result;
-use crate::classify::data::examples::Document;
+use crate::classify::data::document::Document;
 use crate::classify::features::extras::Extras;
-use crate::classify::recipe::{Lengths, Recipe};
+use crate::classify::settings::{ClassifierSettings, Lengths};
 use crate::text::{Tokenizer, Tokens};
 
 /// The set of a text's keys has at least so many slots for each, so that most take one probe.
@@ -28,11 +28,11 @@ pub(crate) struct FeatureScheme {
 }
 
 impl FeatureScheme {
-    pub fn new(recipe: &Recipe) -> Result<Self> {
+    pub fn new(settings: &ClassifierSettings) -> Result<Self> {
         Ok(Self {
-            ngrams: recipe.ngrams,
-            char_ngrams: recipe.char_ngrams,
-            extras: Extras::new(recipe)?,
+            ngrams: settings.ngrams,
+            char_ngrams: settings.char_ngrams,
+            extras: Extras::new(settings)?,
         })
     }
 
@@ -92,7 +92,7 @@ impl Composer {
         self.marked.extend(word_keys);
         self.marked.push(END_MARK);
 
-        let Lengths(_, longest) = self.ngrams;
+        let longest = self.ngrams.longest();
         self.seen.reset(self.marked.len() * longest.max(1));
         self.find_distinct_words();
         hashes::visit_phrases(&self.marked, self.ngrams, |phrase| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::classify::recipe::Lengths;
+use crate::classify::settings::Lengths;
 use crate::random::scramble;
 
 /// The key of the mark that stands before a text's first word.
@@ -64,7 +64,8 @@ pub(super) fn visit_phrases(marked: &[u64], lengths: Lengths, mut visit: impl Fn
     if marked.len() <= 2 {
         return;
     }
-    let Lengths(shortest, longest) = lengths;
+    let shortest = lengths.shortest();
+    let longest = lengths.longest();
     for first in 0..marked.len() {
         let mut key = marked[first];
         for (length, next) in (2..longest + 1).zip(&marked[first + 1..]) {
@@ -95,7 +96,8 @@ pub(super) fn split_characters(word: &[u8], characters: &mut Vec<u32>) {
 /// Appends the key of every n-gram of `characters` to `keys`.
 #[inline(always)]
 pub(super) fn push_character_keys(characters: &[u32], lengths: Lengths, keys: &mut Vec<u64>) {
-    let Lengths(shortest, longest) = lengths;
+    let shortest = lengths.shortest();
+    let longest = lengths.longest();
     for first in 0..characters.len() {
         let mut hash = CHARACTERS_SEED;
         for (length, &character) in (1..longest + 1).zip(&characters[first..]) {

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use super::input::InputLayer;
 use super::matrix::{FileMatrix, read_flag, read_size};
 use super::output::{FASTTEXT_OFFSET, OutputLayer, OutputLoss, huffman_tree};
-use crate::store::{Cursor, Section};
+use crate::store::{ByteReader, Section};
 use crate::text::Interner;
 use crate::{Error, ErrorKind, Result};
 
@@ -79,28 +79,28 @@ impl FastTextModel {
     /// fastText reports them.
     pub fn open(file: Section, name: &str, is_imitated: bool) -> Result<Self> {
         let damaged = || Error::damaged(name, "it is cut off, or its parts do not fit together");
-        let mut cursor = Cursor {
+        let mut reader = ByteReader {
             file: &file,
             at: SIGNATURE.len(),
         };
-        let header: FastTextHeader = cursor.value().ok_or_else(damaged)?;
+        let header: FastTextHeader = reader.value().ok_or_else(damaged)?;
         header.check_supported(name)?;
-        Self::read(&file, &header, &mut cursor, is_imitated).ok_or_else(damaged)
+        Self::read(&file, &header, &mut reader, is_imitated).ok_or_else(damaged)
     }
 
-    /// `cursor` is just past the header.
+    /// `reader` is just past the header.
     fn read(
         file: &Section,
         header: &FastTextHeader,
-        cursor: &mut Cursor<'_>,
+        reader: &mut ByteReader<'_>,
         is_imitated: bool,
     ) -> Option<Self> {
-        let dictionary = FileDictionary::read(cursor)?;
-        let is_quantised = read_flag(cursor)?;
-        let input = FileMatrix::read(cursor, is_quantised)?;
+        let dictionary = FileDictionary::read(reader)?;
+        let is_quantised = read_flag(reader)?;
+        let input = FileMatrix::read(reader, is_quantised)?;
         // The output's flag may be set in a file that is not quantised at all.
-        let is_output_quantised = read_flag(cursor)? && is_quantised;
-        let output = FileMatrix::read(cursor, is_output_quantised)?;
+        let is_output_quantised = read_flag(reader)? && is_quantised;
+        let output = FileMatrix::read(reader, is_output_quantised)?;
 
         let dimension = header.dimension as usize;
         let fits = dimension > 0
@@ -187,12 +187,12 @@ impl FastTextHeader {
 }
 
 impl<'a> FileDictionary<'a> {
-    fn read(cursor: &mut Cursor<'a>) -> Option<Self> {
-        let entries = read_size(cursor)?;
-        let words = read_size(cursor)?;
-        let labels = read_size(cursor)?;
-        let _training_tokens: u64 = cursor.value()?;
-        let remaining_count: i64 = cursor.value()?;
+    fn read(reader: &mut ByteReader<'a>) -> Option<Self> {
+        let entries = read_size(reader)?;
+        let words = read_size(reader)?;
+        let labels = read_size(reader)?;
+        let _training_tokens: u64 = reader.value()?;
+        let remaining_count: i64 = reader.value()?;
         if labels == 0 || words.checked_add(labels) != Some(entries) {
             return None;
         }
@@ -200,9 +200,9 @@ impl<'a> FileDictionary<'a> {
         let mut spellings = Vec::new();
         let mut label_counts = Vec::new();
         for entry in 0..entries {
-            spellings.push(cursor.string().filter(|spelling| !spelling.is_empty())?);
-            let count: u64 = cursor.value()?;
-            let _is_label = read_flag(cursor)?;
+            spellings.push(reader.string().filter(|spelling| !spelling.is_empty())?);
+            let count: u64 = reader.value()?;
+            let _is_label = read_flag(reader)?;
             if entry >= words {
                 label_counts.push(count);
             }
@@ -210,7 +210,7 @@ impl<'a> FileDictionary<'a> {
 
         // The count is -1 in a model that was not pruned.
         let remaining_buckets = match usize::try_from(remaining_count) {
-            Ok(count) => Some(read_remaining_buckets(cursor, count)?),
+            Ok(count) => Some(read_remaining_buckets(reader, count)?),
             Err(_) => None,
         };
         Some(Self {
@@ -239,10 +239,10 @@ impl<'a> FileDictionary<'a> {
     }
 }
 
-fn read_remaining_buckets(cursor: &mut Cursor<'_>, count: usize) -> Option<HashMap<u32, u32>> {
+fn read_remaining_buckets(reader: &mut ByteReader<'_>, count: usize) -> Option<HashMap<u32, u32>> {
     const PAIR_BYTES: usize = size_of::<[u32; 2]>();
     // The bytes are taken first, so that a false count claims no memory.
-    let pairs = cursor.take(count, PAIR_BYTES)?;
+    let pairs = reader.take(count, PAIR_BYTES)?;
     let mut places = HashMap::with_capacity(count);
     for pair in pairs.chunks(PAIR_BYTES) {
         let [bucket, place]: [u32; 2] = bytemuck::pod_read_unaligned(pair);

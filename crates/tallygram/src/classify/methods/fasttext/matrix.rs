@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::machine::vector::prefetch;
-use crate::store::{Cursor, value_at};
+use crate::store::{ByteReader, value_at};
 
 /// How many centroids each piece has.
 const CENTROIDS: usize = 256;
@@ -45,30 +45,30 @@ struct QuantisedNorms {
 }
 
 /// Passes over `count` items of `size` bytes each, and returns where they are.
-fn skip(cursor: &mut Cursor<'_>, count: usize, size: usize) -> Option<Range<usize>> {
-    let start = cursor.at;
-    cursor.take(count, size)?;
-    Some(start..cursor.at)
+fn skip(reader: &mut ByteReader<'_>, count: usize, size: usize) -> Option<Range<usize>> {
+    let start = reader.at;
+    reader.take(count, size)?;
+    Some(start..reader.at)
 }
 
-pub(super) fn read_flag(cursor: &mut Cursor<'_>) -> Option<bool> {
-    Some(cursor.value::<u8>()? != 0)
+pub(super) fn read_flag(reader: &mut ByteReader<'_>) -> Option<bool> {
+    Some(reader.value::<u8>()? != 0)
 }
 
-pub(super) fn read_size(cursor: &mut Cursor<'_>) -> Option<usize> {
-    Some(cursor.value::<u32>()? as usize)
+pub(super) fn read_size(reader: &mut ByteReader<'_>) -> Option<usize> {
+    Some(reader.value::<u32>()? as usize)
 }
 
-fn read_long_size(cursor: &mut Cursor<'_>) -> Option<usize> {
-    usize::try_from(cursor.value::<u64>()?).ok()
+fn read_long_size(reader: &mut ByteReader<'_>) -> Option<usize> {
+    usize::try_from(reader.value::<u64>()?).ok()
 }
 
 impl Codebook {
-    fn read(cursor: &mut Cursor<'_>, columns: usize) -> Option<Self> {
-        let stated_columns = read_size(cursor)?;
-        let pieces = read_size(cursor)?;
-        let width = read_size(cursor)?;
-        let last_width = read_size(cursor)?;
+    fn read(reader: &mut ByteReader<'_>, columns: usize) -> Option<Self> {
+        let stated_columns = read_size(reader)?;
+        let pieces = read_size(reader)?;
+        let width = read_size(reader)?;
+        let last_width = read_size(reader)?;
         let before_last = pieces.checked_sub(1)?.checked_mul(width)?;
         let fits = stated_columns == columns
             && (1..=width).contains(&last_width)
@@ -76,7 +76,7 @@ impl Codebook {
         if !fits {
             return None;
         }
-        let centroids = cursor.take(columns, CENTROIDS * size_of::<f32>())?;
+        let centroids = reader.take(columns, CENTROIDS * size_of::<f32>())?;
         Some(Self {
             pieces,
             width,
@@ -100,40 +100,40 @@ impl Codebook {
 
 impl FileMatrix {
     /// `None` means that the matrix is cut off or contradicts itself.
-    pub fn read(cursor: &mut Cursor<'_>, is_quantised: bool) -> Option<Self> {
+    pub fn read(reader: &mut ByteReader<'_>, is_quantised: bool) -> Option<Self> {
         if is_quantised {
-            Self::read_quantised(cursor)
+            Self::read_quantised(reader)
         } else {
-            Self::read_dense(cursor)
+            Self::read_dense(reader)
         }
     }
 
-    fn read_dense(cursor: &mut Cursor<'_>) -> Option<Self> {
-        let rows = read_long_size(cursor)?;
-        let columns = read_long_size(cursor)?;
+    fn read_dense(reader: &mut ByteReader<'_>) -> Option<Self> {
+        let rows = read_long_size(reader)?;
+        let columns = read_long_size(reader)?;
         Some(Self {
             rows,
             columns,
-            values: skip(cursor, rows, columns.checked_mul(size_of::<f32>())?)?,
+            values: skip(reader, rows, columns.checked_mul(size_of::<f32>())?)?,
             codebook: None,
             norms: None,
         })
     }
 
-    fn read_quantised(cursor: &mut Cursor<'_>) -> Option<Self> {
-        let has_norms = read_flag(cursor)?;
-        let rows = read_long_size(cursor)?;
-        let columns = read_long_size(cursor)?;
-        let code_count = read_size(cursor)?;
-        let values = skip(cursor, code_count, 1)?;
-        let codebook = Codebook::read(cursor, columns)?;
+    fn read_quantised(reader: &mut ByteReader<'_>) -> Option<Self> {
+        let has_norms = read_flag(reader)?;
+        let rows = read_long_size(reader)?;
+        let columns = read_long_size(reader)?;
+        let code_count = read_size(reader)?;
+        let values = skip(reader, code_count, 1)?;
+        let codebook = Codebook::read(reader, columns)?;
         if rows.checked_mul(codebook.pieces) != Some(code_count) {
             return None;
         }
         let norms = if has_norms {
             Some(QuantisedNorms {
-                codes: skip(cursor, rows, 1)?,
-                codebook: Codebook::read(cursor, 1)?,
+                codes: skip(reader, rows, 1)?,
+                codebook: Codebook::read(reader, 1)?,
             })
         } else {
             None

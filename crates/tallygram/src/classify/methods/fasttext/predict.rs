@@ -7,9 +7,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::file::FastTextModel;
 use super::input::{END_OF_TEXT, hash_token};
 use super::output::{Branch, FASTTEXT_OFFSET};
-use crate::classify::data::examples::Document;
+use crate::classify::data::document::Document;
 use crate::classify::methods::engine::{Engine, Weigher};
-use crate::classify::predict::explanation::Shares;
+use crate::classify::methods::shares::Shares;
 use crate::machine::vector::prefetch;
 use crate::text::{Tokenizer, Tokens};
 

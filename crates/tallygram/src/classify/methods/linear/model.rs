@@ -5,7 +5,7 @@ use super::weights::{WEIGHT_UNIT, binary_factor, column_count, is_binary};
 use crate::Result;
 use crate::classify::data::classes::Classes;
 use crate::classify::features::keys::FeatureScheme;
-use crate::classify::recipe::Recipe;
+use crate::classify::settings::ClassifierSettings;
 use crate::store::Container;
 use crate::store::schema::linear::StoredLinear;
 
@@ -21,15 +21,19 @@ pub(crate) struct Linear {
 }
 
 impl Linear {
-    pub fn load(container: &Container, recipe: &Recipe, classes: &Classes) -> Result<Self> {
+    pub fn load(
+        container: &Container,
+        settings: &ClassifierSettings,
+        classes: &Classes,
+    ) -> Result<Self> {
         let table = WeightTable::load(container)?;
-        let stored: StoredLinear = container.description(StoredLinear::KEY)?;
+        let stored: StoredLinear = container.metadata(StoredLinear::KEY)?;
         let columns = column_count(classes);
         if table.shape.columns != columns || stored.per_feature.len() != columns {
             return Err(container.damaged("its sections do not fit together"));
         }
         Ok(Self {
-            scheme: FeatureScheme::new(recipe)?,
+            scheme: FeatureScheme::new(settings)?,
             table,
             strongest: stored.strongest,
             per_feature: stored.per_feature,

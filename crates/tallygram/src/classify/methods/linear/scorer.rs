@@ -7,11 +7,11 @@ use multiversion::multiversion;
 
 use super::model::Linear;
 use super::table::{WeightTableView, known_features, summed_rarities};
-use crate::classify::data::examples::Document;
+use crate::classify::data::document::Document;
 use crate::classify::features::extras::shown;
 use crate::classify::features::keys::{BLOCKS, Composer, FeatureBlock, block_scales, token_key};
 use crate::classify::methods::engine::{Engine, Weigher};
-use crate::classify::predict::explanation::Shares;
+use crate::classify::methods::shares::Shares;
 use crate::machine::vector::prefetch;
 use crate::text::{Tokenizer, Tokens};
 

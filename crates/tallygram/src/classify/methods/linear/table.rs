@@ -69,7 +69,7 @@ pub(super) struct WeightTable {
 
 impl WeightTable {
     pub fn store(self, container: &mut Container) {
-        container.describe(StoredTableShape::KEY, &self.shape);
+        container.set_metadata(StoredTableShape::KEY, &self.shape);
         container.add(SLOTS_SECTION, self.slots);
         container.add(ROWS_SECTION, self.rows);
     }
@@ -78,7 +78,7 @@ impl WeightTable {
         let table = Self {
             slots: container.section(SLOTS_SECTION)?,
             rows: container.section(ROWS_SECTION)?,
-            shape: container.description(StoredTableShape::KEY)?,
+            shape: container.metadata(StoredTableShape::KEY)?,
         };
         if table.shape.longest_probe > table.slots.len() {
             return Err(container.damaged("its table is inconsistent"));

@@ -55,12 +55,12 @@ struct FeatureCodes<const L: usize> {
 pub(super) fn fit<const L: usize>(
     problem: &LinearProblem<'_>,
     training: &TrainingRows,
-    settings: &ChosenSettings,
+    chosen: &ChosenSettings,
     job: &JobContext,
 ) -> Result<FittedWeights> {
     let work = |(): &mut (), first_column| {
         let bayes = BayesTile::<L>::new(problem, training, first_column)?;
-        fit_tile(bayes, settings, job)
+        fit_tile(bayes, chosen, job)
     };
     let (tiles, _) = job.map(first_columns::<L>(problem), || (), work)?;
     let tiles = tiles.into_iter().collect::<Result<Vec<_>>>()?;
@@ -68,13 +68,13 @@ pub(super) fn fit<const L: usize>(
     let by_column: Vec<f32> = tiles.iter().flat_map(|tile| tile.svm_bias).collect();
     let mut svm_bias = Vec::new();
     problem.push_by_class(&by_column, &mut svm_bias);
-    let mut bias = settings.bias.clone();
+    let mut bias = chosen.bias.clone();
     for (bias, svm_bias) in bias.iter_mut().zip(svm_bias) {
-        *bias += f64::from(settings.svm_weight * svm_bias);
+        *bias += f64::from(chosen.svm_weight * svm_bias);
     }
 
     let per_feature = tiles.iter().flat_map(|tile| tile.bayes_per_feature);
-    let per_feature = per_feature.map(|value| settings.bayes_weight * value);
+    let per_feature = per_feature.map(|value| chosen.bayes_weight * value);
     Ok(FittedWeights {
         bias,
         per_feature: per_feature.take(problem.columns()).collect(),
@@ -84,18 +84,18 @@ pub(super) fn fit<const L: usize>(
 
 fn fit_tile<const L: usize>(
     bayes: BayesTile<'_, L>,
-    settings: &ChosenSettings,
+    chosen: &ChosenSettings,
     job: &JobContext,
 ) -> Result<FittedTile<L>> {
     let mut svm = SvmTile::new(bayes.tile);
-    svm.train(settings.cost, job)?;
+    svm.train(chosen.cost, job)?;
     job.advance(1);
     svm.tile.clear(COUNTS);
     svm.tile.add_counts(COUNTS);
     Ok(FittedTile {
         svm_bias: svm.bias,
         bayes_per_feature: bayes.per_feature,
-        features: encode_blend(&svm.tile, settings),
+        features: encode_blend(&svm.tile, chosen),
     })
 }
 
@@ -103,7 +103,7 @@ fn fit_tile<const L: usize>(
 #[multiversion(targets("x86_64+avx2"))]
 fn encode_blend<const L: usize>(
     tile: &Tile<'_, L>,
-    settings: &ChosenSettings,
+    chosen: &ChosenSettings,
 ) -> Vec<FeatureCodes<L>> {
     let is_binary = tile.problem.is_binary;
     let least = if L == 1 { 0.0 } else { LEAST_WEIGHT };
@@ -112,7 +112,7 @@ fn encode_blend<const L: usize>(
     for (feature, (line, sums)) in (0..).zip(tile.lines.iter().zip(&tile.training.sums)) {
         let weights: [f32; L] = by_lane(|lane| {
             let bayes = bayes_weight(line[COUNTS][lane], sums.weighted_count, is_binary);
-            settings.svm_weight * line[WEIGHTS][lane] + settings.bayes_weight * bayes
+            chosen.svm_weight * line[WEIGHTS][lane] + chosen.bayes_weight * bayes
         });
         if any_lane::<L>(|lane| is_kept(weights[lane])) {
             let codes = weights.map(|weight| if is_kept(weight) { encode(weight) } else { 0 });

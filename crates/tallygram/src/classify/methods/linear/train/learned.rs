@@ -47,7 +47,7 @@ impl Learned {
             table.add(&self.features[feature], self.weights.of(feature))?;
         }
         table.finish().store(container);
-        container.describe(StoredLinear::KEY, &self.metadata);
+        container.set_metadata(StoredLinear::KEY, &self.metadata);
         Ok(())
     }
 

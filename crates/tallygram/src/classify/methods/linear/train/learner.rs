@@ -17,7 +17,7 @@ use crate::classify::data::examples::Selection;
 use crate::classify::features::keys::FeatureScheme;
 use crate::classify::methods::linear::weights::{column_count, is_binary};
 use crate::classify::options::{Balance, Method};
-use crate::classify::recipe::Recipe;
+use crate::classify::settings::ClassifierSettings;
 use crate::store::schema::linear::StoredLinear;
 use crate::text::Tokenizer;
 use crate::{JobContext, Result};
@@ -29,7 +29,7 @@ const RARE_LABEL_POWER: f32 = 0.3;
 /// Training rows with their features counted, from which it can learn more than once.
 pub(crate) struct Learner<'a> {
     rows: &'a Selection<'a>,
-    recipe: &'a Recipe,
+    settings: &'a ClassifierSettings,
     seed: u64,
     extracted: Extracted,
     matrix: FeatureMatrix,
@@ -42,22 +42,22 @@ pub(crate) struct Learner<'a> {
 impl<'a> Learner<'a> {
     pub fn new(
         rows: &'a Selection<'a>,
-        recipe: &'a Recipe,
+        settings: &'a ClassifierSettings,
         tokenizer: &Tokenizer,
         seed: u64,
         job: &JobContext,
     ) -> Result<Self> {
-        let extracted = Extracted::new(rows, FeatureScheme::new(recipe)?, tokenizer, job)?;
+        let extracted = Extracted::new(rows, FeatureScheme::new(settings)?, tokenizer, job)?;
         let matrix = count_matrix(&extracted, job)?;
         let all_have_labels = || (0..rows.len()).all(|row| !rows.labels(row).is_empty());
         Ok(Self {
             rows,
-            recipe,
+            settings,
             seed,
             extracted,
             matrix,
             folds: rows.held_out(seed, job),
-            at_least_one: recipe.at_least_one.unwrap_or_else(all_have_labels),
+            at_least_one: settings.at_least_one.unwrap_or_else(all_have_labels),
         })
     }
 
@@ -69,7 +69,7 @@ impl<'a> Learner<'a> {
     /// Chooses the settings on held-out rows, and then trains on all rows.
     pub fn learn(&self, job: &JobContext) -> Result<Learned> {
         let problem = self.problem();
-        let (settings, fitted) = if problem.columns() == 1 {
+        let (chosen, fitted) = if problem.columns() == 1 {
             self.choose_and_fit::<1>(&problem, job)?
         } else {
             self.choose_and_fit::<WIDE_TILE>(&problem, job)?
@@ -78,23 +78,23 @@ impl<'a> Learner<'a> {
             calibration: Calibration {
                 scale: [1.0, 0.0],
                 bias: fitted.bias,
-                cutoff: settings.cutoff,
+                cutoff: chosen.cutoff,
                 at_least_one: self.at_least_one,
             },
             metadata: StoredLinear {
                 per_feature: fitted.per_feature,
                 strongest: strongest_names(&problem, &fitted.rows, &self.extracted),
-                cost: settings.cost,
+                cost: chosen.cost,
             },
             features: self.matrix.features.clone(),
             weights: fitted.rows,
-            has_size_limit: self.recipe.max_size.is_some(),
+            has_size_limit: self.settings.max_size.is_some(),
             by_influence: OnceCell::new(),
         })
     }
 
     fn problem(&self) -> LinearProblem<'_> {
-        let row_weights = self.rows.relative_weights(self.recipe.balance);
+        let row_weights = self.rows.relative_weights(self.settings.balance);
         let mut rows = Vec::with_capacity(row_weights.len());
         for (row, weight) in row_weights.into_iter().enumerate() {
             let labels = self.rows.labels(row);
@@ -116,7 +116,7 @@ impl<'a> Learner<'a> {
         let power = if !classes.multi_label {
             // Each row has one label, so any balancing is in the row's own weight.
             0.0
-        } else if self.recipe.balance == Balance::Weights {
+        } else if self.settings.balance == Balance::Weights {
             1.0
         } else {
             RARE_LABEL_POWER
@@ -139,15 +139,15 @@ impl<'a> Learner<'a> {
         let search = SettingsSearch {
             problem,
             folds: &self.folds,
-            allows_bayes: self.recipe.method == Method::Auto && !problem.is_multi_label,
+            allows_bayes: self.settings.method == Method::Auto && !problem.is_multi_label,
             at_least_one: self.at_least_one,
         };
-        let (settings, all_rows) = rayon::join(
+        let (chosen, all_rows) = rayon::join(
             || search.choose::<L>(job),
             || TrainingRows::all_but(problem, &[]),
         );
-        let settings = settings?;
-        let fitted = fit::<L>(problem, &all_rows, &settings, job)?;
-        Ok((settings, fitted))
+        let chosen = chosen?;
+        let fitted = fit::<L>(problem, &all_rows, &chosen, job)?;
+        Ok((chosen, fitted))
     }
 }
