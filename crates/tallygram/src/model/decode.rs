@@ -6,7 +6,7 @@ use crate::classify::Classifier;
 use crate::file::{Signature, Stream};
 use crate::input::Chunks;
 use crate::lm::{LanguageModel, default_tokenizer};
-use crate::store::{Container, Kind, Section};
+use crate::store::{Container, ModelKind, Section};
 use crate::{Error, ErrorKind, JobContext, Result};
 
 pub(super) const NOT_A_MODEL: &str =
@@ -28,7 +28,10 @@ pub(super) fn decode(
     // ARPA and KenLM files do not say how their text was prepared.
     let given_tokenizer = options.applied_to(&default_tokenizer());
     let model = match Signature::of_model(stream.start()) {
-        Some(Signature::Native) => of_container(Container::parse(name.clone(), &load(stream)?)?)?,
+        Some(Signature::Native) => {
+            let container = Container::parse(name.clone(), &load(stream)?)?;
+            of_container(container, job)?
+        }
         Some(Signature::Kenlm) => {
             let model = LanguageModel::of_kenlm(load(stream)?, name.clone(), given_tokenizer)?;
             Model::Language(model.into())
@@ -52,10 +55,12 @@ pub(super) fn decode(
     Ok(Some(model))
 }
 
-fn of_container(container: Container) -> Result<Model> {
+fn of_container(container: Container, job: &JobContext) -> Result<Model> {
     Ok(match container.kind {
-        Kind::LanguageModel => Model::Language(LanguageModel::of_container(container)?.into()),
-        Kind::Classifier => Model::Classifier(Classifier::of_container(container)?.into()),
+        ModelKind::LanguageModel => Model::Language(LanguageModel::of_container(container)?.into()),
+        ModelKind::Classifier => {
+            Model::Classifier(Classifier::of_container_in(container, job)?.into())
+        }
     })
 }
 
