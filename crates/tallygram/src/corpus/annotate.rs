@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::input::{Dataset, Request, Rows};
+use crate::input::{Dataset, RowRequest, Rows};
 use crate::output::{Destination, RowResults};
 use crate::{JobContext, Result};
 
@@ -10,13 +10,13 @@ use crate::{JobContext, Result};
 /// gives, for each row of a block, a value for each of the destination's new columns.
 pub(super) fn annotate<S: Send>(
     dataset: &Dataset,
-    request: Request<'_>,
+    request: RowRequest<'_>,
     destination: &Destination<'_>,
     start: impl Fn() -> S + Sync,
     results_of: impl Fn(&mut S, &Rows) -> Vec<Vec<Value>> + Sync,
     job: &JobContext,
 ) -> Result<u64> {
-    let request = Request {
+    let request = RowRequest {
         whole: true,
         ..request
     };

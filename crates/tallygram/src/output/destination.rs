@@ -11,7 +11,7 @@ use super::pending::{PendingBlock, PendingRows};
 use super::values::{OutputColumn, RowResults};
 use super::verbatim;
 use crate::file::write_whole;
-use crate::input::{Rows, Spelling};
+use crate::input::{RowSyntax, Rows};
 use crate::{Error, ErrorKind, JobContext, Result};
 
 /// Where rows go, and in what form.
@@ -32,14 +32,14 @@ pub(crate) enum PreparedBlock {
 /// Rows as they stood in the input `file`, with their results.
 pub(crate) struct VerbatimBlock {
     bytes: Vec<u8>,
-    spelling: Spelling,
+    syntax: RowSyntax,
     file: String,
 }
 
 impl Destination<'_> {
     /// `results` has an entry for each of `rows`.
     pub fn prepare(&self, rows: &Rows, results: &[RowResults]) -> Result<PreparedBlock> {
-        let Some(spelling) = rows.verbatim() else {
+        let Some(syntax) = rows.verbatim() else {
             let block = self.convert(rows, results)?;
             return Ok(PreparedBlock::Converted(Box::new(block)));
         };
@@ -47,12 +47,12 @@ impl Destination<'_> {
         for (row, values) in results.iter().enumerate() {
             if let Some(values) = values {
                 let raw = rows.whole(row);
-                verbatim::write_row(raw, spelling, &self.new_columns, values, &mut bytes);
+                verbatim::write_row(raw, syntax, &self.new_columns, values, &mut bytes);
             }
         }
         Ok(PreparedBlock::Verbatim(VerbatimBlock {
             bytes,
-            spelling: spelling.clone(),
+            syntax: syntax.clone(),
             file: rows.file().to_owned(),
         }))
     }
@@ -113,8 +113,8 @@ pub(crate) struct RowSink<'a> {
 /// The first block decides which way all rows take.
 enum SinkState<'a> {
     Empty,
-    /// Rows of this spelling go straight to the output.
-    Copying(Spelling),
+    /// Rows of this syntax go straight to the output.
+    Copying(RowSyntax),
     Converting(Box<PendingRows<'a>>),
 }
 
@@ -131,11 +131,11 @@ impl RowSink<'_> {
         let failed = |cause| Error::write(destination.path, cause);
         match &self.state {
             SinkState::Empty => {
-                let header = verbatim::header(&block.spelling, &destination.new_columns);
+                let header = verbatim::header(&block.syntax, &destination.new_columns);
                 self.out.write_all(&header).map_err(failed)?;
-                self.state = SinkState::Copying(block.spelling);
+                self.state = SinkState::Copying(block.syntax);
             }
-            SinkState::Copying(first) if are_alike(first, &block.spelling) => {}
+            SinkState::Copying(first) if are_alike(first, &block.syntax) => {}
             SinkState::Copying(_) | SinkState::Converting(_) => {
                 return Err(destination.unlike_inputs_error(&block.file));
             }
@@ -171,7 +171,7 @@ impl RowSink<'_> {
     }
 }
 
-/// Whether rows of both spellings can stand under one header. Their line ends may differ.
-fn are_alike(first: &Spelling, other: &Spelling) -> bool {
+/// Whether rows of both syntaxes can stand under one header. Their line ends may differ.
+fn are_alike(first: &RowSyntax, other: &RowSyntax) -> bool {
     first.separator == other.separator && first.header.trim_end() == other.header.trim_end()
 }

@@ -5,40 +5,40 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::values::{OutputColumn, fields_of, free_name};
-use crate::input::{Format, Spelling};
+use crate::input::{Format, RowSyntax};
 
 /// The input's header with the names of the new columns, or nothing if it has no header.
-pub(super) fn header(spelling: &Spelling, new_columns: &[OutputColumn]) -> Vec<u8> {
+pub(super) fn header(syntax: &RowSyntax, new_columns: &[OutputColumn]) -> Vec<u8> {
     let mut out = Vec::new();
-    if spelling.header.is_empty() {
+    if syntax.header.is_empty() {
         return out;
     }
     let is_taken = |name: &str| {
-        let mut cells = spelling.header.split(char::from(spelling.separator));
+        let mut cells = syntax.header.split(char::from(syntax.separator));
         cells.any(|cell| cell.trim().trim_matches('"').eq_ignore_ascii_case(name))
     };
     let names: Vec<Value> = new_columns
         .iter()
         .map(|column| free_name(&column.name, is_taken).into())
         .collect();
-    write_row(&spelling.header, spelling, new_columns, &names, &mut out);
+    write_row(&syntax.header, syntax, new_columns, &names, &mut out);
     out
 }
 
 /// Appends the row `raw` to `out`, with `results` before its line end.
 pub(super) fn write_row(
     raw: &str,
-    spelling: &Spelling,
+    syntax: &RowSyntax,
     new_columns: &[OutputColumn],
     results: &[Value],
     out: &mut Vec<u8>,
 ) {
     let (line, line_end) = split_line_end(raw);
-    match spelling.format {
+    match syntax.format {
         _ if results.is_empty() => out.extend_from_slice(line.as_bytes()),
         Some(Format::JsonLines) => write_object(line, new_columns, results, out),
         Some(Format::Text) => write_plain_line(line, results, out),
-        _ => write_record(line, spelling.separator, results, out),
+        _ => write_record(line, syntax.separator, results, out),
     }
     out.extend_from_slice(line_end.as_bytes());
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::condition::{Condition, ConditionScorer};
 use super::counts::FilterCounts;
 use crate::corpus::writing::{WriteOptions, subset_destination};
-use crate::input::{Columns, Dataset, Request, Role, Rows};
+use crate::input::{Columns, Dataset, Role, RowRequest, Rows};
 use crate::output::{
     ColumnType, Destination, OutputColumn, PreparedBlock, RowResults, RowSink, free_name,
 };
@@ -104,10 +104,10 @@ impl<'a> FilterPass<'a> {
     ) -> Result<FilterCounts> {
         let remembered = remembered_columns(self.conditions);
         let roles = [Role::Text, Role::Category, Role::Number];
-        let request = Request {
+        let request = RowRequest {
             whole: true,
             verbatim: self.kept.format.verbatim_input(),
-            ..Request::new(&roles, Some(&remembered))
+            ..RowRequest::new(&roles, Some(&remembered))
         };
         let start = |_| FilterWorker {
             scorers: self.conditions.iter().map(Condition::scorer).collect(),

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::draw::{HashedText, TextDraw, half_of};
 use super::options::SelectOptions;
-use crate::input::{Dataset, Request, Role, Rows};
+use crate::input::{Dataset, Role, RowRequest, Rows};
 use crate::lm::{self, LanguageModel, ScoreOptions, Scorer};
 use crate::text::Tokenizer;
 use crate::{Error, ErrorKind, JobContext, Result};
@@ -100,8 +100,8 @@ impl DifferenceScorer<'_> {
     }
 }
 
-pub(super) fn text_request() -> Request<'static> {
-    Request::new(&[Role::Text], None)
+pub(super) fn text_request() -> RowRequest<'static> {
+    RowRequest::new(&[Role::Text], None)
 }
 
 fn repeated_words(

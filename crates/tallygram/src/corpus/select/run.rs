@@ -9,8 +9,8 @@ use super::cutoff::ScoreCutoff;
 use super::models::{DifferenceScorer, SelectionModels, text_request};
 use super::options::SelectOptions;
 use crate::corpus::writing::subset_destination;
-use crate::input::{Dataset, Request, Rows};
-use crate::machine::budget::{Budget, Spool};
+use crate::input::{Dataset, RowRequest, Rows};
+use crate::machine::budget::{Budget, GrowingBuffer};
 use crate::output::{ColumnType, Destination, OutputColumn, RowResults};
 use crate::{Error, ErrorKind, JobContext, Result};
 
@@ -115,7 +115,7 @@ fn check(pool: &Dataset, options: &SelectOptions) -> Result<()> {
 
 /// The cross-entropy difference of every row of the pool.
 struct PoolScores {
-    differences: Spool<f32>,
+    differences: GrowingBuffer<f32>,
     /// The number of each block's first row. Every pass cuts the pool into the same blocks.
     block_starts: Vec<usize>,
 }
@@ -125,7 +125,7 @@ impl PoolScores {
         let memory = job.budget().bytes().min(SCORES_MEMORY);
         let budget = Budget::new(Some(memory as u64), job.chosen_temp_dir());
         let mut scores = Self {
-            differences: Spool::new(&budget),
+            differences: GrowingBuffer::new(&budget),
             block_starts: Vec::new(),
         };
         let start = |_| models.scorer();
@@ -174,7 +174,7 @@ fn write_selected(
             .collect();
         destination.prepare(rows, &results)
     };
-    let request = Request {
+    let request = RowRequest {
         whole: true,
         verbatim: destination.format.verbatim_input(),
         ..text_request()

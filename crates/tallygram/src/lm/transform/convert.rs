@@ -28,15 +28,6 @@ impl LanguageModel {
         })
     }
 
-    // TEMPORARY: use to_compact_in
-    pub(crate) fn compacted(
-        &self,
-        _: &crate::machine::budget::Budget,
-        job: &JobContext,
-    ) -> Result<Self> {
-        self.to_compact_in(job)
-    }
-
     /// The model in a layout of our own, which every transformation needs. `purpose`, such as
     /// "pruned", tells the user what cannot be done with a model that has none.
     pub(super) fn to_native(&self, purpose: &str, job: &JobContext) -> Result<Self> {

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::file::header;
+use super::header::probing_header;
 use crate::file::write_whole;
 use crate::lm::layout::kenlm::{buckets_for, extend_key, murmur};
 use crate::lm::layout::level::{Entry, Level};
@@ -60,7 +60,7 @@ pub(in crate::lm) fn write_probing(
         ngrams.add_order(tables, count, job)?;
     }
 
-    let header = header(&counts, BUCKETS_PER_ENTRY);
+    let header = probing_header(&counts, BUCKETS_PER_ENTRY);
     let vocabulary_header = [VOCABULARY_VERSION, counts[0] as u32];
     let spellings = terminated_spellings(vocabulary);
     let mut sections: Vec<&[u8]> = vec![
