@@ -47,33 +47,26 @@ pub(crate) enum FileContent {
 struct FormatFacts {
     extensions: &'static [&'static str],
     content: FileContent,
-    /// Whether an output whose name has one of the extensions is written in this format.
-    is_writable: bool,
 }
 
 impl Format {
     fn facts(self) -> FormatFacts {
         use FileContent::{Documents, Lines, Table};
-        let read_only = |content, extensions| FormatFacts {
+        let facts = |content, extensions| FormatFacts {
             extensions,
             content,
-            is_writable: false,
-        };
-        let writable = |content, extensions| FormatFacts {
-            is_writable: true,
-            ..read_only(content, extensions)
         };
         match self {
-            Self::Text => writable(Lines, &[]),
-            Self::JsonLines => writable(Table, &["jsonl", "ndjson", "jsonlines"]),
-            Self::Json => writable(Table, &["json"]),
-            Self::Csv => writable(Table, &["csv", "psv"]),
-            Self::Tsv => writable(Table, &["tsv", "tab"]),
-            Self::Xlsx => writable(Table, &["xlsx", "xlsm"]),
-            Self::Parquet => writable(Table, &["parquet", "pq"]),
-            Self::FastText => read_only(Lines, &[]),
-            Self::Folder => read_only(Documents, &[]),
-            Self::Mail => read_only(Documents, &["eml", "mbox"]),
+            Self::Text => facts(Lines, &[]),
+            Self::JsonLines => facts(Table, &["jsonl", "ndjson", "jsonlines"]),
+            Self::Json => facts(Table, &["json"]),
+            Self::Csv => facts(Table, &["csv", "psv"]),
+            Self::Tsv => facts(Table, &["tsv", "tab"]),
+            Self::Xlsx => facts(Table, &["xlsx", "xlsm"]),
+            Self::Parquet => facts(Table, &["parquet", "pq"]),
+            Self::FastText => facts(Lines, &[]),
+            Self::Folder => facts(Documents, &[]),
+            Self::Mail => facts(Documents, &["eml", "mbox"]),
         }
     }
 
@@ -83,20 +76,10 @@ impl Format {
 
     /// The format that an input's name promises.
     pub(crate) fn of_input(path: &Path) -> Option<Self> {
-        Self::with_extension(&extension(path))
+        Self::of_extension(&extension(path))
     }
 
-    /// The format that an output's extension asks for, if it is one that can be written.
-    pub(crate) fn of_output_extension(extension: &str) -> Option<Self> {
-        Self::with_extension(extension).filter(|format| format.facts().is_writable)
-    }
-
-    // TEMPORARY: use Format::of_output_extension
     pub(crate) fn of_extension(extension: &str) -> Option<Self> {
-        Self::of_output_extension(extension)
-    }
-
-    fn with_extension(extension: &str) -> Option<Self> {
         let mut formats = Self::NAMES
             .iter()
             .filter_map(|name| name.parse::<Self>().ok());
