@@ -37,7 +37,7 @@ pub(crate) enum RowFormat {
 impl RowFormat {
     /// The format that an output's name asks for, if it is one that can be written.
     pub fn of_name(path: &Path) -> Result<Option<Self>> {
-        let Some(named) = Format::of_output_extension(&extension(path)) else {
+        let Some(named) = Format::of_extension(&extension(path)) else {
             return Ok(None);
         };
         let format = Self::of_input(named);
