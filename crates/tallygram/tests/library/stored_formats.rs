@@ -153,9 +153,6 @@ fn an_unknown_key_at_any_level_needs_a_newer_release() {
         original.open().unwrap();
         let mut pointers = Vec::new();
         find_objects(&original.metadata, String::new(), &mut pointers);
-        // TEMPORARY: use every pointer, once all parts of the metadata have schema structs
-        let pending = "table linear";
-        pointers.retain(|pointer| !pending.split(' ').any(|key| pointer.contains(key)));
         for pointer in pointers {
             let mut file = original.clone();
             file.metadata.pointer_mut(&pointer).unwrap()["novelty"] = true.into();
