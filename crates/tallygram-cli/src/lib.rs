@@ -3,12 +3,10 @@
 //! It is a library only so that the Python package can hold it too. Use the `tallygram` crate instead.
 
 mod commands;
-mod console;
-mod evaluation;
 mod flags;
 mod report;
 mod signals;
-mod table;
+mod terminal;
 
 use std::ffi::OsString;
 use std::io;
@@ -20,8 +18,8 @@ use clap::{CommandFactory, Parser};
 use tallygram::Error;
 
 use crate::commands::Command;
-use crate::console::Console;
 pub use crate::flags::size as parse_size;
+use crate::terminal::console::Console;
 
 /// N-gram language models and text classifiers.
 #[derive(Parser)]

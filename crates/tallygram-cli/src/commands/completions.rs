@@ -2,7 +2,7 @@ use clap::Args;
 use clap_complete::Shell;
 use tallygram::Result;
 
-use crate::console::print;
+use crate::terminal::console::print;
 
 /// Print a shell's completion script
 #[derive(Args)]

@@ -6,9 +6,9 @@ use tallygram::classify::{Classifier, Explanation, PredictOptions, Share};
 use tallygram::lm::{Factor, LanguageModel, ScoreOptions};
 use tallygram::{Model, Result};
 
-use crate::console::Console;
 use crate::flags::{Scoring, named};
-use crate::table::{significant, write_table};
+use crate::terminal::console::Console;
+use crate::terminal::table::{significant, write_table};
 
 /// With more features than this, the weaker ones share a line.
 const MOST_FEATURES: usize = 25;

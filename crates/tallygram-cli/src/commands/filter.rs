@@ -5,9 +5,9 @@ use clap::Args;
 use tallygram::Result;
 use tallygram::corpus::{FilterOptions, FilterSummary, filter};
 
-use crate::console::Console;
 use crate::flags::{Conditions, Keeping, Texts, output_path};
-use crate::table::{part_of, significant, write_facts, write_table};
+use crate::terminal::console::Console;
+use crate::terminal::table::{part_of, significant, write_facts, write_table};
 
 /// Keep the rows that pass every condition; a folder of shards gives a folder, and a rerun resumes it
 #[derive(Args)]

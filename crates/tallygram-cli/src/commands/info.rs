@@ -7,8 +7,8 @@ use tallygram::classify::Classifier;
 use tallygram::lm::LanguageModel;
 use tallygram::{Error, Model, OpenOptions, Result};
 
-use crate::console::{Console, printable};
-use crate::table::{write_facts, write_table};
+use crate::terminal::console::{Console, printable};
+use crate::terminal::table::{write_facts, write_table};
 
 /// Describe a model
 #[derive(Args)]

@@ -1,24 +1,19 @@
 //! One file for each command.
 
+mod classifier;
 mod completions;
-mod cv;
-mod eval;
 mod explain;
 mod filter;
 mod info;
 mod kenlm;
 mod lm;
-mod merge;
-mod metrics;
-mod predict;
 mod select;
-mod train;
-mod update;
 
 use clap::Subcommand;
 pub use kenlm::spelled_out;
 
-use crate::console::Console;
+use self::classifier::{cv, eval, merge, metrics, predict, train, update};
+use crate::terminal::console::Console;
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -5,9 +5,9 @@ use tallygram::Result;
 use tallygram::corpus::{SelectOptions, select};
 use tallygram::input::{Dataset, ReadOptions};
 
-use crate::console::Console;
 use crate::flags::{Keeping, Preparation, Texts};
-use crate::table::{part_of, write_facts};
+use crate::terminal::console::Console;
+use crate::terminal::table::{part_of, write_facts};
 
 /// Keep the rows that are most like a sample, by cross-entropy difference
 #[derive(Args)]

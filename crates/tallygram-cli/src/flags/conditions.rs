@@ -8,7 +8,7 @@ use tallygram::corpus::Condition;
 use tallygram::{Case, Error, Normalization, Result};
 
 use super::model::Preparation;
-use crate::console::Console;
+use crate::terminal::console::Console;
 
 const TESTS: [(&str, [&str; 3], &str); 3] = [
     (

@@ -9,7 +9,7 @@ use tallygram::Result;
 use tallygram::input::{Columns, Dataset, Format, Quote, ReadOptions};
 
 use super::values::{character, one_of, quote};
-use crate::console::Console;
+use crate::terminal::console::Console;
 
 /// The inputs, and how to read them.
 #[derive(Args)]

@@ -13,7 +13,7 @@ use tallygram::lm::Smoothing;
 use super::data::{Examples, READING};
 use super::model::Preparation;
 use super::values::{named_file, one_of, range, size};
-use crate::console::Console;
+use crate::terminal::console::Console;
 
 const FEATURES: &str = "Features";
 const CLASSES: &str = "Classes";

@@ -7,7 +7,7 @@ use tallygram::lm::{LanguageModel, ScoreOptions};
 use tallygram::{Case, Normalization, OpenOptions, Result, Splitting, Tokenizer};
 
 use super::values::{one_of, probability};
-use crate::console::Console;
+use crate::terminal::console::Console;
 
 /// How text is prepared.
 #[derive(Args, Default)]

@@ -10,7 +10,7 @@ use tallygram::corpus::WriteOptions;
 use tallygram::{Error, Result};
 
 use super::values::output_path;
-use crate::console::Console;
+use crate::terminal::console::Console;
 
 /// A table to write results into.
 #[derive(Args)]

@@ -4,7 +4,7 @@ use askama::Template;
 use tallygram::lm::Comparison;
 
 use super::chart::{Axis, Chart, Line};
-use crate::table::{percent, perplexity};
+use crate::terminal::table::{percent, perplexity};
 
 #[derive(Template)]
 #[template(path = "comparison.html")]

@@ -5,9 +5,9 @@ use tallygram::evaluate::{Averages, Evaluation, LabelFigures, Mistake};
 
 use super::chart::{Axis, Chart, Line};
 use super::heat_map::HeatMap;
-use crate::console::printable;
-use crate::evaluation::summary;
-use crate::table::percent;
+use crate::terminal::console::printable;
+use crate::terminal::evaluation::summary;
+use crate::terminal::table::percent;
 
 #[derive(Template)]
 #[template(path = "evaluation.html")]

@@ -4,7 +4,7 @@ use askama::Template;
 use tallygram::evaluate::{Confusion, Evaluation};
 use unicode_width::UnicodeWidthStr;
 
-use crate::console::printable;
+use crate::terminal::console::printable;
 
 /// With more labels than this, only those with the most mistakes are drawn.
 const MOST_LABELS: usize = 40;

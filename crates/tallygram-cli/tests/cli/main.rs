@@ -1,17 +1,10 @@
-//! Tests through the real binary, in one program so that they link once.
+//! Tests through the real binary, in one program so that they link once. `support` runs it in a
+//! temporary folder, and the other modules are arranged by the user's job.
 
-mod arpa;
-mod bayes;
-mod classifiers;
-mod default_method;
-mod filtering;
-mod formats;
-mod kenlm;
-mod language_models;
-mod lm_toolkit;
-mod metrics;
-mod outputs;
+mod support;
+
+mod classify;
+mod data;
+mod lm;
 #[cfg(target_os = "linux")]
 mod safety;
-mod support;
-mod tables;

@@ -4,8 +4,8 @@ use clap::Args;
 use tallygram::lm::{OutputFormat, SaveOptions};
 use tallygram::{Error, Result};
 
-use crate::console::Console;
 use crate::flags::Preparation;
+use crate::terminal::console::Console;
 
 /// Turn an ARPA file into a KenLM binary. It is always a probing one, even if a trie is asked for
 #[derive(Args)]

@@ -6,8 +6,8 @@ use tallygram::input::{Dataset, Format, ReadOptions, read_list};
 use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions, TrainOptions};
 use tallygram::{Error, Result};
 
-use crate::console::Console;
 use crate::flags::size;
+use crate::terminal::console::Console;
 
 const IGNORED: &str = "Accepted, and not needed";
 

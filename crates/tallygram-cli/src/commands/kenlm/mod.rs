@@ -10,7 +10,7 @@ use std::path::Path;
 use clap::Subcommand;
 use tallygram::{Error, Result};
 
-use crate::console::Console;
+use crate::terminal::console::Console;
 
 /// KenLM's programs, with their flags; a link to tallygram that has one's name runs it
 #[derive(Subcommand)]

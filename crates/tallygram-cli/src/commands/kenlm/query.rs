@@ -6,8 +6,8 @@ use tallygram::input::{Dataset, Format, ReadOptions};
 use tallygram::lm::{Decoder, LanguageModel, MAX_ORDER, Score, ScoreOptions, Word};
 use tallygram::{Error, Result};
 
-use crate::console::{Console, print, printable};
 use crate::flags::Preparation;
+use crate::terminal::console::{Console, print, printable};
 
 /// Score the lines of standard input
 #[derive(Args)]

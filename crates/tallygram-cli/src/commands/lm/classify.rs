@@ -5,9 +5,9 @@ use tallygram::classify::Classifier;
 use tallygram::lm::ScoreOptions;
 use tallygram::{Error, Result};
 
-use crate::commands::predict::Predicting;
-use crate::console::Console;
+use crate::commands::classifier::predict::Predicting;
 use crate::flags::{Preparation, named_file};
+use crate::terminal::console::Console;
 
 /// Label each row with the class whose language model finds it likeliest
 #[derive(Args)]

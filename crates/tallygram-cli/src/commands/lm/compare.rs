@@ -8,10 +8,10 @@ use tallygram::input::Columns;
 use tallygram::lm::{Comparison, Smoothing, compare};
 
 use super::train::Counting;
-use crate::console::Console;
 use crate::flags::{Reporting, one_of, range};
 use crate::report::ComparisonPage;
-use crate::table::{percent, perplexity, write_table};
+use crate::terminal::console::Console;
+use crate::terminal::table::{percent, perplexity, write_table};
 
 /// Show how held-out perplexity changes with the order and the smoothing
 #[derive(Args)]

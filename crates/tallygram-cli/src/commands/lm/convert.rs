@@ -5,8 +5,8 @@ use tallygram::Result;
 use tallygram::lm::LanguageModel;
 
 use super::saving::Saving;
-use crate::console::Console;
 use crate::flags::Preparation;
+use crate::terminal::console::Console;
 
 /// Write a language model in another format
 #[derive(Args)]

@@ -3,9 +3,9 @@ use serde_json::json;
 use tallygram::Result;
 use tallygram::evaluate::perplexity;
 
-use crate::console::Console;
 use crate::flags::{Scoring, Texts};
-use crate::table::{self, part_of, write_facts};
+use crate::terminal::console::Console;
+use crate::terminal::table::{self, part_of, write_facts};
 
 /// Measure a language model's perplexity on text that it was not trained on
 #[derive(Args)]

@@ -5,8 +5,8 @@ use serde_json::json;
 use tallygram::Result;
 use tallygram::lm::GenerateOptions;
 
-use crate::console::{Console, json_line, print, printable};
 use crate::flags::Preparation;
+use crate::terminal::console::{Console, json_line, print, printable};
 
 /// Draw random sentences; --seed chooses which
 #[derive(Args)]

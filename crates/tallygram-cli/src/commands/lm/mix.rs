@@ -7,8 +7,8 @@ use tallygram::input::Columns;
 use tallygram::lm::LanguageModel;
 
 use super::saving::Saving;
-use crate::console::Console;
 use crate::flags::{Preparation, TextReading};
+use crate::terminal::console::Console;
 
 /// Interpolate finished language models into one
 #[derive(Args)]

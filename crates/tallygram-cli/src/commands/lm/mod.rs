@@ -15,7 +15,7 @@ mod train;
 use clap::Subcommand;
 use tallygram::Result;
 
-use crate::console::Console;
+use crate::terminal::console::Console;
 
 /// Train and use language models
 #[derive(Subcommand)]

@@ -4,9 +4,9 @@ use clap::Args;
 use serde_json::json;
 use tallygram::Result;
 
-use crate::console::Console;
 use crate::flags::Preparation;
-use crate::table::{significant, write_table};
+use crate::terminal::console::Console;
+use crate::terminal::table::{significant, write_table};
 
 /// List the likeliest next words
 #[derive(Args)]

@@ -6,8 +6,8 @@ use tallygram::Result;
 use tallygram::lm::Pruning;
 
 use super::saving::Saving;
-use crate::console::Console;
 use crate::flags::Preparation;
+use crate::terminal::console::Console;
 
 /// Make a language model smaller, by dropping the n-grams that matter least
 #[derive(Args)]

@@ -9,8 +9,8 @@ use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions};
 use tallygram::{Error, Model, Result};
 
 use crate::commands::info::report_saved;
-use crate::console::Console;
 use crate::flags::{one_of, output_path};
+use crate::terminal::console::Console;
 
 #[derive(Args)]
 pub struct Saving {

@@ -3,9 +3,9 @@ use serde::Serialize;
 use tallygram::Result;
 use tallygram::corpus::write_scores;
 
-use crate::console::{Console, json_line, print};
 use crate::flags::{Annotation, Scoring, Texts};
-use crate::table::Streamed;
+use crate::terminal::console::{Console, json_line, print};
+use crate::terminal::table::Streamed;
 
 /// Give each row of the input its probability
 #[derive(Args)]

@@ -6,8 +6,8 @@ use tallygram::input::read_list;
 use tallygram::lm::{LanguageModel, Smoothing, TrainOptions};
 
 use super::saving::Saving;
-use crate::console::Console;
 use crate::flags::{Preparation, Texts, one_of, size};
+use crate::terminal::console::Console;
 
 /// Train a language model on text, a sentence on each line
 #[derive(Args)]

@@ -3,8 +3,8 @@ use tallygram::Result;
 use tallygram::evaluate::Evaluation;
 
 use super::eval;
-use crate::console::Console;
 use crate::flags::{Abstaining, Learning, Reporting};
+use crate::terminal::console::Console;
 
 /// Measure a way of training by cross-validation, when there is no separate test set
 #[derive(Args)]

@@ -4,8 +4,8 @@ use clap::Args;
 use tallygram::Result;
 use tallygram::classify::Classifier;
 
-use crate::console::Console;
 use crate::flags::output_path;
+use crate::terminal::console::Console;
 
 /// Add count-based classifiers, exactly as if one were trained on all their rows
 #[derive(Args)]

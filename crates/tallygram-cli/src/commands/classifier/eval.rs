@@ -6,10 +6,10 @@ use tallygram::classify::Classifier;
 use tallygram::evaluate::{EvaluateOptions, Evaluation};
 use tallygram::input::Columns;
 
-use crate::console::Console;
-use crate::evaluation::describe;
 use crate::flags::{Abstaining, Examples, Reporting};
 use crate::report::EvaluationPage;
+use crate::terminal::console::Console;
+use crate::terminal::evaluation::describe;
 
 /// Measure a classifier on labelled text that it was not trained on
 #[derive(Args)]

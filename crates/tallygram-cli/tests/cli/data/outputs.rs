@@ -186,7 +186,7 @@ fn parquet_keeps_its_types_and_json_gets_fitting_ones() {
         ),
     ];
     folder
-        .write("d.parquet", crate::formats::parquet(columns))
+        .write("d.parquet", super::formats::parquet(columns))
         .run("predict model.tgm d.parquet -o o.parquet")
         .ok();
     assert_eq!(

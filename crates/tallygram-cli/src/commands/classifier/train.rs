@@ -4,9 +4,9 @@ use clap::Args;
 use tallygram::classify::Classifier;
 use tallygram::{Model, Result};
 
-use super::info::report_saved;
-use crate::console::Console;
+use crate::commands::info::report_saved;
 use crate::flags::{Learning, output_path};
+use crate::terminal::console::Console;
 
 /// Train a classifier on labelled text
 #[derive(Args)]

@@ -8,9 +8,9 @@ use tallygram::classify::{Classifier, PredictOptions, Prediction, ScoredLabel};
 use tallygram::corpus::write_predictions;
 use unicode_width::UnicodeWidthStr;
 
-use crate::console::{Console, json_line, print};
 use crate::flags::{Abstaining, Annotation, Texts};
-use crate::table::Streamed;
+use crate::terminal::console::{Console, json_line, print};
+use crate::terminal::table::Streamed;
 
 /// Label each row of the input
 #[derive(Args)]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use tallygram::evaluate::{Averages, Confusion, Evaluation, LabelFigures};
 
-use crate::table::{percent, write_facts, write_table};
+use crate::terminal::table::{percent, write_facts, write_table};
 
 /// With more labels than this, only the worst are listed.
 const MOST_LABELS: usize = 25;

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::console::printable;
+use crate::terminal::console::printable;
 
 /// Writes rows in columns: the first `left` flush left, the others flush right.
 pub fn write_table(out: &mut dyn Write, left: usize, rows: &[Vec<String>]) -> io::Result<()> {

@@ -3,8 +3,8 @@ use tallygram::Result;
 use tallygram::evaluate::Evaluation;
 use tallygram::input::Columns;
 
-use crate::console::Console;
 use crate::flags::{Data, READING, Reporting};
+use crate::terminal::console::Console;
 
 /// Measure any system's predictions, from a table that has them beside the truth
 #[derive(Args)]

@@ -5,8 +5,8 @@ use tallygram::Result;
 use tallygram::classify::Classifier;
 use tallygram::input::Columns;
 
-use crate::console::Console;
 use crate::flags::{ExampleReading, READING, output_path};
+use crate::terminal::console::Console;
 
 /// Make a count-based classifier learn or forget rows, exactly as if it were trained anew
 #[derive(Args)]

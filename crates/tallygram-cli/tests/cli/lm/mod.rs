@@ -1,0 +1,6 @@
+//! Training, using and converting language models.
+
+mod arpa;
+mod kenlm;
+mod language_models;
+mod lm_toolkit;
