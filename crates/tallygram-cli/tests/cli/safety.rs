@@ -77,7 +77,8 @@ fn a_full_disk_leaves_the_old_output_and_names_the_folder() {
 #[test]
 fn an_input_is_never_overwritten() {
     let folder = Folder::new();
-    let (model, data) = (folder.model_of("china.csv"), folder.read("china.csv"));
+    let model = folder.model_of("china.csv");
+    let data = folder.read("china.csv");
     folder
         .shell("ln -s china.csv soft.csv; ln china.csv hard.csv; ln model.tgm model.csv")
         .ok();

@@ -36,7 +36,8 @@ fn features(folder: &Folder, arguments: &str) -> Vec<String> {
 #[test]
 fn each_variant_follows_its_formula() {
     let folder = Folder::new();
-    let (c, j) = ((3.0f64 / 7.0).powi(3) / 196.0, (2.0f64 / 9.0).powi(5));
+    let c = (3.0f64 / 7.0).powi(3) / 196.0;
+    let j = (2.0f64 / 9.0).powi(5);
     for (flags, c, j) in [
         ("multinomial --prior uniform", c, j),
         ("multinomial --one-vs-rest", 3.0 * c, j),
@@ -322,10 +323,8 @@ fn unequal_classes_are_pointed_out_and_balanced() {
 #[test]
 fn updating_and_merging_give_the_bytes_of_training_at_once() {
     let folder = Folder::new();
-    let (old, new) = (
-        "red fox,a,1,ann\nred hen sits,b,2,bo\nold fox,a,1,\n",
-        "hen hen runs,c,3,bo\nred owl,c,1,cy\nowl,c,1,cy\n",
-    );
+    let old = "red fox,a,1,ann\nred hen sits,b,2,bo\nold fox,a,1,\n";
+    let new = "hen hen runs,c,3,bo\nred owl,c,1,cy\nowl,c,1,cy\n";
     for (name, rows) in [
         ("old", old.to_owned()),
         ("new", new.to_owned()),

@@ -23,7 +23,8 @@ fn the_textbook_example_holds() {
     );
 
     folder.model_of("china.csv --alpha 0.5");
-    let (c, j) = (0.75 * 0.5 / 11.0, 0.25 * 1.5 / 6.0);
+    let c = 0.75 * 0.5 / 11.0;
+    let j = 0.25 * 1.5 / 6.0;
     assert_near(
         &folder.feed("predict model.tgm --json", "Tokyo").json()["probability"],
         j / (c + j),
@@ -42,8 +43,9 @@ fn every_row_gets_a_result_and_unknown_text_the_priors() {
         .feed("predict model.tgm --json", "pear\n\na </s> b\n")
         .rows();
     assert_eq!(rows.len(), 3);
-    rows.iter()
-        .for_each(|row| assert_near(&row["probability"], 0.75, 1e-9));
+    for row in &rows {
+        assert_near(&row["probability"], 0.75, 1e-9);
+    }
     let rows = folder
         .feed(
             "predict model.tgm --json --min-probability 0.7",

@@ -69,10 +69,9 @@ fn a_hand_worked_case_holds() {
         json!({"labels": ["a", "b"], "rows": [[1, 1], [0, 2]]})
     );
     for (label, expected) in [("a", [1.0, 0.5, 2.0 / 3.0]), ("b", [2.0 / 3.0, 1.0, 0.8])] {
-        ["precision", "recall", "f1"]
-            .iter()
-            .zip(expected)
-            .for_each(|(name, value)| assert_near(&figures["labels"][label][name], value, 1e-12));
+        for (name, value) in ["precision", "recall", "f1"].iter().zip(expected) {
+            assert_near(&figures["labels"][label][name], value, 1e-12);
+        }
     }
     // Wilson's interval for 3 of 4.
     assert_near(&figures["accuracy_interval"][0], 0.3006, 1e-4);

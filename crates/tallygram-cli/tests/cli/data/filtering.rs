@@ -120,7 +120,8 @@ fn conditions_apply_in_order_with_scores_and_reasons() {
             .map(|line| serde_json::from_str(line).unwrap())
             .collect::<Vec<serde_json::Value>>()
     };
-    let (yes, no) = (rows("yes.jsonl"), rows("no.jsonl"));
+    let yes = rows("yes.jsonl");
+    let no = rows("no.jsonl");
     assert_near(
         &yes[0]["perplexity_2"],
         (0.1f64 * 0.54 * 0.1).powf(-1.0 / 3.0),
@@ -209,7 +210,8 @@ fn select_keeps_the_rows_like_the_sample() {
     let line = |n: usize, words: [&str; 3]| {
         format!("the {} and the {} {n}\n", words[n % 3], words[n / 3 % 3])
     };
-    let (pets, money) = (["cat", "dog", "hen"], ["bank", "loan", "fee"]);
+    let pets = ["cat", "dog", "hen"];
+    let money = ["bank", "loan", "fee"];
     folder.write(
         "sample.txt",
         (0..60).map(|n| line(n, pets)).collect::<String>(),

@@ -317,7 +317,9 @@ fn a_workbook_that_unpacks_to_too_much_is_refused() {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let fast = zip::write::SimpleFileOptions::default().compression_level(Some(1));
     archive.start_file("xl/sharedStrings.xml", fast).unwrap();
-    (0..513).for_each(|_| archive.write_all(&vec![b' '; 1 << 20]).unwrap());
+    for _ in 0..513 {
+        archive.write_all(&vec![b' '; 1 << 20]).unwrap();
+    }
     let folder = Folder::new();
     folder.write("d.xlsx", archive.finish().unwrap().into_inner());
     folder

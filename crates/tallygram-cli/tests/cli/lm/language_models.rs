@@ -26,7 +26,8 @@ fn a_tiny_corpus_gives_the_hand_worked_probabilities() {
         .ok()
         .says(&["fallback", "orders 1, 2"]);
     // Each of a, b and </s> has one predecessor, and half of all mass is spread over four words.
-    let (seen, unknown): (f64, f64) = (0.5 / 3.0 + 0.5 / 4.0, 0.5 / 4.0);
+    let seen: f64 = 0.5 / 3.0 + 0.5 / 4.0;
+    let unknown: f64 = 0.5 / 4.0;
     let bigram = 0.5 + 0.5 * seen;
     let rows = folder.feed("lm score m.tgm --json", "a b\n\na zzz").rows();
     assert_near(&rows[0]["log10_probability"], 3.0 * bigram.log10(), 1e-6);

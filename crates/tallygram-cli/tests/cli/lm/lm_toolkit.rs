@@ -45,7 +45,9 @@ fn the_chain_rule_has_the_worked_factors() {
         );
         let found = folder.run(&format!("explain m.tgm {text} --json")).json();
         assert_near(&found["log10_probability"], log10, 1e-6);
-        (0..4).for_each(|at| assert_near(&found["factors"][at]["probability"], factors[at], 1e-6));
+        for (at, &factor) in factors.iter().enumerate() {
+            assert_near(&found["factors"][at]["probability"], factor, 1e-6);
+        }
         assert_eq!(found["factors"][0]["context"], json!(["<s>"]));
     }
 }
@@ -158,8 +160,9 @@ fn models_are_mixed_by_their_weights() {
             .run(&format!("lm mix x.tgm y.tgm {flags} -o m.tgm"))
             .ok();
         let rows = folder.feed("lm score m.tgm --json", "a\nb").rows();
-        (0..2)
-            .for_each(|at| assert_near(&rows[at]["log10_probability"], expected[at].log10(), 1e-6));
+        for at in 0..2 {
+            assert_near(&rows[at]["log10_probability"], expected[at].log10(), 1e-6);
+        }
     }
     folder.write("v.txt", "b c c c");
     assert_near(
