@@ -34,7 +34,7 @@ mod transform;
 mod estimate;
 
 pub(crate) use estimate::bare::BareModel;
-pub use estimate::compare::{Comparison, compare};
+pub use estimate::compare::{Comparison, compare, compare_in};
 pub use estimate::stream::CountStream;
 pub use model::LanguageModel;
 pub use options::{
