@@ -12,14 +12,18 @@ pub fn clean_up_on_interrupt() -> std::io::Result<()> {
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     };
-    std::thread::Builder::new().spawn(watch).map(drop)
+    std::thread::Builder::new().spawn(watch)?;
+    Ok(())
 }
 
 #[cfg(not(unix))]
 pub fn clean_up_on_interrupt() -> std::io::Result<()> {
+    /// What a shell reports for a program that Ctrl-C ended.
+    const INTERRUPTED: i32 = 130;
+
     let clean_up = || {
         tallygram::discard_unfinished_outputs();
-        std::process::exit(130);
+        std::process::exit(INTERRUPTED);
     };
     ctrlc::set_handler(clean_up).map_err(std::io::Error::other)
 }

@@ -1,8 +1,10 @@
+//! `tallygram completions`.
+
 use clap::Args;
 use clap_complete::Shell;
 use tallygram::Result;
 
-use crate::terminal::console::print;
+use crate::terminal::print;
 
 /// Print a shell's completion script
 #[derive(Args)]
@@ -11,9 +13,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, mut whole: clap::Command) -> Result<()> {
+    pub fn run(self, mut grammar: clap::Command) -> Result<()> {
+        // `generate` panics if it cannot write, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut whole, "tallygram", &mut script);
+        clap_complete::generate(self.shell, &mut grammar, "tallygram", &mut script);
         print(|out| out.write_all(&script))
     }
 }

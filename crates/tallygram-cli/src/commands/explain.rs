@@ -1,14 +1,15 @@
-use std::io::{self, Write};
+//! `tallygram explain`.
 
 use clap::Args;
-use serde_json::json;
-use tallygram::classify::{Classifier, Explanation, PredictOptions, Share};
-use tallygram::lm::{Factor, LanguageModel, ScoreOptions};
-use tallygram::{Model, Result};
+use serde_json::{Value, json};
+use tallygram::classify::{ClassScore, Classifier, PredictOptions, Share};
+use tallygram::lm::{Factor, LanguageModel};
+use tallygram::{JobContext, Model, Result};
 
-use crate::flags::{Scoring, named};
-use crate::terminal::console::Console;
-use crate::terminal::table::{significant, write_table};
+use crate::flags::{Scoring, parse_named};
+use crate::terminal::Console;
+use crate::terminal::numbers::{power_of_ten, value_heading};
+use crate::terminal::table::TextTable;
 
 /// With more features than this, the weaker ones share a line.
 const MOST_FEATURES: usize = 25;
@@ -25,143 +26,118 @@ pub struct Explain {
     #[arg(long, value_name = "K", default_value_t = 2)]
     top: usize,
     /// The text's value in a category or number that the classifier uses; may be repeated
-    #[arg(long, value_name = "COL=VALUE", value_parser = named)]
+    #[arg(long, value_name = "COL=VALUE", value_parser = parse_named)]
     column: Vec<(String, String)>,
 }
 
 impl Explain {
-    pub fn run(self, console: &Console) -> Result<()> {
-        match Model::open_with(
-            &self.scoring.model,
-            &self.scoring.preparation.open_options(console)?,
-        )? {
-            Model::Language(model) => chain_rule(
-                &model,
-                &self.text.join(" "),
-                self.scoring.options(),
-                console,
-            ),
-            Model::Classifier(model) => self.shares(&model, console),
-            _ => Ok(()),
-        }
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let options = self.scoring.preparation.open_options()?;
+        let model = Model::open_in(&self.scoring.model, &options, job)?;
+        let text = self.text.join(" ");
+        model.either(
+            |language_model| self.print_factors(language_model, &text, console),
+            |classifier| self.print_shares(classifier, &text, console),
+        )
     }
 
-    fn shares(&self, classifier: &Classifier, console: &Console) -> Result<()> {
+    /// Each word's factor in the chain rule.
+    fn print_factors(&self, model: &LanguageModel, text: &str, console: &Console) -> Result<()> {
+        let factors = model.explain(text, self.scoring.options());
+        let result = json!({
+            "log10_probability": factors.last().map_or(0.0, |last| last.log10_product),
+            "factors": factors.iter().map(factor_json).collect::<Vec<_>>(),
+        });
+        console.result(&result, |out| factors_table(model, &factors).write(out))
+    }
+
+    /// Each feature's share in the scores of the likeliest labels.
+    fn print_shares(&self, classifier: &Classifier, text: &str, console: &Console) -> Result<()> {
         let mut options = PredictOptions::default();
         options.top = self.top;
         let mut predictor = classifier.predictor(options);
-        predictor.set_columns(
-            self.column
-                .iter()
-                .map(|(name, value)| (name.as_str(), value.as_str())),
-        )?;
-        let explanation = predictor.explain(&self.text.join(" "));
-        if explanation.classes[0].features.is_empty() {
+        let columns = self.column.iter();
+        predictor.set_columns(columns.map(|(name, value)| (name.as_str(), value.as_str())))?;
+        let explanation = predictor.explain(text);
+        let classes = &explanation.classes;
+        if classes[0].features.is_empty() {
             console.note("the model knows no feature of this text, so it gets the priors");
         }
-        console.result(&explanation, |out| describe(&explanation, out))
+        console.result(&explanation, |out| shares_table(classes).write(out))
     }
 }
 
-fn describe(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
-    let classes = &explanation.classes;
-    let row = |name: &str, times: String, cell: &dyn Fn(usize) -> String| -> Vec<String> {
-        [name.to_owned(), times]
-            .into_iter()
-            .chain((0..classes.len()).map(cell))
-            .collect()
-    };
-    let share = |share: &Share| match share.count.zip(share.total) {
-        Some((count, total)) => format!("({count} of {total}) {:9.4}", share.share),
-        None => format!("{:.4}", share.share),
-    };
-    let mut rows = vec![row("", "times".into(), &|class| {
-        classes[class].label.clone()
-    })];
-    rows.push(row("(prior)", String::new(), &|class| {
-        format!("{:.4}", classes[class].prior)
-    }));
-    for (at, feature) in classes[0].features.iter().enumerate().take(MOST_FEATURES) {
-        rows.push(row(
-            &feature.feature,
-            feature.occurrences.to_string(),
-            &|class| share(&classes[class].features[at]),
-        ));
-    }
-    if let Some(more @ 1..) = classes[0].features.len().checked_sub(MOST_FEATURES) {
-        let rest = |class: usize| {
-            classes[class].features[MOST_FEATURES..]
-                .iter()
-                .map(|own| own.share)
-                .sum::<f64>()
-        };
-        rows.push(row(
-            &format!("({more} more; --json has all)"),
-            String::new(),
-            &|class| format!("{:.4}", rest(class)),
-        ));
-    }
-    rows.push(Vec::new());
-    rows.push(row("score (natural log)", String::new(), &|class| {
-        format!("{:.4}", classes[class].score)
-    }));
-    rows.push(row("probability", String::new(), &|class| {
-        format!("{:.4}", classes[class].probability)
-    }));
-    write_table(out, 1, &rows)
+fn factor_json(factor: &Factor) -> Value {
+    json!({
+        "word": factor.word,
+        "context": factor.context,
+        "oov": factor.oov,
+        "probability": 10f64.powf(factor.log10_probability),
+        "log10_probability": factor.log10_probability,
+        "log10_backoff": factor.log10_backoff,
+        "log10_product": factor.log10_product,
+    })
 }
 
-fn chain_rule(
-    model: &LanguageModel,
-    text: &str,
-    options: ScoreOptions,
-    console: &Console,
-) -> Result<()> {
-    let factors = model.explain(text, options);
-    let fields = |factor: &Factor| {
-        json!({
-            "word": factor.word,
-            "context": factor.context,
-            "oov": factor.oov,
-            "probability": 10f64.powf(factor.log10_probability),
-            "log10_probability": factor.log10_probability,
-            "log10_backoff": factor.log10_backoff,
-            "log10_product": factor.log10_product,
-        })
-    };
-    let total = factors.last().map_or(0.0, |last| last.log10_product);
-    let value = if model.is_normalized() {
-        "probability"
-    } else {
-        "score"
-    };
-    let mut rows = vec![
-        ["word", "context used", value, "running product"]
-            .map(String::from)
-            .to_vec(),
-    ];
-    rows.extend(factors.iter().map(|factor| {
-        let word = format!(
-            "{}{}",
-            factor.word,
-            if factor.oov { " (unknown)" } else { "" }
-        );
-        vec![
-            word,
+fn factors_table(model: &LanguageModel, factors: &[Factor]) -> TextTable {
+    let mut table = TextTable::new(4);
+    table.add_row([
+        "word",
+        "context used",
+        value_heading(model),
+        "running product",
+    ]);
+    for factor in factors {
+        let remark = if factor.oov { " (unknown)" } else { "" };
+        table.add_row([
+            format!("{}{remark}", factor.word),
             factor.context.join(" "),
             power_of_ten(factor.log10_probability),
             power_of_ten(factor.log10_product),
-        ]
-    }));
-    let result = json!({ "log10_probability": total, "factors": factors.iter().map(fields).collect::<Vec<_>>() });
-    console.result(&result, |out| write_table(out, 4, &rows))
+        ]);
+    }
+    table
 }
 
-/// A long text's product is too small for a float.
-fn power_of_ten(log10: f64) -> String {
-    if log10 < -300.0 && log10.is_finite() {
-        format!("{:.3}e{}", 10f64.powf(log10 - log10.floor()), log10.floor())
-    } else {
-        significant(10f64.powf(log10))
+/// A row for each feature, and a column for each class. All classes list the same features.
+fn shares_table(classes: &[ClassScore]) -> TextTable {
+    let row = |name: &str, times: &str, cell: &dyn Fn(&ClassScore) -> String| {
+        let mut cells = vec![name.to_owned(), times.to_owned()];
+        cells.extend(classes.iter().map(cell));
+        cells
+    };
+    let mut table = TextTable::new(1);
+    table.add_row(row("", "times", &|class| class.label.clone()));
+    table.add_row(row("(prior)", "", &|class| format!("{:.4}", class.prior)));
+
+    let features = &classes[0].features;
+    for (index, feature) in features.iter().enumerate().take(MOST_FEATURES) {
+        let times = feature.occurrences.to_string();
+        let cell = |class: &ClassScore| share_cell(&class.features[index]);
+        table.add_row(row(&feature.feature, &times, &cell));
     }
+    if features.len() > MOST_FEATURES {
+        let name = format!("({} more; --json has all)", features.len() - MOST_FEATURES);
+        table.add_row(row(&name, "", &weaker_features_cell));
+    }
+
+    let score = |class: &ClassScore| format!("{:.4}", class.score);
+    let probability = |class: &ClassScore| format!("{:.4}", class.probability);
+    table.add_blank_row();
+    table.add_row(row("score (natural log)", "", &score));
+    table.add_row(row("probability", "", &probability));
+    table
+}
+
+fn share_cell(feature: &Share) -> String {
+    match feature.count.zip(feature.total) {
+        Some((count, total)) => format!("({count} of {total}) {:9.4}", feature.share),
+        None => format!("{:.4}", feature.share),
+    }
+}
+
+fn weaker_features_cell(class: &ClassScore) -> String {
+    let weaker = &class.features[MOST_FEATURES..];
+    let total: f64 = weaker.iter().map(|feature| feature.share).sum();
+    format!("{total:.4}")
 }

@@ -1,13 +1,19 @@
+//! `tallygram filter`.
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use tallygram::Result;
-use tallygram::corpus::{FilterOptions, FilterSummary, filter};
+use tallygram::corpus::{ConditionSummary, FilterOptions, FilterSummary, filter_in};
+use tallygram::{JobContext, Result};
 
-use crate::flags::{Conditions, Keeping, Texts, output_path};
-use crate::terminal::console::Console;
-use crate::terminal::table::{part_of, significant, write_facts, write_table};
+use crate::flags::{Conditions, Keeping, Texts, parse_output_path};
+use crate::terminal::Console;
+use crate::terminal::numbers::{part_of, significant};
+use crate::terminal::table::{TextTable, write_facts};
+
+/// The percentages at which each condition's scores are shown.
+const QUANTILES: [u32; 5] = [5, 25, 50, 75, 95];
 
 /// Keep the rows that pass every condition; a folder of shards gives a folder, and a rerun resumes it
 #[derive(Args)]
@@ -15,7 +21,7 @@ pub struct Filter {
     #[command(flatten)]
     keeping: Keeping,
     /// Write the other rows here, with the reason
-    #[arg(long, value_name = "OUT", value_parser = output_path)]
+    #[arg(long, value_name = "OUT", value_parser = parse_output_path)]
     rejected: Option<PathBuf>,
     #[command(flatten)]
     conditions: Conditions,
@@ -24,66 +30,62 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         let dataset = self.texts.open(console)?;
-        for output in [&self.keeping.output]
-            .into_iter()
-            .chain(&self.rejected)
-            .filter(|output| output.is_file())
-        {
-            tallygram::check_output(output, self.conditions.files())?;
+        // The library guards the data, and does not know which files the models came from.
+        for output in [&self.keeping.output].into_iter().chain(&self.rejected) {
+            if output.is_file() {
+                tallygram::check_output(output, self.conditions.files())?;
+            }
         }
         let mut options = FilterOptions::default();
         options.rejected = self.rejected;
         options.scores = self.keeping.scores;
         options.write = self.keeping.options();
-        let summary = filter(
-            &dataset,
-            &self.conditions.open(console)?,
-            &self.keeping.output,
-            &options,
-        )?;
+        let conditions = self.conditions.open(job)?;
+        let summary = filter_in(&dataset, &conditions, &self.keeping.output, &options, job)?;
         self.keeping
-            .summarize(console, &summary, |out| describe(&summary, out))
+            .summarize(console, &summary, |out| write_summary(out, &summary))
     }
 }
 
-fn describe(summary: &FilterSummary, out: &mut dyn Write) -> io::Result<()> {
+fn write_summary(out: &mut dyn Write, summary: &FilterSummary) -> io::Result<()> {
     let mut facts = vec![
         ("rows in", summary.rows_in.to_string()),
         ("rows out", part_of(summary.rows_out, summary.rows_in)),
     ];
-    if summary.shards > 1 || summary.shards_skipped > 0 {
-        facts.push((
-            "shards",
-            format!(
-                "{}, of which {} were finished before",
-                summary.shards, summary.shards_skipped
-            ),
-        ));
+    let skipped = summary.shards_skipped;
+    if summary.shards > 1 || skipped > 0 {
+        let shards = format!(
+            "{}, of which {skipped} were finished before",
+            summary.shards
+        );
+        facts.push(("shards", shards));
     }
     write_facts(out, &facts)?;
     writeln!(
         out,
         "\nEach condition, with the quantiles of its score over the rows that reached it:"
     )?;
-    let shown = [5, 25, 50, 75, 95];
-    let mut rows = vec![
-        ["passes", "removed"]
-            .map(String::from)
-            .into_iter()
-            .chain(shown.map(|percent| format!("{percent}%")))
-            .collect(),
-    ];
-    rows.extend(summary.conditions.iter().map(|own| {
-        let quantiles = shown
-            .iter()
-            .filter_map(|percent| own.quantiles.get(percent))
-            .map(|&score| significant(score));
-        [own.condition.clone(), part_of(own.removed, own.rows)]
-            .into_iter()
-            .chain(quantiles)
-            .collect()
-    }));
-    write_table(out, 1, &rows)
+    conditions_table(&summary.conditions).write(out)
+}
+
+fn conditions_table(conditions: &[ConditionSummary]) -> TextTable {
+    let mut header = vec!["passes".to_owned(), "removed".to_owned()];
+    header.extend(QUANTILES.map(|percent| format!("{percent}%")));
+    let mut table = TextTable::new(1);
+    table.add_row(header);
+    for summary in conditions {
+        let mut row = vec![
+            summary.condition.clone(),
+            part_of(summary.removed, summary.rows),
+        ];
+        for percent in QUANTILES {
+            if let Some(&score) = summary.quantiles.get(&percent) {
+                row.push(significant(score));
+            }
+        }
+        table.add_row(row);
+    }
+    table
 }

@@ -1,29 +1,34 @@
-//! One file for each command.
+//! One file for each command: a struct of its arguments, whose doc comments are its help, and a
+//! `run` that calls the library and prints the result.
+//!
+//! `classifier` has the commands for classifiers, which need no prefix; `classifier/train.rs` is the
+//! plainest. `lm` and `kenlm` have those behind these prefixes. The others serve either kind of model.
 
 mod classifier;
+mod kenlm;
+mod lm;
+
 mod completions;
 mod explain;
 mod filter;
 mod info;
-mod kenlm;
-mod lm;
 mod select;
 
 use clap::Subcommand;
-pub use kenlm::spelled_out;
+pub use kenlm::expand_kenlm_name;
+use tallygram::{JobContext, Result};
 
-use self::classifier::{cv, eval, merge, metrics, predict, train, update};
-use crate::terminal::console::Console;
+use crate::terminal::Console;
 
 #[derive(Subcommand)]
 pub enum Command {
-    Train(train::Train),
-    Predict(predict::Predict),
-    Eval(eval::Eval),
-    Cv(cv::CrossValidate),
-    Metrics(metrics::Metrics),
-    Update(update::Update),
-    Merge(merge::Merge),
+    Train(classifier::Train),
+    Predict(classifier::Predict),
+    Eval(classifier::Eval),
+    Cv(classifier::CrossValidate),
+    Metrics(classifier::Metrics),
+    Update(classifier::Update),
+    Merge(classifier::Merge),
     #[command(subcommand)]
     Lm(lm::Lm),
     Filter(filter::Filter),
@@ -36,28 +41,29 @@ pub enum Command {
 }
 
 impl Command {
-    /// `whole` describes the whole command line.
+    /// `grammar` describes the whole command line.
     pub fn run(
         self,
-        console: &Console,
         seed: u64,
-        whole: fn() -> clap::Command,
-    ) -> anyhow::Result<()> {
-        Ok(match self {
-            Self::Train(command) => command.run(console, seed),
-            Self::Predict(command) => command.run(console),
-            Self::Eval(command) => command.run(console),
-            Self::Cv(command) => command.run(console, seed),
-            Self::Metrics(command) => command.run(console),
-            Self::Update(command) => command.run(console),
-            Self::Merge(command) => command.run(console),
-            Self::Lm(command) => command.run(console, seed),
-            Self::Filter(command) => command.run(console),
-            Self::Select(command) => command.run(console, seed),
-            Self::Kenlm(command) => command.run(console),
-            Self::Explain(command) => command.run(console),
-            Self::Info(command) => command.run(console),
-            Self::Completions(command) => command.run(whole()),
-        }?)
+        grammar: fn() -> clap::Command,
+        console: &Console,
+        job: &JobContext,
+    ) -> Result<()> {
+        match self {
+            Self::Train(command) => command.run(seed, console, job),
+            Self::Predict(command) => command.run(console, job),
+            Self::Eval(command) => command.run(console, job),
+            Self::Cv(command) => command.run(seed, console, job),
+            Self::Metrics(command) => command.run(console, job),
+            Self::Update(command) => command.run(console, job),
+            Self::Merge(command) => command.run(console, job),
+            Self::Lm(command) => command.run(seed, console, job),
+            Self::Filter(command) => command.run(console, job),
+            Self::Select(command) => command.run(seed, console, job),
+            Self::Explain(command) => command.run(console, job),
+            Self::Info(command) => command.run(console, job),
+            Self::Kenlm(command) => command.run(console, job),
+            Self::Completions(command) => command.run(grammar()),
+        }
     }
 }

@@ -1,13 +1,16 @@
+//! `tallygram select`.
+
 use std::path::PathBuf;
 
 use clap::Args;
-use tallygram::Result;
-use tallygram::corpus::{SelectOptions, select};
+use tallygram::corpus::{SelectOptions, select_in};
 use tallygram::input::{Dataset, ReadOptions};
+use tallygram::{JobContext, Result};
 
 use crate::flags::{Keeping, Preparation, Texts};
-use crate::terminal::console::Console;
-use crate::terminal::table::{part_of, write_facts};
+use crate::terminal::Console;
+use crate::terminal::numbers::part_of;
+use crate::terminal::table::write_facts;
 
 /// Keep the rows that are most like a sample, by cross-entropy difference
 #[derive(Args)]
@@ -33,23 +36,12 @@ pub struct Select {
 }
 
 impl Select {
-    pub fn run(self, console: &Console, seed: u64) -> Result<()> {
+    pub fn run(self, seed: u64, console: &Console, job: &JobContext) -> Result<()> {
         let pool = self.texts.open(console)?;
-        let mut reading = ReadOptions::default();
-        reading.columns.text = self.like_text;
-        let sample = Dataset::open(&self.like, reading)?.with_monitor(console.monitor());
-        tallygram::check_output(
-            &self.keeping.output,
-            sample.files().chain(self.preparation.file()),
-        )?;
-        let mut options = SelectOptions::default();
-        options.fraction = self.fraction;
-        options.order = self.order;
-        options.tokenizer = self.preparation.over(&options.tokenizer)?;
-        options.scores = self.keeping.scores;
-        options.seed = seed;
-        options.write = self.keeping.options();
-        let summary = select(&pool, &sample, &self.keeping.output, &options)?;
+        let sample = self.open_sample()?;
+        let output = &self.keeping.output;
+        tallygram::check_output(output, sample.files().chain(self.preparation.file()))?;
+        let summary = select_in(&pool, &sample, output, &self.options(seed)?, job)?;
         let facts = [
             ("rows in", summary.rows_in.to_string()),
             ("rows out", part_of(summary.rows_out, summary.rows_in)),
@@ -60,5 +52,22 @@ impl Select {
         ];
         self.keeping
             .summarize(console, &summary, |out| write_facts(out, &facts))
+    }
+
+    fn open_sample(&self) -> Result<Dataset> {
+        let mut options = ReadOptions::default();
+        options.columns.text.clone_from(&self.like_text);
+        Dataset::open(&self.like, options)
+    }
+
+    fn options(&self, seed: u64) -> Result<SelectOptions> {
+        let mut options = SelectOptions::default();
+        options.fraction = self.fraction;
+        options.order = self.order;
+        options.tokenizer = self.preparation.applied_to(&options.tokenizer)?;
+        options.scores = self.keeping.scores;
+        options.seed = seed;
+        options.write = self.keeping.options();
+        Ok(options)
     }
 }

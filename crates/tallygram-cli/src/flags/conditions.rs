@@ -1,71 +1,115 @@
 //! `filter`'s conditions. Their order matters, which clap's derived parsers do not keep.
+//!
+//! A condition is a *test* flag with its three values. After `--perplexity`, *preparation* flags may
+//! say how that model prepares text.
 
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches};
-use tallygram::classify::Classifier;
 use tallygram::corpus::Condition;
-use tallygram::{Case, Error, Normalization, Result};
+use tallygram::{Error, JobContext, Result};
 
-use super::model::Preparation;
-use crate::terminal::console::Console;
+use super::model::{Preparation, open_classifier};
 
-const TESTS: [(&str, [&str; 3], &str); 3] = [
-    (
-        "keep",
-        ["MODEL", "LABEL", "MIN"],
-        "Keep only rows with at least this probability of the label, or of any in a list such as en,de",
-    ),
-    ("drop", ["MODEL", "LABEL", "MIN"], "Drop such rows"),
-    (
-        "perplexity",
-        ["MODEL", "MIN", "MAX"],
-        "Keep only rows whose perplexity is in this range; MAX may be inf",
-    ),
-];
-const PREPARING: [(&str, &str, &str); 3] = [
-    (
-        "tokenizer",
-        "NAME|FILE",
-        "Where to split the text for the ARPA or KenLM model of the --perplexity before this",
-    ),
-    (
-        "case",
-        "lower|keep",
-        "What to do with capitals for that model",
-    ),
-    (
-        "normalize",
-        "ccnet",
-        "How to normalise the text for that model",
-    ),
-];
 const HEADING: &str = "Conditions, which each row meets in the order given";
 
-/// Each flag with its values, in order.
-pub struct Conditions(Vec<(&'static str, Vec<String>)>);
+#[derive(Clone, Copy, PartialEq)]
+enum Flag {
+    Keep,
+    Drop,
+    Perplexity,
+    Tokenizer,
+    Case,
+    Normalize,
+}
+
+impl Flag {
+    const TESTS: [Self; 3] = [Self::Keep, Self::Drop, Self::Perplexity];
+    const PREPARATIONS: [Self; 3] = [Self::Tokenizer, Self::Case, Self::Normalize];
+
+    fn all() -> impl Iterator<Item = Self> {
+        Self::TESTS.into_iter().chain(Self::PREPARATIONS)
+    }
+
+    fn is_test(self) -> bool {
+        Self::TESTS.contains(&self)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Keep => "keep",
+            Self::Drop => "drop",
+            Self::Perplexity => "perplexity",
+            Self::Tokenizer => "tokenizer",
+            Self::Case => "case",
+            Self::Normalize => "normalize",
+        }
+    }
+
+    fn value_names(self) -> &'static [&'static str] {
+        match self {
+            Self::Keep | Self::Drop => &["MODEL", "LABEL", "MIN"],
+            Self::Perplexity => &["MODEL", "MIN", "MAX"],
+            Self::Tokenizer => &["NAME|FILE"],
+            Self::Case => &["lower|keep"],
+            Self::Normalize => &["ccnet"],
+        }
+    }
+
+    fn help(self) -> &'static str {
+        match self {
+            Self::Keep => {
+                "Keep only rows with at least this probability of the label, or of any in a list such as en,de"
+            }
+            Self::Drop => "Drop such rows",
+            Self::Perplexity => "Keep only rows whose perplexity is in this range; MAX may be inf",
+            Self::Tokenizer => {
+                "Where to split the text for the ARPA or KenLM model of the --perplexity before this"
+            }
+            Self::Case => "What to do with capitals for that model",
+            Self::Normalize => "How to normalise the text for that model",
+        }
+    }
+
+    fn argument(self) -> Arg {
+        Arg::new(self.name())
+            .long(self.name())
+            .action(ArgAction::Append)
+            .num_args(self.value_names().len())
+            .value_names(self.value_names())
+            .help(self.help())
+            .help_heading(HEADING)
+    }
+}
+
+/// One use of a flag on the command line.
+struct Occurrence {
+    flag: Flag,
+    /// That of its first value, among all arguments.
+    position: usize,
+    values: Vec<String>,
+}
+
+impl Occurrence {
+    fn number(&self, text: &str) -> Result<f64> {
+        let name = self.flag.name();
+        let problem = |_| Error::Setting(format!("--{name} needs a number where it has {text:?}"));
+        text.trim().parse().map_err(problem)
+    }
+}
+
+pub struct Conditions {
+    /// In the order given.
+    occurrences: Vec<Occurrence>,
+}
 
 impl Args for Conditions {
     fn augment_args(command: Command) -> Command {
-        let flag = |name: &'static str| {
-            Arg::new(name)
-                .long(name)
-                .action(ArgAction::Append)
-                .help_heading(HEADING)
-        };
-        command
-            .args(
-                TESTS.map(|(name, values, help)| {
-                    flag(name).num_args(3).value_names(values).help(help)
-                }),
-            )
-            .args(PREPARING.map(|(name, value, help)| flag(name).value_name(value).help(help)))
-            .group(
-                ArgGroup::new("conditions")
-                    .args(TESTS.map(|test| test.0))
-                    .required(true)
-                    .multiple(true),
-            )
+        let tests = ArgGroup::new("conditions")
+            .args(Flag::TESTS.map(Flag::name))
+            .required(true)
+            .multiple(true);
+        command.args(Flag::all().map(Flag::argument)).group(tests)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -75,85 +119,99 @@ impl Args for Conditions {
 
 impl FromArgMatches for Conditions {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut flags = Vec::new();
-        for (name, values) in TESTS
-            .map(|test| (test.0, 3))
-            .into_iter()
-            .chain(PREPARING.map(|flag| (flag.0, 1)))
-        {
-            let places = matches
-                .indices_of(name)
-                .into_iter()
-                .flatten()
-                .step_by(values);
-            let occurrences = matches
-                .get_occurrences::<String>(name)
-                .into_iter()
-                .flatten();
-            flags.extend(
-                places
-                    .zip(occurrences)
-                    .map(|(place, values)| (place, (name, values.cloned().collect()))),
-            );
+        let mut occurrences = Vec::new();
+        for flag in Flag::all() {
+            let Some(uses) = matches.get_occurrences::<String>(flag.name()) else {
+                continue;
+            };
+            // clap gives a position for each value.
+            let value_positions = matches.indices_of(flag.name()).unwrap_or_default();
+            let positions = value_positions.step_by(flag.value_names().len());
+            for (position, values) in positions.zip(uses) {
+                let values = values.cloned().collect();
+                occurrences.push(Occurrence {
+                    flag,
+                    position,
+                    values,
+                });
+            }
         }
-        flags.sort_by_key(|flag| flag.0);
-        Ok(Self(flags.into_iter().map(|flag| flag.1).collect()))
+        occurrences.sort_by_key(|occurrence| occurrence.position);
+        Ok(Self { occurrences })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
     }
 }
 
 impl Conditions {
     /// What may be files that they read.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.0.iter().map(|(_, values)| Path::new(&values[0]))
+        self.occurrences
+            .iter()
+            .map(|occurrence| Path::new(&occurrence.values[0]))
     }
 
-    pub fn open(&self, console: &Console) -> Result<Vec<Condition>> {
-        let tests = self.0.chunk_by(|_, next| next.1.len() == 1);
-        tests.map(|flags| open(flags, console)).collect()
-    }
-}
-
-/// `flags` are a test and those that say how its model prepares text.
-fn open(flags: &[(&str, Vec<String>)], console: &Console) -> Result<Condition> {
-    let (kind, values) = (flags[0].0, &flags[0].1);
-    let mut preparation = Preparation::default();
-    for (name, values) in flags.iter().filter(|flag| flag.1.len() == 1) {
-        match *name {
-            _ if kind != "perplexity" => {
+    pub fn open(&self, job: &JobContext) -> Result<Vec<Condition>> {
+        let mut conditions = Vec::new();
+        // Each group is a test and the preparation flags after it.
+        for group in self.occurrences.chunk_by(|_, next| !next.flag.is_test()) {
+            let test = &group[0];
+            if test.flag == Flag::Perplexity {
+                conditions.push(open_perplexity_test(test, &group[1..], job)?);
+            } else if let Some(stray) = group.iter().find(|given| !given.flag.is_test()) {
+                let name = stray.flag.name();
                 return Err(Error::Setting(format!(
                     "--{name} must come after the --perplexity that it is for"
                 )));
+            } else {
+                conditions.push(open_label_test(test, job)?);
             }
-            "tokenizer" => preparation.tokenizer = Some(values[0].clone()),
-            "case" => preparation.case = Some(values[0].parse::<Case>()?),
-            _ => preparation.normalize = Some(values[0].parse::<Normalization>()?),
+        }
+        Ok(conditions)
+    }
+}
+
+fn open_perplexity_test(
+    test: &Occurrence,
+    preparations: &[Occurrence],
+    job: &JobContext,
+) -> Result<Condition> {
+    let mut preparation = Preparation::default();
+    for given in preparations {
+        let value = &given.values[0];
+        match given.flag {
+            Flag::Tokenizer => preparation.tokenizer = Some(value.clone()),
+            Flag::Case => preparation.case = Some(value.parse()?),
+            Flag::Normalize => preparation.normalize = Some(value.parse()?),
+            Flag::Keep | Flag::Drop | Flag::Perplexity => unreachable!("a test starts a new group"),
         }
     }
-    let number = |at: usize| {
-        values[at].trim().parse::<f64>().map_err(|_| {
-            Error::Setting(format!(
-                "--{kind} needs a number where it has {:?}",
-                values[at]
-            ))
-        })
+    let [path, min, max] = &test.values[..] else {
+        unreachable!("clap requires three values");
     };
-    if kind == "perplexity" {
-        let range = number(1)?..=number(2)?;
-        return Condition::perplexity(preparation.open(values[0].as_ref(), console)?, range);
-    }
-    let (least, classifier) = (number(2)?, Classifier::open(&values[0])?);
-    let labels: Vec<&str> = if classifier.labels().contains(&values[1]) {
-        vec![&values[1]]
-    } else {
-        values[1].split(',').collect()
+    let range = test.number(min)?..=test.number(max)?;
+    let model = preparation.open(Path::new(path), job)?;
+    Condition::perplexity(model, range)
+}
+
+fn open_label_test(test: &Occurrence, job: &JobContext) -> Result<Condition> {
+    let [path, label, min] = &test.values[..] else {
+        unreachable!("clap requires three values");
     };
-    if kind == "keep" {
-        Condition::keep(classifier, &labels, least)
+    let min_probability = test.number(min)?;
+    let classifier = open_classifier(Path::new(path), job)?;
+    // A label may itself have a comma.
+    let labels: Vec<&str> = if classifier.labels().contains(label) {
+        vec![label]
     } else {
-        Condition::drop(classifier, &labels, least)
+        label.split(',').collect()
+    };
+    if test.flag == Flag::Keep {
+        Condition::keep(classifier, &labels, min_probability)
+    } else {
+        Condition::drop(classifier, &labels, min_probability)
     }
 }

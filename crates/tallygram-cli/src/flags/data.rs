@@ -1,15 +1,25 @@
 //! What to read, and how.
+//!
+//! There are three levels, each with the flags of the one before: any table ([`Data`]), rows with a
+//! text ([`Texts`]), and rows with a text and a label ([`Examples`]). Each level has a struct without
+//! the paths too, for commands that name their inputs by flags.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use tallygram::Result;
 use tallygram::input::{Columns, Dataset, Format, Quote, ReadOptions};
 
-use super::values::{character, one_of, quote};
-use crate::terminal::console::Console;
+use super::values::{one_of, parse_character, parse_quote};
+use crate::terminal::Console;
+
+/// The heading of these flags in the help.
+pub const READING: &str = "Reading";
+
+/// The path by which the library knows standard input.
+pub const STANDARD_INPUT: &str = "-";
 
 /// The inputs, and how to read them.
 #[derive(Args)]
@@ -23,18 +33,20 @@ pub struct Data {
 
 /// How to read inputs.
 #[derive(Args)]
-pub struct Reading {
+struct Reading {
     /// The inputs' format [default: by extension]
-    #[arg(long, help_heading = READING, ignore_case = true, value_parser = one_of::<Format>(Format::NAMES))]
+    #[arg(long, help_heading = READING, ignore_case = true)]
+    #[arg(value_parser = one_of::<Format>(Format::NAMES))]
     format: Option<Format>,
     /// The character between cells, or "tab" [default: recognised]
-    #[arg(long, value_name = "C", help_heading = READING, value_parser = character)]
+    #[arg(long, value_name = "C", help_heading = READING, value_parser = parse_character)]
     separator: Option<u8>,
     /// The character around cells, or "none" [default: "]
-    #[arg(long, value_name = "C", help_heading = READING, value_parser = quote)]
+    #[arg(long, value_name = "C", help_heading = READING, value_parser = parse_quote)]
     quote: Option<Quote>,
     /// Whether the table has a row of column names [default: recognised]
-    #[arg(long, value_name = "yes|no", help_heading = READING, hide_possible_values = true, value_parser = BoolishValueParser::new())]
+    #[arg(long, value_name = "yes|no", help_heading = READING, hide_possible_values = true)]
+    #[arg(value_parser = BoolishValueParser::new())]
     header: Option<bool>,
     /// The workbook's sheet [default: the first]
     #[arg(long, value_name = "NAME", help_heading = READING)]
@@ -47,8 +59,6 @@ pub struct Reading {
     skip_bad_rows: bool,
 }
 
-pub const READING: &str = "Reading";
-
 impl Data {
     pub fn open(&self, columns: Columns, console: &Console) -> Result<Dataset> {
         self.reading.open(&self.paths, columns, console)
@@ -56,7 +66,23 @@ impl Data {
 }
 
 impl Reading {
-    pub fn open(&self, paths: &[PathBuf], columns: Columns, console: &Console) -> Result<Dataset> {
+    fn open(&self, paths: &[PathBuf], columns: Columns, console: &Console) -> Result<Dataset> {
+        let options = self.options(columns);
+        if paths.is_empty() {
+            if std::io::stdin().is_terminal() {
+                console.note("reading what you type, a text on each line; Ctrl-D ends it");
+            }
+            return Dataset::open([STANDARD_INPUT], options);
+        }
+        if paths.iter().any(|path| looks_like_sentence(path)) {
+            console.note(
+                "DATA names files; to give a text itself, pipe it in: echo 'some text' | tallygram ...",
+            );
+        }
+        Dataset::open(paths, options)
+    }
+
+    fn options(&self, columns: Columns) -> ReadOptions {
         let mut options = ReadOptions::default();
         options.format = self.format;
         options.columns = columns;
@@ -66,26 +92,14 @@ impl Reading {
         options.sheet.clone_from(&self.sheet);
         options.encoding.clone_from(&self.encoding);
         options.skip_bad_rows = self.skip_bad_rows;
-        if paths.is_empty() && std::io::stdin().is_terminal() {
-            console.note("reading what you type, a text on each line; Ctrl-D ends it");
-        }
-        let is_sentence = |path: &PathBuf| {
-            path.to_string_lossy().contains(' ')
-                && path.extension().is_none_or(|end| end.is_empty())
-                && !path.exists()
-        };
-        if paths.iter().any(is_sentence) {
-            console.note(
-                "DATA names files; to give a text itself, pipe it in: echo 'some text' | tallygram ...",
-            );
-        }
-        let paths = if paths.is_empty() {
-            &[PathBuf::from("-")][..]
-        } else {
-            paths
-        };
-        Ok(Dataset::open(paths, options)?.with_monitor(console.monitor()))
+        options
     }
+}
+
+/// Whether the user probably typed a text where a file's name belongs.
+fn looks_like_sentence(path: &Path) -> bool {
+    let has_extension = path.extension().is_some_and(|ending| !ending.is_empty());
+    path.to_string_lossy().contains(' ') && !has_extension && !path.exists()
 }
 
 /// How to read inputs that have a text in each row.
@@ -115,7 +129,7 @@ impl TextReading {
 pub struct Texts {
     /// Files or folders; standard input if none, or for "-"
     #[arg(value_name = "DATA")]
-    pub paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
     #[command(flatten)]
     pub reading: TextReading,
 }

@@ -12,9 +12,10 @@ use tallygram::lm::Smoothing;
 
 use super::data::{Examples, READING};
 use super::model::Preparation;
-use super::values::{named_file, one_of, range, size};
-use crate::terminal::console::Console;
+use super::values::{one_of, parse_named_file, parse_range, parse_size};
+use crate::terminal::Console;
 
+// Headings in the help.
 const FEATURES: &str = "Features";
 const CLASSES: &str = "Classes";
 const LM: &str = "For --method lm";
@@ -22,7 +23,8 @@ const LM: &str = "For --method lm";
 #[derive(Args)]
 pub struct Learning {
     /// How to learn; auto is the most accurate, and needs no other flag
-    #[arg(long, ignore_case = true, default_value_t = TrainOptions::default().method, value_parser = one_of::<Method>(Method::NAMES))]
+    #[arg(long, ignore_case = true, default_value_t = TrainOptions::default().method)]
+    #[arg(value_parser = one_of::<Method>(Method::NAMES))]
     method: Method,
     /// What naive Bayes adds to every count
     #[arg(long, value_name = "A", default_value_t = TrainOptions::default().alpha)]
@@ -31,25 +33,26 @@ pub struct Learning {
     #[arg(long)]
     calibrate: bool,
     /// Keep the strongest features that fit in so many bytes, such as 2M
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_size: Option<u64>,
     #[command(flatten)]
     preparation: Preparation,
 
     /// The lengths of word n-grams; 0 for none [default: 1 for naive Bayes, otherwise 1-2]
-    #[arg(long, value_name = "N-M", help_heading = FEATURES, value_parser = range)]
+    #[arg(long, value_name = "N-M", help_heading = FEATURES, value_parser = parse_range)]
     ngrams: Option<RangeInclusive<usize>>,
     /// The lengths of character n-grams within words; 0 for none [default: 0 for naive Bayes, otherwise 2-5]
-    #[arg(long, value_name = "N-M", help_heading = FEATURES, value_parser = range)]
+    #[arg(long, value_name = "N-M", help_heading = FEATURES, value_parser = parse_range)]
     char_ngrams: Option<RangeInclusive<usize>>,
     /// Let naive Bayes count a feature at most once in a text
     #[arg(long, help_heading = FEATURES)]
     binary: bool,
     /// Also use URLs or e-mail addresses: their presence and their domains; may be repeated
-    #[arg(long, help_heading = FEATURES, value_delimiter = ',', ignore_case = true, value_parser = one_of::<Feature>(Feature::NAMES))]
+    #[arg(long, help_heading = FEATURES, value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = one_of::<Feature>(Feature::NAMES))]
     feature: Vec<Feature>,
     /// Also count hits in a list with a word or phrase on each line, which the model stores; may be repeated
-    #[arg(long, value_name = "NAME=FILE", help_heading = FEATURES, value_parser = named_file)]
+    #[arg(long, value_name = "NAME=FILE", help_heading = FEATURES, value_parser = parse_named_file)]
     dictionary: Vec<(String, PathBuf)>,
     /// Also use a column's value, such as the sender; may be repeated
     #[arg(long, value_name = "COL", help_heading = FEATURES)]
@@ -59,10 +62,14 @@ pub struct Learning {
     number: Vec<String>,
 
     /// How likely each class is before the text is read
-    #[arg(long, help_heading = CLASSES, ignore_case = true, default_value_t = TrainOptions::default().prior, value_parser = one_of::<Prior>(Prior::NAMES))]
+    #[arg(long, help_heading = CLASSES, ignore_case = true)]
+    #[arg(default_value_t = TrainOptions::default().prior)]
+    #[arg(value_parser = one_of::<Prior>(Prior::NAMES))]
     prior: Prior,
     /// What to do about classes of unequal size
-    #[arg(long, help_heading = CLASSES, ignore_case = true, default_value_t = TrainOptions::default().balance, value_parser = one_of::<Balance>(Balance::NAMES))]
+    #[arg(long, help_heading = CLASSES, ignore_case = true)]
+    #[arg(default_value_t = TrainOptions::default().balance)]
+    #[arg(value_parser = one_of::<Balance>(Balance::NAMES))]
     balance: Balance,
     /// Choose the one label by a binary classifier for each class
     #[arg(long, help_heading = CLASSES)]
@@ -71,17 +78,21 @@ pub struct Learning {
     #[arg(long, help_heading = CLASSES)]
     multi_label: bool,
     /// Whether such a text always gets a label [default: yes for auto and svm, unless some rows have none]
-    #[arg(long, value_name = "yes|no", help_heading = CLASSES, hide_possible_values = true, value_parser = BoolishValueParser::new())]
+    #[arg(long, value_name = "yes|no", help_heading = CLASSES, hide_possible_values = true)]
+    #[arg(value_parser = BoolishValueParser::new())]
     at_least_one: Option<bool>,
     /// Train even if nearly every row has a label of its own
     #[arg(long, help_heading = CLASSES)]
     allow_unique_labels: bool,
 
     /// The length of the longest n-grams
-    #[arg(long, value_name = "N", help_heading = LM, default_value_t = TrainOptions::default().order)]
+    #[arg(long, value_name = "N", help_heading = LM)]
+    #[arg(default_value_t = TrainOptions::default().order)]
     order: usize,
     /// How counts become probabilities
-    #[arg(long, help_heading = LM, ignore_case = true, default_value_t = TrainOptions::default().smoothing, value_parser = one_of::<Smoothing>(Smoothing::NAMES))]
+    #[arg(long, help_heading = LM, ignore_case = true)]
+    #[arg(default_value_t = TrainOptions::default().smoothing)]
+    #[arg(value_parser = one_of::<Smoothing>(Smoothing::NAMES))]
     smoothing: Smoothing,
     /// Put no <s> and </s> around lines
     #[arg(long, help_heading = LM)]
@@ -105,10 +116,8 @@ impl Learning {
 
     /// The files that it reads besides the examples.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.dictionary
-            .iter()
-            .map(|(_, path)| path.as_path())
-            .chain(self.preparation.file())
+        let dictionaries = self.dictionary.iter().map(|(_, path)| path.as_path());
+        dictionaries.chain(self.preparation.file())
     }
 
     pub fn options(self, seed: u64) -> Result<TrainOptions> {
@@ -117,17 +126,14 @@ impl Learning {
         options.alpha = self.alpha;
         options.calibrate = self.calibrate;
         options.max_size = self.max_size;
-        options.tokenizer = self.preparation.over(&options.tokenizer)?;
+        options.tokenizer = self.preparation.applied_to(&options.tokenizer)?;
         options.ngrams = self.ngrams;
         options.char_ngrams = self.char_ngrams;
         options.binary = self.binary;
         options.features = self.feature;
         for (name, path) in self.dictionary {
-            options
-                .dictionaries
-                .entry(name)
-                .or_default()
-                .extend(read_list(path)?);
+            let entries = options.dictionaries.entry(name).or_default();
+            entries.extend(read_list(path)?);
         }
         options.prior = self.prior;
         options.balance = self.balance;

@@ -1,5 +1,11 @@
 //! Flags that several commands share, and their translation into the library's settings.
+//!
+//! `values` parses single values, and `limits` puts the memory and the temporary folder into the
+//! job's context. `data` has the flags for what is read, `model` those for opening and asking a model,
+//! and `output` those for what is written. `conditions` are those of `filter`, and `learning` those of
+//! `train` and `cv`. The doc comment of a field is its flag's help.
 
+mod limits;
 mod values;
 
 mod data;
@@ -10,8 +16,11 @@ mod conditions;
 mod learning;
 
 pub use conditions::Conditions;
-pub use data::{Data, ExampleReading, Examples, READING, TextReading, Texts};
+pub use data::{Data, ExampleReading, Examples, READING, STANDARD_INPUT, TextReading, Texts};
 pub use learning::Learning;
-pub use model::{Abstaining, Preparation, Scoring};
+pub use limits::with_limits;
+pub use model::{Abstaining, Preparation, Scoring, open_classifier};
 pub use output::{Annotation, Keeping, Reporting};
-pub use values::{named, named_file, one_of, output_path, range, size};
+pub use values::{
+    one_of, parse_named, parse_named_file, parse_output_path, parse_range, parse_size,
+};

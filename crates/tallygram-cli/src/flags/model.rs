@@ -3,29 +3,36 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use tallygram::classify::Classifier;
 use tallygram::lm::{LanguageModel, ScoreOptions};
-use tallygram::{Case, Normalization, OpenOptions, Result, Splitting, Tokenizer};
+use tallygram::{Case, JobContext, Normalization, OpenOptions, Result, Splitting, Tokenizer};
 
-use super::values::{one_of, probability};
-use crate::terminal::console::Console;
+use super::values::{one_of, parse_probability};
+
+/// A classifier says itself how it prepares text, so no flag bears on opening it.
+pub fn open_classifier(path: &Path, job: &JobContext) -> Result<Classifier> {
+    Classifier::open_in(path, &OpenOptions::default(), job)
+}
 
 /// How text is prepared.
 #[derive(Args, Default)]
 pub struct Preparation {
     /// Where to split the text: words, whitespace, chars, or a SentencePiece model or tokenizer.json [default: words for classifiers, whitespace for language models]
     #[arg(long, value_name = "NAME|FILE")]
-    pub tokenizer: Option<String>,
+    pub(super) tokenizer: Option<String>,
     /// What to do with capitals [default: lower for classifiers, keep for language models]
     #[arg(long, ignore_case = true, value_parser = one_of::<Case>(Case::NAMES))]
-    pub case: Option<Case>,
+    pub(super) case: Option<Case>,
     /// Normalise the text first, as CCNet's models expect
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of::<Normalization>(Normalization::NAMES))]
-    pub normalize: Option<Normalization>,
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(value_parser = one_of::<Normalization>(Normalization::NAMES))]
+    pub(super) normalize: Option<Normalization>,
 }
 
 impl Preparation {
-    pub fn over(&self, default: &Tokenizer) -> Result<Tokenizer> {
-        Ok(self.options()?.applied_to(default))
+    /// `default`, with whatever these flags say of it.
+    pub fn applied_to(&self, default: &Tokenizer) -> Result<Tokenizer> {
+        Ok(self.open_options()?.applied_to(default))
     }
 
     /// What may be the tokeniser's file, which no output may replace.
@@ -33,26 +40,18 @@ impl Preparation {
         self.tokenizer.as_deref().map(Path::new)
     }
 
-    fn options(&self) -> Result<OpenOptions> {
+    pub fn open_options(&self) -> Result<OpenOptions> {
         let mut options = OpenOptions::default();
-        options.splitting = self
-            .tokenizer
-            .as_deref()
-            .map(Splitting::named)
-            .transpose()?;
+        if let Some(name) = &self.tokenizer {
+            options.splitting = Some(Splitting::named(name)?);
+        }
         options.case = self.case;
         options.normalization = self.normalize;
         Ok(options)
     }
 
-    pub fn open_options(&self, console: &Console) -> Result<OpenOptions> {
-        let mut options = self.options()?;
-        options.monitor = console.monitor();
-        Ok(options)
-    }
-
-    pub fn open(&self, path: &Path, console: &Console) -> Result<LanguageModel> {
-        LanguageModel::open_with(path, &self.open_options(console)?)
+    pub fn open(&self, path: &Path, job: &JobContext) -> Result<LanguageModel> {
+        LanguageModel::open_in(path, &self.open_options()?, job)
     }
 }
 
@@ -69,8 +68,8 @@ pub struct Scoring {
 }
 
 impl Scoring {
-    pub fn open(&self, console: &Console) -> Result<(LanguageModel, ScoreOptions)> {
-        Ok((self.preparation.open(&self.model, console)?, self.options()))
+    pub fn open(&self, job: &JobContext) -> Result<LanguageModel> {
+        self.preparation.open(&self.model, job)
     }
 
     pub fn options(&self) -> ScoreOptions {
@@ -84,6 +83,6 @@ impl Scoring {
 #[derive(Args)]
 pub struct Abstaining {
     /// Give no label whose probability is below P
-    #[arg(long, value_name = "P", value_parser = probability)]
+    #[arg(long, value_name = "P", value_parser = parse_probability)]
     pub min_probability: Option<f64>,
 }

@@ -9,14 +9,14 @@ use serde::Serialize;
 use tallygram::corpus::WriteOptions;
 use tallygram::{Error, Result};
 
-use super::values::output_path;
-use crate::terminal::console::Console;
+use super::values::parse_output_path;
+use crate::terminal::{Console, STANDARD_OUTPUT};
 
 /// A table to write results into.
 #[derive(Args)]
 pub struct Annotation {
     /// Write the input rows with the results as new columns: .csv, .tsv, .xlsx, .jsonl, .json or .parquet, and then .gz, .zst, .xz or .bz2 if wanted
-    #[arg(short, long, value_name = "FILE", value_parser = output_path)]
+    #[arg(short, long, value_name = "FILE", value_parser = parse_output_path)]
     pub output: Option<PathBuf>,
     /// In CSV and TSV, leave text as it is even where a spreadsheet would run it as a formula
     #[arg(long, requires = "output")]
@@ -24,32 +24,34 @@ pub struct Annotation {
 }
 
 impl Annotation {
-    /// Calls `write`, which returns the number of rows, and reports it.
+    /// Lets `write_rows`, which returns their number, write to `path`, and reports it. The output may
+    /// replace none of `models`.
     pub fn write(
         &self,
         path: &Path,
         models: &[&Path],
         console: &Console,
-        write: impl FnOnce(&WriteOptions) -> Result<u64>,
+        write_rows: impl FnOnce(&WriteOptions) -> Result<u64>,
     ) -> Result<()> {
         tallygram::check_output(path, models)?;
-        let mut options = WriteOptions::default();
-        options.escape_formulas = !self.no_escape;
-        let rows = write(&options)?;
-        console.note(&format!(
-            "wrote {rows} row{} to {}",
-            if rows == 1 { "" } else { "s" },
-            path.display()
-        ));
+        let rows = write_rows(&write_options(self.no_escape))?;
+        let noun = if rows == 1 { "row" } else { "rows" };
+        console.note(&format!("wrote {rows} {noun} to {}", path.display()));
         Ok(())
     }
+}
+
+fn write_options(no_escape: bool) -> WriteOptions {
+    let mut options = WriteOptions::default();
+    options.escape_formulas = !no_escape;
+    options
 }
 
 /// Where the rows that are kept go.
 #[derive(Args)]
 pub struct Keeping {
     /// Where to write the kept rows; in the input's format they are unchanged
-    #[arg(short, long, value_name = "OUT", value_parser = output_path)]
+    #[arg(short, long, value_name = "OUT", value_parser = parse_output_path)]
     pub output: PathBuf,
     /// Add the scores to the rows
     #[arg(long)]
@@ -61,9 +63,7 @@ pub struct Keeping {
 
 impl Keeping {
     pub fn options(&self) -> WriteOptions {
-        let mut options = WriteOptions::default();
-        options.escape_formulas = !self.no_escape;
-        options
+        write_options(self.no_escape)
     }
 
     /// Prints the summary, unless the rows themselves went to standard output.
@@ -71,14 +71,12 @@ impl Keeping {
         &self,
         console: &Console,
         summary: &impl Serialize,
-        describe: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        write_text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        let is_silent = self.output == Path::new("/dev/stdout") || console.quiet && !console.json;
-        if is_silent {
-            Ok(())
-        } else {
-            console.result(summary, describe)
+        if self.output == Path::new(STANDARD_OUTPUT) || !console.wants_summaries() {
+            return Ok(());
         }
+        console.result(summary, write_text)
     }
 }
 
@@ -86,7 +84,7 @@ impl Keeping {
 #[derive(Args)]
 pub struct Reporting {
     /// Also write a self-contained page with charts
-    #[arg(long, value_name = "FILE.html", value_parser = output_path)]
+    #[arg(long, value_name = "FILE.html", value_parser = parse_output_path)]
     report: Option<PathBuf>,
 }
 
@@ -97,20 +95,26 @@ impl Reporting {
 
     /// Fails before the work is done if the page cannot be written.
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        self.report
-            .as_ref()
-            .map_or(Ok(()), |path| tallygram::check_output(path, inputs))
+        match &self.report {
+            Some(path) => tallygram::check_output(path, inputs),
+            None => Ok(()),
+        }
     }
 
-    pub fn write<P: Template>(&self, console: &Console, page: impl FnOnce() -> P) -> Result<()> {
+    /// Makes the page and writes it, if one is wanted.
+    pub fn write<P: Template>(
+        &self,
+        console: &Console,
+        make_page: impl FnOnce() -> P,
+    ) -> Result<()> {
         let Some(path) = &self.report else {
             return Ok(());
         };
-        let page = page().render().map_err(|cause| Error::Write {
+        let html = make_page().render().map_err(|cause| Error::Write {
             path: path.clone(),
             cause: cause.into_io_error(),
         })?;
-        tallygram::write_output(path, page.as_bytes())?;
+        tallygram::write_output(path, html.as_bytes())?;
         console.note(&format!("wrote the report to {}", path.display()));
         Ok(())
     }

@@ -2,116 +2,74 @@
 
 use askama::Template;
 
-/// The plot's left, right, top and bottom edges within the picture.
-const FRAME: [f64; 4] = [58.0, 466.0, 12.0, 272.0];
+use super::axis::Axis;
 
-pub struct Axis {
-    title: &'static str,
-    /// From the lowest value shown to the highest.
-    ticks: Vec<(f64, String)>,
-    logarithmic: bool,
+// The plot's edges within the picture, in pixels.
+const LEFT: f64 = 58.0;
+const RIGHT: f64 = 466.0;
+const TOP: f64 = 12.0;
+const BOTTOM: f64 = 272.0;
+
+pub(super) struct Point {
+    pub x: f64,
+    pub y: f64,
+    /// Shown when the pointer rests on the point.
+    pub tooltip: String,
 }
 
-impl Axis {
-    /// From the tick at or below `low` up to 100%.
-    pub fn percent(title: &'static str, low: f64) -> Self {
-        let step = [1u32, 2, 5, 10]
-            .into_iter()
-            .find(|&step| 100.0 * (1.0 - low) <= f64::from(5 * step))
-            .unwrap_or(20);
-        let first = ((100.0 * low) as u32 / step * step).min(100 - step);
-        let ticks = (first..=100)
-            .step_by(step as usize)
-            .map(|tick| (f64::from(tick) / 100.0, format!("{tick}%")));
-        Self {
-            title,
-            ticks: ticks.collect(),
-            logarithmic: false,
-        }
-    }
-
-    pub fn whole(title: &'static str, low: usize, high: usize) -> Self {
-        let step = (high - low) / 12 + 1;
-        let ticks = (low..(high + step).max(low + 2))
-            .step_by(step)
-            .map(|tick| (tick as f64, tick.to_string()));
-        Self {
-            title,
-            ticks: ticks.collect(),
-            logarithmic: false,
-        }
-    }
-
-    /// Ticks at 1, 2, 5, 10 and so on, around `values`.
-    pub fn logarithmic(title: &'static str, values: impl Iterator<Item = f64>) -> Self {
-        let all: Vec<f64> = (0..12)
-            .flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)))
-            .collect();
-        let (low, high) = values
-            .filter(|value| value.is_finite())
-            .fold((f64::MAX, 1.0), |(low, high), value| {
-                (value.min(low), value.max(high))
-            });
-        let first = all
-            .partition_point(|&tick| tick <= low.min(high))
-            .clamp(1, all.len() - 1)
-            - 1;
-        let last = all
-            .partition_point(|&tick| tick < high)
-            .clamp(first + 1, all.len() - 1);
-        Self {
-            title,
-            ticks: all[first..=last]
-                .iter()
-                .map(|&tick| (tick, tick.to_string()))
-                .collect(),
-            logarithmic: true,
-        }
-    }
-
-    fn place(&self, value: f64, from: f64, to: f64) -> f64 {
-        let [value, low, high] = [value, self.ticks[0].0, self.ticks[self.ticks.len() - 1].0]
-            .map(|value| if self.logarithmic { value.ln() } else { value });
-        (10.0 * (from + (to - from) * ((value - low) / (high - low)).clamp(0.0, 1.0))).round()
-            / 10.0
-    }
+pub(super) struct Line {
+    name: String,
+    points: Vec<Point>,
 }
 
-pub struct Line {
-    pub name: String,
-    /// Each with the text shown when the pointer rests on it. Infinite ones are left out.
-    pub points: Vec<(f64, f64, String)>,
+impl Line {
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            points: Vec::new(),
+        }
+    }
+
+    /// An infinite point is left out.
+    pub fn add(&mut self, point: Point) {
+        if point.y.is_finite() {
+            self.points.push(point);
+        }
+    }
 }
 
 #[derive(Template)]
 #[template(path = "chart.html")]
-pub struct Chart {
-    x: Axis,
-    y: Axis,
+pub(super) struct Chart {
+    x_axis: Axis,
+    y_axis: Axis,
     lines: Vec<Line>,
-    /// Whether to draw the line on which both values are equal.
-    pub diagonal: bool,
+    has_diagonal: bool,
 }
 
 impl Chart {
-    pub fn new(x: Axis, y: Axis, mut lines: Vec<Line>) -> Self {
-        lines
-            .iter_mut()
-            .for_each(|line| line.points.retain(|point| point.1.is_finite()));
+    pub fn new(x_axis: Axis, y_axis: Axis, mut lines: Vec<Line>) -> Self {
         lines.retain(|line| !line.points.is_empty());
         Self {
-            x,
-            y,
+            x_axis,
+            y_axis,
             lines,
-            diagonal: false,
+            has_diagonal: false,
         }
     }
 
-    fn across(&self, value: &f64) -> f64 {
-        self.x.place(*value, FRAME[0], FRAME[1])
+    /// With the line on which both values are equal.
+    pub fn with_diagonal(mut self) -> Self {
+        self.has_diagonal = true;
+        self
     }
 
-    fn up(&self, value: &f64) -> f64 {
-        self.y.place(*value, FRAME[3], FRAME[2])
+    // Templates pass their arguments by reference.
+    fn x_pixel(&self, value: &f64) -> f64 {
+        self.x_axis.pixel(*value, LEFT, RIGHT)
+    }
+
+    fn y_pixel(&self, value: &f64) -> f64 {
+        self.y_axis.pixel(*value, BOTTOM, TOP)
     }
 }

@@ -3,8 +3,9 @@
 use askama::Template;
 use tallygram::lm::Comparison;
 
-use super::chart::{Axis, Chart, Line};
-use crate::terminal::table::{percent, perplexity};
+use super::axis::Axis;
+use super::chart::{Chart, Line, Point};
+use crate::terminal::numbers::{percent, perplexity};
 
 #[derive(Template)]
 #[template(path = "comparison.html")]
@@ -15,45 +16,55 @@ pub struct ComparisonPage<'a> {
 }
 
 impl<'a> ComparisonPage<'a> {
-    /// `rows` are the same figures as a table with a header.
+    /// `by_order` has a result for each order and smoother. `rows` are the same figures as a table
+    /// with a header.
     pub fn new(by_order: &[&[Comparison]], rows: &'a [Vec<String>]) -> Self {
-        let orders = || {
-            Axis::whole(
-                "order",
-                by_order[0][0].order,
-                by_order[by_order.len() - 1][0].order,
-            )
-        };
-        let line = |column: usize, value: fn(&Comparison) -> f64, shown: fn(f64) -> String| {
-            let point =
-                |result: Comparison| (result.order as f64, value(&result), shown(value(&result)));
-            let points = by_order
-                .iter()
-                .map(|results| point(results[column]))
-                .collect();
-            Line {
-                name: by_order[0][column].smoothing.to_string(),
-                points,
-            }
-        };
-        let lines = (0..by_order[0].len())
-            .map(|column| line(column, |result| result.perplexity, perplexity));
-        let scale = Axis::logarithmic(
-            "perplexity",
-            by_order
-                .iter()
-                .copied()
-                .flatten()
-                .map(|result| result.perplexity),
-        );
-        let seen = Line {
-            name: "seen".into(),
-            ..line(0, |result| result.coverage, percent)
-        };
         Self {
-            perplexity: Chart::new(orders(), scale, lines.collect()),
-            coverage: Chart::new(orders(), Axis::percent("seen in training", 0.0), vec![seen]),
+            perplexity: perplexity_chart(by_order),
+            coverage: coverage_chart(by_order),
             rows,
         }
     }
+}
+
+fn order_axis(by_order: &[&[Comparison]]) -> Axis {
+    let lowest = by_order[0][0].order;
+    let highest = by_order[by_order.len() - 1][0].order;
+    Axis::whole("order", lowest, highest)
+}
+
+/// A line for each smoother.
+fn perplexity_chart(by_order: &[&[Comparison]]) -> Chart {
+    let mut lines = Vec::new();
+    for result in by_order[0] {
+        lines.push(Line::new(result.smoothing.to_string()));
+    }
+    let mut perplexities = Vec::new();
+    for &results in by_order {
+        for (line, result) in lines.iter_mut().zip(results) {
+            line.add(Point {
+                x: result.order as f64,
+                y: result.perplexity,
+                tooltip: perplexity(result.perplexity),
+            });
+            perplexities.push(result.perplexity);
+        }
+    }
+    let y_axis = Axis::logarithmic("perplexity", perplexities.into_iter());
+    Chart::new(order_axis(by_order), y_axis, lines)
+}
+
+/// One line, since the share of n-grams seen in training does not depend on the smoother.
+fn coverage_chart(by_order: &[&[Comparison]]) -> Chart {
+    let mut line = Line::new("seen");
+    for results in by_order {
+        let result = results[0];
+        line.add(Point {
+            x: result.order as f64,
+            y: result.coverage,
+            tooltip: percent(result.coverage),
+        });
+    }
+    let y_axis = Axis::percent("seen in training", 0.0);
+    Chart::new(order_axis(by_order), y_axis, vec![line])
 }

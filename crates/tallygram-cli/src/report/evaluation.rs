@@ -3,11 +3,18 @@
 use askama::Template;
 use tallygram::evaluate::{Averages, Evaluation, LabelFigures, Mistake};
 
-use super::chart::{Axis, Chart, Line};
+use super::axis::Axis;
+use super::chart::{Chart, Line, Point};
 use super::heat_map::HeatMap;
-use crate::terminal::console::printable;
-use crate::terminal::evaluation::summary;
-use crate::terminal::table::percent;
+use crate::terminal::evaluation::{headline_figures, labels_worst_first};
+use crate::terminal::numbers::percent;
+use crate::terminal::printable;
+
+/// In how many shades of each colour the words of a mistake are marked.
+const SHADES: f64 = 5.0;
+
+/// Keeps a text in which no word has any effect from dividing by zero.
+const LEAST_STRONGEST_EFFECT: f64 = 1e-9;
 
 #[derive(Template)]
 #[template(path = "evaluation.html")]
@@ -18,104 +25,91 @@ pub struct EvaluationPage<'a> {
     /// The worst first.
     labels: Vec<&'a LabelFigures>,
     heat_map: Option<HeatMap>,
-    /// Reliability, and accuracy against coverage.
-    charts: Option<[Chart; 2]>,
+    /// Absent if the predictions have no probabilities.
+    charts: Option<ProbabilityCharts>,
+}
+
+struct ProbabilityCharts {
+    reliability: Chart,
+    coverage: Chart,
 }
 
 impl<'a> EvaluationPage<'a> {
     pub fn new(evaluation: &'a Evaluation) -> Self {
-        let mut labels: Vec<_> = evaluation.labels.iter().collect();
-        labels.sort_by(|a, b| a.f1.total_cmp(&b.f1).then(b.support.cmp(&a.support)));
-        let heat_map = evaluation
-            .confusion
-            .as_ref()
-            .map(|confusion| HeatMap::new(evaluation, confusion));
-        let charts = (!evaluation.reliability.is_empty()).then(|| charts(evaluation));
-        let averages = [
-            ("micro: every decision has a vote", evaluation.micro),
-            ("macro: every label has a vote", evaluation.macro_),
-        ];
+        let confusion = evaluation.confusion.as_ref();
+        let has_probabilities = !evaluation.reliability.is_empty();
         Self {
             evaluation,
-            averages,
-            facts: summary(evaluation),
-            labels,
-            heat_map,
-            charts,
+            facts: headline_figures(evaluation),
+            averages: [
+                ("micro: every decision has a vote", evaluation.micro),
+                ("macro: every label has a vote", evaluation.macro_),
+            ],
+            labels: labels_worst_first(evaluation),
+            heat_map: confusion.map(|confusion| HeatMap::new(&evaluation.labels, confusion)),
+            charts: has_probabilities.then(|| ProbabilityCharts {
+                reliability: reliability_chart(evaluation),
+                coverage: coverage_chart(evaluation),
+            }),
         }
     }
 }
 
-fn charts(evaluation: &Evaluation) -> [Chart; 2] {
-    let bins = evaluation.reliability.iter().map(|bin| {
-        (
-            bin.probability,
-            bin.accuracy,
-            format!("{} of {} rows", percent(bin.accuracy), bin.documents),
-        )
-    });
-    let line = Line {
-        name: "right".into(),
-        points: bins.collect(),
-    };
-    let mut reliability = Chart::new(
-        Axis::percent("probability of the likeliest label", 0.0),
-        Axis::percent("how often it is right", 0.0),
-        vec![line],
-    );
-    reliability.diagonal = true;
+/// How often a prediction is right, against the probability that it was given.
+fn reliability_chart(evaluation: &Evaluation) -> Chart {
+    let mut line = Line::new("right");
+    for bin in &evaluation.reliability {
+        line.add(Point {
+            x: bin.probability,
+            y: bin.accuracy,
+            tooltip: format!("{} of {} rows", percent(bin.accuracy), bin.documents),
+        });
+    }
+    let x_axis = Axis::percent("probability of the likeliest label", 0.0);
+    let y_axis = Axis::percent("how often it is right", 0.0);
+    Chart::new(x_axis, y_axis, vec![line]).with_diagonal()
+}
 
-    let points = evaluation.coverage.iter().map(|point| {
-        let text = format!(
+/// The accuracy, against the share of rows that are answered when the least certain are declined.
+fn coverage_chart(evaluation: &Evaluation) -> Chart {
+    let mut line = Line::new("right");
+    let mut lowest_accuracy: f64 = 1.0;
+    for point in &evaluation.coverage {
+        let tooltip = format!(
             "{} of the {} answered with --min-probability {}",
             percent(point.accuracy),
             percent(point.coverage),
             point.min_probability
         );
-        (point.coverage, point.accuracy, text)
-    });
-    let fewest = evaluation
-        .coverage
-        .last()
-        .map_or(0.0, |point| point.coverage);
-    let lowest = evaluation
-        .coverage
-        .iter()
-        .map(|point| point.accuracy)
-        .fold(1.0, f64::min);
-    let line = Line {
-        name: "right".into(),
-        points: points.collect(),
-    };
-    [
-        reliability,
-        Chart::new(
-            Axis::percent("rows answered", fewest),
-            Axis::percent("accuracy on those", lowest),
-            vec![line],
-        ),
-    ]
+        line.add(Point {
+            x: point.coverage,
+            y: point.accuracy,
+            tooltip,
+        });
+        lowest_accuracy = lowest_accuracy.min(point.accuracy);
+    }
+    let strictest = evaluation.coverage.last();
+    let lowest_coverage = strictest.map_or(0.0, |point| point.coverage);
+    let x_axis = Axis::percent("rows answered", lowest_coverage);
+    let y_axis = Axis::percent("accuracy on those", lowest_accuracy);
+    Chart::new(x_axis, y_axis, vec![line])
 }
+
+// The template calls what follows.
 
 /// Each piece of a mistake's text, with how strongly it is marked, from -1 to 1.
 fn marked(mistake: &Mistake) -> Vec<(String, f64)> {
-    let strongest = mistake
-        .pieces
-        .iter()
-        .map(|(_, effect)| effect.abs())
-        .fold(1e-9, f64::max);
-    let shown = |piece: &str| {
-        if piece.trim().is_empty() {
-            " ".into()
-        } else {
-            printable(piece).into_owned()
-        }
-    };
-    mistake
-        .pieces
-        .iter()
-        .map(|(piece, effect)| (shown(piece), (5.0 * effect / strongest).round() / 5.0))
-        .collect()
+    let mut strongest = LEAST_STRONGEST_EFFECT;
+    for (_, effect) in &mistake.pieces {
+        strongest = strongest.max(effect.abs());
+    }
+    let mut pieces = Vec::new();
+    for (piece, effect) in &mistake.pieces {
+        let shown = if piece.trim().is_empty() { " " } else { piece };
+        let strength = (SHADES * effect / strongest).round() / SHADES;
+        pieces.push((printable(shown).into_owned(), strength));
+    }
+    pieces
 }
 
 fn share(value: &f64) -> String {

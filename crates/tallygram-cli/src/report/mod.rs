@@ -1,9 +1,14 @@
 //! Self-contained HTML pages. The templates escape all text, and the pages hold no scripts.
+//!
+//! Each struct here fills the file in `templates/` that it names. `axis`, `chart` and `heat_map` are
+//! the pictures, and `comparison` and `evaluation` the pages that show them.
 
+mod axis;
 mod chart;
+mod heat_map;
+
 mod comparison;
 mod evaluation;
-mod heat_map;
 
 pub use comparison::ComparisonPage;
 pub use evaluation::EvaluationPage;

@@ -4,172 +4,169 @@ use std::io::{self, Write};
 
 use tallygram::evaluate::{Averages, Confusion, Evaluation, LabelFigures};
 
-use crate::terminal::table::{percent, write_facts, write_table};
+use super::numbers::percent;
+use super::table::{TextTable, write_facts};
 
 /// With more labels than this, only the worst are listed.
 const MOST_LABELS: usize = 25;
+
 /// With more labels than this, the commonest mistakes stand in for the matrix.
-const MOST_COLUMNS: usize = 12;
-const EXCERPT: usize = 10;
+const MOST_MATRIX_LABELS: usize = 12;
 
-/// The headline figures, each with its name.
-pub fn summary(evaluation: &Evaluation) -> Vec<(&'static str, String)> {
-    let [low, high] = evaluation.accuracy_interval.map(percent);
-    let (exact, commonest) = if evaluation.confusion.is_some() {
-        ("", "label")
-    } else {
-        (" of label sets exactly right", "set")
-    };
-    let mut facts = vec![
-        ("documents", evaluation.documents.to_string()),
-        (
-            "accuracy",
-            format!(
-                "{}{exact} (95% interval {low} to {high})",
-                percent(evaluation.accuracy)
-            ),
-        ),
-        (
-            "baseline",
-            format!(
-                "{} (always the commonest {commonest})",
-                percent(evaluation.baseline)
-            ),
-        ),
-    ];
-    if !evaluation.folds.is_empty() {
-        let [low, high] = [f64::min, f64::max].map(|pick| {
-            percent(
-                evaluation
-                    .folds
-                    .iter()
-                    .copied()
-                    .fold(evaluation.folds[0], pick),
-            )
-        });
-        facts.push((
-            "folds",
-            format!(
-                "{}, with accuracies from {low} to {high}",
-                evaluation.folds.len()
-            ),
-        ));
-    }
-    facts.extend(
-        evaluation
-            .calibration_error
-            .map(|error| ("calibration error", format!("{error:.3}"))),
-    );
-    facts
-}
+/// How many of the worst labels, or of the commonest mistakes, are listed then.
+const EXCERPT_ROWS: usize = 10;
 
-pub fn describe(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> {
-    write_facts(out, &summary(evaluation))?;
+pub fn write_evaluation(out: &mut dyn Write, evaluation: &Evaluation) -> io::Result<()> {
+    write_facts(out, &headline_figures(evaluation))?;
     writeln!(out)?;
-    write_labels(evaluation, out)?;
+    write_labels(out, evaluation)?;
     match &evaluation.confusion {
-        Some(confusion) if confusion.labels().len() <= MOST_COLUMNS => write_matrix(confusion, out),
-        Some(confusion) => write_mistakes(confusion, out),
+        Some(confusion) if confusion.labels().len() <= MOST_MATRIX_LABELS => {
+            write_matrix(out, confusion)
+        }
+        Some(confusion) => write_mistakes(out, confusion),
         None => Ok(()),
     }
 }
 
-fn write_labels(evaluation: &Evaluation, out: &mut dyn Write) -> io::Result<()> {
-    let mut shown: Vec<&LabelFigures> = evaluation.labels.iter().collect();
-    if shown.len() > MOST_LABELS {
-        writeln!(
-            out,
-            "The {EXCERPT} worst of {} labels (--json has all):",
-            shown.len()
-        )?;
-        shown.sort_by(|a, b| a.f1.total_cmp(&b.f1).then(b.support.cmp(&a.support)));
-        shown.truncate(EXCERPT);
-    }
-    let row = |name: &str, figures: [f64; 3], counts: &[u64]| -> Vec<String> {
-        let figures = figures.map(|figure| format!("{figure:.4}"));
-        [name.to_owned()]
-            .into_iter()
-            .chain(figures)
-            .chain(counts.iter().map(u64::to_string))
-            .collect()
+/// Each with its name.
+pub fn headline_figures(evaluation: &Evaluation) -> Vec<(&'static str, String)> {
+    // Only single labels have a confusion matrix.
+    let is_multi_label = evaluation.confusion.is_none();
+    let of_what = if is_multi_label {
+        " of label sets exactly right"
+    } else {
+        ""
     };
-    let mut rows = vec![
-        [
-            "label",
-            "precision",
-            "recall",
-            "f1",
-            "support",
-            "tp",
-            "fp",
-            "fn",
-            "tn",
-        ]
-        .map(String::from)
-        .to_vec(),
+    let answer = if is_multi_label { "set" } else { "label" };
+
+    let accuracy = percent(evaluation.accuracy);
+    let [low, high] = evaluation.accuracy_interval.map(percent);
+    let baseline = percent(evaluation.baseline);
+    let mut figures = vec![
+        ("documents", evaluation.documents.to_string()),
+        (
+            "accuracy",
+            format!("{accuracy}{of_what} (95% interval {low} to {high})"),
+        ),
+        (
+            "baseline",
+            format!("{baseline} (always the commonest {answer})"),
+        ),
     ];
-    rows.extend(shown.iter().map(|label| {
-        let counts = [
-            label.support,
-            label.true_positives,
-            label.false_positives,
-            label.false_negatives,
-            label.true_negatives,
-        ];
-        row(
-            &label.label,
-            [label.precision, label.recall, label.f1],
-            &counts,
-        )
-    }));
-    let average =
-        |name, figures: Averages| row(name, [figures.precision, figures.recall, figures.f1], &[]);
-    rows.extend([
-        Vec::new(),
-        average("micro average", evaluation.micro),
-        average("macro average", evaluation.macro_),
-    ]);
-    write_table(out, 1, &rows)
+    if !evaluation.folds.is_empty() {
+        figures.push(("folds", describe_folds(&evaluation.folds)));
+    }
+    if let Some(error) = evaluation.calibration_error {
+        figures.push(("calibration error", format!("{error:.3}")));
+    }
+    figures
 }
 
-fn write_matrix(confusion: &Confusion, out: &mut dyn Write) -> io::Result<()> {
+fn describe_folds(accuracies: &[f64]) -> String {
+    let folds = accuracies.len();
+    let lowest = percent(accuracies.iter().copied().fold(accuracies[0], f64::min));
+    let highest = percent(accuracies.iter().copied().fold(accuracies[0], f64::max));
+    format!("{folds}, with accuracies from {lowest} to {highest}")
+}
+
+/// By F1, and among equals the label with more rows first.
+pub fn labels_worst_first(evaluation: &Evaluation) -> Vec<&LabelFigures> {
+    let mut labels: Vec<_> = evaluation.labels.iter().collect();
+    labels.sort_by(|a, b| a.f1.total_cmp(&b.f1).then(b.support.cmp(&a.support)));
+    labels
+}
+
+fn write_labels(out: &mut dyn Write, evaluation: &Evaluation) -> io::Result<()> {
+    let mut table = TextTable::new(1);
+    table.add_row([
+        "label",
+        "precision",
+        "recall",
+        "f1",
+        "support",
+        "tp",
+        "fp",
+        "fn",
+        "tn",
+    ]);
+    let labels = evaluation.labels.len();
+    if labels > MOST_LABELS {
+        writeln!(
+            out,
+            "The {EXCERPT_ROWS} worst of {labels} labels (--json has all):"
+        )?;
+        for label in &labels_worst_first(evaluation)[..EXCERPT_ROWS] {
+            table.add_row(label_row(label));
+        }
+    } else {
+        for label in &evaluation.labels {
+            table.add_row(label_row(label));
+        }
+    }
+    table.add_blank_row();
+    table.add_row(average_row("micro average", evaluation.micro));
+    table.add_row(average_row("macro average", evaluation.macro_));
+    table.write(out)
+}
+
+fn label_row(label: &LabelFigures) -> [String; 9] {
+    [
+        label.label.clone(),
+        format!("{:.4}", label.precision),
+        format!("{:.4}", label.recall),
+        format!("{:.4}", label.f1),
+        label.support.to_string(),
+        label.true_positives.to_string(),
+        label.false_positives.to_string(),
+        label.false_negatives.to_string(),
+        label.true_negatives.to_string(),
+    ]
+}
+
+fn average_row(name: &str, averages: Averages) -> [String; 4] {
+    [
+        name.to_owned(),
+        format!("{:.4}", averages.precision),
+        format!("{:.4}", averages.recall),
+        format!("{:.4}", averages.f1),
+    ]
+}
+
+fn write_matrix(out: &mut dyn Write, confusion: &Confusion) -> io::Result<()> {
+    let labels = confusion.labels();
+    let mut header = vec![String::new()];
+    header.extend_from_slice(labels);
+    let mut table = TextTable::new(1);
+    table.add_row(header);
+    for (truth, label) in labels.iter().enumerate() {
+        let mut row = vec![label.clone()];
+        for predicted in 0..labels.len() {
+            row.push(confusion.count(truth, predicted).to_string());
+        }
+        table.add_row(row);
+    }
     writeln!(
         out,
         "\nConfusion matrix (rows are the truth, columns the prediction):"
     )?;
-    let labels = confusion.labels();
-    let mut rows = vec![
-        [String::new()]
-            .iter()
-            .chain(labels)
-            .cloned()
-            .collect::<Vec<_>>(),
-    ];
-    for (truth, label) in labels.iter().enumerate() {
-        let counts =
-            (0..labels.len()).map(|predicted| confusion.count(truth, predicted).to_string());
-        rows.push([label.clone()].into_iter().chain(counts).collect());
-    }
-    write_table(out, 1, &rows)
+    table.write(out)
 }
 
-fn write_mistakes(confusion: &Confusion, out: &mut dyn Write) -> io::Result<()> {
-    let (labels, mistakes) = (confusion.labels(), confusion.mistakes());
+fn write_mistakes(out: &mut dyn Write, confusion: &Confusion) -> io::Result<()> {
+    let mistakes = confusion.mistakes();
     if mistakes.is_empty() {
         return Ok(());
+    }
+    let labels = confusion.labels();
+    let mut table = TextTable::new(2);
+    table.add_row(["truth", "taken for", "rows"]);
+    for &(truth, predicted, count) in mistakes.iter().take(EXCERPT_ROWS) {
+        table.add_row([&labels[truth], &labels[predicted], &count.to_string()]);
     }
     writeln!(
         out,
         "\nThe most confused pairs (--json has the whole matrix):"
     )?;
-    let mut rows = vec![["truth", "taken for", "rows"].map(String::from).to_vec()];
-    let row = |&(truth, predicted, count): &(usize, usize, u64)| {
-        vec![
-            labels[truth].clone(),
-            labels[predicted].clone(),
-            count.to_string(),
-        ]
-    };
-    rows.extend(mistakes.iter().take(EXCERPT).map(row));
-    write_table(out, 2, &rows)
+    table.write(out)
 }

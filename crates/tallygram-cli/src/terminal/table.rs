@@ -4,117 +4,124 @@ use std::io::{self, IsTerminal, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::terminal::console::printable;
+use super::escaping::printable;
 
-/// Writes rows in columns: the first `left` flush left, the others flush right.
-pub fn write_table(out: &mut dyn Write, left: usize, rows: &[Vec<String>]) -> io::Result<()> {
-    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| printable(cell).width())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..columns).map(width).collect();
-    for row in rows {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .enumerate()
-            .map(|(column, (cell, &width))| pad(cell, width, column < left));
-        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
-    }
-    Ok(())
+/// Rows that are all known before the first is printed, so that each column fits its widest cell.
+pub struct TextTable {
+    /// So many columns are flush left, and those after them flush right.
+    left_columns: usize,
+    rows: Vec<Vec<String>>,
 }
 
-fn pad(cell: &str, width: usize, flush_left: bool) -> String {
-    let cell = printable(cell);
-    let spaces = " ".repeat(width.saturating_sub(cell.width()));
-    if flush_left {
-        format!("{cell}{spaces}")
-    } else {
-        format!("{spaces}{cell}")
+impl TextTable {
+    pub fn new(left_columns: usize) -> Self {
+        Self {
+            left_columns,
+            rows: Vec::new(),
+        }
+    }
+
+    /// Rows may differ in length.
+    pub fn add_row(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
+        self.rows.push(cells.into_iter().map(Into::into).collect());
+    }
+
+    pub fn add_blank_row(&mut self) {
+        self.rows.push(Vec::new());
+    }
+
+    pub fn rows(&self) -> &[Vec<String>] {
+        &self.rows
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let columns = self.rows.iter().map(Vec::len).max().unwrap_or(0);
+        let mut widths = vec![0; columns];
+        for row in &self.rows {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = printable(cell).width().max(*width);
+            }
+        }
+        for row in &self.rows {
+            write_aligned(out, row, &widths, self.left_columns)?;
+        }
+        Ok(())
     }
 }
 
 /// Writes names with their values.
 pub fn write_facts(out: &mut dyn Write, facts: &[(&str, String)]) -> io::Result<()> {
-    let rows: Vec<_> = facts
-        .iter()
-        .map(|(name, value)| vec![(*name).to_owned(), value.clone()])
-        .collect();
-    write_table(out, 2, &rows)
+    let mut table = TextTable::new(2);
+    for (name, value) in facts {
+        table.add_row([*name, value.as_str()]);
+    }
+    table.write(out)
 }
 
 /// A table whose rows are printed as they come. A terminal gets a header and fixed widths; a pipe
 /// gets just the rows, with tabs between the cells.
-pub struct Streamed {
-    /// Each column's name and width; none for a pipe.
-    columns: Vec<(String, usize)>,
-    left: bool,
-    started: bool,
+pub struct StreamedTable {
+    is_for_terminal: bool,
+    /// Absent once it has been printed.
+    header: Option<Vec<&'static str>>,
+    widths: Vec<usize>,
+    left_columns: usize,
 }
 
-impl Streamed {
-    pub fn new(columns: impl IntoIterator<Item = (String, usize)>, flush_left: bool) -> Self {
-        let columns = columns.into_iter().filter(|_| io::stdout().is_terminal());
-        let columns = columns
-            .map(|(name, width)| (name.clone(), width.max(name.len())))
-            .collect();
+impl StreamedTable {
+    /// Each column is as wide as its name. The first `left_columns` are flush left.
+    pub fn new(header: &[&'static str], left_columns: usize) -> Self {
         Self {
-            columns,
-            left: flush_left,
-            started: false,
+            is_for_terminal: io::stdout().is_terminal(),
+            header: Some(header.to_vec()),
+            widths: header.iter().map(|name| name.len()).collect(),
+            left_columns,
         }
     }
 
-    pub fn row(&mut self, out: &mut dyn Write, cells: &[impl AsRef<str>]) -> io::Result<()> {
-        if self.columns.is_empty() {
-            for (index, cell) in cells.iter().enumerate() {
-                out.write_all(if index == 0 { b"" } else { b"\t" })?;
-                out.write_all(printable(cell.as_ref()).as_bytes())?;
-            }
-            return out.write_all(b"\n");
+    pub fn widen_first_column(&mut self, width: usize) {
+        self.widths[0] = self.widths[0].max(width);
+    }
+
+    pub fn write_row(&mut self, out: &mut dyn Write, cells: &[String]) -> io::Result<()> {
+        if !self.is_for_terminal {
+            return write_tab_separated(out, cells);
         }
-        let mut line = |cells: &mut dyn Iterator<Item = &str>| {
-            let cells: Vec<_> = cells
-                .zip(&self.columns)
-                .map(|(cell, (_, width))| pad(cell, *width, self.left))
-                .collect();
-            writeln!(out, "{}", cells.join("  ").trim_end())
-        };
-        if !std::mem::replace(&mut self.started, true) {
-            line(&mut self.columns.iter().map(|(name, _)| name.as_str()))?;
+        if let Some(header) = self.header.take() {
+            write_aligned(out, &header, &self.widths, self.left_columns)?;
         }
-        line(&mut cells.iter().map(AsRef::as_ref))
+        write_aligned(out, cells, &self.widths, self.left_columns)
     }
 }
 
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
-}
-
-/// Four significant digits, however small the value.
-pub fn significant(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".into(),
-        size if (1e-4..1e4).contains(&size) => {
-            format!("{value:.*}", (3.0 - size.log10().floor()) as usize)
+fn write_tab_separated(out: &mut dyn Write, cells: &[String]) -> io::Result<()> {
+    for (column, cell) in cells.iter().enumerate() {
+        if column > 0 {
+            out.write_all(b"\t")?;
         }
-        _ => format!("{value:.3e}"),
+        out.write_all(printable(cell).as_bytes())?;
     }
+    out.write_all(b"\n")
 }
 
-pub fn perplexity(value: f64) -> String {
-    if value.is_finite() {
-        format!("{value:.2}")
-    } else {
-        "infinite".into()
+fn write_aligned(
+    out: &mut dyn Write,
+    cells: &[impl AsRef<str>],
+    widths: &[usize],
+    left_columns: usize,
+) -> io::Result<()> {
+    let mut line = String::new();
+    for (column, (cell, width)) in cells.iter().zip(widths).enumerate() {
+        let cell = printable(cell.as_ref());
+        let padding = " ".repeat(width.saturating_sub(cell.width()));
+        if column < left_columns {
+            line.push_str(&cell);
+            line.push_str(&padding);
+        } else {
+            line.push_str(&padding);
+            line.push_str(&cell);
+        }
+        line.push_str("  ");
     }
-}
-
-/// A count, and its share of `all`.
-pub fn part_of(part: u64, all: u64) -> String {
-    format!("{part} ({})", percent(part as f64 / all.max(1) as f64))
+    writeln!(out, "{}", line.trim_end())
 }

@@ -1,10 +1,12 @@
-use clap::Args;
-use tallygram::Result;
-use tallygram::evaluate::Evaluation;
+//! `tallygram cv`.
 
-use super::eval;
+use clap::Args;
+use tallygram::evaluate::Evaluation;
+use tallygram::{JobContext, Result};
+
+use super::eval::{evaluate_options, show_evaluation};
 use crate::flags::{Abstaining, Learning, Reporting};
-use crate::terminal::console::Console;
+use crate::terminal::Console;
 
 /// Measure a way of training by cross-validation, when there is no separate test set
 #[derive(Args)]
@@ -21,17 +23,14 @@ pub struct CrossValidate {
 }
 
 impl CrossValidate {
-    pub fn run(self, console: &Console, seed: u64) -> Result<()> {
+    pub fn run(self, seed: u64, console: &Console, job: &JobContext) -> Result<()> {
         let dataset = self.learning.open(console)?;
-        self.reporting
-            .check(dataset.files().chain(self.learning.files()))?;
-        let options = eval::options(&self.abstaining, &self.reporting);
-        let evaluation = Evaluation::cross_validate(
-            &dataset,
-            &self.learning.options(seed)?,
-            self.folds,
-            options,
-        )?;
-        eval::show(&evaluation, &self.reporting, console)
+        let inputs = dataset.files().chain(self.learning.files());
+        self.reporting.check(inputs)?;
+        let training = self.learning.options(seed)?;
+        let options = evaluate_options(&self.abstaining, &self.reporting);
+        let evaluation =
+            Evaluation::cross_validate_in(&dataset, &training, self.folds, options, job)?;
+        show_evaluation(&evaluation, &self.reporting, console)
     }
 }

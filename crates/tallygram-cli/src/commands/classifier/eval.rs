@@ -1,15 +1,19 @@
+//! `tallygram eval`.
+
 use std::path::PathBuf;
 
 use clap::Args;
-use tallygram::Result;
-use tallygram::classify::Classifier;
 use tallygram::evaluate::{EvaluateOptions, Evaluation};
 use tallygram::input::Columns;
+use tallygram::{JobContext, Result};
 
-use crate::flags::{Abstaining, Examples, Reporting};
+use crate::flags::{Abstaining, Examples, Reporting, open_classifier};
 use crate::report::EvaluationPage;
-use crate::terminal::console::Console;
-use crate::terminal::evaluation::describe;
+use crate::terminal::Console;
+use crate::terminal::evaluation::write_evaluation;
+
+/// How many of the most confident mistakes a report shows.
+const REPORTED_MISTAKES: usize = 20;
 
 /// Measure a classifier on labelled text that it was not trained on
 #[derive(Args)]
@@ -25,28 +29,33 @@ pub struct Eval {
 }
 
 impl Eval {
-    pub fn run(self, console: &Console) -> Result<()> {
-        let classifier = Classifier::open(&self.model)?;
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let classifier = open_classifier(&self.model, job)?;
         let dataset = self.examples.open(Columns::default(), console)?;
-        self.reporting
-            .check(dataset.files().chain([&*self.model]))?;
-        let evaluation = Evaluation::of_classifier(
-            &classifier,
-            &dataset,
-            options(&self.abstaining, &self.reporting),
-        )?;
-        show(&evaluation, &self.reporting, console)
+        let inputs = dataset.files().chain([self.model.as_path()]);
+        self.reporting.check(inputs)?;
+        let options = evaluate_options(&self.abstaining, &self.reporting);
+        let evaluation = Evaluation::of_classifier_in(&classifier, &dataset, options, job)?;
+        show_evaluation(&evaluation, &self.reporting, console)
     }
 }
 
-pub fn options(abstaining: &Abstaining, reporting: &Reporting) -> EvaluateOptions {
+pub(super) fn evaluate_options(abstaining: &Abstaining, reporting: &Reporting) -> EvaluateOptions {
     let mut options = EvaluateOptions::default();
     options.min_probability = abstaining.min_probability;
-    options.mistakes = if reporting.is_wanted() { 20 } else { 0 };
+    options.mistakes = if reporting.is_wanted() {
+        REPORTED_MISTAKES
+    } else {
+        0
+    };
     options
 }
 
-pub fn show(evaluation: &Evaluation, reporting: &Reporting, console: &Console) -> Result<()> {
+pub(super) fn show_evaluation(
+    evaluation: &Evaluation,
+    reporting: &Reporting,
+    console: &Console,
+) -> Result<()> {
     reporting.write(console, || EvaluationPage::new(evaluation))?;
-    console.result(evaluation, |out| describe(evaluation, out))
+    console.result(evaluation, |out| write_evaluation(out, evaluation))
 }

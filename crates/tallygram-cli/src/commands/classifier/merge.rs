@@ -1,11 +1,14 @@
+//! `tallygram merge`.
+
 use std::path::PathBuf;
 
 use clap::Args;
-use tallygram::Result;
 use tallygram::classify::Classifier;
+use tallygram::{JobContext, Result};
 
-use crate::flags::output_path;
-use crate::terminal::console::Console;
+use super::train::save_and_describe;
+use crate::flags::{open_classifier, parse_output_path};
+use crate::terminal::Console;
 
 /// Add count-based classifiers, exactly as if one were trained on all their rows
 #[derive(Args)]
@@ -14,18 +17,18 @@ pub struct Merge {
     #[arg(value_name = "MODEL", required = true)]
     models: Vec<PathBuf>,
     /// Where to write the model
-    #[arg(short, long, value_name = "OUT", value_parser = output_path)]
+    #[arg(short, long, value_name = "OUT", value_parser = parse_output_path)]
     output: PathBuf,
 }
 
 impl Merge {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         tallygram::check_output(&self.output, &self.models)?;
-        let models = self
-            .models
-            .iter()
-            .map(Classifier::open)
-            .collect::<Result<Vec<_>>>()?;
-        super::train::save(Classifier::merge(&models)?, &self.output, console)
+        let mut classifiers = Vec::new();
+        for path in &self.models {
+            classifiers.push(open_classifier(path, job)?);
+        }
+        let merged = Classifier::merge_in(&classifiers, job)?;
+        save_and_describe(&merged, &self.output, console, job)
     }
 }

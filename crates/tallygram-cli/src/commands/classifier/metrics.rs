@@ -1,10 +1,13 @@
+//! `tallygram metrics`.
+
 use clap::Args;
-use tallygram::Result;
 use tallygram::evaluate::Evaluation;
 use tallygram::input::Columns;
+use tallygram::{JobContext, Result};
 
+use super::eval::show_evaluation;
 use crate::flags::{Data, READING, Reporting};
-use crate::terminal::console::Console;
+use crate::terminal::Console;
 
 /// Measure any system's predictions, from a table that has them beside the truth
 #[derive(Args)]
@@ -25,13 +28,14 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         let mut columns = Columns::default();
         columns.label = self.truth;
         columns.predicted = self.predicted;
         columns.label_separator = self.label_separator;
         let dataset = self.data.open(columns, console)?;
         self.reporting.check(dataset.files())?;
-        super::eval::show(&Evaluation::of_table(&dataset)?, &self.reporting, console)
+        let evaluation = Evaluation::of_table_in(&dataset, job)?;
+        show_evaluation(&evaluation, &self.reporting, console)
     }
 }

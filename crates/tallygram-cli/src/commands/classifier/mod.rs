@@ -1,9 +1,24 @@
 //! The commands for classifiers.
+//!
+//! `train` makes one, and `update` and `merge` make one from others. `predict` uses it. `eval`
+//! measures it, and `cv` and `metrics` show their figures in the same way.
 
-pub mod cv;
-pub mod eval;
-pub mod merge;
-pub mod metrics;
-pub mod predict;
-pub mod train;
-pub mod update;
+mod train;
+
+mod merge;
+mod update;
+
+mod predict;
+
+mod eval;
+
+mod cv;
+mod metrics;
+
+pub(super) use cv::CrossValidate;
+pub(super) use eval::Eval;
+pub(super) use merge::Merge;
+pub(super) use metrics::Metrics;
+pub(super) use predict::{Predict, Predicting};
+pub(super) use train::Train;
+pub(super) use update::Update;

@@ -1,16 +1,21 @@
+//! `tallygram predict`.
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde::Serialize;
-use tallygram::Result;
 use tallygram::classify::{Classifier, PredictOptions, Prediction, ScoredLabel};
-use tallygram::corpus::write_predictions;
+use tallygram::corpus::write_predictions_in;
+use tallygram::{JobContext, Result};
 use unicode_width::UnicodeWidthStr;
 
-use crate::flags::{Abstaining, Annotation, Texts};
-use crate::terminal::console::{Console, json_line, print};
-use crate::terminal::table::Streamed;
+use crate::flags::{Abstaining, Annotation, Texts, open_classifier};
+use crate::terminal::table::StreamedTable;
+use crate::terminal::{Console, numbers, print, write_json_line};
+
+/// A longer label does not widen the column for all others.
+const WIDEST_LABEL: usize = 40;
 
 /// Label each row of the input
 #[derive(Args)]
@@ -35,137 +40,158 @@ pub struct Predicting {
     texts: Texts,
 }
 
+impl Predict {
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let classifier = open_classifier(&self.model, job)?;
+        self.predicting
+            .run(&classifier, &[&self.model], console, job)
+    }
+}
+
+impl Predicting {
+    /// `models` are the files that the classifier came from.
+    pub fn run(
+        self,
+        classifier: &Classifier,
+        models: &[&Path],
+        console: &Console,
+        job: &JobContext,
+    ) -> Result<()> {
+        let mut options = PredictOptions::default();
+        options.min_probability = self.abstaining.min_probability;
+        options.top = self.top.unwrap_or(0) as usize;
+        let dataset = self.texts.open(console)?;
+        if let Some(path) = &self.annotation.output {
+            return self.annotation.write(path, models, console, |writing| {
+                write_predictions_in(classifier, &dataset, options, path, writing, job)
+            });
+        }
+
+        let mut printer = PredictionPrinter::new(classifier, self.top.is_some(), console);
+        let job = job.clone().with_monitor(console.streaming_monitor());
+        let print_block = |block: &[Prediction<'_>]| print(|out| printer.write(out, block));
+        classifier.predict_rows_in(&dataset, options, print_block, &job)
+    }
+}
+
+/// Writes a line for each prediction.
+struct PredictionPrinter {
+    is_json: bool,
+    is_multi_label: bool,
+    table: StreamedTable,
+}
+
+impl PredictionPrinter {
+    fn new(classifier: &Classifier, lists_top: bool, console: &Console) -> Self {
+        let is_multi_label = classifier.is_multi_label();
+        let mut header = if is_multi_label {
+            vec!["labels", "probabilities"]
+        } else {
+            vec!["label", "probability"]
+        };
+        if lists_top {
+            header.push("likeliest");
+        }
+        let label_widths = classifier.labels().iter().map(|label| label.width());
+        let label_width = label_widths.max().unwrap_or(0).min(WIDEST_LABEL);
+        let labels_to_fit = if is_multi_label { 2 } else { 1 };
+        let mut table = StreamedTable::new(&header, header.len());
+        table.widen_first_column(labels_to_fit * label_width);
+        Self {
+            is_json: console.json,
+            is_multi_label,
+            table,
+        }
+    }
+
+    fn write(&mut self, out: &mut dyn Write, predictions: &[Prediction<'_>]) -> io::Result<()> {
+        for prediction in predictions {
+            let answer = Answer::new(prediction, self.is_multi_label);
+            let top = prediction.top();
+            if self.is_json {
+                write_json_line(out, &PredictionRow { answer, top })?;
+            } else if top.is_empty() {
+                self.table
+                    .write_row(out, &[answer.labels_cell(), answer.probabilities_cell()])?;
+            } else {
+                let cells = [
+                    answer.labels_cell(),
+                    answer.probabilities_cell(),
+                    top_cell(top),
+                ];
+                self.table.write_row(out, &cells)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A line of `--json`.
 #[derive(Serialize)]
-struct Row<'a> {
+struct PredictionRow<'a> {
     #[serde(flatten)]
-    choice: Choice<'a>,
+    answer: Answer<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     top: &'a [ScoredLabel<'a>],
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Choice<'a> {
-    One {
+enum Answer<'a> {
+    SingleLabel {
         label: Option<&'a str>,
         probability: f64,
     },
-    Any {
+    MultiLabel {
         labels: Vec<&'a str>,
         probabilities: Vec<f64>,
     },
 }
 
-impl Predict {
-    pub fn run(self, console: &Console) -> Result<()> {
-        self.predicting
-            .run(&Classifier::open(&self.model)?, &[&self.model], console)
-    }
-}
-
-impl Predicting {
-    /// `models` are the files that the classifier came from.
-    pub fn run(self, classifier: &Classifier, models: &[&Path], console: &Console) -> Result<()> {
-        let mut options = PredictOptions::default();
-        options.min_probability = self.abstaining.min_probability;
-        options.top = self.top.unwrap_or(0) as usize;
-        if let Some(path) = &self.annotation.output {
-            let dataset = self.texts.open(console)?;
-            return self.annotation.write(path, models, console, |write| {
-                write_predictions(classifier, &dataset, options, path, write)
-            });
-        }
-        let dataset = self.texts.open(&console.for_streaming())?;
-        let multi_label = classifier.is_multi_label();
-        let width = classifier
-            .labels()
-            .iter()
-            .map(|label| label.width())
-            .max()
-            .unwrap_or(0)
-            .min(40);
-        let first = if multi_label {
-            [("labels", 2 * width), ("probabilities", 0)]
-        } else {
-            [("label", width), ("probability", 0)]
-        };
-        let columns = first.into_iter().chain(self.top.map(|_| ("likeliest", 0)));
-        let mut table = Streamed::new(columns.map(|(name, width)| (name.to_owned(), width)), true);
-        classifier.predict_rows(&dataset, options, |predictions| {
-            print(|out| {
-                predictions.iter().try_for_each(|prediction| {
-                    let row = Row::of(prediction, multi_label);
-                    if console.json {
-                        json_line(out, &row)
-                    } else {
-                        row.describe(&mut table, out)
-                    }
-                })
-            })
-        })
-    }
-}
-
-impl<'a> Row<'a> {
-    fn of(prediction: &'a Prediction<'a>, multi_label: bool) -> Self {
-        let choice = if multi_label {
-            let (labels, probabilities) = prediction
-                .chosen()
-                .iter()
-                .map(|scored| (scored.label, scored.probability))
-                .unzip();
-            Choice::Any {
-                labels,
-                probabilities,
+impl<'a> Answer<'a> {
+    fn new(prediction: &'a Prediction<'a>, is_multi_label: bool) -> Self {
+        if is_multi_label {
+            let chosen = prediction.chosen();
+            Self::MultiLabel {
+                labels: chosen.iter().map(|scored| scored.label).collect(),
+                probabilities: chosen.iter().map(|scored| scored.probability).collect(),
             }
         } else {
-            Choice::One {
+            Self::SingleLabel {
                 label: prediction.label(),
                 probability: prediction.probability(),
             }
-        };
-        Self {
-            choice,
-            top: prediction.top(),
         }
     }
 
-    fn describe(&self, table: &mut Streamed, out: &mut dyn Write) -> io::Result<()> {
-        // Formatting whole numbers is several times faster than formatting a fraction.
-        let rounded = |probability: &f64| {
-            let steps = (probability * 1e4).round() as u32;
-            format!("{}.{:04}", steps / 10_000, steps % 10_000)
+    fn labels_cell(&self) -> String {
+        let cell = match self {
+            Self::SingleLabel { label, .. } => label.unwrap_or_default().to_owned(),
+            Self::MultiLabel { labels, .. } => labels.join(", "),
         };
-        let (labels, probabilities) = match &self.choice {
-            Choice::One { label, probability } => {
-                (label.unwrap_or_default().to_owned(), rounded(probability))
-            }
-            Choice::Any {
-                labels,
-                probabilities,
-            } => (
-                labels.join(", "),
-                probabilities
-                    .iter()
-                    .map(rounded)
-                    .collect::<Vec<_>>()
-                    .join(", "),
-            ),
-        };
-        let top: Vec<_> = self
-            .top
-            .iter()
-            .map(|scored| format!("{} {}", scored.label, rounded(&scored.probability)))
-            .collect();
-        let cells = [
-            if labels.is_empty() {
-                "(none)".into()
-            } else {
-                labels
-            },
-            probabilities,
-            top.join(", "),
-        ];
-        table.row(out, &cells[..if top.is_empty() { 2 } else { 3 }])
+        if cell.is_empty() {
+            "(none)".into()
+        } else {
+            cell
+        }
     }
+
+    fn probabilities_cell(&self) -> String {
+        match self {
+            Self::SingleLabel { probability, .. } => numbers::probability(*probability),
+            Self::MultiLabel { probabilities, .. } => {
+                let shown = probabilities.iter().copied().map(numbers::probability);
+                shown.collect::<Vec<_>>().join(", ")
+            }
+        }
+    }
+}
+
+fn top_cell(top: &[ScoredLabel<'_>]) -> String {
+    let mut entries = Vec::new();
+    for scored in top {
+        let probability = numbers::probability(scored.probability);
+        entries.push(format!("{} {probability}", scored.label));
+    }
+    entries.join(", ")
 }

@@ -1,36 +1,42 @@
-use std::path::PathBuf;
+//! `tallygram train`.
+
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tallygram::classify::Classifier;
-use tallygram::{Model, Result};
+use tallygram::{JobContext, Result};
 
-use crate::commands::info::report_saved;
-use crate::flags::{Learning, output_path};
-use crate::terminal::console::Console;
+use crate::flags::{Learning, parse_output_path};
+use crate::terminal::Console;
+use crate::terminal::description::ModelFacts;
 
 /// Train a classifier on labelled text
 #[derive(Args)]
 pub struct Train {
     /// Where to write the model
-    #[arg(short, long, value_name = "MODEL", value_parser = output_path)]
+    #[arg(short, long, value_name = "MODEL", value_parser = parse_output_path)]
     output: PathBuf,
     #[command(flatten)]
     learning: Learning,
 }
 
 impl Train {
-    pub fn run(self, console: &Console, seed: u64) -> Result<()> {
+    pub fn run(self, seed: u64, console: &Console, job: &JobContext) -> Result<()> {
         let dataset = self.learning.open(console)?;
-        tallygram::check_output(&self.output, dataset.files().chain(self.learning.files()))?;
-        save(
-            Classifier::train(&dataset, &self.learning.options(seed)?)?,
-            &self.output,
-            console,
-        )
+        let inputs = dataset.files().chain(self.learning.files());
+        tallygram::check_output(&self.output, inputs)?;
+        let options = self.learning.options(seed)?;
+        let classifier = Classifier::train_in(&dataset, &options, job)?;
+        save_and_describe(&classifier, &self.output, console, job)
     }
 }
 
-pub fn save(classifier: Classifier, path: &std::path::Path, console: &Console) -> Result<()> {
-    classifier.save(path)?;
-    report_saved(&Model::Classifier(classifier.into()), path, &[], console)
+pub(super) fn save_and_describe(
+    classifier: &Classifier,
+    path: &Path,
+    console: &Console,
+    job: &JobContext,
+) -> Result<()> {
+    classifier.save_in(path, job)?;
+    ModelFacts::new(&classifier.describe(), path).print_saved(path, console)
 }

@@ -1,12 +1,14 @@
+//! `tallygram update`.
+
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use tallygram::Result;
-use tallygram::classify::Classifier;
-use tallygram::input::Columns;
+use tallygram::input::{Columns, Dataset};
+use tallygram::{JobContext, Result};
 
-use crate::flags::{ExampleReading, READING, output_path};
-use crate::terminal::console::Console;
+use super::train::save_and_describe;
+use crate::flags::{ExampleReading, READING, open_classifier, parse_output_path};
+use crate::terminal::Console;
 
 /// Make a count-based classifier learn or forget rows, exactly as if it were trained anew
 #[derive(Args)]
@@ -21,7 +23,7 @@ pub struct Update {
     #[arg(long, value_name = "DATA", num_args = 1..)]
     remove: Vec<PathBuf>,
     /// Where to write the model, which may be where it is
-    #[arg(short, long, value_name = "OUT", value_parser = output_path)]
+    #[arg(short, long, value_name = "OUT", value_parser = parse_output_path)]
     output: PathBuf,
     /// The column that says how much each row counts [default: as in training]
     #[arg(long, value_name = "COL", help_heading = READING)]
@@ -31,28 +33,29 @@ pub struct Update {
 }
 
 impl Update {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let added = self.open_rows(&self.add, console)?;
+        let removed = self.open_rows(&self.remove, console)?;
+        let inputs = added.iter().chain(&removed).flat_map(Dataset::files);
+        tallygram::check_output(&self.output, inputs)?;
+
+        let mut classifier = open_classifier(&self.model, job)?;
+        if let Some(rows) = added {
+            classifier = classifier.with_rows_in(&rows, job)?;
+        }
+        if let Some(rows) = removed {
+            classifier = classifier.without_rows_in(&rows, job)?;
+        }
+        save_and_describe(&classifier, &self.output, console, job)
+    }
+
+    /// Here no paths mean no rows, and not standard input.
+    fn open_rows(&self, paths: &[PathBuf], console: &Console) -> Result<Option<Dataset>> {
+        if paths.is_empty() {
+            return Ok(None);
+        }
         let mut columns = Columns::default();
-        columns.weight = self.weight;
-        let open = |paths: &[PathBuf]| {
-            (!paths.is_empty())
-                .then(|| self.reading.open(paths, columns.clone(), console))
-                .transpose()
-        };
-        let (add, remove) = (open(&self.add)?, open(&self.remove)?);
-        tallygram::check_output(
-            &self.output,
-            add.iter()
-                .chain(&remove)
-                .flat_map(|dataset| dataset.files()),
-        )?;
-        let mut classifier = Classifier::open(&self.model)?;
-        if let Some(rows) = add {
-            classifier = classifier.with_rows(&rows)?;
-        }
-        if let Some(rows) = remove {
-            classifier = classifier.without_rows(&rows)?;
-        }
-        super::train::save(classifier, &self.output, console)
+        columns.weight.clone_from(&self.weight);
+        self.reading.open(paths, columns, console).map(Some)
     }
 }

@@ -1,11 +1,19 @@
-use std::path::PathBuf;
+//! `tallygram kenlm build_binary`.
+
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tallygram::lm::{OutputFormat, SaveOptions};
-use tallygram::{Error, Result};
+use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions};
+use tallygram::{Error, JobContext, OpenOptions, Result};
 
-use crate::flags::Preparation;
-use crate::terminal::console::Console;
+use super::unsupported::refuse_if;
+use crate::terminal::Console;
+
+/// The default of `-u`: what `<unk>` gets if the ARPA file lacks it.
+const UNKNOWN_LOG10_PROBABILITY: f32 = -100.0;
+
+const NO_TRIE: &str = "writing a probing file, not a trie, so -q, -b and -a have no effect: \
+    KenLM loads it in the same way, and it is larger, exact and faster";
 
 /// Turn an ARPA file into a KenLM binary. It is always a probing one, even if a trie is asked for
 #[derive(Args)]
@@ -23,7 +31,8 @@ pub struct BuildBinary {
     /// Allow a model without <s> or </s>, which is always done
     #[arg(short = 's')]
     no_markers: bool,
-    #[arg(short = 'u', hide = true, allow_negative_numbers = true, default_value_t = -100.0)]
+    #[arg(short = 'u', hide = true, allow_negative_numbers = true)]
+    #[arg(default_value_t = UNKNOWN_LOG10_PROBABILITY)]
     unknown: f32,
     #[arg(short = 'i', hide = true)]
     allow_positive: bool,
@@ -37,41 +46,44 @@ pub struct BuildBinary {
 }
 
 impl BuildBinary {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         let (structure, arpa, output) = match &self.arguments[..] {
             [arpa, output] => ("probing", arpa, output),
             [structure, arpa, output] => (structure.to_str().unwrap_or_default(), arpa, output),
             _ => {
-                return Err(Error::Setting(
-                    "name the ARPA file and then the output".into(),
-                ));
+                let problem = "name the ARPA file and then the output";
+                return Err(Error::Setting(problem.into()));
             }
         };
-        super::refuse([
-            ("-u", self.unknown != -100.0),
-            ("-i", self.allow_positive),
-            ("-v", self.no_words),
-            ("-r", self.rest_costs.is_some()),
-            (
-                "-q, -b or -a on a probing file",
-                self.trie_bits.is_some() && structure != "trie",
-            ),
-        ])?;
-        match structure {
-            "probing" => {}
-            "trie" => console.warn(
-                "writing a probing file, not a trie, so -q, -b and -a have no effect: KenLM loads it in the same way, and it is larger, exact and faster",
-            ),
-            other => return Err(Error::Setting(format!("the structure is probing or trie, not {other:?}"))),
+        self.refuse_unsupported(structure)?;
+        if structure == "trie" {
+            console.warn(NO_TRIE);
         }
         tallygram::check_output(output, [arpa])?;
-        let mut options = SaveOptions::default();
-        options.format = Some(OutputFormat::Kenlm);
-        options.monitor = console.monitor();
-        let outcome = Preparation::default()
-            .open(arpa, console)
-            .and_then(|model| model.save_with(output, &options));
-        console.last_word(if outcome.is_ok() { "SUCCESS" } else { "ERROR" });
+        let outcome = convert(arpa, output, job);
+        console.status_line(if outcome.is_ok() { "SUCCESS" } else { "ERROR" });
         outcome
     }
+
+    fn refuse_unsupported(&self, structure: &str) -> Result<()> {
+        refuse_if(self.unknown != UNKNOWN_LOG10_PROBABILITY, "-u")?;
+        refuse_if(self.allow_positive, "-i")?;
+        refuse_if(self.no_words, "-v")?;
+        refuse_if(self.rest_costs.is_some(), "-r")?;
+        let has_stray_bits = self.trie_bits.is_some() && structure != "trie";
+        refuse_if(has_stray_bits, "-q, -b or -a on a probing file")?;
+        if structure != "probing" && structure != "trie" {
+            return Err(Error::Setting(format!(
+                "the structure is probing or trie, not {structure:?}"
+            )));
+        }
+        Ok(())
+    }
+}
+
+fn convert(arpa: &Path, output: &Path, job: &JobContext) -> Result<()> {
+    let model = LanguageModel::open_in(arpa, &OpenOptions::default(), job)?;
+    let mut options = SaveOptions::default();
+    options.format = Some(OutputFormat::Kenlm);
+    model.save_in(output, &options, job)
 }

@@ -1,15 +1,23 @@
+//! `tallygram kenlm lmplz`.
+
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use tallygram::input::{Dataset, Format, ReadOptions, read_list};
 use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions, TrainOptions};
-use tallygram::{Error, Result};
+use tallygram::{Error, JobContext, Result};
 
-use crate::flags::size;
-use crate::terminal::console::Console;
+use super::unsupported::refuse_if;
+use crate::flags::{STANDARD_INPUT, parse_size, with_limits};
+use crate::terminal::{Console, STANDARD_OUTPUT};
 
+/// A heading in the help.
 const IGNORED: &str = "Accepted, and not needed";
+
+/// The discounts that the library takes where it cannot estimate them. They are lmplz's default too.
+const FALLBACK_DISCOUNTS: [f64; 3] = [0.5, 1.0, 1.5];
 
 /// Estimate a Kneser-Ney model, and write it as ARPA
 #[derive(Args)]
@@ -47,9 +55,11 @@ pub struct Lmplz {
     #[arg(long, num_args = 0.., help_heading = IGNORED)]
     discount_fallback: Vec<String>,
     /// Tuning
-    #[arg(long, help_heading = IGNORED, visible_aliases = ["minimum_block", "sort_block", "block_count"])]
+    #[arg(long, help_heading = IGNORED)]
+    #[arg(visible_aliases = ["minimum_block", "sort_block", "block_count"])]
     vocab_estimate: Option<String>,
-    #[arg(long, hide = true, num_args = 0..=1, default_missing_value = "1", value_parser = BoolishValueParser::new())]
+    #[arg(long, hide = true, num_args = 0..=1, default_missing_value = "1")]
+    #[arg(value_parser = BoolishValueParser::new())]
     interpolate_unigrams: Option<bool>,
     #[arg(long, hide = true, default_value_t = 0)]
     vocab_pad: u64,
@@ -66,82 +76,100 @@ pub struct Lmplz {
     stray: Vec<String>,
 }
 
-/// `None` for a share of the machine's memory, which the default is too.
-fn memory(text: &str) -> Result<Option<u64>> {
-    let with_unit = if text.ends_with(|last: char| last.is_ascii_digit()) {
-        format!("{text}K")
-    } else {
-        text.to_owned()
-    };
-    (!text.ends_with('%'))
-        .then(|| size(&with_unit))
-        .transpose()
-        .map_err(|problem| Error::Setting(format!("-S: {problem}")))
-}
-
-fn numbers<T: std::str::FromStr>(flag: &str, values: &[String]) -> Result<Vec<T>> {
-    let parse = |value: &str| {
-        value
-            .parse()
-            .map_err(|_| Error::Setting(format!("{flag} takes numbers, not {value:?}")))
-    };
-    values
-        .iter()
-        .flat_map(|value| value.split_whitespace())
-        .map(parse)
-        .collect()
-}
-
 impl Lmplz {
-    pub fn run(self, console: &Console) -> Result<()> {
-        let discounts: Vec<f64> = numbers("--discount_fallback", &self.discount_fallback)?;
-        super::refuse([
-            (
-                "--discount_fallback with discounts of your own",
-                !discounts.is_empty() && discounts != [0.5, 1.0, 1.5],
-            ),
-            (
-                "--interpolate_unigrams 0",
-                self.interpolate_unigrams == Some(false),
-            ),
-            ("--vocab_pad", self.vocab_pad > 0),
-            ("--intermediate", self.intermediate.is_some()),
-            ("--renumber", self.renumber),
-            ("--collapse_values", self.collapse_values),
-            ("--verbose_header", self.verbose_header),
-        ])?;
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        self.refuse_unsupported()?;
         if let Some(name) = self.stray.iter().find(|name| !name.trim().is_empty()) {
             console.warn(&format!(
                 "passing over the argument {name:?}, as lmplz does; name the input with --text"
             ));
         }
+        let options = self.options()?;
+        let job = &with_limits(job, self.memory_bytes()?, self.temp_dir().as_deref());
+
+        let mut reading = ReadOptions::default();
+        reading.format = Some(Format::Text);
+        let input = self.text.unwrap_or_else(|| STANDARD_INPUT.into());
+        let dataset = Dataset::open([input], reading)?;
+        let output = self.arpa.unwrap_or_else(|| STANDARD_OUTPUT.into());
+        let inputs = dataset.files().chain(self.limit_vocab_file.as_deref());
+        tallygram::check_output(&output, inputs)?;
+
+        let model = LanguageModel::train_in(&dataset, &options, job)?;
+        let mut saving = SaveOptions::default();
+        saving.format = Some(OutputFormat::Arpa);
+        model.save_in(output, &saving, job)
+    }
+
+    fn refuse_unsupported(&self) -> Result<()> {
+        let discounts: Vec<f64> = parse_numbers("--discount_fallback", &self.discount_fallback)?;
+        let has_other_discounts = !discounts.is_empty() && discounts != FALLBACK_DISCOUNTS;
+        refuse_if(
+            has_other_discounts,
+            "--discount_fallback with discounts of your own",
+        )?;
+        refuse_if(
+            self.interpolate_unigrams == Some(false),
+            "--interpolate_unigrams 0",
+        )?;
+        refuse_if(self.vocab_pad > 0, "--vocab_pad")?;
+        refuse_if(self.intermediate.is_some(), "--intermediate")?;
+        refuse_if(self.renumber, "--renumber")?;
+        refuse_if(self.collapse_values, "--collapse_values")?;
+        refuse_if(self.verbose_header, "--verbose_header")
+    }
+
+    fn options(&self) -> Result<TrainOptions> {
         let mut options = TrainOptions::default();
         options.order = self.order;
         options.keep_blank_lines = true;
         options.skip_markers = self.skip_symbols;
-        options.prune = numbers("--prune", &self.prune)?;
-        options.only_words = self.limit_vocab_file.as_ref().map(read_list).transpose()?;
-        options.memory = self.memory.as_deref().map(memory).transpose()?.flatten();
-        options.temp_dir = self.temp_prefix.map(|prefix| {
-            if prefix.is_dir() {
-                prefix
-            } else {
-                Path::new(".").join(prefix).with_file_name(".")
-            }
-        });
-
-        let mut reading = ReadOptions::default();
-        reading.format = Some(Format::Text);
-        let dataset = Dataset::open([self.text.unwrap_or_else(|| "-".into())], reading)?
-            .with_monitor(console.monitor());
-        let output = self.arpa.unwrap_or_else(|| "/dev/stdout".into());
-        tallygram::check_output(
-            &output,
-            dataset.files().chain(self.limit_vocab_file.as_deref()),
-        )?;
-        let mut saving = SaveOptions::default();
-        saving.format = Some(OutputFormat::Arpa);
-        saving.monitor = console.monitor();
-        LanguageModel::train(&dataset, &options)?.save_with(output, &saving)
+        options.prune = parse_numbers("--prune", &self.prune)?;
+        if let Some(path) = &self.limit_vocab_file {
+            options.only_words = Some(read_list(path)?);
+        }
+        Ok(options)
     }
+
+    /// `None` also for a share of the machine's memory, which the default is too.
+    fn memory_bytes(&self) -> Result<Option<u64>> {
+        let mut size = match &self.memory {
+            Some(size) if !size.ends_with('%') => size.clone(),
+            _ => return Ok(None),
+        };
+        if size.ends_with(|last: char| last.is_ascii_digit()) {
+            size.push('K');
+        }
+        match parse_size(&size) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(problem) => Err(Error::Setting(format!("-S: {problem}"))),
+        }
+    }
+
+    fn temp_dir(&self) -> Option<PathBuf> {
+        let prefix = self.temp_prefix.as_ref()?;
+        if prefix.is_dir() {
+            Some(prefix.clone())
+        } else {
+            // It is the start of the files' names, so they lie in the folder that holds it.
+            Some(Path::new(".").join(prefix).with_file_name("."))
+        }
+    }
+}
+
+/// Scripts give several numbers as several arguments, or as one with spaces.
+fn parse_numbers<T: FromStr>(flag: &str, arguments: &[String]) -> Result<Vec<T>> {
+    let mut numbers = Vec::new();
+    for word in arguments
+        .iter()
+        .flat_map(|argument| argument.split_whitespace())
+    {
+        let Ok(number) = word.parse() else {
+            return Err(Error::Setting(format!(
+                "{flag} takes numbers, not {word:?}"
+            )));
+        };
+        numbers.push(number);
+    }
+    Ok(numbers)
 }

@@ -1,16 +1,21 @@
 //! KenLM's command lines, translated onto the library.
+//!
+//! `lmplz`, `build_binary` and `query` each stand in for the program of that name. They take its flags:
+//! those that only tune KenLM are ignored, and those whose effect we lack are refused by `unsupported`.
+
+mod unsupported;
 
 mod build_binary;
 mod lmplz;
 mod query;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use clap::Subcommand;
-use tallygram::{Error, Result};
+use tallygram::{JobContext, Result};
 
-use crate::terminal::console::Console;
+use crate::terminal::Console;
 
 /// KenLM's programs, with their flags; a link to tallygram that has one's name runs it
 #[derive(Subcommand)]
@@ -22,35 +27,24 @@ pub enum Kenlm {
 }
 
 impl Kenlm {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         match self {
-            Self::Lmplz(command) => command.run(console),
-            Self::BuildBinary(command) => command.run(console),
-            Self::Query(command) => command.run(console),
+            Self::Lmplz(command) => command.run(console, job),
+            Self::BuildBinary(command) => command.run(console, job),
+            Self::Query(command) => command.run(console, job),
         }
     }
 }
 
 /// Spells out `tallygram kenlm NAME` if the program was called by one of KenLM's names.
-pub fn spelled_out(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let name = arguments
-        .first()
-        .and_then(|program| Path::new(program).file_stem()?.to_str())
-        .map(str::to_owned);
-    if let Some(name) = name.filter(|name| name != "help" && Kenlm::has_subcommand(name)) {
-        arguments.splice(..1, ["tallygram", "kenlm", &name].map(OsString::from));
+pub fn expand_kenlm_name(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    if let Some(program) = arguments.first()
+        && let Some(name) = Path::new(program).file_stem().and_then(OsStr::to_str)
+        && name != "help"
+        && Kenlm::has_subcommand(name)
+    {
+        let expanded = ["tallygram", "kenlm", name].map(OsString::from);
+        arguments.splice(..1, expanded);
     }
     arguments
-}
-
-/// Refuses the first of `flags` that is given.
-fn refuse<const N: usize>(flags: [(&str, bool); N]) -> Result<()> {
-    let given = flags
-        .into_iter()
-        .find_map(|(flag, is_given)| is_given.then_some(flag));
-    given.map_or(Ok(()), |flag| {
-        Err(Error::Setting(format!(
-            "tallygram lacks the effect of KenLM's {flag}; leave it out"
-        )))
-    })
 }

@@ -1,13 +1,20 @@
+//! `tallygram kenlm query`.
+
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 use tallygram::input::{Dataset, Format, ReadOptions};
 use tallygram::lm::{Decoder, LanguageModel, MAX_ORDER, Score, ScoreOptions, Word};
-use tallygram::{Error, Result};
+use tallygram::{Error, JobContext, Monitor, OpenOptions, Result};
 
-use crate::flags::Preparation;
-use crate::terminal::console::{Console, print, printable};
+use crate::flags::STANDARD_INPUT;
+use crate::terminal::{Console, print, printable};
+
+/// A decoder's state is copied at every word, so most models get one with room for only so many.
+const SHORT_CONTEXT: usize = 5;
+
+const INPUT_BUFFER_BYTES: usize = 64 << 10;
 
 /// Score the lines of standard input
 #[derive(Args)]
@@ -18,7 +25,12 @@ pub struct Query {
     #[arg(short = 'n')]
     no_boundaries: bool,
     /// What to print; may be repeated [default: all three]
-    #[arg(short = 'v', value_name = "word|sentence|summary", hide_possible_values = true, value_parser = ["word", "sentence", "summary", "0", "1", "2"])]
+    #[arg(
+        short = 'v',
+        value_name = "word|sentence|summary",
+        hide_possible_values = true
+    )]
+    #[arg(value_parser = ["word", "sentence", "summary", "0", "1", "2"])]
     levels: Vec<String>,
     /// Answer each line at once, which is always done
     #[arg(short = 'b')]
@@ -29,139 +41,149 @@ pub struct Query {
 }
 
 impl Query {
-    fn shows(&self, name: &str, level: &str) -> bool {
-        self.levels.is_empty()
-            || self
-                .levels
-                .iter()
-                .any(|given| given == name || given.len() == 1 && given.as_str() >= level)
-    }
-
-    pub fn run(self, console: &Console) -> Result<()> {
-        let model = Preparation::default().open(&self.model, console)?;
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let model = LanguageModel::open_in(&self.model, &OpenOptions::default(), job)?;
         console.clear_progress();
-        let total = match self.shows("word", "2") {
-            true if model.order() <= 6 => self.by_word(&model, &model.decoder::<5>()?),
-            true => self.by_word(&model, &model.decoder::<MAX_ORDER>()?),
-            false => self.by_line(&model),
-        }?;
-        if !self.shows("summary", "0") {
-            return Ok(());
-        }
-        print(|out| {
-            writeln!(out, "Perplexity including OOVs:\t{}", total.perplexity())?;
-            writeln!(
-                out,
-                "Perplexity excluding OOVs:\t{}",
-                total.perplexity_excluding_oovs()
-            )?;
-            writeln!(out, "OOVs:\t{}\nTokens:\t{}", total.oovs, total.tokens)
-        })
-    }
-
-    fn end_line(&self, score: Score, total: &mut Score, out: &mut dyn Write) -> io::Result<()> {
-        *total += score;
-        if self.shows("sentence", "1") {
-            writeln!(
-                out,
-                "Total: {} OOV: {}",
-                score.log10_probability as f32, score.oovs
-            )
+        let mut scorer = InputScorer {
+            model: &model,
+            boundaries: !self.no_boundaries,
+            prints_sentences: self.prints("sentence", 1),
+            total: Score::default(),
+        };
+        if !self.prints("word", 2) {
+            scorer.score_lines(job)?;
+        } else if model.order() <= SHORT_CONTEXT + 1 {
+            scorer.score_words::<SHORT_CONTEXT>()?;
         } else {
-            Ok(())
+            scorer.score_words::<MAX_ORDER>()?;
         }
+        if self.prints("summary", 0) {
+            print(|out| write_summary(out, scorer.total))?;
+        }
+        Ok(())
     }
 
-    fn by_line(&self, model: &LanguageModel) -> Result<Score> {
-        let (mut reading, mut options, mut total) = (
-            ReadOptions::default(),
-            ScoreOptions::default(),
-            Score::default(),
-        );
+    /// Whether `-v` asks for a part: by its name, or by a number that is at least its `level`.
+    fn prints(&self, name: &str, level: u8) -> bool {
+        let asks = |given: &String| match given.parse::<u8>() {
+            Ok(number) => number >= level,
+            Err(_) => given == name,
+        };
+        self.levels.is_empty() || self.levels.iter().any(asks)
+    }
+}
+
+fn write_summary(out: &mut dyn Write, total: Score) -> io::Result<()> {
+    let without_oovs = total.perplexity_excluding_oovs();
+    writeln!(out, "Perplexity including OOVs:\t{}", total.perplexity())?;
+    writeln!(out, "Perplexity excluding OOVs:\t{without_oovs}")?;
+    writeln!(out, "OOVs:\t{}", total.oovs)?;
+    writeln!(out, "Tokens:\t{}", total.tokens)
+}
+
+/// Scores standard input, prints what is asked of each line, and keeps the total.
+struct InputScorer<'a> {
+    model: &'a LanguageModel,
+    boundaries: bool,
+    prints_sentences: bool,
+    total: Score,
+}
+
+impl InputScorer<'_> {
+    /// The fast way, on all threads, which gives no figures for words.
+    fn score_lines(&mut self, job: &JobContext) -> Result<()> {
+        let mut reading = ReadOptions::default();
         reading.format = Some(Format::Text);
-        options.boundaries = Some(!self.no_boundaries);
-        model.score_rows(&Dataset::open(["-"], reading)?, options, |scores| {
+        let lines = Dataset::open([STANDARD_INPUT], reading)?;
+        let mut options = ScoreOptions::default();
+        options.boundaries = Some(self.boundaries);
+        // Like the way by words, it makes no remarks on its input.
+        let job = job.clone().with_monitor(Monitor::default());
+        let model = self.model;
+        let print_block = |scores: &[Score]| {
             print(|out| {
-                scores
-                    .iter()
-                    .try_for_each(|&score| self.end_line(score, &mut total, out))
+                for &score in scores {
+                    self.end_line(out, score)?;
+                }
+                Ok(())
             })
-        })?;
-        Ok(total)
+        };
+        model.score_rows_in(&lines, options, print_block, &job)
     }
 
-    fn by_word<const N: usize>(
-        &self,
-        model: &LanguageModel,
-        decoder: &Decoder<'_, N>,
-    ) -> Result<Score> {
-        let (mut input, mut line, mut total) = (
-            BufReader::with_capacity(1 << 16, io::stdin()),
-            String::new(),
-            Score::default(),
-        );
-        let mut lines = Vec::new();
-        while input.read_line(&mut line).map_err(|cause| Error::Read {
-            file: "standard input".into(),
-            cause,
-        })? > 0
-        {
-            lines.push(std::mem::take(&mut line));
+    fn score_words<const N: usize>(&mut self) -> Result<()> {
+        let decoder = self.model.decoder::<N>()?;
+        let mut input = BufReader::with_capacity(INPUT_BUFFER_BYTES, io::stdin());
+        let mut waiting = Vec::new();
+        while let Some(line) = read_line(&mut input)? {
+            waiting.push(line);
             // Answers wait only while more lines are at hand.
-            if !input.buffer().contains(&b'\n') {
-                print(|out| {
-                    lines.drain(..).try_for_each(|line| {
-                        self.write_words(
-                            &model.tokenizer().tokenize(&line),
-                            decoder,
-                            &mut total,
-                            out,
-                        )
-                    })
-                })?;
+            if input.buffer().contains(&b'\n') {
+                continue;
             }
+            print(|out| {
+                for line in waiting.drain(..) {
+                    self.write_words(out, &line, &decoder)?;
+                }
+                Ok(())
+            })?;
         }
-        Ok(total)
+        Ok(())
     }
 
     fn write_words<const N: usize>(
-        &self,
-        tokens: &[String],
-        decoder: &Decoder<'_, N>,
-        total: &mut Score,
+        &mut self,
         out: &mut dyn Write,
+        line: &str,
+        decoder: &Decoder<'_, N>,
     ) -> io::Result<()> {
-        let (mut state, mut score) = (
-            if self.no_boundaries {
-                decoder.no_context()
-            } else {
-                decoder.sentence_start()
-            },
-            Score::default(),
-        );
-        for token in tokens
-            .iter()
-            .map(String::as_str)
-            .chain((!self.no_boundaries).then_some("</s>"))
-        {
+        let tokens = self.model.tokenizer().tokenize(line);
+        let end = self.boundaries.then_some("</s>");
+        let mut state = if self.boundaries {
+            decoder.sentence_start()
+        } else {
+            decoder.no_context()
+        };
+        let mut score = Score::default();
+        for token in tokens.iter().map(String::as_str).chain(end) {
             let word = decoder.word(token);
             let step = decoder.step(state, word);
-            write!(
-                out,
-                "{}={} {} {}\t",
-                printable(token),
-                decoder.number(word),
-                step.ngram_length,
-                step.log10_probability + 0.0
-            )?;
             state = step.state;
+            // Adding zero turns -0 into 0.
+            let log10_probability = step.log10_probability + 0.0;
+            write!(out, "{}={} ", printable(token), decoder.number(word))?;
+            write!(out, "{} {log10_probability}\t", step.ngram_length)?;
+
             score.tokens += 1;
-            score.log10_probability += f64::from(step.log10_probability);
-            match word {
-                Word::UNKNOWN => score.oovs += 1,
-                _ => score.log10_probability_excluding_oovs += f64::from(step.log10_probability),
+            score.log10_probability += f64::from(log10_probability);
+            if word == Word::UNKNOWN {
+                score.oovs += 1;
+            } else {
+                score.log10_probability_excluding_oovs += f64::from(log10_probability);
             }
         }
-        self.end_line(score, total, out)
+        self.end_line(out, score)
+    }
+
+    fn end_line(&mut self, out: &mut dyn Write, score: Score) -> io::Result<()> {
+        self.total += score;
+        if self.prints_sentences {
+            let log10_probability = score.log10_probability as f32;
+            writeln!(out, "Total: {log10_probability} OOV: {}", score.oovs)?;
+        }
+        Ok(())
+    }
+}
+
+/// `None` at the end of the input.
+fn read_line(input: &mut impl BufRead) -> Result<Option<String>> {
+    let mut line = String::new();
+    match input.read_line(&mut line) {
+        Ok(0) => Ok(None),
+        Ok(_) => Ok(Some(line)),
+        Err(cause) => Err(Error::Read {
+            file: "standard input".into(),
+            cause,
+        }),
     }
 }

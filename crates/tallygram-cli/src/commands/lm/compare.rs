@@ -1,17 +1,33 @@
+//! `tallygram lm compare`.
+
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use tallygram::Result;
 use tallygram::input::Columns;
-use tallygram::lm::{Comparison, Smoothing, compare};
+use tallygram::lm::{Comparison, Smoothing, TrainOptions, compare_in};
+use tallygram::{JobContext, Result};
 
 use super::train::Counting;
-use crate::flags::{Reporting, one_of, range};
+use crate::flags::{Reporting, one_of, parse_range};
 use crate::report::ComparisonPage;
-use crate::terminal::console::Console;
-use crate::terminal::table::{percent, perplexity, write_table};
+use crate::terminal::Console;
+use crate::terminal::numbers::{percent, perplexity};
+use crate::terminal::table::TextTable;
+
+/// All that give probabilities.
+const DEFAULT_SMOOTHINGS: [Smoothing; 6] = [
+    Smoothing::KneserNey,
+    Smoothing::Absolute,
+    Smoothing::Katz,
+    Smoothing::WittenBell,
+    Smoothing::AddK,
+    Smoothing::Mle,
+];
+
+const CAPTION: &str =
+    "Perplexity of the held-out text, and the share of its n-grams seen in training:";
 
 /// Show how held-out perplexity changes with the order and the smoothing
 #[derive(Args)]
@@ -20,10 +36,11 @@ pub struct Compare {
     #[arg(long, value_name = "DATA", required = true)]
     valid: Vec<PathBuf>,
     /// The orders to try, such as 1-6 or 2,3,5
-    #[arg(long, value_delimiter = ',', default_value = "1-5", value_parser = range)]
+    #[arg(long, value_delimiter = ',', default_value = "1-5", value_parser = parse_range)]
     orders: Vec<RangeInclusive<usize>>,
     /// The smoothers to try, with commas between them [default: all that give probabilities]
-    #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = one_of::<Smoothing>(Smoothing::NAMES))]
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = one_of::<Smoothing>(Smoothing::NAMES))]
     smoothing: Vec<Smoothing>,
     #[command(flatten)]
     reporting: Reporting,
@@ -32,65 +49,71 @@ pub struct Compare {
 }
 
 impl Compare {
-    pub fn run(mut self, console: &Console) -> Result<()> {
-        let train = self.counting.texts.open(console)?;
-        let valid = self
-            .counting
-            .texts
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let job = &self.counting.limit(job);
+        let texts = &self.counting.texts;
+        let train = texts.open(console)?;
+        let valid = texts
             .reading
             .open(&self.valid, Columns::default(), console)?;
-        self.reporting.check(
-            train
-                .files()
-                .chain(valid.files())
-                .chain(self.counting.files()),
-        )?;
+        let data_files = train.files().chain(valid.files());
+        self.reporting
+            .check(data_files.chain(self.counting.files()))?;
+
         let options = self.counting.options()?;
-        if self.smoothing.is_empty() {
-            use Smoothing::*;
-            self.smoothing = vec![KneserNey, Absolute, Katz, WittenBell, AddK, Mle];
-            self.smoothing
-                .retain(|&smoothing| options.boundaries || smoothing != AddK);
-        }
-        let mut orders: Vec<usize> = self.orders.into_iter().flatten().collect();
+        let smoothings = self.smoothings(&options);
+        let results = compare_in(&train, &valid, &self.orders(), &smoothings, &options, job)?;
+
+        let by_order: Vec<&[Comparison]> = results.chunks(smoothings.len()).collect();
+        let table = comparison_table(&by_order);
+        self.reporting
+            .write(console, || ComparisonPage::new(&by_order, table.rows()))?;
+        console.result(&json!({ "results": results }), |out| {
+            writeln!(out, "{CAPTION}\n")?;
+            table.write(out)
+        })
+    }
+
+    /// Rising, and each once.
+    fn orders(&self) -> Vec<usize> {
+        let mut orders: Vec<usize> = self.orders.iter().cloned().flatten().collect();
         orders.sort_unstable();
         orders.dedup();
-        let results = compare(&train, &valid, &orders, &self.smoothing, &options)?;
-        let by_order: Vec<&[Comparison]> = results.chunks(self.smoothing.len()).collect();
-        let rows = table(&by_order);
-        self.reporting
-            .write(console, || ComparisonPage::new(&by_order, &rows))?;
-        console.result(&json!({ "results": results }), |out| {
-            writeln!(
-                out,
-                "Perplexity of the held-out text, and the share of its n-grams seen in training:\n"
-            )?;
-            write_table(out, 0, &rows)
-        })
+        orders
+    }
+
+    fn smoothings(&self, options: &TrainOptions) -> Vec<Smoothing> {
+        if !self.smoothing.is_empty() {
+            return self.smoothing.clone();
+        }
+        let mut smoothings = DEFAULT_SMOOTHINGS.to_vec();
+        if !options.boundaries {
+            // Above order 1, add-k needs sentence boundaries.
+            smoothings.retain(|&smoothing| smoothing != Smoothing::AddK);
+        }
+        smoothings
     }
 }
 
-fn table(by_order: &[&[Comparison]]) -> Vec<Vec<String>> {
-    let names = by_order[0]
-        .iter()
-        .map(|result| result.smoothing.to_string());
-    let mut rows = vec![
-        ["order", "n-grams", "seen"]
-            .map(String::from)
-            .into_iter()
-            .chain(names)
-            .collect(),
-    ];
-    rows.extend(by_order.iter().map(|results| {
-        let shared = [
-            results[0].order.to_string(),
-            results[0].ngrams.to_string(),
-            percent(results[0].coverage),
+/// A row for each order, and a column for each smoother.
+fn comparison_table(by_order: &[&[Comparison]]) -> TextTable {
+    let mut header = ["order", "n-grams", "seen"].map(String::from).to_vec();
+    for result in by_order[0] {
+        header.push(result.smoothing.to_string());
+    }
+    let mut table = TextTable::new(0);
+    table.add_row(header);
+    for &results in by_order {
+        let first = results[0];
+        let mut row = vec![
+            first.order.to_string(),
+            first.ngrams.to_string(),
+            percent(first.coverage),
         ];
-        shared
-            .into_iter()
-            .chain(results.iter().map(|result| perplexity(result.perplexity)))
-            .collect()
-    }));
-    rows
+        for result in results {
+            row.push(perplexity(result.perplexity));
+        }
+        table.add_row(row);
+    }
+    table
 }

@@ -1,12 +1,14 @@
+//! `tallygram lm convert`.
+
 use std::path::PathBuf;
 
 use clap::Args;
-use tallygram::Result;
 use tallygram::lm::LanguageModel;
+use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
 use crate::flags::Preparation;
-use crate::terminal::console::Console;
+use crate::terminal::Console;
 
 /// Write a language model in another format
 #[derive(Args)]
@@ -23,14 +25,12 @@ pub struct Convert {
 }
 
 impl Convert {
-    pub fn run(self, console: &Console) -> Result<()> {
-        self.saving.check([&*self.model])?;
-        let mut options = self.preparation.open_options(console)?;
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        self.saving.check([self.model.as_path()])?;
+        let mut options = self.preparation.open_options()?;
         options.encoding = self.encoding;
-        self.saving.save(
-            LanguageModel::open_with(&self.model, &options)?,
-            &[],
-            console,
-        )
+        let model = LanguageModel::open_in(&self.model, &options, job)?;
+        let facts = self.saving.save(model, console, job)?;
+        self.saving.print(&facts, console)
     }
 }

@@ -1,11 +1,13 @@
+//! `tallygram lm eval`.
+
 use clap::Args;
 use serde_json::json;
-use tallygram::Result;
-use tallygram::evaluate::perplexity;
+use tallygram::evaluate::perplexity_in;
+use tallygram::{JobContext, Result};
 
 use crate::flags::{Scoring, Texts};
-use crate::terminal::console::Console;
-use crate::terminal::table::{self, part_of, write_facts};
+use crate::terminal::table::write_facts;
+use crate::terminal::{Console, numbers};
 
 /// Measure a language model's perplexity on text that it was not trained on
 #[derive(Args)]
@@ -20,26 +22,28 @@ pub struct Eval {
 }
 
 impl Eval {
-    pub fn run(self, console: &Console) -> Result<()> {
-        let (model, mut options) = self.scoring.open(console)?;
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let model = self.scoring.open(job)?;
+        let dataset = self.texts.open(console)?;
+        let mut options = self.scoring.options();
         options.keep_blank_lines = self.keep_blank_lines;
-        let total = perplexity(&model, &self.texts.open(console)?, options)?;
+        let total = perplexity_in(&model, &dataset, options, job)?;
+
+        let perplexity = total.perplexity();
+        let without_oovs = total.perplexity_excluding_oovs();
         let fields = json!({
-            "perplexity": total.perplexity(),
-            "perplexity_excluding_oovs": total.perplexity_excluding_oovs(),
+            "perplexity": perplexity,
+            "perplexity_excluding_oovs": without_oovs,
             "log10_probability": total.log10_probability,
             "tokens": total.tokens,
             "oovs": total.oovs,
             "sentences": total.sentences,
         });
         let facts = [
-            ("perplexity", table::perplexity(total.perplexity())),
-            (
-                "without unknown words",
-                table::perplexity(total.perplexity_excluding_oovs()),
-            ),
+            ("perplexity", numbers::perplexity(perplexity)),
+            ("without unknown words", numbers::perplexity(without_oovs)),
             ("tokens", total.tokens.to_string()),
-            ("unknown words", part_of(total.oovs, total.tokens)),
+            ("unknown words", numbers::part_of(total.oovs, total.tokens)),
             ("sentences", total.sentences.to_string()),
         ];
         console.result(&fields, |out| write_facts(out, &facts))

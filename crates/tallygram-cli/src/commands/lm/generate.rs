@@ -1,12 +1,14 @@
+//! `tallygram lm generate`.
+
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use tallygram::Result;
 use tallygram::lm::GenerateOptions;
+use tallygram::{JobContext, Result};
 
 use crate::flags::Preparation;
-use crate::terminal::console::{Console, json_line, print, printable};
+use crate::terminal::{Console, print, printable, write_json_line};
 
 /// Draw random sentences; --seed chooses which
 #[derive(Args)]
@@ -36,8 +38,8 @@ pub struct Generate {
 }
 
 impl Generate {
-    pub fn run(self, console: &Console, seed: u64) -> Result<()> {
-        let model = self.preparation.open(&self.model, console)?;
+    pub fn run(self, seed: u64, console: &Console, job: &JobContext) -> Result<()> {
+        let model = self.preparation.open(&self.model, job)?;
         let mut options = GenerateOptions::default();
         options.prompt = self.prompt.unwrap_or_default();
         options.temperature = self.temperature;
@@ -46,17 +48,13 @@ impl Generate {
         options.max_tokens = self.max_tokens;
         options.seed = seed;
         console.clear_progress();
-        model
-            .generate(&options)?
-            .take(self.count)
-            .try_for_each(|text| {
-                print(|out| {
-                    if console.json {
-                        json_line(out, &json!({ "text": text }))
-                    } else {
-                        writeln!(out, "{}", printable(&text))
-                    }
-                })
-            })
+        for text in model.generate(&options)?.take(self.count) {
+            if console.json {
+                print(|out| write_json_line(out, &json!({ "text": text })))?;
+            } else {
+                print(|out| writeln!(out, "{}", printable(&text)))?;
+            }
+        }
+        Ok(())
     }
 }

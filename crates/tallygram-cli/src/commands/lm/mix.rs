@@ -1,14 +1,15 @@
+//! `tallygram lm mix`.
+
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
-use tallygram::Result;
-use tallygram::input::Columns;
+use tallygram::input::{Columns, Dataset};
 use tallygram::lm::LanguageModel;
+use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
 use crate::flags::{Preparation, TextReading};
-use crate::terminal::console::Console;
+use crate::terminal::Console;
 
 /// Interpolate finished language models into one
 #[derive(Args)]
@@ -31,35 +32,37 @@ pub struct Mix {
 }
 
 impl Mix {
-    pub fn run(self, console: &Console) -> Result<()> {
-        let valid = (!self.valid.is_empty())
-            .then(|| self.reading.open(&self.valid, Columns::default(), console))
-            .transpose()?;
-        self.saving.check(
-            self.models
-                .iter()
-                .map(|path| &**path)
-                .chain(valid.iter().flat_map(|valid| valid.files())),
-        )?;
-        let models = self
-            .models
-            .iter()
-            .map(|path| self.preparation.open(path, console))
-            .collect::<Result<Vec<_>>>()?;
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let valid = if self.valid.is_empty() {
+            None
+        } else {
+            Some(
+                self.reading
+                    .open(&self.valid, Columns::default(), console)?,
+            )
+        };
+        let model_files = self.models.iter().map(PathBuf::as_path);
+        let valid_files = valid.iter().flat_map(Dataset::files);
+        self.saving.check(model_files.chain(valid_files))?;
+
+        let mut models = Vec::new();
+        for path in &self.models {
+            models.push(self.preparation.open(path, job)?);
+        }
         let weights = match valid {
-            Some(valid) => LanguageModel::mixing_weights(&models, &valid)?,
+            Some(valid) => LanguageModel::mixing_weights_in(&models, &valid, job)?,
             None if self.weights.is_empty() => {
                 console.note("the weights are equal; give --weights, or learn them with --valid");
                 vec![1.0; models.len()]
             }
             None => self.weights,
         };
-        let mix = LanguageModel::mix(&models, &weights, &console.monitor())?;
-        let shares: Vec<f64> = weights
-            .iter()
-            .map(|weight| weight / weights.iter().sum::<f64>())
-            .collect();
-        self.saving
-            .save(mix, &[("weights", json!(shares))], console)
+        let mix = LanguageModel::mix_in(&models, &weights, job)?;
+
+        let mut facts = self.saving.save(mix, console, job)?;
+        let total: f64 = weights.iter().sum();
+        let shares: Vec<f64> = weights.iter().map(|weight| weight / total).collect();
+        facts.add("weights", shares);
+        self.saving.print(&facts, console)
     }
 }

@@ -1,21 +1,27 @@
-//! The commands for language models.
+//! The commands for language models, which follow `lm`.
+//!
+//! `saving` has the flags of all that write a model. `train` estimates one and `compare` several,
+//! and `mix`, `prune` and `convert` make one from others. The rest ask a model about text.
 
-mod classify;
-mod compare;
-mod convert;
-mod eval;
-mod generate;
-mod mix;
-mod next;
-mod prune;
 mod saving;
-mod score;
+
 mod train;
 
-use clap::Subcommand;
-use tallygram::Result;
+mod compare;
+mod convert;
+mod mix;
+mod prune;
 
-use crate::terminal::console::Console;
+mod classify;
+mod eval;
+mod generate;
+mod next;
+mod score;
+
+use clap::Subcommand;
+use tallygram::{JobContext, Result};
+
+use crate::terminal::Console;
 
 /// Train and use language models
 #[derive(Subcommand)]
@@ -33,18 +39,18 @@ pub enum Lm {
 }
 
 impl Lm {
-    pub fn run(self, console: &Console, seed: u64) -> Result<()> {
+    pub fn run(self, seed: u64, console: &Console, job: &JobContext) -> Result<()> {
         match self {
-            Self::Train(command) => command.run(console),
-            Self::Score(command) => command.run(console),
-            Self::Eval(command) => command.run(console),
-            Self::Compare(command) => command.run(console),
-            Self::Classify(command) => command.run(console),
-            Self::Next(command) => command.run(console),
-            Self::Generate(command) => command.run(console, seed),
-            Self::Mix(command) => command.run(console),
-            Self::Prune(command) => command.run(console),
-            Self::Convert(command) => command.run(console),
+            Self::Train(command) => command.run(console, job),
+            Self::Score(command) => command.run(console, job),
+            Self::Eval(command) => command.run(console, job),
+            Self::Compare(command) => command.run(console, job),
+            Self::Classify(command) => command.run(console, job),
+            Self::Next(command) => command.run(console, job),
+            Self::Generate(command) => command.run(seed, console, job),
+            Self::Mix(command) => command.run(console, job),
+            Self::Prune(command) => command.run(console, job),
+            Self::Convert(command) => command.run(console, job),
         }
     }
 }

@@ -1,13 +1,14 @@
+//! `tallygram lm prune`.
+
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use serde_json::json;
-use tallygram::Result;
 use tallygram::lm::Pruning;
+use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
 use crate::flags::Preparation;
-use crate::terminal::console::Console;
+use crate::terminal::Console;
 
 /// Make a language model smaller, by dropping the n-grams that matter least
 #[derive(Args)]
@@ -28,15 +29,16 @@ pub struct Prune {
 }
 
 impl Prune {
-    pub fn run(self, console: &Console) -> Result<()> {
-        self.saving.check([&*self.model])?;
-        let model = self.preparation.open(&self.model, console)?;
-        let pruning = self.max_ngrams.map_or(
-            Pruning::Entropy(self.entropy.unwrap_or(0.0)),
-            Pruning::MaxNgrams,
-        );
-        let before = [("ngrams_before", json!(model.ngram_counts()))];
-        self.saving
-            .save(model.prune(pruning, &console.monitor())?, &before, console)
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        self.saving.check([self.model.as_path()])?;
+        let model = self.preparation.open(&self.model, job)?;
+        let pruning = match self.max_ngrams {
+            Some(most) => Pruning::MaxNgrams(most),
+            None => Pruning::Entropy(self.entropy.expect("clap requires one of the two")),
+        };
+        let pruned = model.prune_in(pruning, job)?;
+        let mut facts = self.saving.save(pruned, console, job)?;
+        facts.add("ngrams_before", model.ngram_counts());
+        self.saving.print(&facts, console)
     }
 }

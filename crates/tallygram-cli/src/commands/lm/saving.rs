@@ -1,24 +1,26 @@
 //! The flags of every command that writes a language model.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::Value;
 use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions};
-use tallygram::{Error, Model, Result};
+use tallygram::{Error, JobContext, Result};
 
-use crate::commands::info::report_saved;
-use crate::flags::{one_of, output_path};
-use crate::terminal::console::Console;
+use crate::flags::{one_of, parse_output_path};
+use crate::terminal::Console;
+use crate::terminal::description::ModelFacts;
+
+/// The endings that people give to KenLM's binary files.
+const KENLM_EXTENSIONS: [&str; 4] = ["bin", "binary", "klm", "trie"];
 
 #[derive(Args)]
 pub struct Saving {
     /// Where to write the model
-    #[arg(short, long, value_name = "OUT", value_parser = output_path)]
+    #[arg(short, long, value_name = "OUT", value_parser = parse_output_path)]
     output: PathBuf,
     /// The format to write [default: arpa for a name such as x.arpa or x.arpa.gz, otherwise native]
-    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of::<OutputFormat>(OutputFormat::NAMES))]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    #[arg(value_parser = one_of::<OutputFormat>(OutputFormat::NAMES))]
     to: Option<OutputFormat>,
     /// Round and pack the model into under a third of the room, for shipping
     #[arg(long)]
@@ -39,31 +41,33 @@ impl Saving {
         tallygram::check_output(&self.output, inputs)
     }
 
-    /// `more` are facts to report beside the model's own.
+    /// Writes the model, and returns its facts for [`print`](Self::print).
     pub fn save(
         &self,
-        model: LanguageModel,
-        more: &[(&str, Value)],
+        mut model: LanguageModel,
         console: &Console,
-    ) -> Result<()> {
+        job: &JobContext,
+    ) -> Result<ModelFacts> {
+        if self.compact {
+            model = model.to_compact_in(job)?;
+        }
         let mut options = SaveOptions::default();
         options.format = self.to;
-        options.monitor = console.monitor();
-        let model = if self.compact {
-            model.to_compact(&options.monitor)?
-        } else {
-            model
-        };
-        model.save_with(&self.output, &options)?;
-        let like_kenlm = |name: &OsStr| {
-            ["bin", "binary", "klm", "trie"]
-                .iter()
-                .any(|own| name.eq_ignore_ascii_case(own))
-        };
-        if self.to.is_none() && self.output.extension().is_some_and(like_kenlm) {
-            console
-                .note("wrote tallygram's own format; for a decoder that loads KenLM files, pass --to kenlm");
+        model.save_in(&self.output, &options, job)?;
+        if self.to.is_none() && is_named_like_kenlm(&self.output) {
+            console.note("wrote tallygram's own format; for a decoder that loads KenLM files, pass --to kenlm");
         }
-        report_saved(&Model::Language(model.into()), &self.output, more, console)
+        Ok(ModelFacts::new(&model.describe(), &self.output))
     }
+
+    pub fn print(&self, facts: &ModelFacts, console: &Console) -> Result<()> {
+        facts.print_saved(&self.output, console)
+    }
+}
+
+fn is_named_like_kenlm(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    KENLM_EXTENSIONS
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -1,13 +1,15 @@
+//! `tallygram lm train`.
+
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tallygram::Result;
 use tallygram::input::read_list;
 use tallygram::lm::{LanguageModel, Smoothing, TrainOptions};
+use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
-use crate::flags::{Preparation, Texts, one_of, size};
-use crate::terminal::console::Console;
+use crate::flags::{Preparation, Texts, one_of, parse_size, with_limits};
+use crate::terminal::Console;
 
 /// Train a language model on text, a sentence on each line
 #[derive(Args)]
@@ -18,7 +20,8 @@ pub struct Train {
     #[arg(long, value_name = "N", default_value_t = TrainOptions::default().order)]
     order: usize,
     /// How counts become probabilities
-    #[arg(long, ignore_case = true, default_value_t = TrainOptions::default().smoothing, value_parser = one_of::<Smoothing>(Smoothing::NAMES))]
+    #[arg(long, ignore_case = true, default_value_t = TrainOptions::default().smoothing)]
+    #[arg(value_parser = one_of::<Smoothing>(Smoothing::NAMES))]
     smoothing: Smoothing,
     /// For each order from 1, the count up to which its n-grams are dropped, such as 0,0,1; the last serves for the higher orders
     #[arg(long, value_name = "COUNTS", value_delimiter = ',')]
@@ -43,7 +46,7 @@ pub struct Counting {
     #[arg(long, value_name = "FILE")]
     vocabulary: Option<PathBuf>,
     /// The memory to stay within, such as 500M; the model does not depend on it [default: three quarters of what there is]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<u64>,
     /// Where to put what does not fit in memory [default: the system's folder for temporary files]
     #[arg(long, value_name = "DIR")]
@@ -54,39 +57,45 @@ pub struct Counting {
     pub texts: Texts,
 }
 
-impl Counting {
-    pub fn options(&self) -> Result<TrainOptions> {
-        let mut options = TrainOptions::default();
-        options.alpha = self.alpha;
-        options.boundaries = !self.no_boundaries;
-        options.keep_blank_lines = self.keep_blank_lines;
-        options.vocabulary = self.vocabulary.as_ref().map(read_list).transpose()?;
-        options.memory = self.memory;
-        options.temp_dir.clone_from(&self.temp_dir);
-        options.tokenizer = self.preparation.over(&options.tokenizer)?;
-        Ok(options)
-    }
-
-    /// The files that it reads besides the text.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.vocabulary
-            .as_deref()
-            .into_iter()
-            .chain(self.preparation.file())
-    }
-}
-
 impl Train {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let job = &self.counting.limit(job);
         let dataset = self.counting.texts.open(console)?;
-        self.saving
-            .check(dataset.files().chain(self.counting.files()))?;
+        let inputs = dataset.files().chain(self.counting.files());
+        self.saving.check(inputs)?;
+
         let mut options = self.counting.options()?;
         options.order = self.order;
         options.smoothing = self.smoothing;
         options.prune = self.prune;
         options.compact = self.saving.compact;
-        self.saving
-            .save(LanguageModel::train(&dataset, &options)?, &[], console)
+        let model = LanguageModel::train_in(&dataset, &options, job)?;
+        let facts = self.saving.save(model, console, job)?;
+        self.saving.print(&facts, console)
+    }
+}
+
+impl Counting {
+    /// `job`, within `--memory` and `--temp-dir`.
+    pub fn limit(&self, job: &JobContext) -> JobContext {
+        with_limits(job, self.memory, self.temp_dir.as_deref())
+    }
+
+    pub fn options(&self) -> Result<TrainOptions> {
+        let mut options = TrainOptions::default();
+        options.alpha = self.alpha;
+        options.boundaries = !self.no_boundaries;
+        options.keep_blank_lines = self.keep_blank_lines;
+        if let Some(path) = &self.vocabulary {
+            options.vocabulary = Some(read_list(path)?);
+        }
+        options.tokenizer = self.preparation.applied_to(&options.tokenizer)?;
+        Ok(options)
+    }
+
+    /// The files that it reads besides the text.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let files = [self.vocabulary.as_deref(), self.preparation.file()];
+        files.into_iter().flatten()
     }
 }

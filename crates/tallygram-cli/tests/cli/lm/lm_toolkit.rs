@@ -309,6 +309,9 @@ fn memory_and_compactness_change_no_ngram() {
         .run("lm train animals.txt --temp-dir nowhere -o m.tgm")
         .fails(&["nowhere", "--temp-dir"]);
     folder
+        .run("lm train animals.txt --temp-dir spill/keep -o m.tgm")
+        .fails(&["not a folder"]);
+    folder
         .run("lm train animals.txt --memory lots -o m.tgm")
         .misused(&["500M"]);
 
