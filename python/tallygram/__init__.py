@@ -54,15 +54,18 @@ __all__ = [
     "load",
 ]
 
-_HOMES = ("_results", "_language_model", "_classifier", "_load")
+#: The modules that have the rest of `__all__`. Each imports only from those before it.
+_LAZY_MODULES = ("_results", "_language_model", "_classifier", "_load")
 
 
 def __getattr__(name: str) -> Any:
     # Importing on first use spares the command the time that NumPy takes to load.
-    for home in _HOMES if name in __all__ else ():
-        if found := getattr(import_module(f"tallygram.{home}"), name, None):
-            globals()[name] = found
-            return found
+    if name in __all__:
+        for module_name in _LAZY_MODULES:
+            module = import_module(f"tallygram.{module_name}")
+            if hasattr(module, name):
+                globals()[name] = getattr(module, name)
+                return globals()[name]
     raise AttributeError(f"module 'tallygram' has no attribute {name!r}")
 
 

@@ -2,9 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +11,34 @@ from numpy.typing import NDArray
 from tallygram import _inputs, _native
 from tallygram._estimator import Estimator
 from tallygram._files import Handle
-from tallygram._frames import as_table
-from tallygram._inputs import Path, Source, Texts
-from tallygram._labels import Targets, Typing
+from tallygram._inputs import Path, Source, Texts, frames
+from tallygram._labels import Label, Targets, Typing
 from tallygram._results import ClassScore, Explanation, Share
 from tallygram.errors import DataError, NotFittedError, SettingError
 
 Names = str | Iterable[str] | None
 Lengths = int | str | tuple[int, int] | None
+
+
+class Predictions(NamedTuple):
+    """The labels of many rows, in flat arrays."""
+
+    #: How many labels each row has.
+    counts: NDArray[np.int64]
+    #: All rows' labels, one row after another, as places in `classes_`.
+    places: NDArray[np.intp]
+    probabilities: NDArray[np.float64]
+
+    def by_row(self, values: NDArray[Any]) -> list[list[Any]]:
+        """`values`, of which there is one for each label, as a list for each row."""
+        return [row.tolist() for row in np.split(values, self.counts.cumsum())[:-1]]
+
+    def as_matrix(self, values: Any, classes: int) -> NDArray[Any]:
+        """A row for each text and a column for each class, with `values` at its labels and 0 elsewhere."""
+        matrix = np.zeros((len(self.counts), classes), np.asarray(values).dtype)
+        rows = np.repeat(np.arange(len(self.counts)), self.counts)
+        matrix[rows, self.places] = values
+        return matrix
 
 
 class Classifier(Estimator):
@@ -38,7 +57,14 @@ class Classifier(Estimator):
     `None` below it. `threads` is all cores by default.
     """
 
+    # Pickles hold the attributes, so these keep their names.
     classes_: NDArray[Any]
+    _handle: Handle
+    #: What the native model tells of itself.
+    _facts: dict[str, Any]
+    _typing: Typing
+    #: The place in `classes_` of each of the native model's labels.
+    _places: NDArray[np.intp]
 
     def __init__(
         self,
@@ -78,46 +104,53 @@ class Classifier(Estimator):
         vars(self).update({name: given[name] for name in Classifier._defaults()})
 
     def _keywords(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in Classifier._defaults()}
-        return own | {
-            "ngrams": _inputs.lengths("ngrams", own["ngrams"]),
-            "char_ngrams": _inputs.lengths("char_ngrams", own["char_ngrams"]),
-            "feature": _inputs.names(own["feature"]),
-            "dictionary": [(name, _inputs.words(words)) for name, words in (own["dictionary"] or {}).items()],
-            "boundaries": not own["no_boundaries"],
-            "text": _inputs.names(own["text"]),
-            "categories": _inputs.names(own["category"]),
-            "numbers": _inputs.names(own["number"]),
+        """The settings as the native module takes them."""
+        given = {name: getattr(self, name) for name in Classifier._defaults()}
+        dictionaries = given["dictionary"] or {}
+        return given | {
+            "ngrams": _inputs.lengths("ngrams", given["ngrams"]),
+            "char_ngrams": _inputs.lengths("char_ngrams", given["char_ngrams"]),
+            "feature": _inputs.names(given["feature"]),
+            "dictionary": [(name, _inputs.words(words)) for name, words in dictionaries.items()],
+            "boundaries": not given["no_boundaries"],
+            "text": _inputs.names(given["text"]),
+            "categories": _inputs.names(given["category"]),
+            "numbers": _inputs.names(given["number"]),
         }
 
     @classmethod
     def _of(cls, handle: Handle) -> "Classifier":
         """The estimator of a finished model, with the settings that would train it again."""
         facts = json.loads(handle.native.facts())
-        stored, columns = facts["settings"] | facts["preparation"], facts["columns"]
-        settings: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value
-            for name, value in stored.items()
-            if name in cls._defaults()
-        }
+        stored = facts["settings"] | facts["preparation"]
+        defaults = cls._defaults()
+        settings: dict[str, Any] = {}
+        for name, value in stored.items():
+            if name in defaults:
+                settings[name] = tuple(value) if isinstance(value, list) else value
         settings |= {
             "multi_label": facts["multi_label"],
             "no_boundaries": not stored.get("boundaries", True),
             "feature": [name for name in ("urls", "emails") if stored.get(name)] or None,
-            "category": columns.get("categories"),
-            "number": columns.get("numbers"),
+            "category": facts["columns"].get("categories"),
+            "number": facts["columns"].get("numbers"),
         }
         return cls(**settings)._adopt(handle)
 
     def _adopt(self, handle: Handle, typing: Typing | None = None) -> "Classifier":
+        """Makes this the estimator of a model, which then remembers `typing` in place of its own."""
         facts = json.loads(handle.native.facts())
-        stored = Typing.of_remark(facts["remark"])
-        if typing is not None:
+        stored_typing = Typing.of_remark(facts["remark"])
+        if typing is None:
+            typing = stored_typing
+        else:
             typing.unseen = sorted(set(typing.unseen) - set(facts["labels"]))
-            if typing != stored:
+            if typing != stored_typing:
                 handle = Handle(handle.native.with_remark(typing.remark()))
-        self._handle, self._facts, self._typing = handle, facts, typing or stored
-        self.classes_, self._places = self._typing.classes(facts["labels"])
+        self._handle = handle
+        self._facts = facts
+        self._typing = typing
+        self.classes_, self._places = typing.classes(facts["labels"])
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -129,65 +162,61 @@ class Classifier(Estimator):
         native: _native.Classifier = self._handle.native
         return native
 
-    @contextmanager
-    def _rows(self, X: Texts, keywords: dict[str, Any], added: dict[str, list[Any]]) -> Iterator[Source]:
-        """`X` as the native module takes it. A wider frame becomes a file, with the `added` columns."""
-        frame: Any = X
-        if not _inputs.is_frame(frame) or frame.shape[1] == 1:
-            yield _inputs.source(X)
-            return
-        keywords["text"] = keywords["text"] or (
-            self._facts["columns"]["text"] if self.__sklearn_is_fitted__() else ["text"]
-        )
-        others = [
-            *(keywords["categories"] or ()),
-            *(keywords["numbers"] or ()),
-            *filter(None, [keywords["weight"]]),
-        ]
-        with as_table(frame, keywords["text"], others, added) as path:
-            keywords |= {name: f"({name})" for name in added}
-            added.clear()
-            yield path
+    def _frame_columns(self, frame: Any, keywords: dict[str, Any]) -> dict[str, list[Any]]:
+        """The columns that `keywords` name. If they name no text's, they get that of training."""
+        if not keywords["text"]:
+            keywords["text"] = self._facts["columns"]["text"] if self.__sklearn_is_fitted__() else ["text"]
+        return frames.columns_of(frame, keywords["text"], further_columns(keywords))
 
     def _learn(
-        self, learn: Any, X: Texts, y: Any, sample_weight: Any, classes: Any
+        self, learn: Callable[..., _native.Classifier], X: Texts, y: Any, sample_weight: Any, classes: Any
     ) -> tuple[Handle, Typing | None]:
-        keywords, added, typing = self._keywords(), {}, None
-        if y is not None:
-            targets = Targets.of(y)
-            declared = set() if classes is None else Targets.of(classes).distinct()
-            added["label"], typing = (
-                targets.names(),
-                Typing.of(targets.distinct() | declared, targets.width > 0),
-            )
-            if isinstance(X, os.PathLike):
-                X = _native.read_texts(X, {"text": keywords["text"]})
-        elif not isinstance(X, os.PathLike) or sample_weight is not None:
-            raise DataError("give the labels as y, unless X is the pathlib.Path of a labelled file")
+        """The model that `learn` makes of the rows, and the typing of `y` if that is given."""
+        keywords = self._keywords()
+        if y is None:
+            if not isinstance(X, os.PathLike) or sample_weight is not None:
+                raise DataError("give the labels as y, unless X is the pathlib.Path of a labelled file")
+            return Handle(learn(X, None, None, keywords)), None
+
+        targets = Targets.of(y)
+        declared = set() if classes is None else Targets.of(classes).distinct()
+        typing = Typing.of(targets.distinct() | declared, is_indicator=targets.width > 0)
+        if isinstance(X, os.PathLike):
+            X = _native.read_texts(X, {"text": keywords["text"]})
+        weights = None
         if sample_weight is not None:
-            added["weight"] = [float(weight) for weight in _inputs.listed(sample_weight)]
-        with self._rows(X, keywords, added) as source:
-            if added and (keywords["categories"] or keywords["numbers"] or keywords["weight"]):
-                raise SettingError(
-                    "category, number and weight name columns, so X must be a data frame or a file"
-                )
-            return Handle(learn(source, added.get("label"), added.get("weight"), keywords)), typing
+            weights = [float(weight) for weight in _inputs.listed(sample_weight)]
+
+        if frames.is_wide_frame(X):
+            columns = self._frame_columns(X, keywords)
+            keywords["label"] = frames.add_column(columns, "label", targets.names())
+            if weights is not None:
+                keywords["weight"] = frames.add_column(columns, "weight", weights)
+            return Handle(learn(columns, None, None, keywords)), typing
+        texts = _inputs.source(X)
+        if further_columns(keywords):
+            raise SettingError(
+                "category, number and weight name columns, so X must be a data frame or a file"
+            )
+        return Handle(learn(texts, targets.names(), weights, keywords)), typing
 
     def fit(self, X: Texts, y: Any = None, sample_weight: Any = None) -> "Classifier":
         """Learns from texts and their labels: one each, a list each, or an indicator matrix.
 
         Without `y`, `X` is the `pathlib.Path` of a table or folder that has the labels too.
         """
-        return self._adopt(*self._learn(_native.Classifier.train, X, y, sample_weight, None))
+        handle, typing = self._learn(_native.Classifier.train, X, y, sample_weight, classes=None)
+        return self._adopt(handle, typing)
 
     def partial_fit(
         self, X: Texts, y: Any = None, classes: Any = None, sample_weight: Any = None
     ) -> "Classifier":
         """Learns more rows, exactly as if all had been given at once. It needs a count-based method."""
         if not self.__sklearn_is_fitted__():
-            if self.get_params()["method"] in ("auto", "svm"):
+            if not _native.can_merge({"method": self.get_params()["method"]}):
                 raise SettingError("partial_fit needs a count-based method, such as method='multinomial'")
-            return self._adopt(*self._learn(_native.Classifier.train, X, y, sample_weight, classes))
+            handle, typing = self._learn(_native.Classifier.train, X, y, sample_weight, classes)
+            return self._adopt(handle, typing)
         handle, typing = self._learn(self._fitted().with_rows, X, y, sample_weight, classes)
         return self._adopt(handle, self._typing.joined(typing or self._typing))
 
@@ -201,42 +230,37 @@ class Classifier(Estimator):
             typing = typing.joined(part._typing)
         return cls(**parts[0].get_params())._adopt(handle, typing)
 
-    def _chosen(
-        self, X: Texts, top: int = 0
-    ) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float64]]:
-        """Each row's number of labels, and all rows' labels, as places in `classes_`, and probabilities."""
-        native, keywords = self._fitted(), self._keywords()
-        with self._rows(X, keywords, {}) as source:
-            counts, labels, probabilities = native.predict(source, top, keywords)
-        return (
-            np.frombuffer(counts, np.int64),
-            self._places[np.frombuffer(labels, np.int64)],
-            np.frombuffer(probabilities),
+    def _predict(self, X: Texts, top: int = 0) -> Predictions:
+        """Each row's chosen labels, or with `top` its likeliest."""
+        native = self._fitted()
+        keywords = self._keywords()
+        source: Source = self._frame_columns(X, keywords) if frames.is_wide_frame(X) else _inputs.source(X)
+        counts, labels, probabilities = native.predict(source, top, keywords)
+        return Predictions(
+            counts=np.frombuffer(counts, np.int64),
+            places=self._places[np.frombuffer(labels, np.int64)],
+            probabilities=np.frombuffer(probabilities),
         )
-
-    def _matrix(self, counts: NDArray[np.int64], places: NDArray[np.intp], values: Any) -> NDArray[Any]:
-        matrix = np.zeros((len(counts), len(self.classes_)), np.asarray(values).dtype)
-        matrix[np.repeat(np.arange(len(counts)), counts), places] = values
-        return matrix
 
     def predict(self, X: Texts) -> Any:
         """An array with each text's label. Multi-label targets come back in the form that they had."""
-        counts, places, _ = self._chosen(X)
+        predictions = self._predict(X)
         if self._typing.is_indicator:
-            return self._matrix(counts, places, 1)
-        labels = self.classes_[places]
+            return predictions.as_matrix(1, len(self.classes_))
+        labels = self.classes_[predictions.places]
         if self._facts["multi_label"]:
-            return [row.tolist() for row in np.split(labels, counts.cumsum())[:-1]]
+            return predictions.by_row(labels)
         if self.get_params()["min_probability"] is None:
             return labels
-        answers = np.full(len(counts), None)
-        answers[counts > 0] = labels
+        answers = np.full(len(predictions.counts), None)
+        answers[predictions.counts > 0] = labels
         return answers
 
     def predict_proba(self, X: Texts) -> NDArray[np.float64]:
         """A row for each text, and a column for each of `classes_`."""
         self._fitted()
-        return self._matrix(*self._chosen(X, top=len(self._places)))
+        predictions = self._predict(X, top=len(self._places))
+        return predictions.as_matrix(predictions.probabilities, len(self.classes_))
 
     def predict_log_proba(self, X: Texts) -> NDArray[np.float64]:
         """The natural logarithm of `predict_proba`."""
@@ -245,33 +269,41 @@ class Classifier(Estimator):
 
     def score(self, X: Texts, y: Any, sample_weight: Any = None) -> float:
         """The accuracy; for multi-label targets, the share of rows whose whole set is right."""
-        counts, places, _ = self._chosen(X)
-        targets, predicted = Targets.of(y), np.split(self.classes_[places], counts.cumsum())[:-1]
-        if len(targets.rows) != len(counts):
-            raise DataError(f"there are {len(counts)} texts and {len(targets.rows)} labels")
-        truth = (set(row) if targets.is_multi else {row} for row in targets.rows)
-        right = [own == set(labels.tolist()) for own, labels in zip(truth, predicted, strict=True)]
-        return float(np.average(right, weights=sample_weight))
+        predictions = self._predict(X)
+        truth = Targets.of(y).label_lists()
+        predicted = predictions.by_row(self.classes_[predictions.places])
+        if len(truth) != len(predicted):
+            raise DataError(f"there are {len(predicted)} texts and {len(truth)} labels")
+        is_right = [set(true) == set(chosen) for true, chosen in zip(truth, predicted, strict=True)]
+        return float(np.average(is_right, weights=sample_weight))
 
     def explain(self, text: str, top: int = 2, columns: Mapping[str, object] | None = None) -> Explanation:
         """What the likeliest labels' scores are made of. `columns` has any categories and numbers."""
         cells = [(name, str(value)) for name, value in (columns or {}).items()]
-        found = json.loads(self._fitted().explain(text, top, cells))["classes"]
-        labels = dict(zip(self._facts["labels"], self.classes_[self._places].tolist(), strict=True))
-        fields = ("feature", "occurrences", "share", "count", "total")
+        explanation = json.loads(self._fitted().explain(text, top, cells))
+        label_of = dict(zip(self._facts["labels"], self.classes_[self._places].tolist(), strict=True))
         return Explanation(
-            [
-                ClassScore(
-                    labels[own["label"]],
-                    own["probability"],
-                    own["score"],
-                    own["prior"],
-                    [Share(*map(part.get, fields)) for part in own["features"]],
-                )
-                for own in found
-            ]
+            [class_score(label_of[fields["label"]], fields) for fields in explanation["classes"]]
         )
 
     def save(self, path: Path) -> None:
         """Writes the model, whole or not at all, for `tallygram.load` and for the command."""
         self._fitted().save(path)
+
+
+def further_columns(keywords: dict[str, Any]) -> list[str]:
+    """The columns that the keywords name, besides the text's and the label's."""
+    names = [*(keywords["categories"] or ()), *(keywords["numbers"] or ())]
+    if keywords["weight"]:
+        names.append(keywords["weight"])
+    return names
+
+
+def class_score(label: Label, fields: dict[str, Any]) -> ClassScore:
+    """One class of the library's explanation."""
+    shares = []
+    for part in fields["features"]:
+        shares.append(
+            Share(part["feature"], part["occurrences"], part["share"], part.get("count"), part.get("total"))
+        )
+    return ClassScore(label, fields["probability"], fields["score"], fields["prior"], shares)

@@ -31,11 +31,11 @@ class Estimator:
 
     def __repr__(self) -> str:
         defaults = self._defaults()
-        changed = (
-            f"{name}={value!r}"
-            for name, value in self.get_params().items()
-            if repr(value) != repr(defaults[name])
-        )
+        changed = []
+        for name, value in self.get_params().items():
+            # Arrays, which a setting may be, cannot be compared with `!=`.
+            if repr(value) != repr(defaults[name]):
+                changed.append(f"{name}={value!r}")
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __sklearn_tags__(self) -> Any:

@@ -13,17 +13,25 @@ from tallygram._inputs import Path, Texts
 from tallygram._results import ChainRule, Factor
 from tallygram.errors import SettingError
 
+#: The columns of `LanguageModel._figures`.
+FIGURES = ("log10_probability", "tokens", "oovs", "perplexity")
+
 
 class NextWord(NamedTuple):
     word: str
     probability: float
 
 
-def scoring(no_boundaries: bool, threads: int | None = None) -> dict[str, Any]:
-    return {"boundaries": False if no_boundaries else None, "threads": threads}
+def boundaries(no_boundaries: bool) -> bool | None:
+    """`None` leaves the choice to the model."""
+    return False if no_boundaries else None
 
 
-def training(**given: Any) -> dict[str, Any]:
+def scoring_keywords(no_boundaries: bool, threads: int | None) -> dict[str, Any]:
+    return {"boundaries": boundaries(no_boundaries), "threads": threads}
+
+
+def training_keywords(**given: Any) -> dict[str, Any]:
     """The keywords of `LanguageModel.train` as the native module takes them."""
     return given | {
         "boundaries": not given.get("no_boundaries"),
@@ -54,11 +62,9 @@ class LanguageModel:
 
     def __init__(self, handle: Handle) -> None:
         facts = json.loads(handle.native.facts())
-        self._handle, self.ngram_counts, self.smoothing = (
-            handle,
-            facts["ngram_counts"],
-            facts["smoothing"],
-        )
+        self._handle = handle
+        self.ngram_counts = facts["ngrams"]
+        self.smoothing = facts["smoothing"]
         self.order = len(self.ngram_counts)
 
     @property
@@ -95,7 +101,8 @@ class LanguageModel:
         An iterable is held in memory; give a large corpus as a `pathlib.Path`, which streams.
         """
         given = {name: value for name, value in locals().items() if name not in ("cls", "texts")}
-        return cls(Handle(_native.LanguageModel.train(_inputs.source(texts), training(**given))))
+        native = _native.LanguageModel.train(_inputs.source(texts), training_keywords(**given))
+        return cls(Handle(native))
 
     @classmethod
     def mix(
@@ -110,9 +117,8 @@ class LanguageModel:
             raise SettingError("give weights or valid, not both")
         parts = [model._model for model in models]
         given = [1.0] * len(parts) if weights is None else list(weights)
-        native, used = _native.LanguageModel.mix(
-            parts, given, None if valid is None else _inputs.source(valid), {}
-        )
+        valid_source = None if valid is None else _inputs.source(valid)
+        native, used = _native.LanguageModel.mix(parts, given, valid_source, {})
         mix = cls(Handle(native))
         mix.weights = [weight / sum(used) for weight in used]
         return mix
@@ -137,32 +143,31 @@ class LanguageModel:
 
     def score(self, text: str, *, no_boundaries: bool = False) -> float:
         """The log10 probability of a text; `-inf` if it is impossible."""
-        return self._model.score(text, False if no_boundaries else None)
+        return self._model.score(text, boundaries(no_boundaries))
 
     def _figures(self, texts: Texts, no_boundaries: bool, threads: int | None) -> NDArray[np.float64]:
-        """For each text: its log10 probability, tokens, unknown words and perplexity."""
-        return np.frombuffer(
-            self._model.score_batch(_inputs.source(texts), scoring(no_boundaries, threads))
-        ).reshape(-1, 4)
+        """A row for each text, with its `FIGURES`."""
+        packed = self._model.score_batch(_inputs.source(texts), scoring_keywords(no_boundaries, threads))
+        return np.frombuffer(packed).reshape(-1, len(FIGURES))
 
     def score_batch(
         self, texts: Texts, *, no_boundaries: bool = False, threads: int | None = None
     ) -> NDArray[np.float64]:
         """The `score` of each text, many times faster than one by one."""
-        return self._figures(texts, no_boundaries, threads)[:, 0].copy()
+        return self._figures(texts, no_boundaries, threads)[:, FIGURES.index("log10_probability")].copy()
 
     def perplexity_batch(
         self, texts: Texts, *, no_boundaries: bool = False, threads: int | None = None
     ) -> NDArray[np.float64]:
         """The perplexity of each text."""
-        return self._figures(texts, no_boundaries, threads)[:, 3].copy()
+        return self._figures(texts, no_boundaries, threads)[:, FIGURES.index("perplexity")].copy()
 
     def perplexity(
         self, texts: str | Texts, *, no_boundaries: bool = False, threads: int | None = None
     ) -> float:
         """The perplexity of one text, or of many together."""
         source = _inputs.source([texts] if isinstance(texts, str) else texts)
-        return self._model.perplexity(source, scoring(no_boundaries, threads))
+        return self._model.perplexity(source, scoring_keywords(no_boundaries, threads))
 
     def next_words(self, text: str = "", top: int = 10) -> list[NextWord]:
         """The likeliest words after the start of a sentence."""
@@ -206,11 +211,18 @@ class LanguageModel:
         seed: int = 0,
     ) -> str | list[str]:
         """A random sentence that starts with `prompt`, or a list of `count`. The seed decides which."""
-        sentences = self._model.generate(1 if count is None else count, dict(locals()))
+        keywords = {
+            "prompt": prompt,
+            "temperature": temperature,
+            "top_k": top_k,
+            "top_p": top_p,
+            "max_tokens": max_tokens,
+            "seed": seed,
+        }
+        sentences = self._model.generate(1 if count is None else count, keywords)
         return sentences[0] if count is None else sentences
 
     def explain(self, text: str, *, no_boundaries: bool = False) -> ChainRule:
         """Each word's factor in the probability of a text."""
-        return ChainRule(
-            [Factor(*own) for own in self._model.explain(text, False if no_boundaries else None)]
-        )
+        factors = self._model.explain(text, boundaries(no_boundaries))
+        return ChainRule([Factor(**fields) for fields in factors])

@@ -10,7 +10,9 @@ from tallygram._language_model import LanguageModel
 
 
 def wrapped(handle: Handle) -> Classifier | LanguageModel:
-    return Classifier._of(handle) if isinstance(handle.native, _native.Classifier) else LanguageModel(handle)
+    if isinstance(handle.native, _native.Classifier):
+        return Classifier._of(handle)
+    return LanguageModel(handle)
 
 
 def load(

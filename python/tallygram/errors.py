@@ -45,9 +45,11 @@ class TallygramWarning(UserWarning):
 def _tell(is_warning: bool, text: str) -> None:
     """Passes on a message of the library's, as coming from the user's own line."""
     if not is_warning:
-        return logging.getLogger("tallygram").info(text)
+        logging.getLogger("tallygram").info(text)
+        return
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("tallygram."):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     warnings.warn(text, TallygramWarning, stacklevel=level)

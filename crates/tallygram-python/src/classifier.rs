@@ -10,13 +10,14 @@ use serde_json::json;
 use tallygram::classify::{self, PredictOptions, Prediction, Predictor};
 use tallygram::input::Dataset;
 
+use crate::data::{Source, Texts, number_array};
 use crate::errors::{DataError, Raise};
 use crate::keywords::Keywords;
-use crate::runner::{self, array, lock};
-use crate::texts::Texts;
+use crate::runner::{Runner, lock};
 
 self_cell!(
-    struct Worker {
+    /// A predictor together with the classifier that it borrows.
+    struct OwnedPredictor {
         owner: classify::Classifier,
         #[not_covariant]
         dependent: Predictor,
@@ -26,77 +27,15 @@ self_cell!(
 #[pyclass(frozen, module = "tallygram._native")]
 pub struct Classifier {
     model: classify::Classifier,
-    /// A predictor that keeps its cache from one single text to the next.
-    spare: Mutex<Option<Worker>>,
-}
-
-/// One label for each row, or any number.
-#[derive(FromPyObject)]
-enum Labels {
-    One(Vec<String>),
-    Any(Vec<Vec<String>>),
-}
-
-/// The number of each row's labels, and then all rows' labels and their probabilities.
-#[derive(Default)]
-struct Chosen(Vec<i64>, Vec<i64>, Vec<f64>);
-
-impl Chosen {
-    /// With `top`, the likeliest labels stand in for the chosen ones.
-    fn add(&mut self, prediction: &Prediction<'_>, top: usize) {
-        let labels = if top > 0 {
-            prediction.top()
-        } else {
-            prediction.chosen()
-        };
-        self.0.push(labels.len() as i64);
-        self.1.extend(labels.iter().map(|label| label.index as i64));
-        self.2.extend(labels.iter().map(|label| label.probability));
-    }
-}
-
-fn dataset(
-    texts: &Bound<'_, PyAny>,
-    labels: Option<Labels>,
-    weights: Option<Vec<f64>>,
-    keywords: &Keywords<'_>,
-) -> PyResult<Dataset> {
-    let source = Texts::new(texts)?;
-    let texts = source.borrowed()?;
-    let (rows, dataset) = match labels {
-        None => return source.dataset(keywords),
-        Some(Labels::One(labels)) => (
-            labels.len(),
-            Dataset::from_labelled(texts.iter().copied().zip(labels)),
-        ),
-        Some(Labels::Any(labels)) => (
-            labels.len(),
-            Dataset::from_multi_labelled(texts.iter().copied().zip(labels)),
-        ),
-    };
-    if rows != texts.len() {
-        return Err(DataError::new_err(format!(
-            "there are {} texts and {rows} labels",
-            texts.len()
-        )));
-    }
-    match weights {
-        Some(weights) => dataset.with_weights(weights).raise(),
-        None => Ok(dataset),
-    }
-}
-
-fn options(top: usize, min_probability: Option<f64>) -> PredictOptions {
-    let mut options = PredictOptions::default();
-    (options.top, options.min_probability) = (top, min_probability);
-    options
+    /// Made by the first `predict_one`. It keeps its cache from one text to the next.
+    predictor: Mutex<Option<OwnedPredictor>>,
 }
 
 impl Classifier {
     pub fn new(model: classify::Classifier) -> Self {
         Self {
             model,
-            spare: Mutex::new(None),
+            predictor: Mutex::new(None),
         }
     }
 }
@@ -105,146 +44,221 @@ impl Classifier {
 impl Classifier {
     #[staticmethod]
     fn train(
-        texts: &Bound<'_, PyAny>,
+        py: Python<'_>,
+        source: &Bound<'_, PyAny>,
         labels: Option<Labels>,
         weights: Option<Vec<f64>>,
         keywords: Keywords<'_>,
     ) -> PyResult<Self> {
-        let (dataset, options) = (
-            dataset(texts, labels, weights, &keywords)?,
-            keywords.classifying()?,
-        );
-        runner::run(texts.py(), keywords.get("threads")?, |monitor| {
-            classify::Classifier::train(&dataset.with_monitor(monitor.clone()), &options)
-        })
-        .map(Self::new)
+        let dataset = examples(source, labels, weights, &keywords)?;
+        let options = keywords.classifier_options()?;
+        let runner = keywords.runner()?;
+        let model = runner.run(py, |job| {
+            classify::Classifier::train_in(&dataset, &options, job)
+        })?;
+        Ok(Self::new(model))
     }
 
     fn with_rows(
         &self,
-        texts: &Bound<'_, PyAny>,
+        py: Python<'_>,
+        source: &Bound<'_, PyAny>,
         labels: Option<Labels>,
         weights: Option<Vec<f64>>,
         keywords: Keywords<'_>,
     ) -> PyResult<Self> {
-        let dataset = dataset(texts, labels, weights, &keywords)?;
-        runner::run(texts.py(), keywords.get("threads")?, |monitor| {
-            self.model.with_rows(&dataset.with_monitor(monitor.clone()))
-        })
-        .map(Self::new)
+        let dataset = examples(source, labels, weights, &keywords)?;
+        let runner = keywords.runner()?;
+        let model = runner.run(py, |job| self.model.with_rows_in(&dataset, job))?;
+        Ok(Self::new(model))
     }
 
     #[staticmethod]
-    fn merge(py: Python<'_>, models: Vec<Bound<'_, Self>>) -> PyResult<Self> {
-        let models: Vec<_> = models
-            .iter()
-            .map(|model| model.get().model.clone())
-            .collect();
-        runner::run(py, None, |_| classify::Classifier::merge(&models)).map(Self::new)
+    fn merge(py: Python<'_>, parts: Vec<Bound<'_, Self>>) -> PyResult<Self> {
+        let models: Vec<_> = parts.iter().map(|part| part.get().model.clone()).collect();
+        let model =
+            Runner::default().run(py, |job| classify::Classifier::merge_in(&models, job))?;
+        Ok(Self::new(model))
     }
 
     fn with_remark(&self, py: Python<'_>, remark: &str) -> PyResult<Self> {
-        runner::run(py, None, |_| self.model.with_remark(remark)).map(Self::new)
+        let model = Runner::default().run(py, |_| self.model.with_remark(remark))?;
+        Ok(Self::new(model))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        runner::run(py, None, |_| self.model.save(path))
+        Runner::default().run(py, |job| self.model.save_in(path, job))
     }
 
-    /// What is known of it, as JSON.
+    fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        Runner::default().run(py, |_| self.model.to_bytes())
+    }
+
+    /// The library's description as JSON. Pickles hold it, so its keys must stay.
     fn facts(&self) -> String {
-        let (model, tokenizer) = (&self.model, self.model.tokenizer());
-        let preparation = json!({"tokenizer": tokenizer.splitting().to_string(), "case": tokenizer.case(), "normalize": tokenizer.normalization()});
-        json!({
-            "labels": model.labels(),
-            "label_rows": model.label_rows(),
-            "multi_label": model.is_multi_label(),
-            "remark": model.remark(),
-            "settings": model.settings(),
-            "preparation": preparation,
-            "columns": model.columns(),
-        })
-        .to_string()
+        let description = self.model.describe();
+        let classifier = description
+            .classifier
+            .expect("a classifier's description has this part");
+        let facts = json!({
+            "labels": classifier.labels,
+            "label_rows": classifier.label_documents,
+            "multi_label": classifier.multi_label,
+            "remark": classifier.remark,
+            "settings": classifier.settings,
+            "preparation": {
+                "tokenizer": description.tokenizer,
+                "case": description.case,
+                "normalize": description.normalize,
+            },
+            "columns": classifier.columns,
+        });
+        facts.to_string()
     }
 
     fn features(&self) -> Option<Vec<String>> {
         self.model.features()
     }
 
-    /// The arrays of [`Chosen`].
+    /// The three arrays of [`PredictionArrays`].
     fn predict<'py>(
         &self,
-        texts: &Bound<'py, PyAny>,
+        py: Python<'py>,
+        source: &Bound<'py, PyAny>,
         top: usize,
         keywords: Keywords<'_>,
     ) -> PyResult<[Bound<'py, PyByteArray>; 3]> {
-        let (py, source, threads) = (texts.py(), Texts::new(texts)?, keywords.get("threads")?);
-        let (options, mut all) = (
-            options(top, keywords.get("min_probability")?),
-            Chosen::default(),
-        );
-        if let Texts::File(_) = source {
-            let dataset = source.dataset(&keywords)?;
-            runner::run(py, threads, |monitor| {
-                self.model
-                    .predict_rows(&dataset.with_monitor(monitor.clone()), options, |block| {
-                        block.iter().for_each(|prediction| all.add(prediction, top));
-                        Ok(())
-                    })
+        let source = Source::new(source)?;
+        let runner = keywords.runner()?;
+        let mut options = listing_top(top);
+        options.min_probability = keywords.get("min_probability")?;
+        let mut arrays = PredictionArrays::default();
+        let keep = |block: &[Prediction<'_>]| {
+            arrays.extend(block, top > 0);
+            Ok(())
+        };
+        if let Source::Texts(texts) = &source {
+            let texts = texts.borrowed()?;
+            runner.run_batch(py, &texts, |job| {
+                self.model.predict_texts_in(&texts, options, keep, job)
             })?;
         } else {
-            let work = |predictor: &mut Predictor<'_>, texts: &[&str]| {
-                let mut chosen = Chosen::default();
-                texts
-                    .iter()
-                    .for_each(|text| chosen.add(&predictor.predict(text), top));
-                chosen
-            };
-            for part in runner::map(
-                py,
-                &source.borrowed()?,
-                threads,
-                || self.model.predictor(options),
-                work,
-            )? {
-                all.0.extend(part.0);
-                all.1.extend(part.1);
-                all.2.extend(part.2);
-            }
+            let dataset = source.into_dataset(&keywords)?;
+            runner.run(py, |job| {
+                self.model.predict_rows_in(&dataset, options, keep, job)
+            })?;
         }
-        Ok([array(py, &all.0), array(py, &all.1), array(py, &all.2)])
+        Ok([
+            number_array(py, &arrays.label_counts),
+            number_array(py, &arrays.labels),
+            number_array(py, &arrays.probabilities),
+        ])
     }
 
-    /// The `top` likeliest labels' places and probabilities, as far as those are at least `least`.
+    /// The indices and probabilities of the `top` likeliest labels, as far as those are at least `least`.
     fn predict_one(&self, text: &str, top: usize, least: f64) -> (Vec<usize>, Vec<f64>) {
-        let mut spare = lock(&self.spare);
-        let worker = spare.get_or_insert_with(|| {
-            Worker::new(self.model.clone(), |model| {
+        let mut kept = lock(&self.predictor);
+        let owned = kept.get_or_insert_with(|| {
+            OwnedPredictor::new(self.model.clone(), |model| {
                 model.predictor(PredictOptions::default())
             })
         });
-        worker.with_dependent_mut(|_, predictor| {
-            predictor.set_options(options(top, None));
-            predictor
-                .predict(text)
+        owned.with_dependent_mut(|_, predictor| {
+            predictor.set_options(listing_top(top));
+            let prediction = predictor.predict(text);
+            let likely = prediction
                 .top()
                 .iter()
-                .filter(|label| label.probability >= least)
-                .map(|label| (label.index, label.probability))
-                .unzip()
+                .filter(|label| label.probability >= least);
+            likely.map(|label| (label.index, label.probability)).unzip()
         })
     }
 
     /// As JSON.
     fn explain(&self, text: &str, top: usize, columns: Vec<(String, String)>) -> PyResult<String> {
-        let mut predictor = self.model.predictor(options(top, None));
-        predictor
-            .set_columns(
-                columns
-                    .iter()
-                    .map(|(name, value)| (name.as_str(), value.as_str())),
-            )
-            .raise()?;
+        let mut predictor = self.model.predictor(listing_top(top));
+        let cells = columns
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()));
+        predictor.set_columns(cells).raise()?;
         Ok(json!(predictor.explain(text)).to_string())
+    }
+}
+
+/// Whether classifiers trained with these keywords can be merged and updated exactly.
+#[pyfunction]
+pub fn can_merge(keywords: Keywords<'_>) -> PyResult<bool> {
+    Ok(keywords.classifier_options()?.can_merge())
+}
+
+fn listing_top(top: usize) -> PredictOptions {
+    let mut options = PredictOptions::default();
+    options.top = top;
+    options
+}
+
+/// One label for each row, or any number.
+#[derive(FromPyObject)]
+enum Labels {
+    Single(Vec<String>),
+    Multiple(Vec<Vec<String>>),
+}
+
+/// The rows to learn. Texts come with `labels` and perhaps `weights`, while a file or a frame has
+/// those in its columns.
+fn examples(
+    source: &Bound<'_, PyAny>,
+    labels: Option<Labels>,
+    weights: Option<Vec<f64>>,
+    keywords: &Keywords<'_>,
+) -> PyResult<Dataset> {
+    let Some(labels) = labels else {
+        return Source::new(source)?.into_dataset(keywords);
+    };
+    let texts = Texts::new(source)?;
+    let texts = texts.borrowed()?;
+    let label_count = match &labels {
+        Labels::Single(labels) => labels.len(),
+        Labels::Multiple(labels) => labels.len(),
+    };
+    if label_count != texts.len() {
+        let problem = format!("there are {} texts and {label_count} labels", texts.len());
+        return Err(DataError::new_err(problem));
+    }
+    let dataset = match labels {
+        Labels::Single(labels) => Dataset::from_labelled(texts.into_iter().zip(labels)),
+        Labels::Multiple(labels) => Dataset::from_multi_labelled(texts.into_iter().zip(labels)),
+    };
+    match weights {
+        Some(weights) => dataset.with_weights(weights).raise(),
+        None => Ok(dataset),
+    }
+}
+
+/// Many predictions, in flat arrays for NumPy.
+#[derive(Default)]
+struct PredictionArrays {
+    /// How many labels each row has.
+    label_counts: Vec<i64>,
+    /// The indices of all rows' labels, one row after another.
+    labels: Vec<i64>,
+    probabilities: Vec<f64>,
+}
+
+impl PredictionArrays {
+    /// With `takes_top`, the likeliest labels stand in for the chosen ones.
+    fn extend(&mut self, predictions: &[Prediction<'_>], takes_top: bool) {
+        for prediction in predictions {
+            let labels = if takes_top {
+                prediction.top()
+            } else {
+                prediction.chosen()
+            };
+            self.label_counts.push(labels.len() as i64);
+            for label in labels {
+                self.labels.push(label.index as i64);
+                self.probabilities.push(label.probability);
+            }
+        }
     }
 }

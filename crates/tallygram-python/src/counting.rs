@@ -6,72 +6,88 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 use tallygram::lm;
 
+use crate::data::{Texts, number_array};
 use crate::errors::{DataError, Raise};
 use crate::keywords::Keywords;
 use crate::language_model::LanguageModel;
-use crate::runner::{self, array, lock};
-use crate::texts::Texts;
+use crate::runner::{Runner, lock};
 
 #[pyclass(frozen, module = "tallygram._native")]
-pub struct CountStream(Mutex<Option<lm::CountStream>>);
+pub struct CountStream {
+    /// Absent once it is finished.
+    stream: Mutex<Option<lm::CountStream>>,
+}
 
-fn finished() -> PyErr {
+fn already_finished() -> PyErr {
     DataError::new_err("this stream is finished")
 }
 
 #[pymethods]
 impl CountStream {
+    /// The words, and their counts.
     #[staticmethod]
     fn count_words(
+        py: Python<'_>,
         texts: &Bound<'_, PyAny>,
         keywords: Keywords<'_>,
     ) -> PyResult<(Vec<String>, Vec<u64>)> {
-        let (source, options) = (Texts::new(texts)?, keywords.modelling()?);
-        let borrowed = source.borrowed()?;
-        Ok(runner::run(texts.py(), Some(1), |_| {
-            lm::CountStream::count_words(&borrowed, &options)
-        })?
-        .into_iter()
-        .unzip())
+        let texts = Texts::new(texts)?;
+        let options = keywords.language_model_options()?;
+        let texts = texts.borrowed()?;
+        // A cluster runs a task on each core.
+        let runner = Runner {
+            threads: Some(1),
+            ..Runner::default()
+        };
+        let counted = runner.run(py, |job| {
+            lm::CountStream::count_words_in(&texts, &options, job)
+        })?;
+        Ok(counted.into_iter().unzip())
     }
 
     #[new]
     fn new(py: Python<'_>, words: Vec<(String, u64)>, keywords: Keywords<'_>) -> PyResult<Self> {
-        let options = keywords.modelling()?;
-        Ok(Self(Mutex::new(Some(runner::run(py, None, |_| {
-            lm::CountStream::new(words, &options)
-        })?))))
+        let options = keywords.language_model_options()?;
+        let stream =
+            Runner::default().run(py, |job| lm::CountStream::new_in(words, &options, job))?;
+        Ok(Self {
+            stream: Mutex::new(Some(stream)),
+        })
     }
 
     /// The keys, one after another, and their counts.
     fn count_ngrams<'py>(
         &self,
+        py: Python<'py>,
         texts: &Bound<'py, PyAny>,
     ) -> PyResult<(Bound<'py, PyBytes>, Bound<'py, PyByteArray>)> {
-        let counted = lock(&self.0)
-            .as_ref()
-            .ok_or_else(finished)?
-            .count_ngrams(&Texts::new(texts)?.borrowed()?);
-        let (keys, counts): (Vec<_>, Vec<_>) = counted.into_iter().unzip();
-        Ok((
-            PyBytes::new(texts.py(), &keys.concat()),
-            array(texts.py(), &counts),
-        ))
+        let texts = Texts::new(texts)?;
+        let stream = lock(&self.stream);
+        let stream = stream.as_ref().ok_or_else(already_finished)?;
+        let mut keys = Vec::new();
+        let mut counts = Vec::new();
+        for (key, count) in stream.count_ngrams(&texts.borrowed()?) {
+            keys.extend(key);
+            counts.push(count);
+        }
+        Ok((PyBytes::new(py, &keys), number_array(py, &counts)))
     }
 
+    /// Takes keys and counts in the form that `count_ngrams` gives.
     fn push(&self, keys: &[u8], counts: &[u8]) -> PyResult<()> {
-        let (mut stream, counts) = (lock(&self.0), counts.as_chunks().0);
-        let (stream, keys) = (
-            stream.as_mut().ok_or_else(finished)?,
-            keys.chunks((keys.len() / counts.len().max(1)).max(1)),
-        );
-        keys.zip(counts)
-            .try_for_each(|(key, &count)| stream.push(key, u64::from_le_bytes(count)))
-            .raise()
+        let mut stream = lock(&self.stream);
+        let stream = stream.as_mut().ok_or_else(already_finished)?;
+        let (counts, _) = counts.as_chunks();
+        let key_bytes = keys.len() / counts.len().max(1);
+        for (key, &count) in keys.chunks(key_bytes.max(1)).zip(counts) {
+            stream.push(key, u64::from_le_bytes(count)).raise()?;
+        }
+        Ok(())
     }
 
     fn finish(&self, py: Python<'_>) -> PyResult<LanguageModel> {
-        let stream = lock(&self.0).take().ok_or_else(finished)?;
-        runner::run(py, None, |monitor| stream.finish(monitor)).map(LanguageModel)
+        let stream = lock(&self.stream).take().ok_or_else(already_finished)?;
+        let model = Runner::default().run(py, |job| stream.finish_in(job))?;
+        Ok(LanguageModel { model })
     }
 }

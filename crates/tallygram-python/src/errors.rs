@@ -1,10 +1,14 @@
 //! The library's errors as the package's exceptions.
 
-use std::io::ErrorKind;
+use std::error::Error as _;
+use std::io;
 
-use pyo3::exceptions::PyMemoryError;
-use pyo3::{PyErr, PyResult, import_exception};
-use tallygram::Error;
+use pyo3::exceptions::{PyMemoryError, PyOSError};
+use pyo3::import_exception;
+use pyo3::prelude::*;
+use tallygram::{Error, ErrorKind};
+
+use crate::spelling::Spelling;
 
 import_exception!(tallygram.errors, DataError);
 import_exception!(tallygram.errors, FileError);
@@ -13,27 +17,43 @@ import_exception!(tallygram.errors, ModelError);
 import_exception!(tallygram.errors, SettingError);
 
 pub trait Raise<T> {
+    /// Turns the library's error into an exception.
     fn raise(self) -> PyResult<T>;
 }
 
 impl<T> Raise<T> for tallygram::Result<T> {
     fn raise(self) -> PyResult<T> {
-        self.map_err(|error| {
-            let new: fn(String) -> PyErr = match &error {
-                Error::Read { cause, .. } | Error::Write { cause, .. }
-                    if cause.kind() == ErrorKind::NotFound =>
-                {
-                    MissingFileError::new_err
-                }
-                Error::Read { .. } | Error::Write { .. } | Error::Spill { .. } => {
-                    FileError::new_err
-                }
-                Error::Damaged { .. } | Error::Newer { .. } => ModelError::new_err,
-                Error::Setting(_) => SettingError::new_err,
-                Error::Memory { .. } => PyMemoryError::new_err,
-                _ => DataError::new_err,
-            };
-            new(error.to_string())
-        })
+        self.map_err(|error| exception(&error, Spelling::default()))
     }
+}
+
+pub fn exception(error: &Error, spelling: Spelling) -> PyErr {
+    let message = spelling.respell(&error.to_string());
+    // A file that does not suit a setting, or a temporary folder that is none, is bad data here.
+    let is_unfit_file = matches!(error, Error::Refused { file: Some(_), .. });
+    let exception = match error.kind() {
+        ErrorKind::NotFound | ErrorKind::Io | ErrorKind::BadSetting if is_unfit_file => {
+            DataError::new_err(message)
+        }
+        ErrorKind::NotFound => MissingFileError::new_err(message),
+        ErrorKind::Io => FileError::new_err(message),
+        ErrorKind::DamagedModel | ErrorKind::NewerModel => ModelError::new_err(message),
+        ErrorKind::BadSetting => SettingError::new_err(message),
+        ErrorKind::OutOfMemory => PyMemoryError::new_err(message),
+        _ => DataError::new_err(message),
+    };
+    if let Some(cause) = error.source().and_then(|source| source.downcast_ref()) {
+        Python::attach(|py| exception.set_cause(py, Some(os_error(cause))));
+    }
+    exception
+}
+
+/// The `OSError` that Python itself would have raised.
+fn os_error(cause: &io::Error) -> PyErr {
+    let Some(code) = cause.raw_os_error() else {
+        return io::Error::new(cause.kind(), cause.to_string()).into();
+    };
+    // The arguments are `errno`, `strerror`, `filename` and `winerror`. Python chooses the subclass by
+    // the last on Windows, and by the first elsewhere.
+    PyOSError::new_err((code, cause.to_string(), None::<String>, code))
 }

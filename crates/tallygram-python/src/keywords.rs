@@ -1,38 +1,43 @@
 //! Keyword arguments as the library's settings. One that is missing or `None` keeps its default.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use tallygram::input::{Dataset, ReadOptions, read_list};
+use tallygram::input::{ReadOptions, read_list};
 use tallygram::{Error, OpenOptions, Splitting, classify, lm};
 
 use crate::errors::{Raise, SettingError};
+use crate::runner::Runner;
+use crate::spelling::Spelling;
 
 #[derive(FromPyObject)]
 #[pyo3(transparent)]
-pub struct Keywords<'py>(Bound<'py, PyDict>);
+pub struct Keywords<'py> {
+    given: Bound<'py, PyDict>,
+}
 
 /// Words, or a file that lists them.
 #[derive(FromPyObject)]
-enum Words {
+enum WordList {
     File(PathBuf),
-    Listed(Vec<String>),
+    Words(Vec<String>),
 }
 
-impl Words {
+impl WordList {
     fn read(self) -> PyResult<Vec<String>> {
         match self {
             Self::File(path) => read_list(path).raise(),
-            Self::Listed(words) => Ok(words),
+            Self::Words(words) => Ok(words),
         }
     }
 }
 
-/// Sets each field to the keyword of its name, read by that method.
-macro_rules! set {
-    ($options:expr, $keywords:expr, $method:ident: $($field:ident),+) => {
+/// Sets each field of `$options` to the keyword of the same name, as `$keywords.$method` reads it.
+macro_rules! set_fields {
+    ($options:expr, $keywords:ident.$method:ident, [$($field:ident),+]) => {
         $(if let Some(value) = $keywords.$method(stringify!($field))? {
             $options.$field = value;
         })+
@@ -41,86 +46,115 @@ macro_rules! set {
 
 impl<'py> Keywords<'py> {
     pub fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
-        let value = self.0.get_item(name)?.filter(|value| !value.is_none());
-        value
-            .map(|value| {
-                value
-                    .extract()
-                    .map_err(|_| SettingError::new_err(format!("{name} cannot be {value:?}")))
-            })
-            .transpose()
+        let Some(value) = self.given.get_item(name)? else {
+            return Ok(None);
+        };
+        if value.is_none() {
+            return Ok(None);
+        }
+        match value.extract() {
+            Ok(extracted) => Ok(Some(extracted)),
+            Err(_) => Err(SettingError::new_err(format!("{name} cannot be {value:?}"))),
+        }
     }
 
-    pub fn named<T: FromStr<Err = Error>>(&self, name: &str) -> PyResult<Option<T>> {
-        self.get::<String>(name)?
-            .map(|name| name.parse())
-            .transpose()
-            .raise()
+    /// One of the library's named enums.
+    pub fn choice<T: FromStr<Err = Error>>(&self, name: &str) -> PyResult<Option<T>> {
+        match self.get::<String>(name)? {
+            Some(chosen) => chosen.parse().map(Some).raise(),
+            None => Ok(None),
+        }
     }
 
+    /// Bytes, as a number or as in `"500M"`.
     fn size(&self, name: &str) -> PyResult<Option<u64>> {
         let Some(value) = self.get::<Bound<'py, PyAny>>(name)? else {
             return Ok(None);
         };
-        tallygram_cli::parse_size(&value.to_string())
-            .map(Some)
-            .map_err(|problem| SettingError::new_err(format!("{name}: {problem}")))
+        match tallygram_cli::parse_size(&value.to_string()) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(problem) => Err(SettingError::new_err(format!("{name}: {problem}"))),
+        }
     }
 
-    pub fn opening(&self) -> PyResult<OpenOptions> {
+    fn range(&self, name: &str) -> PyResult<Option<RangeInclusive<usize>>> {
+        Ok(self.get(name)?.map(|(low, high)| low..=high))
+    }
+
+    /// Python's functions pass every keyword that they take, even as `None`, so that those here are
+    /// the ones that a message may advise.
+    pub fn runner(&self) -> PyResult<Runner> {
+        Ok(Runner {
+            threads: self.get("threads")?,
+            spelling: Spelling {
+                takes_text: self.given.contains("text")?,
+                takes_encoding: self.given.contains("encoding")?,
+            },
+        })
+    }
+
+    pub fn open_options(&self) -> PyResult<OpenOptions> {
         let mut options = OpenOptions::default();
-        options.splitting = self
-            .get::<PathBuf>("tokenizer")?
-            .map(|name| Splitting::named(&name.to_string_lossy()))
-            .transpose()
-            .raise()?;
-        options.case = self.named("case")?;
-        options.normalization = self.named("normalize")?;
-        set!(options, self, get: imitate_fasttext, encoding);
+        if let Some(name) = self.get::<PathBuf>("tokenizer")? {
+            options.splitting = Some(Splitting::named(&name.to_string_lossy()).raise()?);
+        }
+        options.case = self.choice("case")?;
+        options.normalization = self.choice("normalize")?;
+        set_fields!(options, self.get, [imitate_fasttext, encoding]);
         Ok(options)
     }
 
-    pub fn dataset(&self, path: PathBuf) -> PyResult<Dataset> {
+    pub fn read_options(&self) -> PyResult<ReadOptions> {
         let mut options = ReadOptions::default();
-        options.format = self.named("format")?;
-        set!(options, self, get: encoding);
-        set!(options.columns, self, get: text, label, label_separator, weight, categories, numbers);
-        Dataset::open([path], options).raise()
+        options.format = self.choice("format")?;
+        set_fields!(options, self.get, [encoding]);
+        set_fields!(options.columns, self.get, [text, label, label_separator]);
+        set_fields!(options.columns, self.get, [weight, categories, numbers]);
+        Ok(options)
     }
 
-    pub fn classifying(&self) -> PyResult<classify::TrainOptions> {
+    pub fn classifier_options(&self) -> PyResult<classify::TrainOptions> {
         let mut options = classify::TrainOptions::default();
-        set!(options, self, named: method, prior, balance, smoothing);
-        set!(options, self, get: alpha, binary, one_vs_rest, multi_label, at_least_one, calibrate, order, boundaries, allow_unique_labels, seed);
-        options.tokenizer = self.opening()?.applied_to(&options.tokenizer);
-        options.ngrams = self.get("ngrams")?.map(|(low, high)| low..=high);
-        options.char_ngrams = self.get("char_ngrams")?.map(|(low, high)| low..=high);
+        set_fields!(options, self.choice, [method, prior, balance, smoothing]);
+        set_fields!(options, self.get, [alpha, binary, one_vs_rest, multi_label]);
+        set_fields!(options, self.get, [at_least_one, calibrate, order]);
+        set_fields!(options, self.get, [boundaries, allow_unique_labels, seed]);
+        options.tokenizer = self.open_options()?.applied_to(&options.tokenizer);
+        options.ngrams = self.range("ngrams")?;
+        options.char_ngrams = self.range("char_ngrams")?;
         options.max_size = self.size("max_size")?;
-        for name in self.get::<Vec<String>>("feature")?.unwrap_or_default() {
+        let features: Vec<String> = self.get("feature")?.unwrap_or_default();
+        for name in features {
             options.features.push(name.parse().raise()?);
         }
-        for (name, words) in self
-            .get::<Vec<(String, Words)>>("dictionary")?
-            .unwrap_or_default()
-        {
+        let dictionaries: Vec<(String, WordList)> = self.get("dictionary")?.unwrap_or_default();
+        for (name, words) in dictionaries {
             options.dictionaries.insert(name, words.read()?);
         }
         Ok(options)
     }
 
-    pub fn modelling(&self) -> PyResult<lm::TrainOptions> {
+    pub fn language_model_options(&self) -> PyResult<lm::TrainOptions> {
         let mut options = lm::TrainOptions::default();
-        set!(options, self, named: smoothing);
-        set!(options, self, get: order, alpha, boundaries, keep_blank_lines, prune, temp_dir, compact);
-        options.tokenizer = self.opening()?.applied_to(&options.tokenizer);
-        options.vocabulary = self.get("vocabulary")?.map(Words::read).transpose()?;
+        set_fields!(options, self.choice, [smoothing]);
+        set_fields!(options, self.get, [order, alpha, boundaries]);
+        set_fields!(
+            options,
+            self.get,
+            [keep_blank_lines, prune, temp_dir, compact]
+        );
+        options.tokenizer = self.open_options()?.applied_to(&options.tokenizer);
+        if let Some(words) = self.get::<WordList>("vocabulary")? {
+            options.vocabulary = Some(words.read()?);
+        }
         options.memory = self.size("memory")?;
         Ok(options)
     }
 
-    pub fn generating(&self) -> PyResult<lm::GenerateOptions> {
+    pub fn generate_options(&self) -> PyResult<lm::GenerateOptions> {
         let mut options = lm::GenerateOptions::default();
-        set!(options, self, get: prompt, temperature, top_k, top_p, max_tokens, seed);
+        set_fields!(options, self.get, [prompt, temperature, top_k, top_p]);
+        set_fields!(options, self.get, [max_tokens, seed]);
         Ok(options)
     }
 }

@@ -5,176 +5,154 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use serde_json::json;
-use tallygram::lm::{self, Pruning, SaveOptions, Score, ScoreOptions, Scorer};
+use tallygram::evaluate::perplexity_in;
+use tallygram::lm::{self, Pruning, SaveOptions, Score, ScoreOptions};
 
+use crate::data::{Source, number_array};
 use crate::errors::Raise;
 use crate::keywords::Keywords;
-use crate::runner::{self, array};
-use crate::texts::Texts;
+use crate::runner::Runner;
 
 #[pyclass(frozen, module = "tallygram._native")]
-pub struct LanguageModel(pub lm::LanguageModel);
-
-/// A factor's word, context and whether it is unknown, and then its three logarithms.
-type Factor = (String, Vec<String>, bool, f64, f64, f64);
-
-fn scoring(boundaries: Option<bool>) -> ScoreOptions {
-    let mut options = ScoreOptions::default();
-    options.boundaries = boundaries;
-    options
+pub struct LanguageModel {
+    pub model: lm::LanguageModel,
 }
 
-fn figures(score: &Score) -> [f64; 4] {
-    [
-        score.log10_probability,
-        score.tokens as f64,
-        score.oovs as f64,
-        score.perplexity(),
-    ]
+/// The fields of the package's `Factor`, by name.
+#[derive(IntoPyObject)]
+struct FactorFields {
+    word: String,
+    context: Vec<String>,
+    oov: bool,
+    log10_probability: f64,
+    log10_backoff: f64,
+    log10_product: f64,
 }
 
 #[pymethods]
 impl LanguageModel {
     #[staticmethod]
-    fn train(texts: &Bound<'_, PyAny>, keywords: Keywords<'_>) -> PyResult<Self> {
-        let (dataset, options) = (
-            Texts::new(texts)?.dataset(&keywords)?,
-            keywords.modelling()?,
-        );
-        runner::run(texts.py(), keywords.get("threads")?, |monitor| {
-            lm::LanguageModel::train(&dataset.with_monitor(monitor.clone()), &options)
-        })
-        .map(Self)
+    fn train(py: Python<'_>, source: &Bound<'_, PyAny>, keywords: Keywords<'_>) -> PyResult<Self> {
+        let dataset = Source::new(source)?.into_dataset(&keywords)?;
+        let options = keywords.language_model_options()?;
+        let runner = keywords.runner()?;
+        let model = runner.run(py, |job| {
+            lm::LanguageModel::train_in(&dataset, &options, job)
+        })?;
+        Ok(Self { model })
     }
 
     /// The mix and its weights, which are learned if there is a `valid`.
     #[staticmethod]
     fn mix(
         py: Python<'_>,
-        models: Vec<Bound<'_, Self>>,
-        weights: Vec<f64>,
+        parts: Vec<Bound<'_, Self>>,
+        mut weights: Vec<f64>,
         valid: Option<Bound<'_, PyAny>>,
         keywords: Keywords<'_>,
     ) -> PyResult<(Self, Vec<f64>)> {
-        let models: Vec<_> = models.iter().map(|model| model.get().0.clone()).collect();
-        let valid = valid
-            .map(|texts| Texts::new(&texts)?.dataset(&keywords))
-            .transpose()?;
-        runner::run(py, None, |monitor| {
-            let weights = valid.map_or(Ok(weights), |valid| {
-                lm::LanguageModel::mixing_weights(&models, &valid.with_monitor(monitor.clone()))
+        let models: Vec<_> = parts.iter().map(|part| part.get().model.clone()).collect();
+        let runner = keywords.runner()?;
+        if let Some(source) = valid {
+            let valid = Source::new(&source)?.into_dataset(&keywords)?;
+            weights = runner.run(py, |job| {
+                lm::LanguageModel::mixing_weights_in(&models, &valid, job)
             })?;
-            Ok((
-                Self(lm::LanguageModel::mix(&models, &weights, monitor)?),
-                weights,
-            ))
-        })
+        }
+        let model = runner.run(py, |job| lm::LanguageModel::mix_in(&models, &weights, job))?;
+        Ok((Self { model }, weights))
     }
 
     fn prune(&self, py: Python<'_>, entropy: f64, max_ngrams: Option<u64>) -> PyResult<Self> {
-        runner::run(py, None, |monitor| {
-            self.0.prune(
-                max_ngrams.map_or(Pruning::Entropy(entropy), Pruning::MaxNgrams),
-                monitor,
-            )
-        })
-        .map(Self)
+        let pruning = match max_ngrams {
+            Some(most) => Pruning::MaxNgrams(most),
+            None => Pruning::Entropy(entropy),
+        };
+        let model = Runner::default().run(py, |job| self.model.prune_in(pruning, job))?;
+        Ok(Self { model })
     }
 
     fn compact(&self, py: Python<'_>) -> PyResult<Self> {
-        runner::run(py, None, |monitor| self.0.to_compact(monitor)).map(Self)
+        let model = Runner::default().run(py, |job| self.model.to_compact_in(job))?;
+        Ok(Self { model })
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<()> {
         let mut options = SaveOptions::default();
-        options.format = keywords.named("format")?;
-        runner::run(py, None, |monitor| {
-            options.monitor = monitor.clone();
-            self.0.save_with(path, &options)
-        })
+        options.format = keywords.choice("format")?;
+        keywords
+            .runner()?
+            .run(py, |job| self.model.save_in(path, &options, job))
     }
 
-    /// What is known of it, as JSON.
+    fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        Runner::default().run(py, |_| self.model.to_bytes())
+    }
+
+    /// The library's description as JSON.
     fn facts(&self) -> String {
-        json!({"ngram_counts": self.0.ngram_counts(), "smoothing": self.0.smoothing()}).to_string()
+        json!(self.model.describe()).to_string()
     }
 
     fn order(&self) -> usize {
-        self.0.order()
+        self.model.order()
     }
 
     fn words(&self) -> PyResult<Vec<&str>> {
-        Ok(self.0.words().raise()?.collect())
+        Ok(self.model.words().raise()?.collect())
     }
 
     fn score(&self, text: &str, boundaries: Option<bool>) -> f64 {
-        self.0
-            .scorer(scoring(boundaries))
-            .score(text)
-            .log10_probability
+        let mut scorer = self.model.scorer(score_options(boundaries));
+        scorer.score(text).log10_probability
     }
 
-    /// For each text: its log10 probability, tokens, unknown words and perplexity.
+    /// The four [`figures`] of each text.
     fn score_batch<'py>(
         &self,
-        texts: &Bound<'py, PyAny>,
+        py: Python<'py>,
+        source: &Bound<'py, PyAny>,
         keywords: Keywords<'_>,
     ) -> PyResult<Bound<'py, PyByteArray>> {
-        let (py, source) = (texts.py(), Texts::new(texts)?);
-        let (options, threads, mut all) = (
-            scoring(keywords.get("boundaries")?),
-            keywords.get("threads")?,
-            Vec::new(),
-        );
-        if let Texts::File(_) = source {
-            let dataset = source.dataset(&keywords)?;
-            runner::run(py, threads, |monitor| {
-                self.0
-                    .score_rows(&dataset.with_monitor(monitor.clone()), options, |scores| {
-                        all.extend(scores.iter().map(figures));
-                        Ok(())
-                    })
+        let source = Source::new(source)?;
+        let options = score_options(keywords.get("boundaries")?);
+        let runner = keywords.runner()?;
+        let mut rows = Vec::new();
+        let keep = |scores: &[Score]| {
+            rows.extend(scores.iter().map(figures));
+            Ok(())
+        };
+        if let Source::Texts(texts) = &source {
+            let texts = texts.borrowed()?;
+            runner.run_batch(py, &texts, |job| {
+                self.model.score_texts_in(&texts, options, keep, job)
             })?;
         } else {
-            let work = |scorer: &mut Scorer<'_>, texts: &[&str]| {
-                scorer
-                    .score_batch(texts)
-                    .iter()
-                    .map(figures)
-                    .collect::<Vec<_>>()
-            };
-            all = runner::map(
-                py,
-                &source.borrowed()?,
-                threads,
-                || self.0.scorer(options),
-                work,
-            )?
-            .concat();
+            let dataset = source.into_dataset(&keywords)?;
+            runner.run(py, |job| {
+                self.model.score_rows_in(&dataset, options, keep, job)
+            })?;
         }
-        Ok(array(py, &all))
+        Ok(number_array(py, &rows))
     }
 
-    fn perplexity(&self, texts: &Bound<'_, PyAny>, keywords: Keywords<'_>) -> PyResult<f64> {
-        let (dataset, options) = (
-            Texts::new(texts)?.dataset(&keywords)?,
-            scoring(keywords.get("boundaries")?),
-        );
-        let total = runner::run(texts.py(), keywords.get("threads")?, |monitor| {
-            tallygram::evaluate::perplexity(
-                &self.0,
-                &dataset.with_monitor(monitor.clone()),
-                options,
-            )
-        })?;
+    fn perplexity(
+        &self,
+        py: Python<'_>,
+        source: &Bound<'_, PyAny>,
+        keywords: Keywords<'_>,
+    ) -> PyResult<f64> {
+        let dataset = Source::new(source)?.into_dataset(&keywords)?;
+        let options = score_options(keywords.get("boundaries")?);
+        let runner = keywords.runner()?;
+        let total = runner.run(py, |job| perplexity_in(&self.model, &dataset, options, job))?;
         Ok(total.perplexity())
     }
 
+    /// Each word with its probability.
     fn next_words(&self, text: &str, top: usize) -> PyResult<Vec<(&str, f64)>> {
-        Ok(self
-            .0
-            .next_words(text, top)
-            .raise()?
+        let likeliest = self.model.next_words(text, top).raise()?;
+        Ok(likeliest
             .iter()
             .map(|next| (next.word, next.probability))
             .collect())
@@ -186,28 +164,43 @@ impl LanguageModel {
         count: usize,
         keywords: Keywords<'_>,
     ) -> PyResult<Vec<String>> {
-        let sentences = self.0.generate(&keywords.generating()?).raise()?;
-        sentences
-            .take(count)
-            .map(|sentence| py.check_signals().map(|()| sentence))
-            .collect()
+        let options = keywords.generate_options()?;
+        let mut sentences = Vec::new();
+        for sentence in self.model.generate(&options).raise()?.take(count) {
+            py.check_signals()?;
+            sentences.push(sentence);
+        }
+        Ok(sentences)
     }
 
-    fn explain(&self, text: &str, boundaries: Option<bool>) -> Vec<Factor> {
-        let plain = |own: lm::Factor| {
-            (
-                own.word,
-                own.context,
-                own.oov,
-                own.log10_probability,
-                own.log10_backoff,
-                own.log10_product,
-            )
-        };
-        self.0
-            .explain(text, scoring(boundaries))
-            .into_iter()
-            .map(plain)
-            .collect()
+    fn explain(&self, text: &str, boundaries: Option<bool>) -> Vec<FactorFields> {
+        let mut factors = Vec::new();
+        for factor in self.model.explain(text, score_options(boundaries)) {
+            factors.push(FactorFields {
+                word: factor.word,
+                context: factor.context,
+                oov: factor.oov,
+                log10_probability: factor.log10_probability,
+                log10_backoff: factor.log10_backoff,
+                log10_product: factor.log10_product,
+            });
+        }
+        factors
     }
+}
+
+fn score_options(boundaries: Option<bool>) -> ScoreOptions {
+    let mut options = ScoreOptions::default();
+    options.boundaries = boundaries;
+    options
+}
+
+/// A text's log10 probability, tokens, unknown words and perplexity.
+fn figures(score: &Score) -> [f64; 4] {
+    [
+        score.log10_probability,
+        score.tokens as f64,
+        score.oovs as f64,
+        score.perplexity(),
+    ]
 }

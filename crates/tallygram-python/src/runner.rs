@@ -1,143 +1,145 @@
-//! Long calls: on our threads, without the GIL, and open to Ctrl-C.
+//! Long jobs: on the library's threads, without the GIL, and open to Ctrl-C.
 
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::Duration;
+use std::collections::btree_map::Entry;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use rayon::ThreadPool;
-use tallygram::{Event, Monitor};
+use tallygram::{Cancellation, Event, JobContext, Monitor};
 
-use crate::errors::Raise;
+use crate::errors::exception;
+use crate::spelling::Spelling;
 
-/// About how many bytes of text a thread takes at a time.
-const CHUNK_BYTES: usize = 64 << 10;
+/// What [`JobContext::with_threads`] takes for a thread on each core.
+const ALL_CORES: usize = 0;
+
+/// A batch of less text than this is over before Ctrl-C could matter, and the library does it on the
+/// calling thread.
+const SMALL_BATCH_BYTES: usize = 64 << 10;
+
+/// What a text counts for beyond its bytes, since even an empty one takes time.
+const BYTES_PER_TEXT: usize = 32;
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A forked child has none of its parent's threads, so each process has pools of its own. The lock
-/// is only ever held with the GIL, and so never across a fork.
-fn pool(_: Python<'_>, threads: Option<usize>) -> PyResult<Arc<ThreadPool>> {
-    static POOLS: Mutex<BTreeMap<(u32, usize), Arc<ThreadPool>>> = Mutex::new(BTreeMap::new());
-    let (mut pools, key) = (lock(&POOLS), (std::process::id(), threads.unwrap_or(0)));
-    if let std::collections::btree_map::Entry::Vacant(place) = pools.entry(key) {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(key.1).build();
-        place.insert(
-            pool.map_err(|cause| PyRuntimeError::new_err(cause.to_string()))?
-                .into(),
-        );
+/// How to run the job of one call from Python.
+#[derive(Clone, Copy, Default)]
+pub struct Runner {
+    /// One for each core by default.
+    pub threads: Option<usize>,
+    pub spelling: Spelling,
+}
+
+impl Runner {
+    /// Runs `work`, and then passes its notes and warnings on. If a signal's handler raises an
+    /// exception meanwhile, as that of Ctrl-C does, the job is cancelled and the exception returned.
+    pub fn run<T: Send>(
+        self,
+        py: Python<'_>,
+        work: impl FnOnce(&JobContext) -> tallygram::Result<T> + Send,
+    ) -> PyResult<T> {
+        let messages = Messages::default();
+        let cancellation = Cancellation::new();
+        let job = self
+            .shared_context(py)?
+            .with_own_budget()
+            .with_monitor(messages.monitor())
+            .with_cancellation(cancellation.clone());
+
+        let mut interruption = None;
+        let watch_signals = || {
+            if let Err(error) = Python::attach(|py| py.check_signals()) {
+                cancellation.cancel();
+                interruption = Some(error);
+            }
+        };
+        let outcome = py.detach(|| job.run_watched(|| work(&job), watch_signals));
+        if let Some(error) = interruption {
+            return Err(error);
+        }
+        messages.pass_on(py, self.spelling)?;
+        outcome.map_err(|error| exception(&error, self.spelling))
     }
-    Ok(Arc::clone(&pools[&key]))
-}
 
-/// What the work and the waiting thread share.
-#[derive(Default)]
-struct Call {
-    is_interrupted: AtomicBool,
-    /// Each with whether it is a warning.
-    messages: Mutex<Vec<(bool, String)>>,
-}
+    /// [`run`](Self::run) for work on `texts` that has no notes. A small batch stays on this thread,
+    /// since waking another would take longer than the work.
+    pub fn run_batch(
+        self,
+        py: Python<'_>,
+        texts: &[&str],
+        work: impl FnOnce(&JobContext) -> tallygram::Result<()> + Send,
+    ) -> PyResult<()> {
+        if !is_small(texts) {
+            return self.run(py, work);
+        }
+        let job = self.shared_context(py)?;
+        py.detach(|| work(&job))
+            .map_err(|error| exception(&error, self.spelling))
+    }
 
-impl Call {
-    /// The library cleans up on unwinding, so that is how an interrupted call ends.
-    fn check(&self) {
-        if self.is_interrupted.load(Relaxed) {
-            resume_unwind(Box::new(()));
+    /// The context whose threads all calls with this many threads share.
+    ///
+    /// A forked child has none of its parent's threads, so each process has contexts of its own. The
+    /// lock is only ever held with the GIL, and so never across a fork.
+    fn shared_context(self, _: Python<'_>) -> PyResult<JobContext> {
+        static CONTEXTS: Mutex<BTreeMap<(u32, usize), JobContext>> = Mutex::new(BTreeMap::new());
+        let threads = self.threads.unwrap_or(ALL_CORES);
+        match lock(&CONTEXTS).entry((std::process::id(), threads)) {
+            Entry::Occupied(known) => Ok(known.get().clone()),
+            Entry::Vacant(place) => match JobContext::new().with_threads(threads) {
+                Ok(job) => Ok(place.insert(job).clone()),
+                // That is what Python raises when it cannot start a thread.
+                Err(error) => Err(PyRuntimeError::new_err(error.to_string())),
+            },
         }
     }
 }
 
-fn run_call<T: Send>(
-    py: Python<'_>,
-    threads: Option<usize>,
-    work: impl FnOnce(Arc<Call>) -> T + Send,
-) -> PyResult<T> {
-    let (pool, call, mut interruption) = (pool(py, threads)?, Arc::new(Call::default()), None);
-    let outcome = py.detach(|| {
-        pool.in_place_scope(|scope| {
-            let ((sender, receiver), own) = (mpsc::channel(), Arc::clone(&call));
-            scope.spawn(move |_| drop(sender.send(catch_unwind(AssertUnwindSafe(|| work(own))))));
-            loop {
-                if let Ok(outcome) = receiver.recv_timeout(Duration::from_millis(50)) {
-                    return outcome;
-                } else if let Err(error) = Python::attach(|py| py.check_signals()) {
-                    call.is_interrupted.store(true, Relaxed);
-                    interruption = Some(error);
-                }
-            }
-        })
-    });
-    interruption.map_or(Ok(()), Err)?;
-    for message in std::mem::take(&mut *lock(&call.messages)) {
-        py.import("tallygram.errors")?
-            .call_method1("_tell", message)?;
-    }
-    Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
-}
-
-/// Runs `work`, and passes its notes and warnings on.
-pub fn run<T: Send>(
-    py: Python<'_>,
-    threads: Option<usize>,
-    work: impl FnOnce(&Monitor) -> tallygram::Result<T> + Send,
-) -> PyResult<T> {
-    let monitor = |call: Arc<Call>| {
-        Monitor::new(move |event| match event {
-            Event::Note(text) | Event::Warning(text) => {
-                lock(&call.messages).push((matches!(event, Event::Warning(_)), text.to_owned()))
-            }
-            _ => call.check(),
-        })
-    };
-    run_call(py, threads, |call| work(&monitor(call)))?.raise()
-}
-
-/// The results of `work` on runs of `texts`, in order. Each thread has a state made by `start`.
-pub fn map<S, R: Send>(
-    py: Python<'_>,
-    texts: &[&str],
-    threads: Option<usize>,
-    start: impl Fn() -> S + Sync,
-    work: impl Fn(&mut S, &[&str]) -> R + Sync,
-) -> PyResult<Vec<R>> {
+fn is_small(texts: &[&str]) -> bool {
     let mut bytes = 0;
-    let chunks: Vec<&[&str]> = texts
-        .split_inclusive(|text| {
-            bytes = bytes % CHUNK_BYTES + text.len() + 32;
-            bytes >= CHUNK_BYTES
-        })
-        .collect();
-    if let [only] = chunks[..] {
-        return Ok(py.detach(|| vec![work(&mut start(), only)]));
+    for text in texts {
+        bytes += text.len() + BYTES_PER_TEXT;
+        if bytes >= SMALL_BATCH_BYTES {
+            return false;
+        }
     }
-    let next = AtomicUsize::new(0);
-    let share = |call: &Call| {
-        let (mut state, turns) = (
-            start(),
-            std::iter::repeat_with(|| next.fetch_add(1, Relaxed)),
-        );
-        turns
-            .inspect(|_| call.check())
-            .map_while(|turn| Some((turn, work(&mut state, chunks.get(turn)?))))
-            .collect::<Vec<_>>()
-    };
-    let mut results: Vec<_> = run_call(py, threads, |call| rayon::broadcast(|_| share(&call)))?
-        .into_iter()
-        .flatten()
-        .collect();
-    results.sort_unstable_by_key(|result| result.0);
-    Ok(results.into_iter().map(|result| result.1).collect())
+    true
 }
 
-/// Numbers as the bytes of a NumPy array, which needs no particular NumPy.
-pub fn array<'py, T: bytemuck::Pod>(
-    py: Python<'py>,
-    values: &[T],
-) -> Bound<'py, pyo3::types::PyByteArray> {
-    pyo3::types::PyByteArray::new(py, bytemuck::cast_slice(values))
+struct Message {
+    is_warning: bool,
+    text: String,
+}
+
+/// A job's notes and warnings. They wait for its end, so that they come from the caller's thread and line.
+#[derive(Default)]
+struct Messages {
+    waiting: Arc<Mutex<Vec<Message>>>,
+}
+
+impl Messages {
+    fn monitor(&self) -> Monitor {
+        let waiting = Arc::clone(&self.waiting);
+        Monitor::new(move |event| {
+            if let Event::Note(text) | Event::Warning(text) = event {
+                lock(&waiting).push(Message {
+                    is_warning: matches!(event, Event::Warning(_)),
+                    text: text.to_owned(),
+                });
+            }
+        })
+    }
+
+    fn pass_on(self, py: Python<'_>, spelling: Spelling) -> PyResult<()> {
+        let messages = std::mem::take(&mut *lock(&self.waiting));
+        for message in messages {
+            let arguments = (message.is_warning, spelling.respell(&message.text));
+            py.import("tallygram.errors")?
+                .call_method1("_tell", arguments)?;
+        }
+        Ok(())
+    }
 }

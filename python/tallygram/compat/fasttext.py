@@ -19,6 +19,8 @@ __all__ = ["FastText", "load_model"]
 FastText = sys.modules[__name__]
 #: fastText adds this to each probability, and compares the threshold with what there was before.
 OFFSET = 1e-5
+#: A little less is added to a threshold, so that rounding cannot drop a label that is just at it.
+THRESHOLD_OFFSET = OFFSET * (1 - 1e-9)
 
 
 class _FastText:
@@ -32,7 +34,10 @@ class _FastText:
         if not isinstance(self._handle.native, _native.Classifier):
             raise DataError(f"{model_path} is a language model, not a classifier")
         facts = json.loads(self._handle.native.facts())
-        prefix, self._offset = ("__label__", 0.0) if facts["settings"] else ("", OFFSET * (1 - 1e-9))
+        # Only our own classifiers have settings. fastText's labels have their prefix already.
+        is_native = bool(facts["settings"])
+        prefix = "__label__" if is_native else ""
+        self._offset = 0.0 if is_native else THRESHOLD_OFFSET
         self.labels: list[str] = [prefix + label for label in facts["labels"]]
         self._counts = facts["label_rows"]
 
@@ -45,9 +50,8 @@ class _FastText:
             raise DataError("predict takes one line at a time; replace line breaks by spaces")
         if k < 1 and k != -1:
             raise DataError("k must be 1 or more, or -1 for all labels")
-        places, probabilities = self._handle.native.predict_one(
-            text, len(self.labels) if k == -1 else k, threshold + self._offset
-        )
+        top = len(self.labels) if k == -1 else k
+        places, probabilities = self._handle.native.predict_one(text, top, threshold + self._offset)
         return [self.labels[place] for place in places], probabilities
 
     def predict(
@@ -61,9 +65,13 @@ class _FastText:
         if isinstance(text, str):
             labels, probabilities = self._predict(text, k, threshold)
             return tuple(labels), np.array(probabilities)
-        rows = [self._predict(line, k, threshold) for line in text]
-        arrays: list[NDArray[np.float32]] = [np.array(row[1], np.float32) for row in rows]
-        return [row[0] for row in rows], arrays
+        label_lists = []
+        arrays: list[NDArray[np.float32]] = []
+        for line in text:
+            labels, probabilities = self._predict(line, k, threshold)
+            label_lists.append(labels)
+            arrays.append(np.array(probabilities, np.float32))
+        return label_lists, arrays
 
     def __getattr__(self, name: str) -> Any:
         refuse("fasttext", name, "Classifier, which trains, and tallygram.load")

@@ -67,11 +67,12 @@ class Model(_native.KenlmModel):
         try:
             native, _ = _native.open(os.fsdecode(path), {})
         except (DataError, ModelError) as error:
-            raise FileError(str(error)) from None
+            raise FileError(str(error)) from None  # KenLM raises an OSError.
         if not isinstance(native, _native.LanguageModel):
             raise FileError(f"{os.fsdecode(path)} is a classifier, not a language model")
         model = super().__new__(cls, native)
-        model.order, model.path = native.order(), os.path.abspath(os.fsencode(path))
+        model.order = native.order()
+        model.path = os.path.abspath(os.fsencode(path))
         return model
 
     def __init__(self, path: Path, config: Config | None = None) -> None:
@@ -80,7 +81,8 @@ class Model(_native.KenlmModel):
     def perplexity(self, sentence: str | bytes) -> float:
         """Over the sentence's words and its end."""
         steps = self._steps(sentence, True, True)
-        return float(10 ** (-sum(step[0] for step in steps) / len(steps)))
+        log10_total = sum(log10_probability for log10_probability, _, _ in steps)
+        return float(10 ** (-log10_total / len(steps)))
 
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True

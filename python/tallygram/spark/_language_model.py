@@ -11,38 +11,53 @@ from pyspark.sql import functions as F
 
 from tallygram import _native
 from tallygram._files import Handle
-from tallygram._language_model import LanguageModel, training
-from tallygram.spark._batches import gathered, selected, strings, with_files_shipped
+from tallygram._language_model import LanguageModel, training_keywords
+from tallygram.spark._batches import gathered, selected, strings
+from tallygram.spark._shipping import with_files_shipped
 
 #: At most about so many n-grams come to the driver at a time.
 PARTITION_NGRAMS = 2_000_000
+#: How many n-grams an executor hands to Spark at a time.
+BATCH_NGRAMS = 100_000
+#: An n-gram's key has so many bytes for each word of the order.
+KEY_BYTES_PER_WORD = 4
 
 
 def count_words(batches: Iterator[Any], keywords: dict[str, Any]) -> Iterator[Any]:
     for table in gathered(batches):
         words, counts = _native.CountStream.count_words(tuple(strings(table[0]).chunks), keywords)
-        yield pa.RecordBatch.from_arrays(
-            [pa.array(words, pa.string()), pa.array(counts, pa.int64())], ["word", "count"]
-        )
+        columns = [pa.array(words, pa.string()), pa.array(counts, pa.int64())]
+        yield pa.RecordBatch.from_arrays(columns, ["word", "count"])
 
 
 def count_ngrams(batches: Iterator[Any], stream: _native.CountStream) -> Iterator[Any]:
     for table in gathered(batches):
-        keys, packed = stream.count_ngrams(tuple(strings(table[0]).chunks))
-        if len(counts := np.frombuffer(packed, np.int64)):
-            fixed = pa.Array.from_buffers(
-                pa.binary(len(keys) // len(counts)), len(counts), [None, pa.py_buffer(keys)]
-            )
-            rows = pa.RecordBatch.from_arrays([fixed.cast(pa.binary()), counts], ["key", "count"])
-            yield from (rows.slice(first, 100_000) for first in range(0, len(rows), 100_000))
+        packed_keys, packed_counts = stream.count_ngrams(tuple(strings(table[0]).chunks))
+        counts = np.frombuffer(packed_counts, np.int64)
+        if len(counts) == 0:
+            continue
+        key_type = pa.binary(len(packed_keys) // len(counts))
+        keys = pa.Array.from_buffers(key_type, len(counts), [None, pa.py_buffer(packed_keys)])
+        rows = pa.RecordBatch.from_arrays([keys.cast(pa.binary()), counts], ["key", "count"])
+        for first in range(0, len(rows), BATCH_NGRAMS):
+            yield rows.slice(first, BATCH_NGRAMS)
 
 
-def pack(batches: Iterator[Any], width: int) -> Iterator[Any]:
+def pack(batches: Iterator[Any], key_bytes: int) -> Iterator[Any]:
     """Each batch as one row, since the driver takes rows one at a time."""
     for batch in batches:
-        keys = batch["key"].cast(pa.binary(width))
-        packed = keys.buffers()[1].slice(keys.offset * width, len(keys) * width).to_pybytes()
-        yield pa.RecordBatch.from_pydict({"keys": [packed], "counts": [batch["count"].to_numpy().tobytes()]})
+        keys = batch["key"].cast(pa.binary(key_bytes))
+        _, data = keys.buffers()
+        packed_keys = data.slice(keys.offset * key_bytes, len(keys) * key_bytes).to_pybytes()
+        packed_counts = batch["count"].to_numpy().tobytes()
+        yield pa.RecordBatch.from_pydict({"keys": [packed_keys], "counts": [packed_counts]})
+
+
+def summed_and_sorted(ngrams: DataFrame, tokens: int) -> DataFrame:
+    # There are at most as many n-grams as tokens.
+    partitions = 1 + tokens // PARTITION_NGRAMS
+    summed = ngrams.groupBy("key").agg(F.sum("count").alias("count"))
+    return summed.repartitionByRange(partitions, "key").sortWithinPartitions("key")
 
 
 def train_language_model(df: DataFrame, text: str = "text", order: int = 5, **keywords: Any) -> LanguageModel:
@@ -54,27 +69,25 @@ def train_language_model(df: DataFrame, text: str = "text", order: int = 5, **ke
     inspect.signature(LanguageModel.train).bind([], order, **keywords)
     rows = selected(df, [text])
     shipped = with_files_shipped(df, keywords)
-    own, theirs = (
-        training(order=order, **shipped),
-        training(order=order, **shipped | {"temp_dir": None}),
-    )
+    driver_keywords = training_keywords(order=order, **shipped)
+    # The driver's temporary folder need not exist on the executors.
+    task_keywords = driver_keywords | {"temp_dir": None}
     # A mistaken setting is found here, and not by every task in turn.
-    _native.CountStream([], own)
+    _native.CountStream([], driver_keywords)
 
-    counted = rows.mapInArrow(lambda batches: count_words(batches, theirs), "word string, count long")
+    counted = rows.mapInArrow(lambda batches: count_words(batches, task_keywords), "word string, count long")
     words = [(word, count) for word, count in counted.groupBy("word").sum("count").collect()]
-    shared = df.sparkSession.sparkContext.broadcast(words)
+    shared_words = df.sparkSession.sparkContext.broadcast(words)
     ngrams = rows.mapInArrow(
-        lambda batches: count_ngrams(batches, _native.CountStream(shared.value, theirs)),
+        lambda batches: count_ngrams(batches, _native.CountStream(shared_words.value, task_keywords)),
         "key binary, count long",
     )
-    partitions = 1 + sum(count for _, count in words) // PARTITION_NGRAMS
-    summed = ngrams.groupBy("key").agg(F.sum("count").alias("count"))
-    ordered = summed.repartitionByRange(partitions, "key").sortWithinPartitions("key")
-    stream = _native.CountStream(words, own)
-    for keys, counts in ordered.mapInArrow(
-        lambda batches: pack(batches, 4 * order), "keys binary, counts binary"
-    ).toLocalIterator():
+    ordered = summed_and_sorted(ngrams, tokens=sum(count for _, count in words))
+    key_bytes = KEY_BYTES_PER_WORD * order
+    packed = ordered.mapInArrow(lambda batches: pack(batches, key_bytes), "keys binary, counts binary")
+
+    stream = _native.CountStream(words, driver_keywords)
+    for keys, counts in packed.toLocalIterator():
         stream.push(bytes(keys), bytes(counts))
-    shared.unpersist()
+    shared_words.unpersist()
     return LanguageModel(Handle(stream.finish()))

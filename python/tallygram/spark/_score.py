@@ -5,7 +5,7 @@ import functools
 import os
 import weakref
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,37 +16,51 @@ from tallygram._files import Handle
 from tallygram._inputs import Path
 from tallygram._language_model import LanguageModel
 from tallygram._load import load, wrapped
-from tallygram.spark._batches import Shipped, column, fresh_path, strings, with_files_shipped
+from tallygram.spark._batches import column, strings
+from tallygram.spark._shipping import Shipped, fresh_path, with_files_shipped
 
 Model = Classifier | LanguageModel
+#: By the kind of NumPy's type.
 LABEL_TYPES = {
     "U": types.StringType(),
     "i": types.LongType(),
     "f": types.DoubleType(),
     "b": types.BooleanType(),
 }
-#: For each Spark context, the models that it has sent, by the identity of their native objects.
-SENT: "weakref.WeakKeyDictionary[Any, dict[int, tuple[Any, Shipped, dict[str, Any]]]]" = (
-    weakref.WeakKeyDictionary()
-)
 
 
-def ship(df: DataFrame, handle: Handle) -> tuple[Shipped, dict[str, Any]]:
-    sent = SENT.setdefault(df.sparkSession.sparkContext, {})
-    if id(handle.native) not in sent:
-        path = fresh_path()
-        keywords = with_files_shipped(df, handle.write(path))
-        sent[id(handle.native)] = handle.native, Shipped(df, path), keywords
-    return sent[id(handle.native)][1:]
+class ShippedModel(NamedTuple):
+    file: Shipped
+    #: Those that open the file.
+    keywords: dict[str, Any]
+
+    def open(self) -> Model:
+        local_keywords = []
+        for name, value in self.keywords.items():
+            local_keywords.append((name, os.fspath(value) if isinstance(value, Shipped) else value))
+        return open_once(os.fspath(self.file), tuple(local_keywords))
 
 
 @functools.cache
-def opened(path: str, keywords: tuple[tuple[str, Any], ...]) -> Model:
+def open_once(path: str, keywords: tuple[tuple[str, Any], ...]) -> Model:
     """Each worker process maps a model once."""
     return wrapped(Handle.open(path, dict(keywords)))
 
 
-def fields(model: Model) -> dict[str, types.DataType]:
+#: For each Spark context, the models that it has sent, by their native objects.
+SENT: "weakref.WeakKeyDictionary[Any, dict[Any, ShippedModel]]" = weakref.WeakKeyDictionary()
+
+
+def ship(df: DataFrame, handle: Handle) -> ShippedModel:
+    sent = SENT.setdefault(df.sparkSession.sparkContext, {})
+    if handle.native not in sent:
+        path = fresh_path()
+        keywords = with_files_shipped(df, handle.write(path))
+        sent[handle.native] = ShippedModel(Shipped(df, path), keywords)
+    return sent[handle.native]
+
+
+def result_types(model: Model) -> dict[str, types.DataType]:
     if isinstance(model, LanguageModel):
         return {
             "log10_probability": types.DoubleType(),
@@ -63,24 +77,43 @@ def fields(model: Model) -> dict[str, types.DataType]:
     return {"predicted_label": label, "predicted_probability": types.DoubleType()}
 
 
-def predictions(model: Classifier, batch: Any, text: str) -> list[Any]:
-    rows, columns = strings(batch[text]), model._facts["columns"]
-    further = [
-        name
-        for name in batch.schema.names
-        if name.lower() in columns.get("categories", []) + columns.get("numbers", [])
-    ]
+def result_schema(df: DataFrame, model: Model) -> types.StructType:
+    """The frame's columns and then the results. One whose name is taken gets a number."""
+    schema = types.StructType(list(df.schema.fields))
+    for name, result_type in result_types(model).items():
+        taken = {other.lower() for other in schema.names}
+        free_name = name
+        number = 1
+        while free_name in taken:
+            number += 1
+            free_name = f"{name}_{number}"
+        schema.add(free_name, result_type)
+    return schema
+
+
+def score_columns(model: LanguageModel, batch: Any, text: str) -> list[Any]:
+    figures = model._figures(strings(batch[text]), no_boundaries=False, threads=1)
+    log10_probability, tokens, oovs, perplexity = figures.T
+    return [log10_probability, tokens.astype(np.int64), oovs.astype(np.int64), perplexity]
+
+
+def prediction_columns(model: Classifier, batch: Any, text: str) -> list[Any]:
+    rows = strings(batch[text])
+    trained_on = model._facts["columns"]
+    used_names = trained_on.get("categories", []) + trained_on.get("numbers", [])
+    further = {name: batch[name] for name in batch.schema.names if name.lower() in used_names}
     if further:
-        rows = pa.table({text: rows} | {name: batch[name] for name in further})
-    counts, places, probabilities = model._chosen(rows)
+        rows = pa.table({text: rows} | further)
+
+    predictions = model._predict(rows)
+    flat_columns = [pa.array(model.classes_[predictions.places]), pa.array(predictions.probabilities)]
+    ends = predictions.counts.cumsum()
     if model._facts["multi_label"]:
-        offsets = pa.array(np.r_[0, counts.cumsum()], pa.int32())
-        return [
-            pa.ListArray.from_arrays(offsets, pa.array(own))
-            for own in (model.classes_[places], probabilities)
-        ]
-    picks = pa.array(counts.cumsum() - 1, mask=counts == 0)
-    return [pa.array(own).take(picks) for own in (model.classes_[places], probabilities)]
+        offsets = pa.array(np.r_[0, ends], pa.int32())
+        return [pa.ListArray.from_arrays(offsets, values) for values in flat_columns]
+    # A row without a label gets nulls.
+    positions = pa.array(ends - 1, mask=predictions.counts == 0)
+    return [values.take(positions) for values in flat_columns]
 
 
 def score(df: DataFrame, model: Model | Path, text: str = "text") -> DataFrame:
@@ -88,37 +121,25 @@ def score(df: DataFrame, model: Model | Path, text: str = "text") -> DataFrame:
 
     `model` is a fitted classifier, a language model, or the driver's path of either.
     """
-    own: Model = load(model) if isinstance(model, str | os.PathLike) else model
-    if isinstance(own, Classifier):
-        own._fitted()
-    text, schema = column(df, text), types.StructType(list(df.schema.fields))
-    for name, kind in fields(own).items():
-        taken = {other.lower() for other in schema.names}
-        schema.add(
-            next(
-                free
-                for free in [name, *(f"{name}_{n}" for n in range(2, len(taken) + 3))]
-                if free not in taken
-            ),
-            kind,
-        )
-    (file, keywords), names = ship(df, own._handle), schema.names
-    least = getattr(own, "min_probability", None)
+    loaded: Model = load(model) if isinstance(model, str | os.PathLike) else model
+    if isinstance(loaded, Classifier):
+        loaded._fitted()
+    text = column(df, text)
+    schema = result_schema(df, loaded)
+    # Spark pickles what `add_results` refers to, which therefore must not be the model itself.
+    shipped = ship(df, loaded._handle)
+    names = schema.names
+    min_probability = getattr(loaded, "min_probability", None)
 
     def add_results(batches: Iterator[Any]) -> Iterator[Any]:
-        paths = (
-            (name, os.fspath(value) if isinstance(value, Shipped) else value)
-            for name, value in keywords.items()
-        )
-        model = opened(os.fspath(file), tuple(paths))
+        model = shipped.open()
         if isinstance(model, Classifier):
-            model = copy.copy(model).set_params(text=text, min_probability=least, threads=1)
+            model = copy.copy(model).set_params(text=text, min_probability=min_probability, threads=1)
         for batch in batches:
             if isinstance(model, Classifier):
-                results = predictions(model, batch, text)
+                results = prediction_columns(model, batch, text)
             else:
-                log10, tokens, oovs, perplexity = model._figures(strings(batch[text]), False, 1).T
-                results = [log10, tokens.astype(np.int64), oovs.astype(np.int64), perplexity]
+                results = score_columns(model, batch, text)
             yield pa.RecordBatch.from_arrays([*batch.columns, *results], names)
 
     return df.mapInArrow(add_results, schema)

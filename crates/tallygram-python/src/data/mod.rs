@@ -1,0 +1,15 @@
+//! Data on its way from Python to the library, and numbers on their way back.
+//!
+//! `texts` borrows Python's strings and Arrow's arrays, and `frame` copies the columns of a data
+//! frame. `source` tells these and files apart, and makes a dataset of any. `numbers` is the way back.
+
+mod frame;
+mod texts;
+
+mod source;
+
+mod numbers;
+
+pub use numbers::number_array;
+pub use source::{Source, read_texts};
+pub use texts::Texts;
