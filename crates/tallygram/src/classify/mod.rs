@@ -30,7 +30,6 @@ mod model;
 mod train;
 
 pub(crate) use data::document::Document;
-pub(crate) use methods::fasttext::SIGNATURE as FASTTEXT_SIGNATURE;
 pub use methods::shares::Share;
 pub use model::Classifier;
 pub use options::{Balance, Feature, Method, PredictOptions, Prior, TrainOptions};

@@ -4,11 +4,11 @@ use hashbrown::HashMap;
 
 use super::classes::{Classes, LabelGroup, UNIT};
 use crate::error::counted;
-use crate::input::{Columns, LabelSet, Request, Role, Rows};
+use crate::input::{Columns, LabelSet, Role, RowRequest, Rows};
 use crate::{JobContext, Result};
 
 /// What training needs from a dataset. A model that is updated has `remembered` its columns.
-pub(crate) fn training_request(remembered: Option<&Columns>, multi_label: bool) -> Request<'_> {
+pub(crate) fn training_request(remembered: Option<&Columns>, multi_label: bool) -> RowRequest<'_> {
     let roles = &[
         Role::Text,
         Role::Label,
@@ -16,10 +16,10 @@ pub(crate) fn training_request(remembered: Option<&Columns>, multi_label: bool) 
         Role::Category,
         Role::Number,
     ];
-    Request {
+    RowRequest {
         documents: true,
         multi_label,
-        ..Request::new(roles, remembered)
+        ..RowRequest::new(roles, remembered)
     }
 }
 

@@ -5,7 +5,7 @@ use crate::classify::data::document::Document;
 use crate::classify::options::PredictOptions;
 use crate::classify::predict::prediction::Prediction;
 use crate::classify::predict::predictor::Predictor;
-use crate::input::{Dataset, Request, Role, Rows};
+use crate::input::{Dataset, Role, RowRequest, Rows};
 use crate::{Error, JobContext, Result};
 
 impl Classifier {
@@ -87,16 +87,16 @@ impl Classifier {
     }
 
     /// What the classifier needs from a dataset, which may have to be `labelled`.
-    pub(crate) fn request(&self, labelled: bool) -> Request<'_> {
+    pub(crate) fn request(&self, labelled: bool) -> RowRequest<'_> {
         let roles: &[Role] = if labelled {
             &[Role::Text, Role::Label, Role::Category, Role::Number]
         } else {
             &[Role::Text, Role::Category, Role::Number]
         };
-        Request {
+        RowRequest {
             documents: true,
             multi_label: self.is_multi_label(),
-            ..Request::new(roles, Some(self.columns()))
+            ..RowRequest::new(roles, Some(self.columns()))
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::lm::LanguageModel;
 use crate::store::schema::classifier::{
     self as schema, StoredCalibration, StoredClasses, StoredColumns, StoredRemark,
 };
-use crate::store::{Container, Kind};
+use crate::store::{Container, ModelKind};
 use crate::text::Tokenizer;
 use crate::{Error, Result};
 
@@ -22,11 +22,11 @@ pub(crate) fn new_container(
     calibration: Option<&Calibration>,
     tokenizer: &Tokenizer,
 ) -> Container {
-    let mut container = Container::new(Kind::Classifier);
-    container.describe(schema::SETTINGS, settings);
-    container.describe(schema::COLUMNS, &StoredColumns::from(columns.clone()));
-    container.describe(schema::CLASSES, &StoredClasses::from(classes.clone()));
-    container.describe(
+    let mut container = Container::new(ModelKind::Classifier);
+    container.set_metadata(schema::SETTINGS, settings);
+    container.set_metadata(schema::COLUMNS, &StoredColumns::from(columns.clone()));
+    container.set_metadata(schema::CLASSES, &StoredClasses::from(classes.clone()));
+    container.set_metadata(
         schema::CALIBRATION,
         &calibration.cloned().map(StoredCalibration::from),
     );
@@ -44,10 +44,10 @@ pub(super) struct ClassifierMetadata {
 
 impl ClassifierMetadata {
     pub fn read(container: &Container) -> Result<Self> {
-        let settings = container.description(schema::SETTINGS)?;
-        let classes: StoredClasses = container.description(schema::CLASSES)?;
-        let calibration: Option<StoredCalibration> = container.description(schema::CALIBRATION)?;
-        let columns: StoredColumns = container.description(schema::COLUMNS)?;
+        let settings = container.metadata(schema::SETTINGS)?;
+        let classes: StoredClasses = container.metadata(schema::CLASSES)?;
+        let calibration: Option<StoredCalibration> = container.metadata(schema::CALIBRATION)?;
+        let columns: StoredColumns = container.metadata(schema::COLUMNS)?;
         let metadata = Self {
             settings,
             columns: columns.into(),
@@ -79,7 +79,7 @@ impl Classifier {
         let text = remark.to_owned();
         trained
             .container
-            .describe(schema::REMARK, &StoredRemark { text });
+            .set_metadata(schema::REMARK, &StoredRemark { text });
         Ok(Self::of_parts(ClassifierParts {
             origin: ClassifierOrigin::Trained(Box::new(trained)),
             ..ClassifierParts::clone(&self.parts)
@@ -88,23 +88,23 @@ impl Classifier {
 
     /// What [`with_remark`](Self::with_remark) gave it.
     pub fn remark(&self) -> Option<String> {
-        let remark: StoredRemark = self.trained()?.container.description(schema::REMARK).ok()?;
+        let remark: StoredRemark = self.trained()?.container.metadata(schema::REMARK).ok()?;
         Some(remark.text)
     }
 
     /// A hash of all that decides its predictions.
     pub(crate) fn fingerprint(&self) -> u64 {
         // A classifier without a container gets one that exists only to be hashed.
-        let mut stand_in = Container::new(Kind::Classifier);
+        let mut stand_in = Container::new(ModelKind::Classifier);
         let calibration = StoredCalibration::from(self.parts.head.calibration.clone());
-        stand_in.describe("classes", &(self.labels(), calibration));
+        stand_in.set_metadata("classes", &(self.labels(), calibration));
         match &self.parts.origin {
             ClassifierOrigin::Trained(trained) => return trained.container.fingerprint(),
             ClassifierOrigin::FastText(bytes) => stand_in.add("fasttext", bytes.clone()),
             ClassifierOrigin::LanguageModels(models) => {
                 let fingerprints: Vec<u64> =
                     models.iter().map(LanguageModel::fingerprint).collect();
-                stand_in.describe("models", &fingerprints);
+                stand_in.set_metadata("models", &fingerprints);
             }
         }
         stand_in.fingerprint()

@@ -10,7 +10,7 @@ use crate::classify::data::document::Document;
 use crate::classify::methods::engine::Weigher;
 use crate::classify::options::PredictOptions;
 use crate::error::excerpt;
-use crate::input::{Columns, Field};
+use crate::input::{Columns, FieldKind};
 use crate::{Error, Result};
 
 /// An explanation compares the likeliest label with at least one other.
@@ -98,15 +98,15 @@ impl<'a> Predictor<'a> {
                 excerpt(name)
             )));
         }
-        let mut write = |field: Field| {
+        let mut write = |field: FieldKind| {
             let written = field.write(&column, cell, &mut self.fields);
             written.map_err(|content| Error::Setting(format!("{name:?} holds {content}")))
         };
         if is_category {
-            write(Field::Category)?;
+            write(FieldKind::Category)?;
         }
         if is_number {
-            write(Field::Number)?;
+            write(FieldKind::Number)?;
         }
         Ok(())
     }

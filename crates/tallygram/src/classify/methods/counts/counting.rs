@@ -7,7 +7,7 @@ use crate::classify::data::examples::Selection;
 use crate::classify::data::register::Register;
 use crate::classify::features::spelled::FeatureBuffers;
 use crate::count::PairCounts;
-use crate::input::{Columns, Dataset, Request, Rows};
+use crate::input::{Columns, Dataset, RowRequest, Rows};
 use crate::text::{Interner, Tokenizer, merge};
 use crate::{JobContext, Result};
 
@@ -94,7 +94,7 @@ impl Counts {
     /// were read.
     pub fn of_dataset(
         dataset: &Dataset,
-        request: Request<'_>,
+        request: RowRequest<'_>,
         rule: &dyn CountingRule,
         tokenizer: &Tokenizer,
         job: &JobContext,
