@@ -10,11 +10,6 @@ mod options;
 
 mod settings;
 
-// TEMPORARY: use settings
-mod recipe {
-    pub(crate) use super::settings::{ClassifierSettings as Recipe, Lengths};
-}
-
 mod data;
 
 mod features;

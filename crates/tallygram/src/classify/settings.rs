@@ -18,23 +18,25 @@ const LONGEST_NGRAM: usize = 10;
 
 /// The lengths of the n-grams that are features.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// TEMPORARY: use new, shortest() and longest(), so that the fields can have names
-pub(crate) struct Lengths(pub usize, pub usize);
+pub(crate) struct Lengths {
+    shortest: usize,
+    longest: usize,
+}
 
 impl Lengths {
     pub const NONE: Self = Self::new(0, 0);
     pub const UNIGRAMS: Self = Self::new(1, 1);
 
     pub const fn new(shortest: usize, longest: usize) -> Self {
-        Self(shortest, longest)
+        Self { shortest, longest }
     }
 
     pub fn shortest(self) -> usize {
-        self.0
+        self.shortest
     }
 
     pub fn longest(self) -> usize {
-        self.1
+        self.longest
     }
 
     fn given_or(given: Option<RangeInclusive<usize>>, default: Self) -> Self {

@@ -1,8 +1,7 @@
 //! A copy of the training rows, for methods that pass over them more than once.
 
 use super::classes::{Classes, LabelGroup};
-// TEMPORARY: use data::document::Document
-pub(crate) use super::document::Document;
+use super::document::Document;
 use super::register::{Admitted, Register, training_request};
 use crate::input::{Columns, Dataset, Rows};
 use crate::{JobContext, Result};

@@ -7,7 +7,7 @@ use super::metadata::ClassifierMetadata;
 use crate::classify::calibrate::head::{Head, LinkFunction};
 use crate::classify::data::classes::Classes;
 use crate::classify::methods::family::Family;
-use crate::classify::methods::fasttext::FastText;
+use crate::classify::methods::fasttext::FastTextModel;
 use crate::classify::methods::finished::FinishedModels;
 use crate::error::excerpt;
 use crate::input::{Columns, canonical_label};
@@ -22,11 +22,6 @@ const FASTTEXT_LABEL_PREFIX: &str = "__label__";
 const LN_OF_ZERO: f64 = -1e300;
 
 impl Classifier {
-    // TEMPORARY: use of_container_in
-    pub(crate) fn of_container(container: Container) -> Result<Self> {
-        Self::of_container_in(container, &JobContext::new())
-    }
-
     /// A model that was just trained is made in this way too, so it behaves just as its file will.
     pub(crate) fn of_container_in(container: Container, job: &JobContext) -> Result<Self> {
         let ClassifierMetadata {
@@ -56,7 +51,7 @@ impl Classifier {
 
     /// With `is_imitated`, the labels and the probabilities are just as fastText reports them.
     pub(crate) fn of_fasttext(bytes: Section, name: &str, is_imitated: bool) -> Result<Self> {
-        let model = FastText::open(bytes.clone(), name, is_imitated)?;
+        let model = FastTextModel::open(bytes.clone(), name, is_imitated)?;
         let mut classes = Classes::default();
         for (label, rows) in &model.labels {
             if is_imitated {

@@ -3,8 +3,6 @@
 use serde::Serialize;
 
 use crate::classify::methods::shares::Share;
-// TEMPORARY: use methods::shares::Shares
-pub(crate) use crate::classify::methods::shares::Shares;
 
 /// The scores of a text's likeliest labels, each taken apart.
 #[derive(Clone, Debug, PartialEq, Serialize)]

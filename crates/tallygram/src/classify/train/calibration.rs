@@ -3,7 +3,7 @@
 //! A class's score is to be a blend of three signals: its evidence, that over the root of the number of
 //! known features, and its prior.
 
-use crate::classify::calibrate::blend::HeldOut;
+use crate::classify::calibrate::blend::{HeldOutLabels, WeightedLabels};
 use crate::classify::calibrate::head::{Calibration, fitted_link};
 use crate::classify::data::examples::Selection;
 use crate::classify::model::Classifier;
@@ -32,7 +32,7 @@ pub(super) struct Calibrator<'a> {
     row_weights: Vec<f32>,
     prior_scores: Vec<f64>,
     at_least_one: bool,
-    held_out: HeldOut<'a>,
+    held_out: HeldOutLabels<'a>,
     evidence: Vec<f32>,
     shrunk_evidence: Vec<f32>,
 }
@@ -47,9 +47,9 @@ impl<'a> Calibrator<'a> {
             row_weights: rows.relative_weights(settings.balance),
             prior_scores: classes.shares().map(prior_score).collect(),
             at_least_one: settings.at_least_one == Some(true),
-            held_out: HeldOut {
+            held_out: HeldOutLabels {
                 classes: classes.len(),
-                independent: classes.multi_label,
+                is_multi_label: classes.multi_label,
                 rows: Vec::new(),
             },
             evidence: Vec::new(),
@@ -102,10 +102,10 @@ impl<'a> Calibrator<'a> {
     }
 
     fn add_row(&mut self, outcome: RowEvidence) {
-        let labels = self.rows.labels(outcome.row);
-        self.held_out
-            .rows
-            .push((labels, self.row_weights[outcome.row]));
+        self.held_out.rows.push(WeightedLabels {
+            labels: self.rows.labels(outcome.row),
+            weight: self.row_weights[outcome.row],
+        });
         let root = (outcome.known_features as f32 + 1.0).sqrt();
         for evidence in outcome.evidence {
             self.evidence.push(evidence);
@@ -114,9 +114,9 @@ impl<'a> Calibrator<'a> {
     }
 
     /// `None` if no row was added.
-    pub fn fit(self) -> Option<Calibration> {
+    pub fn fit(self, job: &JobContext) -> Result<Option<Calibration>> {
         if self.held_out.rows.is_empty() {
-            return None;
+            return Ok(None);
         }
         let row_of_priors: Vec<f32> = self
             .prior_scores
@@ -125,7 +125,7 @@ impl<'a> Calibrator<'a> {
             .collect();
         let priors = row_of_priors.repeat(self.held_out.rows.len());
         let signals = [&self.evidence[..], &self.shrunk_evidence, &priors];
-        let blend = self.held_out.fit(&signals, &STARTING_WEIGHTS);
+        let blend = self.held_out.fit(&signals, &STARTING_WEIGHTS, job)?;
 
         let [evidence_weight, shrunk_weight, prior_weight] = blend.weights[..] else {
             unreachable!("a blend has one weight for each signal")
@@ -134,11 +134,11 @@ impl<'a> Calibrator<'a> {
         for (bias, prior) in bias.iter_mut().zip(&self.prior_scores) {
             *bias += prior_weight * prior;
         }
-        Some(Calibration {
+        Ok(Some(Calibration {
             scale: [evidence_weight, shrunk_weight],
             bias,
             cutoff: 0.0,
             at_least_one: self.at_least_one,
-        })
+        }))
     }
 }

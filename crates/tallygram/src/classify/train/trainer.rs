@@ -79,7 +79,8 @@ impl<'a> Trainer<'a> {
             calibrator.add_fold(&fold, &self.on_counts(&rest, job)?, job)?;
             job.advance(1);
         }
-        self.on_calibrated_counts(&counts, calibrator.fit().as_ref(), job)
+        let calibration = calibrator.fit(job)?;
+        self.on_calibrated_counts(&counts, calibration.as_ref(), job)
     }
 
     fn on_calibrated_counts(
