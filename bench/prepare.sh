@@ -1,7 +1,7 @@
 # Sourced by `run` and `check`: takes the data folder off the arguments, installs the peers, and
 # builds tallygram, unless TALLYGRAM names a program and `python/` has its native module already.
 bench=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
-[[ -d ${1:-} ]] || { echo "usage: $0 DATA ...; bench/fetch_data.py DATA builds the folder" >&2; exit 2; }
+[[ -d ${1:-} ]] || { echo "usage: $0 DATA ...; bench/data/fetch_data.py DATA builds the folder" >&2; exit 2; }
 BENCH_DATA=$(realpath "$1")
 shift
 BENCH_WORK=$(realpath -m "${BENCH_WORK:-$bench/work}")
@@ -13,5 +13,5 @@ if [[ -z ${TALLYGRAM:-} ]]; then
   TALLYGRAM=${CARGO_TARGET_DIR:-$bench/../target}/release/tallygram
 fi
 TALLYGRAM=$(realpath "$TALLYGRAM")
-export BENCH_DATA BENCH_WORK TALLYGRAM PYTHONPATH=$bench/../python
+export BENCH_DATA BENCH_WORK TALLYGRAM PYTHONPATH=$bench:$bench/../python
 python=$BENCH_WORK/peers/bin/python

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from timing import median, run, table_head, table_row
-from workbench import TALLYGRAM, WORK, Argument, tallygram, unpacked
+from harness.timing import median, run, table_head, table_row
+from harness.workbench import TALLYGRAM, WORK, Argument, tallygram, unpacked
 
 FOLDER = WORK / "toolkit"
 

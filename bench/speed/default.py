@@ -4,9 +4,9 @@ import os
 import statistics
 from functools import partial
 
-from peers_classify import FASTTEXT_MODEL, SETS, Task
-from timing import Cost, race, ratio_head, ratio_row, require, run, warm
-from workbench import TALLYGRAM, WORK, unpacked
+from harness.peers import FASTTEXT_MODEL, SETS, Task
+from harness.timing import Cost, race, ratio_head, ratio_row, require, run, warm
+from harness.workbench import TALLYGRAM, WORK, unpacked
 
 MODEL = WORK / "default.tgm"
 PREDICTED = ("imdb", "20newsgroups", "zh-shopping-category", "langid-lingua")

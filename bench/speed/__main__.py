@@ -5,21 +5,21 @@ import os
 import re
 from pathlib import Path
 
-import accuracy
-import speed_bayes
-import speed_default
-import speed_filter
-import speed_lm
-import speed_python
-import toolkit
+from speed import accuracy
+from speed import bayes
+from speed import default
+from speed import filtering
+from speed import lm
+from speed import package
+from speed import toolkit
 
 PARTS = {
-    "lm": speed_lm.main,
+    "lm": lm.main,
     "toolkit": toolkit.main,
-    "bayes": speed_bayes.main,
-    "default": speed_default.main,
-    "filter": speed_filter.main,
-    "python": speed_python.main,
+    "bayes": bayes.main,
+    "default": default.main,
+    "filter": filtering.main,
+    "python": package.main,
     "accuracy": accuracy.main,
 }
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import sentencepiece
 import tokenizers
 
-from words import ccnet
-from workbench import TALLYGRAM, labelled, output_of, tallygram
+from harness.words import ccnet
+from harness.workbench import TALLYGRAM, labelled, output_of, tallygram
 
 
 class Subwords(unittest.TestCase):

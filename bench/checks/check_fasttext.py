@@ -6,7 +6,7 @@ from pathlib import Path
 
 import fasttext
 
-from workbench import DATA, PEERS, labelled, output_of, tallygram_rows
+from harness.workbench import DATA, PEERS, labelled, output_of, tallygram_rows
 
 MODELS = [
     ("-loss softmax", ""),

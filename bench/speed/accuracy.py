@@ -6,9 +6,9 @@ from typing import Any
 
 from sklearn.metrics import roc_auc_score
 
-from peers_classify import SETS, Task
-from timing import megabytes, run, table_head, table_row
-from workbench import DATA, TALLYGRAM, WORK, Argument, tallygram, tallygram_rows
+from harness.peers import SETS, Task
+from harness.timing import megabytes, run, table_head, table_row
+from harness.workbench import DATA, TALLYGRAM, WORK, Argument, tallygram, tallygram_rows
 
 MODEL = WORK / "accuracy.tgm"
 

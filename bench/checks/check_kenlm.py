@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from check_lm import largest_gap
-from workbench import (
+from checks.check_lm import largest_gap
+from harness.workbench import (
     PEERS,
     TALLYGRAM,
     kenlm_lines,

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench import Argument
+from harness.workbench import Argument
 
 
 class Cost(NamedTuple):

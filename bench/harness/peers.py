@@ -13,8 +13,8 @@ from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 from sklearn.svm import LinearSVC
 
-from words import words
-from workbench import DATA, WORK, Argument, labelled, output_of
+from harness.words import words
+from harness.workbench import DATA, WORK, Argument, labelled, output_of
 
 NAMES = "20newsgroups imdb sst2 tweeteval-emotion sms-spam trec6 banking77 clinc150"
 NAMES += " zh-shopping-category langid-lingua reuters cooking"

@@ -6,9 +6,9 @@ import fasttext
 import kenlm
 import numpy as np
 
-from speed_python import decoded, decoder_model
+from package import decoded, decoder_model
 from tallygram import compat
-from workbench import PEERS, labelled, unpacked
+from harness.workbench import PEERS, labelled, unpacked
 
 
 class DropIns(unittest.TestCase):

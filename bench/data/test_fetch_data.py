@@ -11,8 +11,8 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest import mock
 
-import fetch_data
-from fetch_data import LM_SPLITS, SOURCES, fingerprint
+from data import fetch_data
+from data.fetch_data import LM_SPLITS, SOURCES, fingerprint
 
 REVIEWS = {
     "aclImdb/train/pos/0_9.txt": 'A "fine" café.<br />Really\x85'.encode(),

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import zstandard
 
-import speed_lm
-from timing import (
+from speed import lm
+from harness.timing import (
     Cost,
     megabytes,
     race,
@@ -22,7 +22,7 @@ from timing import (
     table_row,
     warm,
 )
-from workbench import PEERS, TALLYGRAM, WORK, Argument, kenlm_lines, labelled, tallygram, unpacked
+from harness.workbench import PEERS, TALLYGRAM, WORK, Argument, kenlm_lines, labelled, tallygram, unpacked
 
 LID, ENGLISH = PEERS.parent / "lid.176.ftz", WORK / "english.bin"
 LEAST_ENGLISH, MOST_PERPLEXITY = 0.65, 1000
@@ -47,7 +47,7 @@ def identification(repeats: int) -> None:
 def documents() -> list[str]:
     """200 MB of rows, none repeated: the big corpus in runs of lines, and other languages."""
     lines, foreign = (
-        speed_lm.TRAIN.read_text("utf-8").split("\n"),
+        lm.TRAIN.read_text("utf-8").split("\n"),
         labelled("langid-lingua", "train")[0],
     )
     texts = ["\n".join(part[at : at + 12]) for part in (foreign, lines) for at in range(0, len(part), 12)]
@@ -129,7 +129,7 @@ def selection() -> None:
         kenlm_lines(unpacked(f"lm/wikitext2/{split}.txt")) for split in ("train", "valid", "test")
     )
     draw = random.Random(0)
-    lines = hidden.split("\n") + draw.sample(speed_lm.TRAIN.read_text("utf-8").split("\n"), 500_000)
+    lines = hidden.split("\n") + draw.sample(lm.TRAIN.read_text("utf-8").split("\n"), 500_000)
     draw.shuffle(lines)
     paths = {name: WORK / f"{name}.txt" for name in ("pool", "valid", "test", "words", "selected", "random")}
     for name, text in [
@@ -168,13 +168,13 @@ def selection() -> None:
             "--vocabulary",
             paths["words"],
             "-o",
-            speed_lm.SCRATCH,
+            lm.SCRATCH,
         )
-        table_row(title, f"{tallygram('lm', 'eval', speed_lm.SCRATCH, paths['test'])['perplexity']:.1f}")
+        table_row(title, f"{tallygram('lm', 'eval', lm.SCRATCH, paths['test'])['perplexity']:.1f}")
 
 
 def main(repeats: int) -> None:
-    speed_lm.build_corpus()
+    lm.build_corpus()
     ratio_head()
     identification(repeats)
     filtering(repeats)

@@ -4,8 +4,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
-from timing import call, race, ratio_head, ratio_row, require, run
-from workbench import TALLYGRAM, WORK, labelled, unpacked
+from harness.timing import call, race, ratio_head, ratio_row, require, run
+from harness.workbench import TALLYGRAM, WORK, labelled, unpacked
 
 PEER = "CountVectorizer, MultinomialNB"
 

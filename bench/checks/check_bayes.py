@@ -10,8 +10,8 @@ from sklearn import metrics
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 
-from words import words
-from workbench import DATA, labelled, tallygram, tallygram_rows
+from harness.words import words
+from harness.workbench import DATA, labelled, tallygram, tallygram_rows
 
 
 def posteriors(model: Path, test: Path, classes: list[str]) -> Any:

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import speed_lm
+from speed import lm
 import tallygram
-from timing import Cost, call, race, ratio_head, ratio_row, require, run
-from workbench import TALLYGRAM, WORK, kenlm_lines, labelled, output_of, unpacked
+from harness.timing import Cost, call, race, ratio_head, ratio_row, require, run
+from harness.workbench import TALLYGRAM, WORK, kenlm_lines, labelled, output_of, unpacked
 
 
 def decoded(module: str, model: Path, rows: int) -> Any:
@@ -48,10 +48,10 @@ def main(repeats: int) -> None:
         )
         ratio_row(f"`load` and `predict` on a list, imdb, {method}", "the command", *costs)
 
-    speed_lm.build_corpus()
-    text = speed_lm.scoring_text()
+    lm.build_corpus()
+    text = lm.scoring_text()
     lines = text.read_text("utf-8").split("\n")[:-1]
-    speed_lm.train(path, text=unpacked("lm/wikitext2/train.txt"))
+    lm.train(path, text=unpacked("lm/wikitext2/train.txt"))
     costs = race(
         partial(call, lambda: tallygram.load(path).score_batch(lines)),
         partial(run, TALLYGRAM, "lm", "score", path, text),

@@ -4,7 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from workbench import DATA, output_of, tallygram
+from harness.workbench import DATA, output_of, tallygram
 
 RAW = DATA / "raw"
 # Each file, the flags that its contents make necessary, its rows, and how many are spam.

@@ -8,8 +8,8 @@ import statistics
 from functools import partial
 from pathlib import Path
 
-import big_corpus
-from timing import (
+from data import big_corpus
+from harness.timing import (
     Cost,
     in_turn,
     median,
@@ -23,7 +23,7 @@ from timing import (
     table_row,
     warm,
 )
-from workbench import (
+from harness.workbench import (
     PEERS,
     TALLYGRAM,
     WORK,
