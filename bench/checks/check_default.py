@@ -3,8 +3,8 @@
 import statistics
 import unittest
 
-from speed.accuracy import ours, out_of_scope_auroc
 from harness.peers import SETS
+from speed.accuracy import ours, out_of_scope_auroc
 
 
 @unittest.skipUnless(len(SETS) == 12, "the data folder lacks some of the twelve sets")

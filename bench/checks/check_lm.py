@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from speed import toolkit
 from harness.workbench import DATA, PEERS, kenlm_lines, output_of, query_summary, tallygram, unpacked
+from speed import toolkit
 
 
 def entries(arpa: bytes) -> tuple[list[bytes], Any]:

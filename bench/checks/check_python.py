@@ -5,10 +5,10 @@ import unittest
 import fasttext
 import kenlm
 import numpy as np
-
 from package import decoded, decoder_model
-from tallygram import compat
+
 from harness.workbench import PEERS, labelled, unpacked
+from tallygram import compat
 
 
 class DropIns(unittest.TestCase):

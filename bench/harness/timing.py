@@ -106,10 +106,10 @@ def ratio_head() -> None:
     table_head("Job", "Peer", "Ratio", "Our time", "Peer's time", "Our memory", "Peer's memory")
 
 
-def ratio_row(job: str, peer_name: str, ours: Cost, peer: Cost) -> None:
+def ratio_row(job: str, peer_name: str, ours: Cost, peer: Cost, digits: int = 1) -> None:
     times = [f"{cost.seconds:.3g} s" for cost in (ours, peer)]
     memory = [megabytes(cost.peak_bytes) for cost in (ours, peer)]
-    table_row(job, peer_name, f"{peer.seconds / ours.seconds:.1f}", *times, *memory)
+    table_row(job, peer_name, f"{peer.seconds / ours.seconds:.{digits}f}", *times, *memory)
 
 
 def require(holds: bool, claim: str) -> None:

@@ -5,13 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from speed import accuracy
-from speed import bayes
-from speed import default
-from speed import filtering
-from speed import lm
-from speed import package
-from speed import toolkit
+from speed import accuracy, bayes, default, earlier, filtering, lm, package, toolkit
 
 PARTS = {
     "lm": lm.main,
@@ -26,7 +20,8 @@ PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run DATA", description=__doc__)
-    parser.add_argument("parts", metavar="PART", nargs="*", help=f"of {', '.join(PARTS)}")
+    known = PARTS | earlier.PARTS
+    parser.add_argument("parts", metavar="PART", nargs="*", help=f"of {', '.join(known)}")
     parser.add_argument(
         "--repeats",
         type=int,
@@ -34,12 +29,12 @@ def main() -> None:
         help="rounds of a long job; a short one gets 3 times as many",
     )
     args = parser.parse_args()
-    if unknown := set(args.parts) - set(PARTS):
+    if unknown := set(args.parts) - set(known):
         parser.error(f"unknown part {', '.join(unknown)}")
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{processor[1] if processor else os.uname().machine}, {os.cpu_count()} cores")
     for name in args.parts or PARTS:
-        PARTS[name](args.repeats)
+        known[name](args.repeats)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import zstandard
 
-from speed import lm
 from harness.timing import (
     Cost,
     megabytes,
@@ -23,6 +22,7 @@ from harness.timing import (
     warm,
 )
 from harness.workbench import PEERS, TALLYGRAM, WORK, Argument, kenlm_lines, labelled, tallygram, unpacked
+from speed import lm
 
 LID, ENGLISH = PEERS.parent / "lid.176.ftz", WORK / "english.bin"
 LEAST_ENGLISH, MOST_PERPLEXITY = 0.65, 1000
@@ -66,25 +66,23 @@ def unpack(path: Path) -> set[bytes]:
         return set(rows.read().splitlines())
 
 
-def filtering(repeats: int) -> None:
-    rows, source, tenth, ours, theirs = (
-        documents(),
-        *(WORK / f"{name}.jsonl.zst" for name in ("web", "tenth", "ours", "theirs")),
-    )
-    source.write_bytes(zstandard.compress("".join(rows).encode()))
-    tenth.write_bytes(zstandard.compress("".join(rows[::10]).encode()))
-    run(
-        TALLYGRAM,
-        "lm",
-        "train",
-        unpacked("lm/wikitext2/train.txt"),
-        unpacked("classify/imdb/test.jsonl"),
-        "--to",
-        "kenlm",
-        "-o",
-        ENGLISH,
-    )
+def packed(rows: list[str], name: str) -> Path:
+    path = WORK / f"{name}.jsonl.zst"
+    path.write_bytes(zstandard.compress("".join(rows).encode()))
+    return path
+
+
+def train_english() -> None:
+    texts = [unpacked("lm/wikitext2/train.txt"), unpacked("classify/imdb/test.jsonl")]
+    run(TALLYGRAM, "lm", "train", *texts, "--to", "kenlm", "-o", ENGLISH)
     warm(ENGLISH)
+
+
+def filtering(repeats: int) -> None:
+    rows = documents()
+    source, tenth = packed(rows, "web"), packed(rows[::10], "tenth")
+    ours, theirs = WORK / "ours.jsonl.zst", WORK / "theirs.jsonl.zst"
+    train_english()
 
     def tallygram_filter(path: Path, output: Path, slack: float = 1) -> Cost:
         tests: list[Argument] = [

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from speed import lm
 import tallygram
 from harness.timing import Cost, call, race, ratio_head, ratio_row, require, run
 from harness.workbench import TALLYGRAM, WORK, kenlm_lines, labelled, output_of, unpacked
+from speed import lm
 
 
 def decoded(module: str, model: Path, rows: int) -> Any:
