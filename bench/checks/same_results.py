@@ -50,7 +50,7 @@ def language_model_jobs(folder: Path, is_full: bool) -> Iterator[str]:
         yield f"explain {model} 'the price of the zebra rose' --json"
         yield f"info {model}"
     yield f"lm compare {folder}/valid.txt.gz --valid {test} --json"
-    yield "lm classify a=kneser-ney.tgm b=other.tgm -o both.tgm"
+    yield f"lm classify --class a=kneser-ney.tgm --class b=other.tgm {test} -o both.csv"
     yield f"filter {test} --perplexity katz.tgm 0 200 -o kept.txt --rejected rest.txt --json"
     yield f"select {train} --like {test} --fraction 0.2 -o like.txt --json"
 
@@ -83,7 +83,7 @@ def file_jobs(data: Path) -> Iterator[str]:
     for name in ["spam.xlsx", "ag_news-sample.parquet", "SMSSpamCollection.tsv"]:
         for ending in ["csv", "jsonl", "json", "parquet"]:
             yield f"predict 0.tgm {raw}/{name} -o {name}.{ending}"
-    yield f"update 0.tgm {sms} -o updated.tgm"
+    yield f"update 0.tgm --add {sms} -o updated.tgm"
     yield "merge 0.tgm 1.tgm -o merged.tgm"
     yield f"cv {sms} --folds 3 --json"
     yield f"cv {sms} --method multinomial --report report.html"
