@@ -111,8 +111,8 @@ pub enum Error {
     Cancelled,
     /// A file or the data does not allow what was asked, for the reason that `kind` gives.
     ///
-    /// Functions that take a [`JobContext`](crate::JobContext) give this. Their shorter forms give
-    /// [`Unusable`](Self::Unusable) or [`Data`](Self::Data) in its place, with the same message.
+    /// The functions of release 0.1.0 give [`Unusable`](Self::Unusable) or [`Data`](Self::Data) in
+    /// its place, with the same message. Their forms that end in `_in` give this.
     #[error("{}{problem}", file.as_ref().map_or_else(String::new, |file| format!("{file}: ")))]
     #[non_exhaustive]
     Refused {
@@ -216,13 +216,6 @@ impl Error {
                 ..
             } => Self::Data(problem),
             other => other,
-        }
-    }
-
-    pub(crate) fn unusable(file: impl fmt::Display, problem: impl fmt::Display) -> Self {
-        Self::Unusable {
-            file: file.to_string(),
-            problem: problem.to_string(),
         }
     }
 

@@ -49,10 +49,3 @@ pub(crate) use options::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use rows::{FieldKind, LabelSet, RowSyntax, Rows, canonical_label, warn_of_lookalikes};
 pub use table::{Table, Value};
-
-// TEMPORARY: use RowRequest
-pub(crate) type Request<'a> = RowRequest<'a>;
-// TEMPORARY: use RowSyntax
-pub(crate) type Spelling = RowSyntax;
-// TEMPORARY: use FieldKind
-pub(crate) type Field = FieldKind;

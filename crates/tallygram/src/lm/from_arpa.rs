@@ -1,7 +1,7 @@
 //! A model from an ARPA file. Unlike the other formats, this is read and not mapped, on all threads.
 
 use super::formats::arpa;
-use super::formats::native::Description;
+use super::formats::native::Provenance;
 use super::model::LanguageModel;
 use crate::input::Chunks;
 use crate::text::Tokenizer;
@@ -18,7 +18,7 @@ impl LanguageModel {
         let Some((words, built)) = arpa::read(chunks, job)? else {
             return Ok(None);
         };
-        let description = Description {
+        let description = Provenance {
             tokenizer: tokenizer.clone(),
             boundaries: true,
             training: None,

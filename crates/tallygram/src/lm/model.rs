@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::formats::kenlm::file::KenlmFile;
 pub(super) use super::formats::native::Training;
-use super::formats::native::{Description, NativeFile};
+use super::formats::native::{NativeFile, Provenance};
 use super::layout::any_tables::AnyTables;
 use super::layout::blocks::Built;
 use super::layout::compact::PackedSections;
@@ -20,7 +20,7 @@ pub(super) const NOT_PROBABILITIES: &str = "stupid backoff gives scores, not pro
 /// An n-gram model with backoff. It is immutable, cheap to clone, and can be shared among threads.
 #[derive(Clone, Debug)]
 pub struct LanguageModel {
-    description: Description,
+    description: Provenance,
     file: ModelFile,
     /// What [`Model::format`](crate::Model::format) says.
     pub(crate) format: &'static str,
@@ -52,7 +52,7 @@ impl LanguageModel {
         } else {
             "kenlm-probing"
         };
-        let description = Description {
+        let description = Provenance {
             tokenizer,
             boundaries: true,
             training: None,
@@ -71,7 +71,7 @@ impl LanguageModel {
         boundaries: bool,
         training: Option<Training>,
     ) -> Result<Self> {
-        let description = Description {
+        let description = Provenance {
             tokenizer: tokenizer.clone(),
             boundaries,
             training,

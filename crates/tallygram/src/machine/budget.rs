@@ -134,9 +134,6 @@ pub(crate) struct GrowingBuffer<T> {
     budget: Budget,
 }
 
-// TEMPORARY: use GrowingBuffer
-pub(crate) type Spool<T> = GrowingBuffer<T>;
-
 impl<T: Pod> GrowingBuffer<T> {
     pub fn new(budget: &Budget) -> Self {
         Self {

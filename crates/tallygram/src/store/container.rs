@@ -79,16 +79,6 @@ impl Container {
         T::deserialize(value).map_err(|cause| unknown_settings(&self.name, cause))
     }
 
-    // TEMPORARY: use set_metadata
-    pub fn describe(&mut self, key: &str, value: &impl Serialize) {
-        self.set_metadata(key, value);
-    }
-
-    // TEMPORARY: use metadata
-    pub fn description<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
-        self.metadata(key)
-    }
-
     /// Adds a section after those that it has.
     pub fn add<T: Pod>(&mut self, name: impl Into<String>, section: Section<T>) {
         self.sections.push(NamedSection {

@@ -26,8 +26,3 @@ pub(crate) use container::{Container, UNNAMED};
 pub(crate) use schema::container::ModelKind;
 pub(crate) use section::Section;
 pub(crate) use words::StoredWords;
-
-// TEMPORARY: use ByteReader
-pub(crate) use bytes::ByteReader as Cursor;
-// TEMPORARY: use ModelKind
-pub(crate) use schema::container::ModelKind as Kind;

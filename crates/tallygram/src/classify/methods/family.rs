@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::bayes::{self, BayesVariant, NaiveBayes};
 use super::counts::{CountingRule, Counts};
 use super::engine::Engine;
-use super::linear::Linear;
-use super::linear_rules;
+use super::linear::{self, Linear};
 use super::per_class::{self, PerClassModels};
 use crate::classify::data::classes::Classes;
 use crate::classify::options::{Method, TrainOptions};
@@ -47,7 +46,7 @@ impl Family {
         match self {
             Self::Bayes(variant) => bayes::rules(variant),
             Self::PerClass => per_class::rules(smoothing),
-            Self::Linear => linear_rules::rules(),
+            Self::Linear => linear::rules(),
         }
     }
 

@@ -19,8 +19,6 @@ pub(super) mod finished;
 mod per_class;
 
 pub(super) mod linear;
-// TEMPORARY: use linear::rules, once this file has moved into that folder
-mod linear_rules;
 
 pub(super) mod fasttext;
 

@@ -17,7 +17,7 @@ const MISFIT: &str = "its sections do not fit together";
 
 /// What there is to know of a model besides its words and n-grams.
 #[derive(Clone, Debug)]
-pub(crate) struct Description {
+pub(crate) struct Provenance {
     pub tokenizer: Tokenizer,
     /// Whether sentences start with `<s>` and end with `</s>`.
     pub boundaries: bool,
@@ -52,7 +52,7 @@ enum LevelSections {
 }
 
 impl NativeFile {
-    pub fn open(container: Container) -> Result<(Self, Description)> {
+    pub fn open(container: Container) -> Result<(Self, Provenance)> {
         let settings: StoredLmSettings = container.metadata(SETTINGS_KEY)?;
         let order = settings.ngrams.len();
         if !(1..=MAX_ORDER).contains(&order) {
@@ -62,7 +62,7 @@ impl NativeFile {
             StoredLayout::Blocks => load_blocks(&container, order)?,
             StoredLayout::Compact => load_compact(&container, order)?,
         };
-        let description = Description {
+        let description = Provenance {
             tokenizer: container.tokenizer()?,
             boundaries: settings.boundaries,
             training: settings.training.map(Training::from),
@@ -127,7 +127,7 @@ fn load_compact(container: &Container, highest_order: usize) -> Result<Vec<Level
     Ok(levels)
 }
 
-impl Description {
+impl Provenance {
     /// The container of such a model in the `blocks` layout.
     pub fn store_blocks(&self, built: Built, words: Vocabulary<'_>) -> Container {
         let mut container = self.store_without_levels(StoredLayout::Blocks, built.ngrams, words);

@@ -19,7 +19,7 @@ const MOST_CONTINUATIONS: u32 = 1 << WORD_BITS;
 
 /// An n-gram whose context is in a thread's share.
 #[derive(Clone, Copy, Default)]
-struct Pick {
+struct NgramInShare {
     /// Its index in the list.
     ngram: usize,
     /// Its context's index in the share.
@@ -43,7 +43,7 @@ pub(super) fn fill_level<S: Slot>(
     let pieces: Vec<&mut [S]> = split_by_lengths(&mut level, lengths).collect();
     let shares = pieces.into_par_iter().zip(contexts.par_chunks(share_len));
     shares.enumerate().for_each(|(index, (slots, contexts))| {
-        let share = Share {
+        let share = ContextShare {
             contexts,
             first_context: index * share_len,
             first_slot: slots_by_share[..index].iter().sum::<u64>() as u32,
@@ -88,7 +88,8 @@ fn assign_blocks(contexts: &mut [Node], sizes: &[u32], share_len: usize) -> Vec<
     slots_by_share
 }
 
-struct Share<'a> {
+/// The contexts whose blocks one thread fills.
+struct ContextShare<'a> {
     contexts: &'a [Node],
     /// Where the contexts start in their level.
     first_context: usize,
@@ -96,7 +97,7 @@ struct Share<'a> {
     first_slot: u32,
 }
 
-impl Share<'_> {
+impl ContextShare<'_> {
     /// `slots` are those of this share's blocks. A batch is passed over three times, so that the
     /// cache misses for its contexts overlap, and then those for its slots.
     fn fill<S: Slot>(self, slots: &mut [S], context_slots: &[u32], nodes: &[Node]) {
@@ -123,13 +124,18 @@ impl Share<'_> {
 /// Hands `take` batches of the n-grams whose contexts are among the `len` slots from `first` on.
 /// A branch on that could not be foreseen, so every n-gram is written down, and only those count.
 #[inline(always)]
-fn pick_batches(context_slots: &[u32], first: usize, len: usize, mut take: impl FnMut(&[Pick])) {
-    let mut picks = [Pick::default(); BATCH];
+fn pick_batches(
+    context_slots: &[u32],
+    first: usize,
+    len: usize,
+    mut take: impl FnMut(&[NgramInShare]),
+) {
+    let mut picks = [NgramInShare::default(); BATCH];
     for (batch_index, batch) in context_slots.chunks(BATCH).enumerate() {
         let mut picked = 0;
         for (ngram, &slot) in (batch_index * BATCH..).zip(batch) {
             let context = (slot as usize).wrapping_sub(first);
-            picks[picked] = Pick { ngram, context };
+            picks[picked] = NgramInShare { ngram, context };
             picked += usize::from(context < len);
         }
         take(&picks[..picked]);

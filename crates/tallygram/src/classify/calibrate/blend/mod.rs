@@ -13,24 +13,3 @@ mod newton;
 
 pub(crate) use labels::{HeldOutLabels, WeightedLabels};
 pub(crate) use newton::Blend;
-
-// TEMPORARY: use HeldOutLabels, whose `fit` takes the job and can be cancelled
-pub(crate) struct HeldOut<'a> {
-    pub classes: usize,
-    pub independent: bool,
-    pub rows: Vec<(&'a [u32], f32)>,
-}
-
-impl HeldOut<'_> {
-    pub fn fit(&self, signals: &[&[f32]], start: &[f64]) -> Blend {
-        let rows = self.rows.iter();
-        let rows = rows.map(|&(labels, weight)| WeightedLabels { labels, weight });
-        let held_out = HeldOutLabels {
-            classes: self.classes,
-            is_multi_label: self.independent,
-            rows: rows.collect(),
-        };
-        let blend = held_out.fit(signals, start, &crate::JobContext::new());
-        blend.expect("nothing can cancel this job")
-    }
-}

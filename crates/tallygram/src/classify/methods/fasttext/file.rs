@@ -9,11 +9,10 @@ use hashbrown::HashMap;
 use super::input::InputLayer;
 use super::matrix::{FileMatrix, read_flag, read_size};
 use super::output::{FASTTEXT_OFFSET, OutputLayer, OutputLoss, huffman_tree};
+use crate::file::Signature;
 use crate::store::{ByteReader, Section};
 use crate::text::Interner;
 use crate::{Error, ErrorKind, Result};
-
-pub(crate) const SIGNATURE: [u8; 4] = 793_712_314u32.to_le_bytes();
 
 const LATEST_VERSION: u32 = 12;
 /// In this version a supervised model has no character n-grams, whatever its header says.
@@ -75,13 +74,13 @@ pub(crate) struct FastTextModel {
 }
 
 impl FastTextModel {
-    /// `file` starts with the [`SIGNATURE`]. With `is_imitated`, the probabilities are just as
+    /// `file` starts with fastText's signature. With `is_imitated`, the probabilities are just as
     /// fastText reports them.
     pub fn open(file: Section, name: &str, is_imitated: bool) -> Result<Self> {
         let damaged = || Error::damaged(name, "it is cut off, or its parts do not fit together");
         let mut reader = ByteReader {
             file: &file,
-            at: SIGNATURE.len(),
+            at: Signature::FASTTEXT.len(),
         };
         let header: FastTextHeader = reader.value().ok_or_else(damaged)?;
         header.check_supported(name)?;

@@ -23,12 +23,12 @@ pub(super) struct FileMatrix {
     pub columns: usize,
     /// The floats or the codes, row after row.
     values: Range<usize>,
-    codebook: Option<Codebook>,
+    codebook: Option<ProductQuantiser>,
     norms: Option<QuantisedNorms>,
 }
 
 #[derive(Debug)]
-struct Codebook {
+struct ProductQuantiser {
     pieces: usize,
     /// The columns of each piece. The last may have fewer.
     width: usize,
@@ -41,7 +41,7 @@ struct Codebook {
 struct QuantisedNorms {
     /// A byte for each row.
     codes: Range<usize>,
-    codebook: Codebook,
+    codebook: ProductQuantiser,
 }
 
 /// Passes over `count` items of `size` bytes each, and returns where they are.
@@ -63,7 +63,7 @@ fn read_long_size(reader: &mut ByteReader<'_>) -> Option<usize> {
     usize::try_from(reader.value::<u64>()?).ok()
 }
 
-impl Codebook {
+impl ProductQuantiser {
     fn read(reader: &mut ByteReader<'_>, columns: usize) -> Option<Self> {
         let stated_columns = read_size(reader)?;
         let pieces = read_size(reader)?;
@@ -126,14 +126,14 @@ impl FileMatrix {
         let columns = read_long_size(reader)?;
         let code_count = read_size(reader)?;
         let values = skip(reader, code_count, 1)?;
-        let codebook = Codebook::read(reader, columns)?;
+        let codebook = ProductQuantiser::read(reader, columns)?;
         if rows.checked_mul(codebook.pieces) != Some(code_count) {
             return None;
         }
         let norms = if has_norms {
             Some(QuantisedNorms {
                 codes: skip(reader, rows, 1)?,
-                codebook: Codebook::read(reader, 1)?,
+                codebook: ProductQuantiser::read(reader, 1)?,
             })
         } else {
             None

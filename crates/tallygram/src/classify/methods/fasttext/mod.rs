@@ -14,7 +14,4 @@ mod file;
 
 mod predict;
 
-pub(crate) use file::{FastTextModel, SIGNATURE};
-
-// TEMPORARY: use FastTextModel
-pub(crate) type FastText = FastTextModel;
+pub(crate) use file::FastTextModel;

@@ -1,9 +1,12 @@
 //! `auto` and `svm`: a linear SVM over word and character n-grams, steered by and blended with naive
 //! Bayes (after Wang and Manning, 2012). `docs/methods.md` states the method.
 //!
+//! `rules` says what the method does with the options.
 //! `weights` says how a weight is coded in a byte, and `table` how a feature's weights are found by
-//! its key. `model` opens a stored model, and `scorer` scores and explains texts with it. Those four
+//! its key. `model` opens a stored model, and `scorer` scores and explains texts with it. Those
 //! use no files or threads. All of training is in `train`.
+
+mod rules;
 
 mod weights;
 
@@ -16,4 +19,5 @@ mod scorer;
 mod train;
 
 pub(crate) use model::Linear;
+pub(crate) use rules::rules;
 pub(crate) use train::{Learned, Learner};

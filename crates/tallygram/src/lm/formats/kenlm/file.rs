@@ -11,9 +11,6 @@ use crate::store::{ByteReader, Section};
 use crate::text::{BEGIN, END, Interner, MARKERS, UNKNOWN, Vocabulary};
 use crate::{Error, ErrorKind, Result};
 
-// TEMPORARY: use header::probing_header
-pub(super) use super::header::probing_header as header;
-
 /// The spellings are in the order of the words' numbers, and each ends in a NUL.
 const FIRST_SPELLING: &[u8] = b"<unk>\0";
 const LEAST_BYTES_PER_SPELLING: usize = 2;
