@@ -5,6 +5,7 @@ mod support;
 
 mod classify;
 mod data;
+mod faults;
 mod lm;
 #[cfg(target_os = "linux")]
 mod safety;

@@ -173,7 +173,7 @@ fn damaged_and_newer_models_are_refused() {
         folder.write("m.tgm", bytes).run("info m.tgm")
     };
     altered(model.len() - 2, 7).fails(&["checksum"]);
-    altered(8, 2).fails(&["newer tallygram", "format version 2"]);
+    altered(8, 99).fails(&["newer tallygram", "format version 99"]);
     folder
         .run("predict china.csv model.tgm")
         .fails(&["model comes before"]);

@@ -22,7 +22,7 @@ pub(crate) struct Container {
     pub name: String,
     pub kind: ModelKind,
     /// The lowest format version that its content needs, with which it is written, so that as many
-    /// releases as possible can open it. Whatever stores a setting of a later version must raise this.
+    /// releases as possible can open it. [`require_version`](Self::require_version) raises it.
     pub(super) version: u32,
     /// The file's `model` object, in the order in which its keys were set.
     pub(super) model: Map<String, Value>,
@@ -64,6 +64,12 @@ impl Container {
             model: Map::new(),
             sections: Vec::new(),
         }
+    }
+
+    /// Whatever stores a setting that releases of an earlier version would ignore must call this, so
+    /// that they refuse the model instead.
+    pub fn require_version(&mut self, version: u32) {
+        self.version = self.version.max(version);
     }
 
     /// Sets one part of the metadata. If the container is to be opened again, `key` must be among

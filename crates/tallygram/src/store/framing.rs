@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 /// The format version of a model that needs nothing from a later one.
 pub(super) const FIRST_VERSION: u32 = 1;
 /// The highest format version that this release reads.
-pub(super) const NEWEST_VERSION: u32 = 1;
+pub(super) const NEWEST_VERSION: u32 = 2;
 
 /// Each section starts at a multiple of this, which is a cache line and suits values of any type.
 pub(super) const ALIGNMENT: usize = 64;

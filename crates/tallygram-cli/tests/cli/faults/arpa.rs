@@ -1,0 +1,1 @@
+//! ARPA files as other toolkits and recipes leave them.

@@ -1,0 +1,1 @@
+//! Models that change while in use, and outputs that must be whole.

@@ -1,0 +1,1 @@
+//! Filtering by several models, and folders of shards.

@@ -1,0 +1,1 @@
+//! Labels that hold structure.

@@ -1,0 +1,1 @@
+//! JSON, Parquet and workbooks, in and out.

@@ -1,0 +1,1 @@
+//! Separated values, plain text, encodings and pipes.

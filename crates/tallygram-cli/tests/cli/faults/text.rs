@@ -1,0 +1,1 @@
+//! Text from phones, word processors and scripts without spaces.
