@@ -81,9 +81,13 @@ fn run(cli: Cli, console: &Console) -> Result<(), Failure> {
     let threads = cli.threads.map_or(ALL_CORES, usize::from);
     let job = JobContext::new()
         .with_threads(threads)?
-        .with_monitor(console.monitor());
+        .with_monitor(console.monitor())
+        .with_watched_models();
     // The whole command runs on the job's threads while this one sleeps, so that `--threads` also
     // holds for the library's calls that take no context.
-    job.run(|| cli.command.run(cli.seed, Cli::command, console, &job))?;
-    Ok(())
+    let command = || Ok(job.run(|| cli.command.run(cli.seed, Cli::command, console, &job))?);
+    let outcome = failure::catch_panics(command);
+    // A model that was overwritten voids any results, and is the cause of any other failure.
+    job.check_models()?;
+    outcome
 }

@@ -74,5 +74,7 @@ pub mod evaluate;
 pub use error::{Error, ErrorKind, Place, Result, Setting, spell_settings};
 pub use file::{check_output, discard_unfinished_outputs, write_output};
 pub use job::{Cancellation, Event, JobContext, Monitor};
-pub use model::{ClassifierDescription, Description, LanguageModelDescription, Model, OpenOptions};
+pub use model::{
+    ClassifierDescription, Description, LanguageModelDescription, Loading, Model, OpenOptions,
+};
 pub use text::{Case, Normalization, Splitting, Subwords, Tokenizer};

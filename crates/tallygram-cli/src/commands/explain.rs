@@ -32,7 +32,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        let options = self.scoring.preparation.open_options()?;
+        let options = self.scoring.opening.open_options()?;
         let model = Model::open_in(&self.scoring.model, &options, job)?;
         let text = self.text.join(" ");
         model.either(

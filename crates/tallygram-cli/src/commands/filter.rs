@@ -7,7 +7,7 @@ use clap::Args;
 use tallygram::corpus::{ConditionSummary, FilterOptions, FilterSummary, filter_in};
 use tallygram::{JobContext, Result};
 
-use crate::flags::{Conditions, Keeping, Texts, parse_output_path};
+use crate::flags::{Conditions, Holding, Keeping, Texts, parse_output_path};
 use crate::terminal::Console;
 use crate::terminal::numbers::{part_of, significant};
 use crate::terminal::table::{TextTable, write_facts};
@@ -23,6 +23,8 @@ pub struct Filter {
     /// Write the other rows here, with the reason
     #[arg(long, value_name = "OUT", value_parser = parse_output_path)]
     rejected: Option<PathBuf>,
+    #[command(flatten)]
+    holding: Holding,
     #[command(flatten)]
     conditions: Conditions,
     #[command(flatten)]
@@ -42,7 +44,7 @@ impl Filter {
         options.rejected = self.rejected;
         options.scores = self.keeping.scores;
         options.write = self.keeping.options();
-        let conditions = self.conditions.open(job)?;
+        let conditions = self.conditions.open(self.holding, job)?;
         let summary = filter_in(&dataset, &conditions, &self.keeping.output, &options, job)?;
         self.keeping
             .summarize(console, &summary, |out| write_summary(out, &summary))

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use tallygram::{Error, JobContext, Model, OpenOptions, Result};
+use tallygram::{Error, JobContext, Model, Result};
 
+use crate::flags::Holding;
 use crate::terminal::description::ModelFacts;
 use crate::terminal::{Console, printable};
 
@@ -19,11 +20,13 @@ pub struct Info {
     /// List the vocabulary, a word on each line
     #[arg(long)]
     words: bool,
+    #[command(flatten)]
+    holding: Holding,
 }
 
 impl Info {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        let model = Model::open_in(&self.model, &OpenOptions::default(), job)?;
+        let model = Model::open_in(&self.model, &self.holding.open_options(), job)?;
         let mut facts = ModelFacts::new(&model.describe(), &self.model);
         facts.add("format", model.format());
         if self.verify {

@@ -1,15 +1,16 @@
 //! `filter`'s conditions. Their order matters, which clap's derived parsers do not keep.
 //!
-//! A condition is a *test* flag with its three values. After `--perplexity`, *preparation* flags may
-//! say how that model prepares text.
+//! A condition is a *test* flag with its three values. After it, *preparation* flags may say how its
+//! model prepares text.
 
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches};
+use tallygram::classify::Classifier;
 use tallygram::corpus::Condition;
 use tallygram::{Error, JobContext, Result};
 
-use super::model::{Preparation, open_classifier};
+use super::model::{Holding, Opening, Preparation};
 
 const HEADING: &str = "Conditions, which each row meets in the order given";
 
@@ -66,7 +67,9 @@ impl Flag {
             Self::Tokenizer => {
                 "Where to split the text for the ARPA or KenLM model of the --perplexity before this"
             }
-            Self::Case => "What to do with capitals for that model",
+            Self::Case => {
+                "What to do with capitals for the ARPA, KenLM or fastText model before this"
+            }
             Self::Normalize => "How to normalise the text for that model",
         }
     }
@@ -154,31 +157,32 @@ impl Conditions {
             .map(|occurrence| Path::new(&occurrence.values[0]))
     }
 
-    pub fn open(&self, job: &JobContext) -> Result<Vec<Condition>> {
+    pub fn open(&self, holding: Holding, job: &JobContext) -> Result<Vec<Condition>> {
         let mut conditions = Vec::new();
         // Each group is a test and the preparation flags after it.
         for group in self.occurrences.chunk_by(|_, next| !next.flag.is_test()) {
             let test = &group[0];
-            if test.flag == Flag::Perplexity {
-                conditions.push(open_perplexity_test(test, &group[1..], job)?);
-            } else if let Some(stray) = group.iter().find(|given| !given.flag.is_test()) {
-                let name = stray.flag.name();
+            if !test.flag.is_test() {
+                let name = test.flag.name();
                 return Err(Error::Setting(format!(
-                    "--{name} must come after the --perplexity that it is for"
+                    "--{name} must come after the --perplexity, --keep or --drop that it is for"
                 )));
+            }
+            let opening = Opening {
+                preparation: preparation_of(&group[1..])?,
+                holding,
+            };
+            if test.flag == Flag::Perplexity {
+                conditions.push(open_perplexity_test(test, &opening, job)?);
             } else {
-                conditions.push(open_label_test(test, job)?);
+                conditions.push(open_label_test(test, &opening, job)?);
             }
         }
         Ok(conditions)
     }
 }
 
-fn open_perplexity_test(
-    test: &Occurrence,
-    preparations: &[Occurrence],
-    job: &JobContext,
-) -> Result<Condition> {
+fn preparation_of(preparations: &[Occurrence]) -> Result<Preparation> {
     let mut preparation = Preparation::default();
     for given in preparations {
         let value = &given.values[0];
@@ -189,20 +193,28 @@ fn open_perplexity_test(
             Flag::Keep | Flag::Drop | Flag::Perplexity => unreachable!("a test starts a new group"),
         }
     }
+    Ok(preparation)
+}
+
+fn open_perplexity_test(
+    test: &Occurrence,
+    opening: &Opening,
+    job: &JobContext,
+) -> Result<Condition> {
     let [path, min, max] = &test.values[..] else {
         unreachable!("clap requires three values");
     };
     let range = test.number(min)?..=test.number(max)?;
-    let model = preparation.open(Path::new(path), job)?;
+    let model = opening.open(Path::new(path), job)?;
     Condition::perplexity(model, range)
 }
 
-fn open_label_test(test: &Occurrence, job: &JobContext) -> Result<Condition> {
+fn open_label_test(test: &Occurrence, opening: &Opening, job: &JobContext) -> Result<Condition> {
     let [path, label, min] = &test.values[..] else {
         unreachable!("clap requires three values");
     };
     let min_probability = test.number(min)?;
-    let classifier = open_classifier(Path::new(path), job)?;
+    let classifier = Classifier::open_in(path, &opening.open_options()?, job)?;
     // A label may itself have a comma.
     let labels: Vec<&str> = if classifier.labels().contains(label) {
         vec![label]

@@ -19,7 +19,7 @@ pub use conditions::Conditions;
 pub use data::{Data, ExampleReading, Examples, READING, STANDARD_INPUT, TextReading, Texts};
 pub use learning::Learning;
 pub use limits::with_limits;
-pub use model::{Abstaining, Preparation, Scoring, open_classifier};
+pub use model::{Abstaining, ClassifierOpening, Holding, Opening, Preparation, Scoring};
 pub use output::{Annotation, Keeping, Reporting};
 pub use values::{
     one_of, parse_named, parse_named_file, parse_output_path, parse_range, parse_size,

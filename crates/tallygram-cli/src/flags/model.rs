@@ -5,13 +5,50 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use tallygram::classify::Classifier;
 use tallygram::lm::{LanguageModel, ScoreOptions};
-use tallygram::{Case, JobContext, Normalization, OpenOptions, Result, Splitting, Tokenizer};
+use tallygram::{
+    Case, JobContext, Loading, Normalization, OpenOptions, Result, Splitting, Tokenizer,
+};
 
 use super::values::{one_of, parse_probability};
 
-/// A classifier says itself how it prepares text, so no flag bears on opening it.
-pub fn open_classifier(path: &Path, job: &JobContext) -> Result<Classifier> {
-    Classifier::open_in(path, &OpenOptions::default(), job)
+/// How a model's file is held.
+#[derive(Args, Clone, Copy)]
+pub struct Holding {
+    /// Read a model into memory, after which its file may be overwritten, or map it [default: memory up to 64 MB]
+    #[arg(long, value_name = "HOW", ignore_case = true)]
+    #[arg(value_parser = one_of::<Loading>(Loading::NAMES))]
+    load: Option<Loading>,
+}
+
+impl Holding {
+    pub fn open_options(self) -> OpenOptions {
+        let mut options = OpenOptions::default();
+        options.load = self.load;
+        options
+    }
+}
+
+/// How a classifier is opened. Ours say themselves how they prepare text, and fastText's do not.
+#[derive(Args)]
+pub struct ClassifierOpening {
+    /// What to do with capitals for a fastText model, as in its training text [default: keep]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Case>(Case::NAMES))]
+    case: Option<Case>,
+    /// Normalise the text first for a fastText model
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(value_parser = one_of::<Normalization>(Normalization::NAMES))]
+    normalize: Option<Normalization>,
+    #[command(flatten)]
+    holding: Holding,
+}
+
+impl ClassifierOpening {
+    pub fn open(&self, path: &Path, job: &JobContext) -> Result<Classifier> {
+        let mut options = self.holding.open_options();
+        options.case = self.case;
+        options.normalization = self.normalize;
+        Classifier::open_in(path, &options, job)
+    }
 }
 
 /// How text is prepared.
@@ -40,13 +77,30 @@ impl Preparation {
         self.tokenizer.as_deref().map(Path::new)
     }
 
-    pub fn open_options(&self) -> Result<OpenOptions> {
+    fn open_options(&self) -> Result<OpenOptions> {
         let mut options = OpenOptions::default();
         if let Some(name) = &self.tokenizer {
             options.splitting = Some(Splitting::named(name)?);
         }
         options.case = self.case;
         options.normalization = self.normalize;
+        Ok(options)
+    }
+}
+
+/// How a model is opened that may not say how it prepares text.
+#[derive(Args)]
+pub struct Opening {
+    #[command(flatten)]
+    pub(super) preparation: Preparation,
+    #[command(flatten)]
+    pub(super) holding: Holding,
+}
+
+impl Opening {
+    pub fn open_options(&self) -> Result<OpenOptions> {
+        let mut options = self.preparation.open_options()?;
+        options.load = self.holding.load;
         Ok(options)
     }
 
@@ -64,12 +118,12 @@ pub struct Scoring {
     #[arg(long)]
     no_boundaries: bool,
     #[command(flatten)]
-    pub preparation: Preparation,
+    pub opening: Opening,
 }
 
 impl Scoring {
     pub fn open(&self, job: &JobContext) -> Result<LanguageModel> {
-        self.preparation.open(&self.model, job)
+        self.opening.open(&self.model, job)
     }
 
     pub fn options(&self) -> ScoreOptions {

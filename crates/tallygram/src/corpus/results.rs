@@ -51,6 +51,7 @@ pub fn write_predictions_in(
     let destination = table_destination(dataset, path.as_ref(), columns, options)?;
     let request = classifier.request(false);
     let multi_label = classifier.is_multi_label();
+    let job = &*job.watching(classifier.mapped_files());
     let start = || classifier.predictor(predict);
     let results_of =
         |predictor: &mut Predictor<'_>, rows: &Rows| predict_rows(predictor, rows, multi_label);
@@ -129,6 +130,7 @@ pub fn write_scores_in(
         OutputColumn::new("perplexity", ColumnType::Float),
     ];
     let destination = table_destination(dataset, path.as_ref(), columns, options)?;
+    let job = &*job.watching(model.mapped_files());
     let start = || model.scorer(score);
     job.run(|| {
         annotate(

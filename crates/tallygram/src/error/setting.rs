@@ -52,6 +52,7 @@ settings! {
     Header = "header" ["yes", "no"],
     Label = "label" [],
     LabelSeparator = "label-separator" [],
+    Load = "load" ["memory", "map"],
     MaxSize = "max-size" [],
     Memory = "memory" [],
     Method = "method" ["auto", "svm", "multinomial", "bernoulli", "complement", "lm"],

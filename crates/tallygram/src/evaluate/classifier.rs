@@ -71,6 +71,7 @@ impl Evaluation {
         options: EvaluateOptions,
         job: &JobContext,
     ) -> Result<Self> {
+        let job = &*job.watching(classifier.mapped_files());
         job.run(|| {
             let mut record = PredictionRecord::new(options);
             record.add_test_set(classifier, dataset, job)?;

@@ -1,5 +1,6 @@
 //! The one value that every long job takes.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
@@ -9,6 +10,7 @@ use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
 
 use super::cancellation::Cancellation;
 use super::monitor::{Event, Monitor};
+use super::watch::{WatchList, WatchedFile};
 use crate::machine::budget::Budget;
 use crate::{Error, Result};
 
@@ -42,6 +44,7 @@ pub struct JobContext {
     budget: Arc<OnceLock<Budget>>,
     monitor: Monitor,
     cancellation: Cancellation,
+    watched: Option<WatchList>,
 }
 
 impl JobContext {
@@ -98,6 +101,20 @@ impl JobContext {
         self
     }
 
+    /// A context that remembers each model that is opened in it and mapped. Once the file of one is
+    /// altered in place, its long jobs fail, and so does [`check_models`](Self::check_models).
+    /// It suits a program that opens its models once.
+    #[must_use]
+    pub fn with_watched_models(mut self) -> Self {
+        self.watched = Some(WatchList::default());
+        self
+    }
+
+    /// Fails if the file of a [watched](Self::with_watched_models) model has been altered in place.
+    pub fn check_models(&self) -> Result<()> {
+        self.watched.as_ref().map_or(Ok(()), WatchList::check)
+    }
+
     /// How many threads its jobs use.
     pub fn threads(&self) -> usize {
         match &self.pool {
@@ -146,6 +163,34 @@ impl JobContext {
     /// The context of a function that takes only a monitor.
     pub(crate) fn of_monitor(monitor: &Monitor) -> Self {
         Self::new().with_monitor(monitor.clone())
+    }
+
+    /// Tells it of a model that was opened in it and mapped.
+    pub(crate) fn remember_mapped(&self, file: &Arc<WatchedFile>) {
+        if let Some(watched) = &self.watched {
+            watched.add(Arc::clone(file));
+        }
+    }
+
+    /// For a job that uses models with these mapped files, wherever they were opened.
+    pub(crate) fn watching(&self, files: Vec<Arc<WatchedFile>>) -> Cow<'_, Self> {
+        if files.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let job = self.clone().with_watched_models();
+        for file in &files {
+            job.remember_mapped(file);
+        }
+        Cow::Owned(job)
+    }
+
+    /// Runs `work`, which uses the watched models. The check before it keeps us from reading past the
+    /// end of a shortened file, and the one after it holds back results of the wrong content.
+    pub(super) fn with_models_checked<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        self.check_models()?;
+        let result = work();
+        self.check_models()?;
+        result
     }
 
     /// With no more than `most` threads, and at least one.

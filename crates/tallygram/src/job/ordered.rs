@@ -46,7 +46,7 @@ impl JobContext {
     }
 
     /// Runs `work` on each of `tasks`, first come first served. Returns the results in order, and
-    /// the workers' states. It fails only if the job is cancelled.
+    /// the workers' states. It fails only if the job is cancelled, or a watched model changes.
     pub(crate) fn map<T, S: Send, R: Send>(
         &self,
         tasks: impl Iterator<Item = T> + Send,
@@ -80,7 +80,7 @@ impl JobContext {
         let tasks: Vec<&[T]> = texts.split_inclusive(ends_task).collect();
         if let [only] = tasks[..] {
             self.check_cancelled()?;
-            return consume(work(&mut start(), only));
+            return consume(self.with_models_checked(|| Ok(work(&mut start(), only)))?);
         }
         let work = |state: &mut S, texts| Ok(work(state, texts));
         self.in_order(tasks.into_iter().map(Ok), |_| start(), work, consume)?;
@@ -186,7 +186,8 @@ where
     fn run_worker<'a>(&'a self, scope: &Scope<'a>, mut worker: Worker<S>) {
         while let Some((number, task)) = self.take_task() {
             let task = self.job.check_cancelled().and(task);
-            let result = task.and_then(|task| (self.work)(&mut worker.state, task));
+            let work = || (self.work)(&mut worker.state, task?);
+            let result = self.job.with_models_checked(work);
             self.hand_in(scope, number, result);
 
             let mut results = lock(&self.results);

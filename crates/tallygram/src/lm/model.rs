@@ -1,6 +1,6 @@
 //! A finished language model: what it is made of, and what it says of itself.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::formats::kenlm::file::KenlmFile;
 pub(super) use super::formats::native::Training;
@@ -11,6 +11,7 @@ use super::layout::compact::PackedSections;
 use super::layout::lexicon::Lexicon;
 use super::layout::tables::Tables;
 use super::options::Smoothing;
+use crate::job::WatchedFile;
 use crate::store::{Container, ModelKind, Section, StoredWords};
 use crate::text::{Interner, MARKERS, Tokenizer, Vocabulary};
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
@@ -22,6 +23,8 @@ pub(super) const NOT_PROBABILITIES: &str = "stupid backoff gives scores, not pro
 pub struct LanguageModel {
     description: Provenance,
     file: ModelFile,
+    /// Made when words are first shown, and `None` if all are UTF-8 as they are.
+    readable_words: Arc<OnceLock<Option<Interner>>>,
     /// What [`Model::format`](crate::Model::format) says.
     pub(crate) format: &'static str,
 }
@@ -33,6 +36,17 @@ enum ModelFile {
     Kenlm(Arc<KenlmFile>),
 }
 
+fn made_readable(words: Vocabulary<'_>) -> Option<Interner> {
+    // The words of a damaged table may overlap, and a copy of those could take any amount of memory.
+    if str::from_utf8(words.spellings).is_ok() || !words.offsets.is_sorted() {
+        return None;
+    }
+    let readable: Vec<_> = words.iter().map(String::from_utf8_lossy).collect();
+    Some(Interner::stored(
+        readable.iter().map(|word| word.as_bytes()),
+    ))
+}
+
 // Making a model.
 impl LanguageModel {
     pub(crate) fn of_container(container: Container) -> Result<Self> {
@@ -40,6 +54,7 @@ impl LanguageModel {
         Ok(Self {
             description,
             file: ModelFile::Native(Arc::new(file)),
+            readable_words: Arc::default(),
             format: "tallygram",
         })
     }
@@ -60,6 +75,7 @@ impl LanguageModel {
         Ok(Self {
             description,
             file: ModelFile::Kenlm(Arc::new(file)),
+            readable_words: Arc::default(),
             format,
         })
     }
@@ -146,6 +162,22 @@ impl LanguageModel {
         match &self.file {
             ModelFile::Native(file) => Ok(file.words.view()),
             ModelFile::Kenlm(file) => file.spellings(),
+        }
+    }
+
+    /// The vocabulary to show. KenLM takes words in any encoding, so here U+FFFD stands for any bytes
+    /// that are not UTF-8.
+    pub(super) fn readable_vocabulary(&self) -> Result<Vocabulary<'_>> {
+        let words = self.vocabulary()?;
+        let readable = self.readable_words.get_or_init(|| made_readable(words));
+        Ok(readable.as_ref().map_or(words, Interner::view))
+    }
+
+    /// Its file, if that is mapped, and so could change under it.
+    pub(crate) fn mapped_files(&self) -> Vec<Arc<WatchedFile>> {
+        match &self.file {
+            ModelFile::Native(file) => file.container.mapped_files(),
+            ModelFile::Kenlm(file) => file.bytes.mapped_files(),
         }
     }
 
@@ -242,7 +274,7 @@ impl LanguageModel {
     /// The vocabulary: `<unk>`, `<s>`, `</s>`, and then the words, the most frequent first if we trained it.
     /// A KenLM file may lack them.
     pub fn words(&self) -> Result<impl ExactSizeIterator<Item = &str>> {
-        let words = self.vocabulary().map_err(Error::plain)?;
+        let words = self.readable_vocabulary().map_err(Error::plain)?;
         Ok((0..words.len() as u32).map(move |number| words.word(number)))
     }
 

@@ -65,6 +65,15 @@ impl Model {
         self.either(LanguageModel::verify, Classifier::verify)
     }
 
+    /// Fails if it is [mapped](crate::Loading::Map), and its file has since been altered in place.
+    /// Jobs on many texts check this themselves; calls for one text do not.
+    pub fn check_unchanged(&self) -> Result<()> {
+        for file in self.either(LanguageModel::mapped_files, Classifier::mapped_files) {
+            file.check()?;
+        }
+        Ok(())
+    }
+
     /// Fails unless it is a language model. `name` is what the message calls it.
     pub(super) fn into_language_model(self, name: &str) -> Result<LanguageModel> {
         let problem = "this is a classifier, not a language model; see `predict` and `eval`";

@@ -7,6 +7,7 @@ use crate::file::{Signature, Stream};
 use crate::input::Chunks;
 use crate::lm::{LanguageModel, default_tokenizer};
 use crate::store::{Container, ModelKind, Section};
+use crate::text::{Splitting, Tokenizer};
 use crate::{Error, ErrorKind, JobContext, Result};
 
 pub(super) const NOT_A_MODEL: &str =
@@ -25,7 +26,7 @@ pub(super) fn decode(
     if stream.start().is_empty() {
         return Err(Error::damaged(&name, "it is empty"));
     }
-    // ARPA and KenLM files do not say how their text was prepared.
+    // Other programs' files do not say how their text was prepared.
     let given_tokenizer = options.applied_to(&default_tokenizer());
     let model = match Signature::of_model(stream.start()) {
         Some(Signature::Native) => {
@@ -37,7 +38,11 @@ pub(super) fn decode(
             Model::Language(model.into())
         }
         Some(Signature::FastText) => {
-            let model = Classifier::of_fasttext(load(stream)?, &name, options.imitate_fasttext)?;
+            // fastText itself splits at white space, whatever was done to its text before.
+            let tokenizer = Tokenizer::new(Splitting::Whitespace, given_tokenizer.case())
+                .with_normalization(given_tokenizer.normalization());
+            let is_imitated = options.imitate_fasttext;
+            let model = Classifier::of_fasttext(load(stream)?, &name, tokenizer, is_imitated)?;
             Model::Classifier(model.into())
         }
         _ => {

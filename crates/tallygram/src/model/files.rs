@@ -4,18 +4,22 @@ use std::path::Path;
 
 use super::any::Model;
 use super::decode::{NOT_A_MODEL, decode};
-use super::options::OpenOptions;
+use super::options::{Loading, OpenOptions};
 use crate::classify::Classifier;
 use crate::file::Stream;
+use crate::job::WatchedFile;
 use crate::lm::LanguageModel;
 use crate::store::Section;
 use crate::{Error, ErrorKind, JobContext, Result};
 
+/// Files up to this size are read unless the options say otherwise, which takes only milliseconds.
+const MOST_BYTES_READ: u64 = 64 << 20;
+
 impl Model {
     /// Opens a native, ARPA, KenLM or fastText file, which may be compressed.
     ///
-    /// All but ARPA are mapped, not read. While the model is in use the file may be deleted or
-    /// replaced, as `save` does, but it must not be altered in place.
+    /// A binary file over 64 MB is [mapped](Loading::Map), not read. While the model is in use that
+    /// file may be deleted or replaced, as `save` does, but it must not be altered in place.
     ///
     /// ```no_run
     /// let model = tallygram::Model::open("model.tgm")?;
@@ -84,6 +88,18 @@ impl Classifier {
     }
 }
 
+/// The whole content of a binary model.
+fn load(stream: Stream, chosen: Option<Loading>, job: &JobContext) -> Result<Section> {
+    let name = stream.name.clone();
+    let file = WatchedFile::new(&name, stream.into_file()?);
+    let file = file.map_err(|cause| Error::read(&name, cause))?;
+    match chosen {
+        Some(Loading::Memory) => Section::read(&file, job),
+        None if file.stamp.bytes <= MOST_BYTES_READ => Section::read(&file, job),
+        Some(Loading::Map) | None => Section::map(file, job),
+    }
+}
+
 fn decode_file(path: &Path, options: &OpenOptions, job: &JobContext) -> Result<Model> {
     if path.is_dir() {
         let problem = "this is a folder, where a model was expected";
@@ -97,7 +113,8 @@ fn decode_file(path: &Path, options: &OpenOptions, job: &JobContext) -> Result<M
     job.stage("opening", file_size);
     let stream = Stream::open(path, job)?;
     let name = stream.name.clone();
-    decode(stream, Section::map, options, job)?.ok_or_else(|| {
+    let load = |stream| load(stream, options.load, job);
+    decode(stream, load, options, job)?.ok_or_else(|| {
         let problem = format!("{NOT_A_MODEL}; the model comes before the data");
         Error::in_file(ErrorKind::WrongFormat, name, problem)
     })

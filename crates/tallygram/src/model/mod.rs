@@ -15,4 +15,4 @@ mod files;
 
 pub use any::Model;
 pub use description::{ClassifierDescription, Description, LanguageModelDescription};
-pub use options::OpenOptions;
+pub use options::{Loading, OpenOptions};

@@ -1,9 +1,21 @@
 //! Settings for opening a model.
 
 use crate::Monitor;
+use crate::named::named_enum;
 use crate::text::{Case, Normalization, Splitting, Tokenizer};
 
-/// Settings for opening a model that may be an ARPA or KenLM file, which stores none of its own.
+named_enum! {
+    /// How a native, KenLM or fastText file is opened.
+    pub enum Loading ("way of loading") {
+        /// It is read, after which nothing that happens to the file bears on the model.
+        Memory = "memory",
+        /// It is mapped: ready at once, and shared among processes. It may be deleted or renamed
+        /// over while in use, but not altered in place.
+        Map = "map",
+    }
+}
+
+/// Settings for opening a model. ARPA, KenLM and fastText files do not say how their text was prepared.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct OpenOptions {
@@ -18,6 +30,8 @@ pub struct OpenOptions {
     pub imitate_fasttext: bool,
     /// The encoding of an ARPA file without a byte order mark. The default is UTF-8.
     pub encoding: Option<String>,
+    /// By default, files of up to 64 MB are read into memory, and larger ones are mapped.
+    pub load: Option<Loading>,
     /// Gets the notes and the progress, unless a [`JobContext`](crate::JobContext) is given.
     pub monitor: Monitor,
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::job::WatchedFile;
 use crate::{Error, Result};
 
 /// Dereferencing costs an indirect call, so hot loops take the slice once.
@@ -16,6 +17,8 @@ pub(crate) struct Section<T = u8> {
     owner: Arc<dyn AsRef<[u8]> + Send + Sync>,
     /// Which of the owner's bytes these are.
     range: Range<usize>,
+    /// The file that the owner maps, if another program could alter it.
+    pub(super) mapped_file: Option<Arc<WatchedFile>>,
     values: PhantomData<T>,
 }
 
@@ -42,6 +45,7 @@ impl<T: Pod> Section<T> {
         Self {
             owner: Arc::new(AsBytes { array }),
             range,
+            mapped_file: None,
             values: PhantomData,
         }
     }
@@ -50,6 +54,7 @@ impl<T: Pod> Section<T> {
         Section {
             owner: self.owner,
             range: self.range,
+            mapped_file: self.mapped_file,
             values: PhantomData,
         }
     }
@@ -81,6 +86,7 @@ impl Section {
         fits.then(|| Section {
             owner: Arc::clone(&self.owner),
             range: self.range.clone(),
+            mapped_file: self.mapped_file.clone(),
             values: PhantomData,
         })
     }

@@ -7,7 +7,7 @@ use tallygram::evaluate::{EvaluateOptions, Evaluation};
 use tallygram::input::Columns;
 use tallygram::{JobContext, Result};
 
-use crate::flags::{Abstaining, Examples, Reporting, open_classifier};
+use crate::flags::{Abstaining, ClassifierOpening, Examples, Reporting};
 use crate::report::EvaluationPage;
 use crate::terminal::Console;
 use crate::terminal::evaluation::write_evaluation;
@@ -21,6 +21,8 @@ pub struct Eval {
     /// A classifier
     model: PathBuf,
     #[command(flatten)]
+    opening: ClassifierOpening,
+    #[command(flatten)]
     abstaining: Abstaining,
     #[command(flatten)]
     reporting: Reporting,
@@ -30,7 +32,7 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        let classifier = open_classifier(&self.model, job)?;
+        let classifier = self.opening.open(&self.model, job)?;
         let dataset = self.examples.open(Columns::default(), console)?;
         let inputs = dataset.files().chain([self.model.as_path()]);
         self.reporting.check(inputs)?;

@@ -7,7 +7,7 @@ use tallygram::classify::Classifier;
 use tallygram::{JobContext, Result};
 
 use super::train::save_and_describe;
-use crate::flags::{open_classifier, parse_output_path};
+use crate::flags::{Holding, parse_output_path};
 use crate::terminal::Console;
 
 /// Add count-based classifiers, exactly as if one were trained on all their rows
@@ -19,6 +19,8 @@ pub struct Merge {
     /// Where to write the model
     #[arg(short, long, value_name = "OUT", value_parser = parse_output_path)]
     output: PathBuf,
+    #[command(flatten)]
+    holding: Holding,
 }
 
 impl Merge {
@@ -26,7 +28,11 @@ impl Merge {
         tallygram::check_output(&self.output, &self.models)?;
         let mut classifiers = Vec::new();
         for path in &self.models {
-            classifiers.push(open_classifier(path, job)?);
+            classifiers.push(Classifier::open_in(
+                path,
+                &self.holding.open_options(),
+                job,
+            )?);
         }
         let merged = Classifier::merge_in(&classifiers, job)?;
         save_and_describe(&merged, &self.output, console, job)

@@ -10,7 +10,7 @@ use tallygram::corpus::write_predictions_in;
 use tallygram::{JobContext, Result};
 use unicode_width::UnicodeWidthStr;
 
-use crate::flags::{Abstaining, Annotation, Texts, open_classifier};
+use crate::flags::{Abstaining, Annotation, ClassifierOpening, Texts};
 use crate::terminal::table::StreamedTable;
 use crate::terminal::{Console, numbers, print, write_json_line};
 
@@ -22,6 +22,8 @@ const WIDEST_LABEL: usize = 40;
 pub struct Predict {
     /// A classifier
     model: PathBuf,
+    #[command(flatten)]
+    opening: ClassifierOpening,
     #[command(flatten)]
     predicting: Predicting,
 }
@@ -42,7 +44,7 @@ pub struct Predicting {
 
 impl Predict {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        let classifier = open_classifier(&self.model, job)?;
+        let classifier = self.opening.open(&self.model, job)?;
         self.predicting
             .run(&classifier, &[&self.model], console, job)
     }

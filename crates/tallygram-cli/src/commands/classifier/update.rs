@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use tallygram::classify::Classifier;
 use tallygram::input::{Columns, Dataset};
 use tallygram::{JobContext, Result};
 
 use super::train::save_and_describe;
-use crate::flags::{ExampleReading, READING, open_classifier, parse_output_path};
+use crate::flags::{ExampleReading, Holding, READING, parse_output_path};
 use crate::terminal::Console;
 
 /// Make a count-based classifier learn or forget rows, exactly as if it were trained anew
@@ -25,6 +26,8 @@ pub struct Update {
     /// Where to write the model, which may be where it is
     #[arg(short, long, value_name = "OUT", value_parser = parse_output_path)]
     output: PathBuf,
+    #[command(flatten)]
+    holding: Holding,
     /// The column that says how much each row counts [default: as in training]
     #[arg(long, value_name = "COL", help_heading = READING)]
     weight: Option<String>,
@@ -39,7 +42,7 @@ impl Update {
         let inputs = added.iter().chain(&removed).flat_map(Dataset::files);
         tallygram::check_output(&self.output, inputs)?;
 
-        let mut classifier = open_classifier(&self.model, job)?;
+        let mut classifier = Classifier::open_in(&self.model, &self.holding.open_options(), job)?;
         if let Some(rows) = added {
             classifier = classifier.with_rows_in(&rows, job)?;
         }

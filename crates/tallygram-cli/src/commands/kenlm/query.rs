@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 use tallygram::input::{Dataset, Format, ReadOptions};
 use tallygram::lm::{Decoder, LanguageModel, MAX_ORDER, Score, ScoreOptions, Word};
-use tallygram::{Error, JobContext, Monitor, OpenOptions, Result};
+use tallygram::{Error, JobContext, Monitor, Result};
 
-use crate::flags::STANDARD_INPUT;
+use crate::flags::{Holding, STANDARD_INPUT};
 use crate::terminal::{Console, print, printable};
 
 /// A decoder's state is copied at every word, so most models get one with room for only so many.
@@ -38,11 +38,13 @@ pub struct Query {
     /// Tuning; accepted, and not needed
     #[arg(short = 'l', value_name = "METHOD")]
     loading: Option<String>,
+    #[command(flatten)]
+    holding: Holding,
 }
 
 impl Query {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        let model = LanguageModel::open_in(&self.model, &OpenOptions::default(), job)?;
+        let model = LanguageModel::open_in(&self.model, &self.holding.open_options(), job)?;
         console.clear_progress();
         let mut scorer = InputScorer {
             model: &model,
@@ -53,9 +55,9 @@ impl Query {
         if !self.prints("word", 2) {
             scorer.score_lines(job)?;
         } else if model.order() <= SHORT_CONTEXT + 1 {
-            scorer.score_words::<SHORT_CONTEXT>()?;
+            scorer.score_words::<SHORT_CONTEXT>(job)?;
         } else {
-            scorer.score_words::<MAX_ORDER>()?;
+            scorer.score_words::<MAX_ORDER>(job)?;
         }
         if self.prints("summary", 0) {
             print(|out| write_summary(out, scorer.total))?;
@@ -111,7 +113,7 @@ impl InputScorer<'_> {
         model.score_rows_in(&lines, options, print_block, &job)
     }
 
-    fn score_words<const N: usize>(&mut self) -> Result<()> {
+    fn score_words<const N: usize>(&mut self, job: &JobContext) -> Result<()> {
         let decoder = self.model.decoder::<N>()?;
         let mut input = BufReader::with_capacity(INPUT_BUFFER_BYTES, io::stdin());
         let mut waiting = Vec::new();
@@ -121,6 +123,7 @@ impl InputScorer<'_> {
             if input.buffer().contains(&b'\n') {
                 continue;
             }
+            job.check_models()?;
             print(|out| {
                 for line in waiting.drain(..) {
                     self.write_words(out, &line, &decoder)?;

@@ -8,7 +8,7 @@ use tallygram::lm::ScoreOptions;
 use tallygram::{Error, JobContext, Result};
 
 use crate::commands::classifier::Predicting;
-use crate::flags::{Preparation, parse_named_file};
+use crate::flags::{Opening, parse_named_file};
 use crate::terminal::Console;
 
 /// Label each row with the class whose language model finds it likeliest
@@ -24,7 +24,7 @@ pub struct Classify {
     #[arg(long)]
     no_boundaries: bool,
     #[command(flatten)]
-    preparation: Preparation,
+    opening: Opening,
     #[command(flatten)]
     predicting: Predicting,
 }
@@ -54,7 +54,7 @@ impl Classify {
         let mut model_files = Vec::new();
         for (position, (label, path)) in self.class.iter().enumerate() {
             let prior = self.prior_of(label, position)?;
-            let model = self.preparation.open(path, job)?;
+            let model = self.opening.open(path, job)?;
             classes.push((label, model, prior));
             model_files.push(path.as_path());
         }

@@ -7,7 +7,7 @@ use tallygram::lm::LanguageModel;
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
-use crate::flags::Preparation;
+use crate::flags::Opening;
 use crate::terminal::Console;
 
 /// Write a language model in another format
@@ -21,13 +21,13 @@ pub struct Convert {
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
     #[command(flatten)]
-    preparation: Preparation,
+    opening: Opening,
 }
 
 impl Convert {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         self.saving.check([self.model.as_path()])?;
-        let mut options = self.preparation.open_options()?;
+        let mut options = self.opening.open_options()?;
         options.encoding = self.encoding;
         let model = LanguageModel::open_in(&self.model, &options, job)?;
         let facts = self.saving.save(model, console, job)?;

@@ -7,7 +7,7 @@ use serde_json::json;
 use tallygram::lm::GenerateOptions;
 use tallygram::{JobContext, Result};
 
-use crate::flags::Preparation;
+use crate::flags::Opening;
 use crate::terminal::{Console, print, printable, write_json_line};
 
 /// Draw random sentences; --seed chooses which
@@ -34,12 +34,12 @@ pub struct Generate {
     #[arg(long, value_name = "N", default_value_t = GenerateOptions::default().max_tokens)]
     max_tokens: usize,
     #[command(flatten)]
-    preparation: Preparation,
+    opening: Opening,
 }
 
 impl Generate {
     pub fn run(self, seed: u64, console: &Console, job: &JobContext) -> Result<()> {
-        let model = self.preparation.open(&self.model, job)?;
+        let model = self.opening.open(&self.model, job)?;
         let mut options = GenerateOptions::default();
         options.prompt = self.prompt.unwrap_or_default();
         options.temperature = self.temperature;

@@ -8,7 +8,7 @@ use tallygram::lm::LanguageModel;
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
-use crate::flags::{Preparation, TextReading};
+use crate::flags::{Opening, TextReading};
 use crate::terminal::Console;
 
 /// Interpolate finished language models into one
@@ -26,7 +26,7 @@ pub struct Mix {
     #[command(flatten)]
     saving: Saving,
     #[command(flatten)]
-    preparation: Preparation,
+    opening: Opening,
     #[command(flatten)]
     reading: TextReading,
 }
@@ -47,7 +47,7 @@ impl Mix {
 
         let mut models = Vec::new();
         for path in &self.models {
-            models.push(self.preparation.open(path, job)?);
+            models.push(self.opening.open(path, job)?);
         }
         let weights = match valid {
             Some(valid) => LanguageModel::mixing_weights_in(&models, &valid, job)?,

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 use tallygram::{JobContext, Result};
 
-use crate::flags::Preparation;
+use crate::flags::Opening;
 use crate::terminal::Console;
 use crate::terminal::numbers::{significant, value_heading};
 use crate::terminal::table::TextTable;
@@ -23,12 +23,12 @@ pub struct Next {
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     top: u32,
     #[command(flatten)]
-    preparation: Preparation,
+    opening: Opening,
 }
 
 impl Next {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        let model = self.preparation.open(&self.model, job)?;
+        let model = self.opening.open(&self.model, job)?;
         let next_words = model.next_words(&self.text.join(" "), self.top as usize)?;
         let mut table = TextTable::new(2);
         table.add_row(["word", value_heading(&model)]);

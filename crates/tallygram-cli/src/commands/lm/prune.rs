@@ -7,7 +7,7 @@ use tallygram::lm::Pruning;
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
-use crate::flags::Preparation;
+use crate::flags::Opening;
 use crate::terminal::Console;
 
 /// Make a language model smaller, by dropping the n-grams that matter least
@@ -25,13 +25,13 @@ pub struct Prune {
     #[command(flatten)]
     saving: Saving,
     #[command(flatten)]
-    preparation: Preparation,
+    opening: Opening,
 }
 
 impl Prune {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         self.saving.check([self.model.as_path()])?;
-        let model = self.preparation.open(&self.model, job)?;
+        let model = self.opening.open(&self.model, job)?;
         let pruning = match self.max_ngrams {
             Some(most) => Pruning::MaxNgrams(most),
             None => Pruning::Entropy(self.entropy.expect("clap requires one of the two")),

@@ -29,6 +29,7 @@ impl Classifier {
         mut consume: impl FnMut(&[Prediction<'a>]) -> Result<()> + Send,
         job: &JobContext,
     ) -> Result<()> {
+        let job = &*job.watching(self.mapped_files());
         let start = |_| self.predictor(options);
         let predict = |predictor: &mut Predictor<'a>, rows: &Rows| {
             let documents = (0..rows.len()).map(|row| Document::of(rows, row));
@@ -73,6 +74,7 @@ impl Classifier {
         mut consume: impl FnMut(&[Prediction<'a>]) -> Result<()> + Send,
         job: &JobContext,
     ) -> Result<()> {
+        let job = &*job.watching(self.mapped_files());
         job.texts_in_order(
             texts,
             || self.predictor(options),

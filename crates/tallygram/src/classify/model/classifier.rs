@@ -12,6 +12,7 @@ use crate::classify::predict::prediction::Prediction;
 use crate::classify::predict::predictor::Predictor;
 use crate::classify::settings::ClassifierSettings;
 use crate::input::Columns;
+use crate::job::WatchedFile;
 use crate::lm::LanguageModel;
 use crate::store::{Container, Section};
 use crate::text::Tokenizer;
@@ -160,6 +161,18 @@ impl Classifier {
         match self.trained() {
             Some(trained) => trained.container.verify(),
             None => Ok(()),
+        }
+    }
+
+    /// Its files that are mapped, and so could change under it.
+    pub(crate) fn mapped_files(&self) -> Vec<Arc<WatchedFile>> {
+        match &self.parts.origin {
+            ClassifierOrigin::Trained(trained) => trained.container.mapped_files(),
+            ClassifierOrigin::FastText(bytes) => bytes.mapped_files(),
+            ClassifierOrigin::LanguageModels(models) => models
+                .iter()
+                .flat_map(LanguageModel::mapped_files)
+                .collect(),
         }
     }
 

@@ -100,7 +100,13 @@ impl Classifier {
         stand_in.set_metadata("classes", &(self.labels(), calibration));
         match &self.parts.origin {
             ClassifierOrigin::Trained(trained) => return trained.container.fingerprint(),
-            ClassifierOrigin::FastText(bytes) => stand_in.add("fasttext", bytes.clone()),
+            ClassifierOrigin::FastText(bytes) => {
+                stand_in.add("fasttext", bytes.clone());
+                // The default is left out, so that runs of any release can be resumed.
+                if *self.tokenizer() != crate::lm::default_tokenizer() {
+                    stand_in.add_tokenizer(self.tokenizer());
+                }
+            }
             ClassifierOrigin::LanguageModels(models) => {
                 let fingerprints: Vec<u64> =
                     models.iter().map(LanguageModel::fingerprint).collect();

@@ -13,7 +13,7 @@ use crate::error::excerpt;
 use crate::input::{Columns, canonical_label};
 use crate::lm::{LanguageModel, ScoreOptions};
 use crate::store::{Container, Section};
-use crate::text::{Case, Splitting, Tokenizer};
+use crate::text::Tokenizer;
 use crate::{Error, JobContext, Result};
 
 const FASTTEXT_LABEL_PREFIX: &str = "__label__";
@@ -50,7 +50,12 @@ impl Classifier {
     }
 
     /// With `is_imitated`, the labels and the probabilities are just as fastText reports them.
-    pub(crate) fn of_fasttext(bytes: Section, name: &str, is_imitated: bool) -> Result<Self> {
+    pub(crate) fn of_fasttext(
+        bytes: Section,
+        name: &str,
+        tokenizer: Tokenizer,
+        is_imitated: bool,
+    ) -> Result<Self> {
         let model = FastTextModel::open(bytes.clone(), name, is_imitated)?;
         let mut classes = Classes::default();
         for (label, rows) in &model.labels {
@@ -69,7 +74,7 @@ impl Classifier {
         Ok(Self::of_parts(ClassifierParts {
             classes,
             columns: Columns::default(),
-            tokenizer: Tokenizer::new(Splitting::Whitespace, Case::Keep),
+            tokenizer,
             head,
             engine: Arc::new(model),
             origin: ClassifierOrigin::FastText(bytes),

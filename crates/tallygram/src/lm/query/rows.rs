@@ -45,6 +45,7 @@ impl LanguageModel {
         mut consume: impl FnMut(&[Score]) -> Result<()> + Send,
         job: &JobContext,
     ) -> Result<()> {
+        let job = &*job.watching(self.mapped_files());
         job.texts_in_order(
             texts,
             || self.scorer(options),
@@ -62,6 +63,7 @@ impl LanguageModel {
         mut consume: impl FnMut(&[Score]) -> Result<()> + Send,
         job: &JobContext,
     ) -> Result<()> {
+        let job = &*job.watching(self.mapped_files());
         let work = |scorer: &mut Scorer<'_>, rows: &Rows| {
             let scores = scorer.score_all(rows.texts(), score_blank);
             let first_zero = self.describe_first_zero(rows, &scores, options);

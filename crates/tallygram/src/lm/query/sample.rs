@@ -33,7 +33,7 @@ struct Prefix {
 impl LanguageModel {
     /// The `top` likeliest words after `text`, which is taken as the start of a sentence.
     pub fn next_words(&self, text: &str, top: usize) -> Result<Vec<NextWord<'_>>> {
-        let vocabulary = self.vocabulary().map_err(Error::plain)?;
+        let vocabulary = self.readable_vocabulary().map_err(Error::plain)?;
         let history = self.prefix(text).history;
         let mut log10_probabilities = Vec::new();
         self.any_tables()
@@ -53,7 +53,7 @@ impl LanguageModel {
         options: &GenerateOptions,
     ) -> Result<impl Iterator<Item = String> + use<'_>> {
         let mut sampler = Sampler::new(options)?;
-        let vocabulary = self.vocabulary().map_err(Error::plain)?;
+        let vocabulary = self.readable_vocabulary().map_err(Error::plain)?;
         let tables = self.any_tables();
         let prompt = self.prefix(&options.prompt);
         let max_tokens = options.max_tokens;

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 
-use super::input::InputLayer;
+use super::input::{END_OF_TEXT, InputLayer};
 use super::matrix::{FileMatrix, read_flag, read_size};
 use super::output::{FASTTEXT_OFFSET, OutputLayer, OutputLoss, huffman_tree};
 use crate::file::Signature;
@@ -71,6 +71,9 @@ pub(crate) struct FastTextModel {
     pub labels: Vec<(String, u64)>,
     pub(super) input: InputLayer,
     pub(super) output: OutputLayer,
+    /// How many input rows the end of a text has: 1, unless the dictionary lacks it.
+    pub(super) rows_of_end: usize,
+    pub(super) is_imitated: bool,
 }
 
 impl FastTextModel {
@@ -113,7 +116,10 @@ impl FastTextModel {
         if !fits {
             return None;
         }
+        let has_end = dictionary.spellings[..dictionary.words].contains(&END_OF_TEXT);
         Some(Self {
+            rows_of_end: has_end.into(),
+            is_imitated,
             labels: dictionary.labels(),
             output: OutputLayer {
                 loss: header.output_loss(&dictionary.label_counts)?,

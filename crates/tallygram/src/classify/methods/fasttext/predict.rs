@@ -48,8 +48,13 @@ impl Engine for FastTextModel {
 
     fn names(&self) -> Option<Vec<String>> {
         let dictionary = self.input.dictionary.view();
-        let words = (0..self.input.words as u32).map(|word| dictionary.word(word).to_owned());
-        Some(words.collect())
+        // fastText takes words in any encoding.
+        let words = dictionary.iter().take(self.input.words);
+        Some(
+            words
+                .map(|word| String::from_utf8_lossy(word).into_owned())
+                .collect(),
+        )
     }
 }
 
@@ -191,7 +196,12 @@ impl FastTextScorer<'_> {
 
 impl Weigher for FastTextScorer<'_> {
     fn weigh(&mut self, document: Document<'_>, scores: &mut [f64]) -> usize {
-        self.score(document.text, scores)
+        let rows = self.score(document.text, scores);
+        if self.model.is_imitated {
+            return rows;
+        }
+        // Every text has the rows of its end, so they tell nothing of this one.
+        rows.saturating_sub(self.model.rows_of_end)
     }
 
     /// The output layer is not linear, so a word's share is what the score would lose without it.
