@@ -62,19 +62,71 @@ pub(crate) fn write_whole<T>(
     path: &Path,
     fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
 ) -> Result<T> {
+    let (filled, staged) = write_staged(path, fill)?;
+    staged.publish()?;
+    Ok(filled)
+}
+
+/// An output that is whole and on the disk, and lacks only its name. Outputs that belong together
+/// are all staged before any is published, so that a failure leaves none without the others.
+#[must_use]
+pub(crate) struct StagedOutput {
+    path: PathBuf,
+    /// A device has been written to directly.
+    unfinished: Option<UnfinishedFile>,
+}
+
+impl StagedOutput {
+    pub fn publish(self) -> Result<()> {
+        let Some(unfinished) = self.unfinished else {
+            return Ok(());
+        };
+        let renamed = unfinished.rename_to(&destination(&self.path));
+        renamed.map_err(|cause| Error::write(&self.path, cause))
+    }
+}
+
+/// [`write_whole`], but for the last step.
+pub(crate) fn write_staged<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
+) -> Result<(T, StagedOutput)> {
+    stage(path, |file| fill_file(file, path, fill))
+}
+
+/// Replaces `path` by the bytes of the file `original`, whole or not at all.
+pub(crate) fn copy_whole(original: &Path, path: &Path) -> Result<()> {
+    let mut original =
+        File::open(original).map_err(|cause| Error::read(original.display(), cause))?;
+    let copy = |mut file: &File| {
+        io::copy(&mut original, &mut file).map_err(|cause| Error::write(path, cause))?;
+        // Mail programs take this for the time of arrival. Some file systems cannot set it.
+        if let Ok(modified) = original.metadata().and_then(|found| found.modified()) {
+            let _ = file.set_modified(modified);
+        }
+        Ok(())
+    };
+    let ((), staged) = stage(path, copy)?;
+    staged.publish()
+}
+
+fn stage<T>(path: &Path, write: impl FnOnce(&File) -> Result<T>) -> Result<(T, StagedOutput)> {
     let failed = |cause| Error::write(path, cause);
+    let staged = |unfinished| StagedOutput {
+        path: path.to_owned(),
+        unfinished,
+    };
     if is_device(path) {
         let device = File::options().append(true).open(path).map_err(failed)?;
-        return fill_file(&device, path, fill);
+        return Ok((write(&device)?, staged(None)));
     }
-    let destination = destination(path);
-    let unfinished = UnfinishedFile::beside(&destination).map_err(failed)?;
+    let unfinished = UnfinishedFile::beside(&destination(path)).map_err(failed)?;
     let file = unfinished.file();
-    let (filled, synced) = while_syncing(file, || fill_file(file, path, fill));
+    let (filled, synced) = while_syncing(file, || write(file));
     let filled = filled?;
     synced.map_err(failed)?;
-    unfinished.rename_to(&destination).map_err(failed)?;
-    Ok(filled)
+    unfinished.sync().map_err(failed)?;
+    Ok((filled, staged(Some(unfinished))))
 }
 
 /// Writes to `file`, which stands in for `path`, through a buffer and any compression.

@@ -87,9 +87,12 @@ impl UnfinishedFile {
         self.file.as_file()
     }
 
+    /// Without this, a power cut could leave the new name on a file whose data never arrived.
+    pub fn sync(&self) -> io::Result<()> {
+        self.file().sync_data()
+    }
+
     pub fn rename_to(self, destination: &Path) -> io::Result<()> {
-        // Without this, a power cut could leave the new name on a file whose data never arrived.
-        self.file().sync_data()?;
         self.file.persist(destination)?;
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::formats::RowFormat;
 use super::pending::{PendingBlock, PendingRows};
 use super::values::{OutputColumn, RowResults};
 use super::verbatim;
-use crate::file::write_whole;
+use crate::file::{StagedOutput, write_staged};
 use crate::input::{RowSyntax, Rows};
 use crate::{Error, ErrorKind, JobContext, Result};
 
@@ -79,7 +79,18 @@ impl Destination<'_> {
         job: &JobContext,
         fill: impl FnOnce(&mut RowSink<'_>) -> Result<T>,
     ) -> Result<T> {
-        write_whole(self.path, |out| {
+        let (filled, staged) = self.stage(job, fill)?;
+        staged.publish()?;
+        Ok(filled)
+    }
+
+    /// [`write`](Self::write), but the output does not have its name yet.
+    pub fn stage<T>(
+        &self,
+        job: &JobContext,
+        fill: impl FnOnce(&mut RowSink<'_>) -> Result<T>,
+    ) -> Result<(T, StagedOutput)> {
+        write_staged(self.path, |out| {
             let mut sink = RowSink {
                 destination: self,
                 out,

@@ -88,12 +88,15 @@ impl<'a> FilterPass<'a> {
     }
 
     pub fn run(&self, job: &JobContext) -> Result<FilterCounts> {
-        self.kept.write(job, |kept| match &self.rejected {
-            Some(destination) => {
-                destination.write(job, |rejected| self.stream(kept, Some(rejected), job))
-            }
-            None => self.stream(kept, None, job),
-        })
+        let Some(rejected) = &self.rejected else {
+            return self.kept.write(job, |kept| self.stream(kept, None, job));
+        };
+        let ((counts, staged_rejected), staged_kept) = self.kept.stage(job, |kept| {
+            rejected.stage(job, |rejected| self.stream(kept, Some(rejected), job))
+        })?;
+        staged_kept.publish()?;
+        staged_rejected.publish()?;
+        Ok(counts)
     }
 
     fn stream(
