@@ -1,1 +1,0 @@
-//! A document's features as hashes.
