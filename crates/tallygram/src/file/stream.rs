@@ -9,8 +9,9 @@ use crate::{Error, JobContext, Result};
 
 /// Downloads sometimes compress a compressed file.
 const MOST_COMPRESSION_LAYERS: usize = 2;
-/// How many bytes are asked for at the start: the whole of a tar header, the longest signature.
-const PEEK_BYTES: usize = 512;
+/// How many bytes are asked for at the start. A pipe's format is told from what this first read
+/// brings, so it is much more than the longest signature, a tar header.
+const PEEK_BYTES: usize = 16 << 10;
 /// How many bytes are copied between two looks at whether the job is cancelled.
 const COPY_STEP_BYTES: u64 = 1 << 20;
 

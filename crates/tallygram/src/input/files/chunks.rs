@@ -2,12 +2,12 @@
 
 use std::io::{self, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::memchr;
 
+use super::decode::decoded;
+use super::line_ends::{LineEnds, ends_lines_with_returns};
 use super::lines::{Chunk, count_lines};
 use crate::file::Stream;
-use crate::input::options::encoding_named;
 use crate::{Error, Place, Result};
 
 /// The most bytes in one row.
@@ -22,10 +22,6 @@ pub(crate) const LONG_ROW_BYTES: usize = 8 * CHUNK_BYTES;
 /// The longest line end is a carriage return and a line feed.
 const LINE_END_BYTES: usize = 2;
 
-/// The fewest bytes to wait for in a pipe, unless a line ends sooner. It is more than the three that
-/// the decoder passes on by themselves, after looking for a byte order mark in them.
-const LEAST_PIPE_BYTES: usize = 4;
-
 /// A stream whose next bytes can be looked at before they are taken.
 pub(crate) struct Chunks {
     /// What messages call the stream.
@@ -39,8 +35,8 @@ pub(crate) struct Chunks {
     ended: bool,
     /// The number of the line on which `pending` starts.
     line: u64,
-    /// Whether lines end in a lone carriage return, as old Mac programs write them.
-    has_lone_returns: bool,
+    /// Present if lines end in a lone carriage return, as old Mac programs write them.
+    line_ends: Option<LineEnds>,
 }
 
 impl Chunks {
@@ -49,7 +45,11 @@ impl Chunks {
         let name = stream.name.clone();
         let is_pipe = stream.is_pipe;
         let mut chunks = Self::undecoded(name, is_pipe, decoded(stream, encoding)?);
-        chunks.has_lone_returns = chunks.look(ends_lines_with_returns)?;
+        let has_lone_returns = chunks.look(|bytes, ended| {
+            let has_seen_enough = ended || bytes.len() >= CHUNK_BYTES || bytes.contains(&b'\n');
+            has_seen_enough.then(|| ends_lines_with_returns(bytes))
+        })?;
+        chunks.line_ends = has_lone_returns.then(LineEnds::default);
         chunks.unify_line_ends(0);
         Ok(chunks)
     }
@@ -63,7 +63,7 @@ impl Chunks {
             pending: Vec::new(),
             ended: false,
             line: 1,
-            has_lone_returns: false,
+            line_ends: None,
         }
     }
 
@@ -127,7 +127,7 @@ impl Chunks {
         self.make_room()?;
         let is_long = held > LONG_ROW_BYTES;
         let enough = if self.is_pipe && !is_long {
-            self.pending.len().min(held + LEAST_PIPE_BYTES)
+            held + 1
         } else {
             self.pending.len()
         };
@@ -174,37 +174,10 @@ impl Chunks {
     }
 
     fn unify_line_ends(&mut self, start: usize) {
-        if !self.has_lone_returns {
-            return;
-        }
-        for byte in &mut self.pending[start..] {
-            if *byte == b'\r' {
-                *byte = b'\n';
-            }
+        if let Some(line_ends) = &mut self.line_ends {
+            line_ends.unify(&mut self.pending, start);
         }
     }
-}
-
-/// UTF-8 passes through unchecked, so that a bad byte can be reported with its line.
-fn decoded(stream: Stream, encoding: Option<&str>) -> Result<impl Read + Send + use<>> {
-    let encoding = encoding.map(encoding_named).transpose()?;
-    let decoder = DecodeReaderBytesBuilder::new()
-        .encoding(encoding.filter(|&encoding| encoding != encoding_rs::UTF_8))
-        .bom_override(true)
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(stream.into_reader());
-    Ok(decoder)
-}
-
-/// Whether a text that starts with these bytes has lone carriage returns for line ends; `None` if
-/// more are needed to tell.
-fn ends_lines_with_returns(bytes: &[u8], ended: bool) -> Option<bool> {
-    if memchr(b'\n', bytes).is_some() {
-        return Some(false);
-    }
-    let has_seen_enough = ended || bytes.len() >= CHUNK_BYTES;
-    has_seen_enough.then(|| memchr(b'\r', bytes).is_some())
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use memchr::{memchr_iter, memrchr};
 
+use super::decode::failed_encoding;
 use crate::{Error, Place, Result, Setting};
 
 /// The bytes of some whole rows.
@@ -45,11 +46,16 @@ pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
 pub(crate) fn utf8<'a>(bytes: &'a [u8], file: &str, line: u64) -> Result<&'a str> {
     simdutf8::compat::from_utf8(bytes).map_err(|error| {
         let (valid, invalid) = bytes.split_at(error.valid_up_to());
-        let problem = format!(
-            "the byte 0x{:02X} is not UTF-8; name the file's encoding, such as {} windows-1252",
-            invalid[0],
-            Setting::Encoding
-        );
+        let problem = match failed_encoding(invalid) {
+            Some(encoding) => format!(
+                "some bytes here are not {encoding}; the file is damaged, or has another encoding"
+            ),
+            None => format!(
+                "the byte 0x{:02X} is not UTF-8; name the file's encoding, such as {} windows-1252",
+                invalid[0],
+                Setting::Encoding
+            ),
+        };
         Error::malformed(file, Place::Line(line + count_lines(valid)), problem)
     })
 }

@@ -2,9 +2,13 @@
 //!
 //! `sources` lists the files beneath a path, each with the label that its folder gives it. `lines`
 //! has the [`Chunk`], a run of whole rows, with the functions that cut, count and check lines.
-//! `chunks` decodes a stream and hands it out in such chunks.
+//! `decode` makes UTF-8 of a stream, `line_ends` gives it line feeds, and `chunks` hands it out in
+//! such chunks.
 
 mod sources;
+
+mod decode;
+mod line_ends;
 
 mod lines;
 
