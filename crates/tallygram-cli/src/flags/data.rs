@@ -41,7 +41,7 @@ struct Reading {
     /// The character between cells, or "tab" [default: recognised]
     #[arg(long, value_name = "C", help_heading = READING, value_parser = parse_character)]
     separator: Option<u8>,
-    /// The character around cells, or "none" [default: "]
+    /// The character around cells, or "none"; \" if quotes within cells have a backslash [default: recognised]
     #[arg(long, value_name = "C", help_heading = READING, value_parser = parse_quote)]
     quote: Option<Quote>,
     /// Whether the table has a row of column names [default: recognised]
@@ -143,9 +143,9 @@ impl Texts {
 /// How to read inputs that have a text and a label in each row.
 #[derive(Args)]
 pub struct ExampleReading {
-    /// The label's column, by name or number [default: recognised]
+    /// The label's column, by name or number; repeat it for several, as with a 0/1 column for each label [default: recognised]
     #[arg(long, value_name = "COL", help_heading = READING)]
-    label: Option<String>,
+    label: Vec<String>,
     /// What stands between several labels in one cell
     #[arg(long, value_name = "S", help_heading = READING)]
     label_separator: Option<String>,
@@ -160,7 +160,7 @@ impl ExampleReading {
         mut columns: Columns,
         console: &Console,
     ) -> Result<Dataset> {
-        columns.label.clone_from(&self.label);
+        columns.set_labels(self.label.clone());
         columns.label_separator.clone_from(&self.label_separator);
         self.reading.open(paths, columns, console)
     }

@@ -18,6 +18,7 @@ pub(super) fn annotate<S: Send>(
 ) -> Result<u64> {
     let request = RowRequest {
         whole: true,
+        answers_each_row: false,
         ..request
     };
     let prepare = |state: &mut S, rows: &Rows| {

@@ -73,6 +73,7 @@ settings! {
     TempDir = "temp-dir" [],
     Text = "text" [],
     Tokenizer = "tokenizer" ["words", "whitespace", "chars"],
+    Truth = "truth" [],
     Vocabulary = "vocabulary" [],
     Weight = "weight" [],
 }

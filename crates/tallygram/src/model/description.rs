@@ -95,6 +95,9 @@ fn serialize_columns<S: Serializer>(columns: &Columns, serializer: S) -> Result<
     let mut object = serializer.serialize_map(None)?;
     object.serialize_entry("text_columns", &columns.text)?;
     object.serialize_entry("label_column", &columns.label)?;
+    if !columns.labels.is_empty() {
+        object.serialize_entry("label_columns", &columns.labels)?;
+    }
     object.serialize_entry("weight_column", &columns.weight)?;
     object.serialize_entry("category_columns", &columns.categories)?;
     object.serialize_entry("number_columns", &columns.numbers)?;

@@ -15,6 +15,8 @@ const LABELS_SHOWN: usize = 3;
 /// Classes are very unequal if the largest has so many times the rows of the smallest.
 const UNEQUAL_RATIO: u64 = 5;
 
+const LABEL_PREFIX: &str = "__label__";
+
 const LIKELY_SEPARATORS: [char; 3] = [',', ';', '|'];
 /// Each label is compared with all others, so only the commonest are examined for separators.
 const LABELS_EXAMINED: usize = 200;
@@ -48,6 +50,12 @@ impl Classes {
         }
         warn_of_lookalikes(self.names(), job);
         self.warn_of_joined_labels(job);
+        if let Some(label) = self.names().find(|label| label.contains(LABEL_PREFIX)) {
+            job.warn(format!(
+                "{} is taken as one label, together with its {LABEL_PREFIX}",
+                excerpt(label)
+            ));
+        }
         Ok(())
     }
 

@@ -98,6 +98,8 @@ impl Classifier {
         RowRequest {
             documents: true,
             multi_label: self.is_multi_label(),
+            known_labels: self.labels(),
+            answers_each_row: !labelled,
             ..RowRequest::new(roles, Some(self.columns()))
         }
     }

@@ -139,7 +139,8 @@ impl<'a> AddableModel<'a> {
             unreachable!("only a count-based model is addable")
         };
         let classifier = self.classifier;
-        let request = training_request(Some(classifier.columns()), classifier.is_multi_label());
+        let mut request = training_request(Some(classifier.columns()), classifier.is_multi_label());
+        request.known_labels = classifier.labels();
         let (counts, _) =
             Counts::of_dataset(dataset, request, &*rule, classifier.tokenizer(), job)?;
         if counts.classes.rows == 0 {

@@ -5,13 +5,21 @@
 
 use super::content::{RoleColumns, fill_by_content};
 use super::finder::ColumnFinder;
+use super::indicators::are_indicators;
+use super::names::folded_name;
 use super::request::RowRequest;
 use super::roles::Role;
 use super::sample::InputColumns;
-use crate::error::excerpt;
+use crate::error::{excerpt, some_of};
 use crate::input::options::Columns;
-use crate::input::rows::{FieldColumn, FieldKind, RowPlan, RowSyntax};
+use crate::input::rows::{
+    FieldColumn, FieldKind, Indicator, LabelColumns, LabelSyntax, RowPlan, RowSyntax,
+    canonical_label,
+};
 use crate::{Error, ErrorKind, Result};
+
+/// How many of the columns of one role a note names.
+const COLUMNS_NOTED: usize = 5;
 
 /// The columns chosen in one input.
 pub(crate) struct ColumnChoice {
@@ -46,12 +54,8 @@ pub(crate) fn choose_columns(
     for role_columns in &required {
         chooser.add_required(role_columns, &mut choice);
     }
-    if let Some(&column) = choice
-        .plan
-        .labels
-        .iter()
-        .find(|column| reserved.contains(column))
-    {
+    let mut label_columns = choice.plan.labels.iter().flat_map(LabelColumns::columns);
+    if let Some(column) = label_columns.find(|column| reserved.contains(column)) {
         let problem = format!(
             "column {} holds the label, so it can be neither a feature nor the weight",
             chooser.finder.shown_name(column)
@@ -83,7 +87,7 @@ impl ColumnChooser<'_> {
                 file: self.finder.file.to_owned(),
                 names: self.finder.unique_names(),
                 empty_is_no_label: request.multi_label || label_separator.is_some(),
-                label_separator: label_separator.clone(),
+                label_syntax: LabelSyntax::new(label_separator.clone(), request.known_labels),
                 keeps_json: request.whole && !keeps_verbatim,
                 keeps_verbatim,
                 syntax,
@@ -119,8 +123,86 @@ impl ColumnChooser<'_> {
     }
 
     fn add_required(&self, found: &RoleColumns, choice: &mut ColumnChoice) {
-        for &column in &found.columns {
-            choice.assign(found.role, column, self.finder.remembered_name(column));
+        let mut names = self.remembered_names(&found.columns);
+        if found.role == Role::Text {
+            choice.plan.text.clone_from(&found.columns);
+            choice.columns.text = names.iter().map(|name| name.to_lowercase()).collect();
+            return;
+        }
+        let label_columns = self.label_columns(found);
+        let has_indicators = matches!(label_columns, LabelColumns::Indicators(_));
+        choice.plan.labels.push(label_columns);
+        if found.role == Role::Predicted {
+            choice.columns.predicted = names.pop().map(|name| name.to_lowercase());
+        } else if names.len() == 1 && !has_indicators {
+            choice.columns.label = names.pop().map(|name| name.to_lowercase());
+        } else {
+            choice.columns.labels = names;
+            choice.columns.has_indicators = has_indicators;
+        }
+    }
+
+    /// What a model can find these columns by, in their own letter case. A name stands for all
+    /// columns that have it, so only some of those go by their numbers.
+    fn remembered_names(&self, columns: &[usize]) -> Vec<String> {
+        let mut names = Vec::new();
+        for &column in columns {
+            let namesakes = self.finder.namesakes(column);
+            let has_all = namesakes.iter().all(|other| columns.contains(other));
+            match self.finder.name(column) {
+                Some(_) if has_all && column != namesakes[0] => {}
+                Some(name) if has_all => names.push(name.trim().to_owned()),
+                _ => names.push((column + 1).to_string()),
+            }
+        }
+        names
+    }
+
+    fn label_columns(&self, found: &RoleColumns) -> LabelColumns {
+        let columns = &found.columns;
+        let trained_on = self
+            .request
+            .remembered
+            .filter(|model| !model.labels.is_empty());
+        let names_several = !self.given.labels.is_empty() && found.role != Role::Predicted;
+        if columns.len() == 1 && !names_several {
+            return LabelColumns::One(columns[0]);
+        }
+        let has_indicators = match trained_on {
+            _ if self.finder.share_name(columns) => false,
+            Some(model) if !found.is_given => model.has_indicators,
+            _ => {
+                let sampled = columns.iter().map(|&column| self.finder.column(column));
+                are_indicators(&sampled.collect::<Vec<_>>())
+            }
+        };
+        if has_indicators {
+            LabelColumns::Indicators(
+                columns
+                    .iter()
+                    .map(|&column| self.indicator(column))
+                    .collect(),
+            )
+        } else {
+            LabelColumns::Gathered(columns.clone())
+        }
+    }
+
+    /// Its label is the column's name, spelled as in training if there was any.
+    fn indicator(&self, column: usize) -> Indicator {
+        let number = (column + 1).to_string();
+        let name = self.finder.name(column).unwrap_or(&number);
+        let trained_on = self
+            .request
+            .remembered
+            .map_or(&[][..], |model| &model.labels);
+        let folded = folded_name(name);
+        let exact = trained_on.iter().find(|other| *other == name);
+        let alike = || trained_on.iter().find(|other| folded_name(other) == folded);
+        let spelling = exact.or_else(alike).map_or(name, String::as_str);
+        Indicator {
+            column,
+            label: canonical_label(spelling).into_owned(),
         }
     }
 
@@ -131,7 +213,7 @@ impl ColumnChooser<'_> {
         for &role in self.request.roles.iter().filter(|role| !role.is_optional()) {
             let mut columns = Vec::new();
             for name in role.columns_in(self.given) {
-                columns.push(self.finder.require(name, role)?);
+                columns.extend(self.finder.require_all(name, role)?);
             }
             taken.extend(&columns);
             let is_given = !columns.is_empty();
@@ -161,7 +243,9 @@ impl ColumnChooser<'_> {
             let recalled = self
                 .finder
                 .recall(role, role.columns_in(remembered), taken)?;
-            if !recalled.is_empty() {
+            // A model with one label to a row was not trained on several columns of one name.
+            let is_unfit = role.holds_labels() && recalled.len() > 1 && !self.request.multi_label;
+            if !recalled.is_empty() && !is_unfit {
                 return Ok(recalled);
             }
         }
@@ -176,7 +260,11 @@ impl ColumnChooser<'_> {
                 .columns
                 .iter()
                 .map(|&column| self.finder.shown_name(column));
-            let names = names.collect::<Vec<_>>().join(" and ");
+            let names = if found.columns.len() > 2 {
+                some_of(names, COLUMNS_NOTED)
+            } else {
+                names.collect::<Vec<_>>().join(" and ")
+            };
             choices.push(format!("{} from column {names}", found.role.name()));
         }
         if choices.is_empty() || self.finder.input.is_fixed {
@@ -187,20 +275,11 @@ impl ColumnChooser<'_> {
 }
 
 impl ColumnChoice {
-    /// Records that `column` has `role`, and that a model knows it by `name`.
+    /// Records that `column` has the optional `role`, and that a model knows it by `name`.
     fn assign(&mut self, role: Role, column: usize, name: String) {
         match role {
-            Role::Text => {
-                self.plan.text.push(column);
-                self.columns.text.push(name);
-            }
-            Role::Label | Role::Truth => {
-                self.plan.labels.push(column);
-                self.columns.label.get_or_insert(name);
-            }
-            Role::Predicted => {
-                self.plan.labels.push(column);
-                self.columns.predicted.get_or_insert(name);
+            Role::Text | Role::Label | Role::Truth | Role::Predicted => {
+                unreachable!("the role is not optional")
             }
             Role::Weight => {
                 self.plan.weight = Some(column);

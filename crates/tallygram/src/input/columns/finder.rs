@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 
+use super::indicators::indicator_settings;
 use super::names::folded_name;
 use super::roles::Role;
 use super::sample::{InputColumns, SampledColumn};
-use crate::error::excerpt;
+use crate::error::{counted, excerpt};
 use crate::input::rows::ColumnName;
 use crate::{Error, ErrorKind, Result};
 
@@ -90,12 +91,45 @@ impl ColumnFinder<'_> {
         }
     }
 
+    /// As [`require`](Self::require), but all columns of one name, as a tracker's export has them.
+    pub fn require_all(&self, name: &str, role: Role) -> Result<Vec<usize>> {
+        let called = self.called(name);
+        if self.share_name(&called) {
+            return Ok(called);
+        }
+        Ok(vec![self.require(name, role)?])
+    }
+
+    /// Whether these are several columns, all with the very same name.
+    pub fn share_name(&self, columns: &[usize]) -> bool {
+        let [first, others @ ..] = columns else {
+            return false;
+        };
+        let name = self.name(*first);
+        let has_same_name = |&other: &usize| self.name(other) == name;
+        name.is_some() && !others.is_empty() && others.iter().all(has_same_name)
+    }
+
+    /// All columns that have this one's name, itself among them.
+    pub fn namesakes(&self, column: usize) -> Vec<usize> {
+        match self.name(column) {
+            Some(name) => self.named(|other| other == name),
+            None => vec![column],
+        }
+    }
+
     /// The columns that a model remembers for `role`, apart from those that are `taken`. It finds
     /// all or none, and it is an error if a table has only some.
     pub fn recall(&self, role: Role, remembered: &[String], taken: &[usize]) -> Result<Vec<usize>> {
-        let found = remembered.iter().filter_map(|name| self.recall_one(name));
-        let recalled: Vec<usize> = found.filter(|column| !taken.contains(column)).collect();
-        if recalled.len() == remembered.len() {
+        let mut recalled = Vec::new();
+        let mut has_all = true;
+        for name in remembered {
+            let mut columns = self.recall_one(name);
+            columns.retain(|column| !taken.contains(column));
+            has_all &= !columns.is_empty();
+            recalled.extend(columns);
+        }
+        if has_all {
             return Ok(recalled);
         }
         let is_table = self.all().len() > 1 && !self.input.is_fixed;
@@ -108,15 +142,15 @@ impl ColumnFinder<'_> {
         Ok(Vec::new())
     }
 
-    /// A remembered number stands only for a column that has no name.
-    fn recall_one(&self, name: &str) -> Option<usize> {
-        match self.called(name)[..] {
-            [column] => Some(column),
-            [] => self
-                .numbered(name)
-                .filter(|&column| self.name(column).is_none()),
-            _ => None,
+    /// A remembered number stands only for a column that has no name of its own.
+    fn recall_one(&self, name: &str) -> Vec<usize> {
+        let called = self.called(name);
+        if called.len() == 1 || self.share_name(&called) {
+            return called;
         }
+        let lacks_own_name =
+            |&column: &usize| self.name(column).is_none() || self.namesakes(column).len() > 1;
+        Vec::from_iter(self.numbered(name).filter(lacks_own_name))
     }
 
     /// The column with a conventional name for `role`, apart from those that are `taken`.
@@ -174,23 +208,28 @@ impl ColumnFinder<'_> {
         }
         let flags: Vec<_> = roles
             .iter()
-            .map(|role| format!("{} COL", role.flag()))
+            .map(|role| format!("{} COL", role.setting()))
             .collect();
-        let message = format!(
+        let mut message = format!(
             "{problem}; choose with {}, by name or number:{}",
             flags.join(" "),
             self.listing()
         );
+        if roles.contains(&Role::Label)
+            && let Some(settings) = indicator_settings(&self.input.columns)
+        {
+            message += &format!("\nif each column of 1 and 0 stands for a label, pass {settings}");
+        }
         Error::in_file(kind, self.file, message)
     }
 
     /// A line for each column that has a name or content.
     fn listing(&self) -> String {
         let numbered = (1..).zip(&self.input.columns);
-        let in_use =
+        let mut in_use =
             numbered.filter(|(_, column)| column.name.is_some() || !column.samples.is_empty());
         let mut listing = String::new();
-        for (number, column) in in_use.take(COLUMNS_LISTED) {
+        for (number, column) in in_use.by_ref().take(COLUMNS_LISTED) {
             let name = match &column.name {
                 Some(name) => excerpt(name),
                 None => "(no name)".to_owned(),
@@ -199,6 +238,10 @@ impl ColumnFinder<'_> {
             if let Some(sample) = column.samples.first() {
                 listing += &format!(", such as {}", excerpt(sample));
             }
+        }
+        let unlisted = in_use.count() as u64;
+        if unlisted > 0 {
+            listing += &format!("\n      and {}", counted(unlisted, "more column"));
         }
         listing
     }

@@ -4,6 +4,7 @@
 //! [`InputColumns`], each with a `sample` of its cells. Where a format does not mark its column
 //! names, `header` finds them, with the help of `names`. `finder` looks a column up by its name or
 //! number, `content` guesses from the cells, and `choose` tries these in turn and makes the plan.
+//! `indicators` recognises columns that each stand for one label.
 
 mod roles;
 
@@ -13,6 +14,7 @@ mod sample;
 mod names;
 
 mod header;
+mod indicators;
 
 mod finder;
 

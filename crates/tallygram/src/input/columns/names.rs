@@ -41,16 +41,26 @@ pub(crate) struct KnownNames {
 
 impl KnownNames {
     pub fn new(given: &Columns, request: &RowRequest<'_>) -> Self {
-        let mut asked_for = Vec::new();
-        for columns in [Some(given), request.remembered].into_iter().flatten() {
-            for name in Role::ALL.iter().flat_map(|role| role.columns_in(columns)) {
-                let is_column_number = name.parse::<usize>().is_ok();
-                if !is_column_number {
-                    asked_for.push(folded_name(name));
-                }
+        let mut known = Self {
+            asked_for: Vec::new(),
+        };
+        for role in Role::ALL {
+            known.add(role.columns_in(given));
+            // Indicators are named after labels, which are everyday words in a text.
+            if let Some(remembered) = request.remembered
+                && !(role.holds_labels() && remembered.has_indicators && request.answers_each_row)
+            {
+                known.add(role.columns_in(remembered));
             }
         }
-        Self { asked_for }
+        known
+    }
+
+    fn add(&mut self, names: &[String]) {
+        let is_column_number = |name: &&String| name.parse::<usize>().is_ok();
+        for name in names.iter().filter(|name| !is_column_number(name)) {
+            self.asked_for.push(folded_name(name));
+        }
     }
 
     pub fn evidence(&self, cell: &str) -> NameEvidence {

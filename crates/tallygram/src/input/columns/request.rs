@@ -10,6 +10,10 @@ pub(crate) struct RowRequest<'a> {
     pub roles: &'a [Role],
     /// The columns that a model was trained on.
     pub remembered: Option<&'a Columns>,
+    /// The labels of that model.
+    pub known_labels: &'a [String],
+    /// Whether another program may be waiting for each row's result before it sends the next.
+    pub answers_each_row: bool,
     /// Whether a text file in a folder is one row, as classifiers take it, or a row per line.
     pub documents: bool,
     /// Whether an empty label cell means "none of the labels".
@@ -26,6 +30,8 @@ impl<'a> RowRequest<'a> {
         Self {
             roles,
             remembered,
+            known_labels: &[],
+            answers_each_row: false,
             documents: false,
             multi_label: false,
             whole: false,

@@ -40,18 +40,17 @@ impl Role {
         }
     }
 
-    /// The setting that chooses its column, as a message writes it.
-    pub(super) fn flag(self) -> String {
-        let setting = match self {
+    /// The setting that chooses its column.
+    pub(super) fn setting(self) -> Setting {
+        match self {
             Self::Text => Setting::Text,
             Self::Label => Setting::Label,
-            Self::Truth => return "--truth".into(),
+            Self::Truth => Setting::Truth,
             Self::Predicted => Setting::Predicted,
             Self::Weight => Setting::Weight,
             Self::Category => Setting::Category,
             Self::Number => Setting::Number,
-        };
-        setting.to_string()
+        }
     }
 
     /// Whether a job that asks for it can do without. Such a column is never guessed.
@@ -122,6 +121,7 @@ impl Role {
     pub(super) fn columns_in(self, columns: &Columns) -> &[String] {
         match self {
             Self::Text => &columns.text,
+            Self::Label | Self::Truth if !columns.labels.is_empty() => &columns.labels,
             Self::Label | Self::Truth => columns.label.as_slice(),
             Self::Predicted => columns.predicted.as_slice(),
             Self::Weight => columns.weight.as_slice(),

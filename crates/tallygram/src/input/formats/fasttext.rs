@@ -7,10 +7,8 @@ use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
 use crate::input::columns::InputColumns;
 use crate::input::files::Chunks;
 use crate::input::options::Format;
-use crate::input::rows::{Cell, RowPlan, RowSyntax, Rows};
+use crate::input::rows::{Cell, LABEL_PREFIX, RowPlan, RowSyntax, Rows};
 use crate::{Place, Result};
-
-const LABEL_PREFIX: &str = "__label__";
 
 /// A file without a label in so many bytes is taken to have none.
 const LABEL_SEARCH_BYTES: usize = 1 << 20;
@@ -61,11 +59,21 @@ impl FormatReader for FastTextReader {
 fn add_line(rows: &mut Rows, place: Place, line: &str, text: &mut String) {
     text.clear();
     let mut labels = Vec::new();
+    // Files joined end to end bring their byte order mark along.
+    let line = line.strip_prefix('\u{FEFF}').unwrap_or(line);
     for word in line.split_inclusive(|c: char| c.is_ascii_whitespace()) {
         match word.strip_prefix(LABEL_PREFIX) {
             Some(label) => labels.push(label.trim_ascii()),
             None => text.push_str(word),
         }
+    }
+    // In a line pasted from a web page, even the space after the label may be a no-break space.
+    if text.is_empty()
+        && let Some(last) = labels.last_mut()
+        && let Some((label, rest)) = last.split_once(char::is_whitespace)
+    {
+        *last = label;
+        text.push_str(rest);
     }
     let list;
     let label = match labels[..] {

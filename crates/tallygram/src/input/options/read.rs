@@ -10,13 +10,15 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quote {
-    /// With `"`, unless a tab-separated file evidently has no quoting.
+    /// With `"`, unless the first rows evidently have `'`, backslashes or, between tabs, no quoting.
     #[default]
     Auto,
     /// With this ASCII character.
     With(u8),
     /// Not at all: quotes are text.
     None,
+    /// With this ASCII character, which within a cell has a backslash before it.
+    Escaped(u8),
 }
 
 /// Settings for reading. Whatever is left unset is recognised from the files.
@@ -52,6 +54,10 @@ impl ReadOptions {
                 "the separator and the quote must be different ASCII characters, and no line end";
             return Err(Error::Setting(problem.into()));
         }
+        if self.columns.label.is_some() && !self.columns.labels.is_empty() {
+            let problem = "name either one column of labels or several, not both";
+            return Err(Error::Setting(problem.into()));
+        }
         if self.columns.label_separator.as_deref() == Some("") {
             return Err(Error::Setting(
                 "the label separator must not be empty".into(),
@@ -63,7 +69,9 @@ impl ReadOptions {
     fn has_usable_punctuation(&self) -> bool {
         let is_usable = |byte: u8| byte.is_ascii() && byte != b'\n' && byte != b'\r';
         let is_quote_usable = match self.quote {
-            Quote::With(quote) => is_usable(quote) && Some(quote) != self.separator,
+            Quote::With(quote) | Quote::Escaped(quote) => {
+                is_usable(quote) && Some(quote) != self.separator
+            }
             Quote::Auto | Quote::None => true,
         };
         is_quote_usable && self.separator.is_none_or(is_usable)

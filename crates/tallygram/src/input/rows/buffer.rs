@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::cell::Cell;
-use super::labels::{LabelForm, split_labels};
+use super::label_columns::UnfitCell;
+use super::labels::LabelForm;
 use super::numbers::parse_weight;
 use super::plan::{RowPlan, RowSyntax};
 use crate::{Error, Place};
@@ -50,13 +51,6 @@ struct LabelCell {
 struct TypedBatch {
     batch: arrow_array::RecordBatch,
     first_row_number: u64,
-}
-
-/// A cell that does not hold what its column is wanted for.
-struct UnfitCell {
-    column: usize,
-    /// What it holds instead.
-    content: String,
 }
 
 /// The labels in one cell, each in its canonical spelling and listed once.
@@ -269,18 +263,14 @@ impl Rows {
         &mut self,
         cell: &impl Fn(usize) -> Cell<&'a str>,
     ) -> Result<(), UnfitCell> {
-        for &column in &self.plan.labels {
+        for columns in &self.plan.labels {
             let first = self.label_spans.len();
             let add = |label: &str| {
                 let start = self.store.len();
                 self.store.push_str(label);
                 self.label_spans.push(start..self.store.len());
             };
-            let separator = self.plan.label_separator.as_deref();
-            let Some(form) = split_labels(cell(column), separator, add) else {
-                let content = "a list or an object, not a label or a list of labels".into();
-                return Err(UnfitCell { column, content });
-            };
+            let form = columns.read(cell, &self.plan.label_syntax, add)?;
             if self.label_spans.len() > first + 1 {
                 let mut distinct = self.label_spans.split_off(first);
                 distinct.sort_by_key(|span| &self.store[span.clone()]);

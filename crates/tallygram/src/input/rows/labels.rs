@@ -2,10 +2,19 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use hashbrown::HashSet;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::cell::Cell;
+use super::literal::{Literal, may_be_literal, parse_literal};
+use crate::Setting;
+use crate::error::excerpt;
+
+/// What fastText puts before each label.
+pub(crate) const LABEL_PREFIX: &str = "__label__";
+
+/// What may stand between two labels that have the prefix, apart from space.
+const PREFIXED_SEPARATORS: [char; 3] = [',', ';', '|'];
 
 /// A label without surrounding space, in NFC, and with `1.0` spelled `1`: programs that pass a
 /// table along turn whole numbers into decimals at will.
@@ -34,56 +43,119 @@ pub(super) enum LabelForm {
     List,
 }
 
-/// Hands each of a cell's labels to `add`, in its canonical spelling. Returns `None` for a cell that
-/// cannot hold labels.
-pub(super) fn split_labels(
-    cell: Cell<&str>,
-    separator: Option<&str>,
-    mut add: impl FnMut(&str),
-) -> Option<LabelForm> {
-    let mut add_canonical = |label: &str| {
+/// How the labels in an input's cells are written.
+#[derive(Default)]
+pub(crate) struct LabelSyntax {
+    separator: Option<String>,
+    /// The labels of a model that look like structure. They stand for themselves.
+    verbatim: HashSet<String>,
+}
+
+impl LabelSyntax {
+    /// `known_labels` are those of the model that reads the input, if one does.
+    pub fn new(separator: Option<String>, known_labels: &[String]) -> Self {
+        let looks_structured =
+            |label: &&String| may_be_literal(label) || label.starts_with(LABEL_PREFIX);
+        let verbatim = known_labels.iter().filter(looks_structured).cloned();
+        Self {
+            separator,
+            verbatim: verbatim.collect(),
+        }
+    }
+
+    /// Hands each of a cell's labels to `add`, in its canonical spelling. An error says what the
+    /// cell holds instead.
+    #[inline]
+    pub(super) fn split(
+        &self,
+        cell: Cell<&str>,
+        add: &mut impl FnMut(&str),
+    ) -> Result<LabelForm, String> {
+        if cell == Cell::Missing {
+            return Ok(LabelForm::Single);
+        }
+        let text = cell.content().trim();
+        if may_be_literal(text) && !self.verbatim.contains(text) {
+            return self.split_literal(text, add);
+        }
+        Ok(self.split_plain(text, add))
+    }
+
+    fn split_literal(&self, text: &str, add: &mut impl FnMut(&str)) -> Result<LabelForm, String> {
+        match (parse_literal(text), &self.separator) {
+            (Literal::List(labels), _) if is_indicator_row(&labels) => Err(format!(
+                "{}, which marks labels with 1 and 0; list their names, or give each a column",
+                excerpt(text)
+            )),
+            (Literal::List(labels), _) => {
+                for label in &labels {
+                    self.add_label(label, add);
+                }
+                Ok(LabelForm::List)
+            }
+            (Literal::Label(label), _) => Ok(self.split_plain(&label, add)),
+            (Literal::Unquoted(inner), Some(separator)) => {
+                for label in inner.split(separator) {
+                    self.add_label(label.trim().trim_matches('"'), add);
+                }
+                Ok(LabelForm::List)
+            }
+            (Literal::Unquoted(inner), None) if inner.contains(',') => Err(format!(
+                "{}, which looks like a list without quotes; if it is one, pass {} ','",
+                excerpt(text),
+                Setting::LabelSeparator
+            )),
+            (Literal::Plain | Literal::Unquoted(_), _) => Ok(self.split_plain(text, add)),
+            (Literal::Unfit, _) => Err(format!(
+                "a list or an object, not a label or a list of labels: {}",
+                excerpt(text)
+            )),
+        }
+    }
+
+    #[inline]
+    fn split_plain(&self, text: &str, add: &mut impl FnMut(&str)) -> LabelForm {
+        let Some(separator) = &self.separator else {
+            return self.add_label(text, add);
+        };
+        for label in text.split(separator.as_str()) {
+            self.add_label(label, add);
+        }
+        LabelForm::List
+    }
+
+    /// One label, unless fastText's prefix shows that there are several.
+    #[inline]
+    fn add_label(&self, label: &str, add: &mut impl FnMut(&str)) -> LabelForm {
         let label = canonical_label(label);
+        if label.starts_with(LABEL_PREFIX) && !self.verbatim.contains(label.as_ref()) {
+            return add_prefixed(&label, add);
+        }
         if !label.is_empty() {
             add(&label);
         }
-    };
-    let list = match cell {
-        Cell::Missing => return Some(LabelForm::Single),
-        Cell::Nested(json) => Some(json_list(json)?),
-        Cell::Text(text) | Cell::Scalar(text) => list_in_text(text.trim()),
-    };
-    if let Some(list) = list {
-        for label in &list {
-            add_canonical(label);
+        LabelForm::Single
+    }
+}
+
+fn add_prefixed(text: &str, add: &mut impl FnMut(&str)) -> LabelForm {
+    let mut count = 0;
+    for part in text.split(LABEL_PREFIX) {
+        let label = canonical_label(part.trim_end().trim_end_matches(PREFIXED_SEPARATORS));
+        if !label.is_empty() {
+            add(&label);
+            count += 1;
         }
-        Some(LabelForm::List)
-    } else if let Some(separator) = separator {
-        for label in cell.content().split(separator) {
-            add_canonical(label);
-        }
-        Some(LabelForm::List)
+    }
+    if count > 1 {
+        LabelForm::List
     } else {
-        add_canonical(cell.content());
-        Some(LabelForm::Single)
+        LabelForm::Single
     }
 }
 
-/// The items of a JSON array, unless one of them is an array or an object.
-fn json_list(json: &str) -> Option<Vec<String>> {
-    let items: Vec<Value> = serde_json::from_str(json).ok()?;
-    let label_of = |item| match item {
-        Value::String(label) => Some(label),
-        Value::Null => Some(String::new()),
-        Value::Bool(_) | Value::Number(_) => Some(item.to_string()),
-        Value::Array(_) | Value::Object(_) => None,
-    };
-    items.into_iter().map(label_of).collect()
-}
-
-/// A list as it lands in a CSV cell: `["a", "b"]` from JSON, or `['a', 'b']` from pandas.
-fn list_in_text(text: &str) -> Option<Vec<String>> {
-    if !text.starts_with('[') || !text.ends_with(']') {
-        return None;
-    }
-    json_list(text).or_else(|| json_list(&text.replace('\'', "\"")))
+/// Whether a list such as `[0, 1, 0]` is too long to name the classes 0 and 1.
+fn is_indicator_row(labels: &[String]) -> bool {
+    let is_bit = |label: &String| matches!(canonical_label(label).as_ref(), "0" | "1");
+    labels.len() > 2 && labels.iter().all(is_bit)
 }

@@ -1,6 +1,8 @@
 //! What to take from each row of one input.
 
 use super::fields::FieldKind;
+use super::label_columns::LabelColumns;
+use super::labels::LabelSyntax;
 use crate::input::options::Format;
 
 /// What to take from each row of one input. Columns are counted from 0.
@@ -12,10 +14,10 @@ pub(crate) struct RowPlan {
     pub names: Vec<ColumnName>,
     pub text: Vec<usize>,
     /// The columns that hold labels: none, the truth, or the truth and a prediction.
-    pub labels: Vec<usize>,
+    pub labels: Vec<LabelColumns>,
     pub weight: Option<usize>,
     pub fields: Vec<FieldColumn>,
-    pub label_separator: Option<String>,
+    pub label_syntax: LabelSyntax,
     /// Whether an empty label cell means "none of the labels", not "unknown".
     pub empty_is_no_label: bool,
     /// Whether to keep all of each row's columns, as a JSON object.
@@ -54,13 +56,10 @@ pub(crate) struct RowSyntax {
 impl RowPlan {
     /// Every column that is put to some use.
     pub fn wanted(&self) -> impl Iterator<Item = usize> {
-        let fields = self.fields.iter().map(|field| &field.column);
-        self.text
-            .iter()
-            .chain(&self.labels)
-            .chain(&self.weight)
-            .chain(fields)
-            .copied()
+        let labels = self.labels.iter().flat_map(LabelColumns::columns);
+        let fields = self.fields.iter().map(|field| field.column);
+        let text = self.text.iter().copied();
+        text.chain(labels).chain(self.weight).chain(fields)
     }
 }
 

@@ -96,6 +96,9 @@ impl LanguageModel {
     /// What the model needs from a dataset that it scores.
     pub(crate) fn request(&self) -> RowRequest<'_> {
         let trained_on = self.training().map(|training| &training.columns);
-        RowRequest::new(&[Role::Text], trained_on)
+        RowRequest {
+            answers_each_row: true,
+            ..RowRequest::new(&[Role::Text], trained_on)
+        }
     }
 }

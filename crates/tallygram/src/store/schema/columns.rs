@@ -11,6 +11,11 @@ pub(crate) struct StoredColumns {
     text: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     label: Option<String>,
+    /// From format version 2 on, as is `has_indicators`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    labels: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_indicators: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     predicted: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -28,6 +33,8 @@ impl From<Columns> for StoredColumns {
         Self {
             text: columns.text,
             label: columns.label,
+            labels: columns.labels,
+            has_indicators: columns.has_indicators,
             predicted: columns.predicted,
             label_separator: columns.label_separator,
             weight: columns.weight,
@@ -42,6 +49,8 @@ impl From<StoredColumns> for Columns {
         Self {
             text: columns.text,
             label: columns.label,
+            labels: columns.labels,
+            has_indicators: columns.has_indicators,
             predicted: columns.predicted,
             label_separator: columns.label_separator,
             weight: columns.weight,
