@@ -54,6 +54,8 @@ pub(super) fn parse_character(text: &str) -> Result<u8, String> {
 pub(super) fn parse_quote(text: &str) -> Result<Quote, String> {
     if text.is_empty() || text.eq_ignore_ascii_case("none") {
         Ok(Quote::None)
+    } else if let [b'\\', quote @ (b'"' | b'\'')] = text.as_bytes() {
+        Ok(Quote::Escaped(*quote))
     } else {
         parse_character(text).map(Quote::With)
     }

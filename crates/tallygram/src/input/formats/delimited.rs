@@ -11,14 +11,15 @@ use std::sync::Arc;
 
 use memchr::{memchr, memrchr};
 
+use self::dialect::Dialect;
 use self::records::RecordParser;
 use self::sniff::{DialectSample, Sniffer};
 use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
 use crate::input::columns::{COLUMN_LIMIT, InputColumns, find_header};
-use crate::input::files::{Chunks, LONG_ROW_BYTES, count_lines};
-use crate::input::options::Format;
+use crate::input::files::{Chunks, LONG_ROW_BYTES, count_lines, utf8};
+use crate::input::options::{Format, Quote, ReadOptions};
 use crate::input::rows::{RowPlan, RowSyntax};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, Setting};
 
 /// The size of the first sample, and by how much it grows while it holds too few rows.
 const FIRST_SAMPLE_BYTES: usize = 256 << 10;
@@ -48,6 +49,7 @@ fn open(mut chunks: Chunks, format: Format, setup: &ReaderSetup<'_>) -> Result<B
         known_names: &setup.known_names,
     };
     let sample = sample_start(&mut chunks, &sniffer)?;
+    note_other_quotes(&chunks.name, sample.dialect, setup);
     let head = find_header(
         &chunks.name,
         &sample.grid,
@@ -62,7 +64,7 @@ fn open(mut chunks: Chunks, format: Format, setup: &ReaderSetup<'_>) -> Result<B
     let syntax = RowSyntax {
         format: Some(format),
         separator: sample.dialect.separator,
-        header: take_head(&mut chunks, &sample.row_ends[..head.rows]),
+        header: take_head(&mut chunks, &sample.row_ends[..head.rows], options)?,
     };
     let parser = RecordParser::new(sample.dialect, head.columns, head.rows > 0);
     Ok(Box::new(DelimitedReader {
@@ -89,6 +91,17 @@ fn take_declared_separator(chunks: &mut Chunks) -> Result<Option<u8>> {
     Ok(Some(separator))
 }
 
+fn note_other_quotes(file: &str, dialect: Dialect, setup: &ReaderSetup<'_>) {
+    let is_usual = dialect.quote != Some(b'\'') && !dialect.has_backslashes;
+    if setup.options.quote == Quote::Auto && !is_usual {
+        setup.job.note(format!(
+            "{file}: reading it as {}; otherwise pass {} '\"'",
+            dialect.quote_setting(),
+            Setting::Quote
+        ));
+    }
+}
+
 /// Looks at ever more of the input until it has two rows, or one if they are long.
 fn sample_start(chunks: &mut Chunks, sniffer: &Sniffer<'_>) -> Result<DialectSample> {
     let mut size = FIRST_SAMPLE_BYTES;
@@ -110,14 +123,18 @@ fn sample_start(chunks: &mut Chunks, sniffer: &Sniffer<'_>) -> Result<DialectSam
 }
 
 /// Consumes the rows of title and header, which end at `row_ends`, and returns the header's text.
-fn take_head(chunks: &mut Chunks, row_ends: &[usize]) -> String {
+fn take_head(chunks: &mut Chunks, row_ends: &[usize], options: &ReadOptions) -> Result<String> {
     let Some((&header_end, title_ends)) = row_ends.split_last() else {
-        return String::new();
+        return Ok(String::new());
     };
     let title_end = title_ends.last().copied().unwrap_or(0);
     let head = chunks.take(header_end);
-    let header = String::from_utf8_lossy(&head.bytes[title_end..]);
-    header.trim_start_matches(['\r', '\n']).to_owned()
+    let (title, header) = head.bytes.split_at(title_end);
+    if !options.skip_bad_rows {
+        utf8(header, &chunks.name, head.line + count_lines(title))?;
+    }
+    let header = String::from_utf8_lossy(header);
+    Ok(header.trim_start_matches(['\r', '\n']).to_owned())
 }
 
 impl FormatReader for DelimitedReader {

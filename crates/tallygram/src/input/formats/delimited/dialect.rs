@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memchr2};
 
+use crate::Setting;
+
 const UNCLOSED_QUOTE: &str = "a quote opens here and is never closed";
 const MISPLACED_QUOTE: &str = "a quoted cell starts here, and text follows its closing quote";
 
@@ -17,6 +19,8 @@ pub(super) struct Dialect {
     /// A line feed in a file of one column.
     pub separator: u8,
     pub quote: Option<u8>,
+    /// Whether, between quotes, a backslash stands before each quote and backslash.
+    pub has_backslashes: bool,
     /// Whether a row whose quotes make no sense is read with them as text, as tab-separated
     /// files often need.
     pub is_forgiving: bool,
@@ -45,6 +49,38 @@ impl Dialect {
             quote: None,
             ..self
         }
+    }
+
+    /// The setting that chooses this quoting, as a shell takes it.
+    pub fn quote_setting(self) -> String {
+        let backslash = if self.has_backslashes { "\\" } else { "" };
+        let value = match self.quote.map(char::from) {
+            None => "none".to_owned(),
+            Some('\'') => format!("\"{backslash}'\""),
+            Some(quote) => format!("'{backslash}{quote}'"),
+        };
+        format!("{} {value}", Setting::Quote)
+    }
+
+    /// The same with each quoting that other programs use: Spark's, SQL's and Weka's.
+    pub fn with_other_quotes(self) -> [Self; 3] {
+        [(b'"', true), (b'\'', false), (b'\'', true)].map(|(quote, has_backslashes)| Self {
+            quote: Some(quote),
+            has_backslashes,
+            ..self
+        })
+    }
+
+    /// Whether `bytes` have what only this one of the [other quotings](Self::with_other_quotes) explains.
+    pub fn shows_in(self, bytes: &[u8]) -> bool {
+        let Some(quote) = self.quote else {
+            return false;
+        };
+        memchr_iter(quote, bytes).any(|offset| match bytes[..offset].last() {
+            before if self.has_backslashes => before == Some(&b'\\'),
+            Some(&before) => before == self.separator || before == b'\n',
+            None => true,
+        })
     }
 
     /// Appends the cells of the row at `start`, which must lie within `bytes`, in a table of `width`
@@ -97,7 +133,7 @@ impl Dialect {
             let opening = self.skip_spaces(bytes, cell_start);
             let cell_end = match self.quote {
                 Some(quote) if bytes.get(opening) == Some(&quote) => {
-                    let closing = match closing_quote(bytes, opening + 1, quote) {
+                    let closing = match self.closing_quote(bytes, opening + 1, quote) {
                         Some(closing) => closing,
                         None if ended => return malformed(bytes, start, ended, UNCLOSED_QUOTE),
                         None => return RowSplit::Unfinished,
@@ -150,9 +186,22 @@ impl Dialect {
                 .count()
     }
 
-    /// A cell's text, with doubled quotes made single and line ends made line feeds.
+    /// The offset of the first quote from `start` on that is not escaped.
+    #[inline]
+    fn closing_quote(self, bytes: &[u8], start: usize, quote: u8) -> Option<usize> {
+        if self.has_backslashes {
+            quote_without_backslash(bytes, start, quote)
+        } else {
+            undoubled_quote(bytes, start, quote)
+        }
+    }
+
+    /// A cell's text, with escaped quotes made plain and line ends made line feeds.
     pub fn unescape(self, text: &str, is_quoted: bool) -> Cow<'_, str> {
         match self.quote {
+            Some(quote) if is_quoted && self.has_backslashes => {
+                Cow::Owned(without_backslashes(text, char::from(quote)).replace("\r\n", "\n"))
+            }
             Some(quote) if is_quoted && memchr2(quote, b'\r', text.as_bytes()).is_some() => {
                 let quote = char::from(quote).to_string();
                 let undoubled = text.replace(&quote.repeat(2), &quote);
@@ -173,8 +222,29 @@ fn malformed(bytes: &[u8], start: usize, ended: bool, problem: &'static str) -> 
     RowSplit::Malformed { end, problem }
 }
 
-/// The offset of the first quote from `start` on that is not doubled.
-fn closing_quote(bytes: &[u8], mut start: usize, quote: u8) -> Option<usize> {
+fn quote_without_backslash(bytes: &[u8], mut start: usize, quote: u8) -> Option<usize> {
+    loop {
+        let found = start + memchr2(quote, b'\\', bytes.get(start..)?)?;
+        if bytes[found] == quote {
+            return Some(found);
+        }
+        start = found + 2;
+    }
+}
+
+/// A backslash before anything but a quote or a backslash is text.
+fn without_backslashes(text: &str, quote: char) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        let escaped =
+            characters.next_if(|&next| character == '\\' && (next == quote || next == '\\'));
+        plain.push(escaped.unwrap_or(character));
+    }
+    plain
+}
+
+fn undoubled_quote(bytes: &[u8], mut start: usize, quote: u8) -> Option<usize> {
     loop {
         let found = start + memchr(quote, &bytes[start..])?;
         if bytes.get(found + 1) != Some(&quote) {

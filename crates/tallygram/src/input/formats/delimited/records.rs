@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dialect::{CellSpan, Dialect, RowSplit};
+use crate::Place;
 use crate::error::counted;
 use crate::input::columns::SampledColumn;
 use crate::input::files::{Chunk, count_lines, utf8};
 use crate::input::rows::{Cell, Rows};
-use crate::{Place, Setting};
 
 /// What all blocks of one file share.
 pub(super) struct RecordParser {
@@ -95,7 +95,7 @@ impl RecordParser {
             let spans = match &record.cells {
                 Ok(indexes) => &split.cells[indexes.clone()],
                 Err(problem) => {
-                    rows.reject(Place::Line(line), with_quote_advice(problem));
+                    rows.reject(Place::Line(line), self.with_quote_advice(problem, raw));
                     continue;
                 }
             };
@@ -108,24 +108,34 @@ impl RecordParser {
             // In a table of one column, only quotes tell an empty text from an empty row.
             let is_quoted_text = self.least_width == 1 && spans[0].is_quoted;
             rows.with_raw(raw, |rows| {
-                self.add(&cells, is_quoted_text, Place::Line(line), rows)
+                self.add(&cells, raw, is_quoted_text, Place::Line(line), rows)
             });
         }
     }
 
-    fn add(&self, cells: &[Cow<'_, str>], keeps_empty: bool, place: Place, rows: &mut Rows) {
+    fn add(
+        &self,
+        cells: &[Cow<'_, str>],
+        raw: &[u8],
+        keeps_empty: bool,
+        place: Place,
+        rows: &mut Rows,
+    ) {
         let last_filled = cells.iter().rposition(|cell| !cell.trim().is_empty());
         let used_width = last_filled.map_or(0, |last| last + 1);
         if used_width == 0 && !keeps_empty || self.repeats_header(cells, used_width) {
             return;
         }
         if used_width > self.columns.len() || cells.len() < self.least_width {
-            let problem = format!(
+            let mut problem = format!(
                 "this row has {} where the table has {}; a cell that holds {:?} or a line break must be in quotes",
                 counted(cells.len() as u64, "cell"),
                 self.least_width,
                 char::from(self.dialect.separator),
             );
+            if let Some(advice) = self.other_quoting_advice(raw) {
+                problem += &format!("; {advice}");
+            }
             rows.reject(place, problem);
             return;
         }
@@ -150,11 +160,28 @@ impl RecordParser {
             cell.trim().trim_start_matches('\u{FEFF}') == name
         })
     }
-}
 
-fn with_quote_advice(problem: &str) -> String {
-    format!(
-        "{problem}; if quotes are ordinary text in this file, pass {} none",
-        Setting::Quote
-    )
+    fn with_quote_advice(&self, problem: &str, raw: &[u8]) -> String {
+        let advice = self.other_quoting_advice(raw).unwrap_or_else(|| {
+            let setting = self.dialect.without_quotes().quote_setting();
+            format!("if quotes are ordinary text in this file, pass {setting}")
+        });
+        format!("{problem}; {advice}")
+    }
+
+    /// Names a quoting in which a malformed row would fit the table, if there is one.
+    fn other_quoting_advice(&self, raw: &[u8]) -> Option<String> {
+        let fits = |dialect: &Dialect| {
+            let mut cells = Vec::new();
+            let split = dialect.split_strictly(raw, 0, true, &mut cells);
+            let widths = self.least_width..=self.columns.len();
+            matches!(split, RowSplit::Whole { .. }) && widths.contains(&cells.len())
+        };
+        let mut others = self.dialect.with_other_quotes().into_iter();
+        let other = others.find(|other| other.shows_in(raw) && fits(other))?;
+        Some(format!(
+            "if the whole file is quoted as this row is, pass {}",
+            other.quote_setting()
+        ))
+    }
 }

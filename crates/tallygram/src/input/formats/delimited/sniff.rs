@@ -34,6 +34,9 @@ pub(super) struct DialectSample {
     /// Cells that needed their quotes, less cells with a quote that a quoting program would not
     /// have left bare.
     quoting_evidence: i64,
+    /// How many rows have a cell in quotes, and how many have quotes that make no sense.
+    quoted_rows: usize,
+    malformed_rows: usize,
 }
 
 /// How well a separator suits a file. A header with known names decides, and otherwise the
@@ -75,12 +78,18 @@ impl Sniffer<'_> {
             separator,
             quote: match self.quote {
                 Quote::Auto => Some(b'"'),
-                Quote::With(quote) => Some(quote),
+                Quote::With(quote) | Quote::Escaped(quote) => Some(quote),
                 Quote::None => None,
             },
+            has_backslashes: matches!(self.quote, Quote::Escaped(_)),
             is_forgiving: self.quote == Quote::Auto && separator == b'\t',
         };
         let sample = DialectSample::read(dialect, bytes, ended);
+        if self.quote == Quote::Auto
+            && let Some(better) = sample.with_better_quotes(bytes, ended)
+        {
+            return better;
+        }
         if dialect.is_forgiving && sample.quoting_evidence < 0 {
             return DialectSample::read(dialect.without_quotes(), bytes, ended);
         }
@@ -112,6 +121,8 @@ impl DialectSample {
             grid: Vec::new(),
             row_ends: Vec::new(),
             quoting_evidence: 0,
+            quoted_rows: 0,
+            malformed_rows: 0,
         };
         let mut start = 0;
         let mut spans = Vec::new();
@@ -121,6 +132,7 @@ impl DialectSample {
                 RowSplit::Unfinished => break,
                 RowSplit::Whole { end } => end,
                 RowSplit::Malformed { end, .. } => {
+                    sample.malformed_rows += 1;
                     spans.clear();
                     dialect
                         .without_quotes()
@@ -132,6 +144,40 @@ impl DialectSample {
             start = end;
         }
         sample
+    }
+
+    /// The same rows in another program's quoting, if they are evidently that program's.
+    fn with_better_quotes(&self, bytes: &[u8], ended: bool) -> Option<Self> {
+        let sampled = &bytes[..self.row_ends.last().copied().unwrap_or(0)];
+        let faults = self.faults();
+        for dialect in self.dialect.with_other_quotes() {
+            let is_same_quote = dialect.quote == self.dialect.quote;
+            let is_possible = if is_same_quote {
+                faults > 0
+            } else {
+                self.quoted_rows == 0
+            };
+            if !is_possible || !dialect.shows_in(sampled) {
+                continue;
+            }
+            let other = Self::read(dialect, bytes, ended);
+            // Texts start with an apostrophe here and there, but not in most rows.
+            let is_mostly_quoted =
+                other.quoted_rows > 1 && 2 * other.quoted_rows >= other.grid.len();
+            let is_better = other.faults() < faults
+                || !is_same_quote && is_mostly_quoted && other.faults() == faults;
+            if other.malformed_rows == 0 && other.quoted_rows > 0 && is_better {
+                return Some(other);
+            }
+        }
+        None
+    }
+
+    /// How many rows are malformed, and how many are not as wide as most.
+    fn faults(&self) -> usize {
+        let usual_width = commonest(self.grid.iter().map(Vec::len));
+        let usual_rows = usual_width.map_or(0, |width| width.times);
+        self.malformed_rows + self.grid.len() - usual_rows
     }
 
     fn add_row(&mut self, bytes: &[u8], spans: &[CellSpan], end: usize) {
@@ -149,6 +195,7 @@ impl DialectSample {
             row.push(cell);
         }
         if filled_cells(&row) > 0 {
+            self.quoted_rows += usize::from(spans.iter().any(|span| span.is_quoted));
             self.grid.push(row);
             self.row_ends.push(end);
         }
