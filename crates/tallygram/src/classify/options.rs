@@ -146,4 +146,9 @@ pub struct PredictOptions {
     pub top: usize,
     /// Choose no label whose probability is below this, and none for a text without a known feature.
     pub min_probability: Option<f64>,
+    /// Fill [`Prediction::tied`](super::Prediction::tied), for a caller with its own rule for ties.
+    pub find_ties: bool,
+    /// Whether a fastText model is to go without the `</s>` that stands for a line's end, as it does in
+    /// fastText when it is given a text without one.
+    pub omit_line_end: bool,
 }

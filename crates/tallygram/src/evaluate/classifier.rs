@@ -33,6 +33,7 @@ impl EvaluateOptions {
         PredictOptions {
             min_probability: self.min_probability,
             top: 0,
+            ..PredictOptions::default()
         }
     }
 }

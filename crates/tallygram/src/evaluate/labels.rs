@@ -54,11 +54,18 @@ impl Evaluation {
     pub fn of_labels(
         pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<Self> {
+        Self::of_answers(pairs.into_iter().map(|(truth, label)| (truth, Some(label))))
+    }
+
+    /// [`of_labels`](Self::of_labels) for a system that may abstain. That counts as wrong.
+    pub fn of_answers(
+        pairs: impl IntoIterator<Item = (impl AsRef<str>, Option<impl AsRef<str>>)>,
+    ) -> Result<Self> {
         let mut outcomes = OutcomeCounts::default();
-        for (truth, predicted) in pairs {
+        for (truth, answer) in pairs {
             let truth = canonical_label(truth.as_ref());
-            let predicted = canonical_label(predicted.as_ref());
-            outcomes.add([truth], [predicted]).map_err(Error::plain)?;
+            let predicted = canonical_labels(answer.as_slice());
+            outcomes.add([truth], predicted).map_err(Error::plain)?;
         }
         let evaluation = outcomes.finish(NAME_OF_PAIRS, &JobContext::new());
         evaluation.map_err(Error::plain)

@@ -37,4 +37,7 @@ pub(crate) trait Weigher: Send {
 
     /// The parts of one class's evidence. Every class gets the same features in the same order.
     fn shares(&mut self, document: Document<'_>, class: usize) -> Shares;
+
+    /// Only fastText has a token for the end of a line.
+    fn omit_line_end(&mut self, _omits: bool) {}
 }

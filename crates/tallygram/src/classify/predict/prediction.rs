@@ -24,6 +24,8 @@ pub struct Prediction<'a> {
     pub(super) chosen: usize,
     /// How many of them were asked for.
     pub(super) top: usize,
+    /// How many of them have the best score, if that was asked for.
+    pub(super) tied: usize,
 }
 
 impl<'a> Prediction<'a> {
@@ -45,6 +47,11 @@ impl<'a> Prediction<'a> {
     /// The [`top`](crate::classify::PredictOptions::top) likeliest labels, chosen or not.
     pub fn top(&self) -> &[ScoredLabel<'a>] {
         &self.ranked[..self.top]
+    }
+
+    /// With [`find_ties`](crate::classify::PredictOptions::find_ties), all labels that have the best score.
+    pub fn tied(&self) -> &[ScoredLabel<'a>] {
+        &self.ranked[..self.tied]
     }
 
     /// The likeliest label, chosen or not.

@@ -53,9 +53,10 @@ impl<'a> Predictor<'a> {
         classes: &'a Classes,
         columns: &'a Columns,
         head: &'a Head,
-        weigher: Box<dyn Weigher + 'a>,
+        mut weigher: Box<dyn Weigher + 'a>,
         options: PredictOptions,
     ) -> Self {
+        weigher.omit_line_end(options.omit_line_end);
         Self {
             classes,
             columns,
@@ -71,6 +72,7 @@ impl<'a> Predictor<'a> {
 
     /// Changes the settings for the texts that follow.
     pub fn set_options(&mut self, options: PredictOptions) {
+        self.weigher.omit_line_end(options.omit_line_end);
         self.options = options;
     }
 
@@ -189,7 +191,12 @@ impl<'a> Predictor<'a> {
         let known_features = self.find_probabilities(document);
         let chosen = self.number_chosen(known_features);
         let top = self.options.top.min(self.scores.len());
-        self.rank(chosen.max(top));
+        let tied = if self.options.find_ties {
+            self.number_tied()
+        } else {
+            0
+        };
+        self.rank(chosen.max(top).max(tied));
         let ranked = self.ranking.iter().map(|&class| ScoredLabel {
             label: &self.classes.labels[class],
             index: class,
@@ -199,7 +206,18 @@ impl<'a> Predictor<'a> {
             ranked: ranked.collect(),
             chosen,
             top,
+            tied,
         }
+    }
+
+    /// How many labels have the latest document's best score.
+    fn number_tied(&self) -> usize {
+        let best = self
+            .scores
+            .iter()
+            .copied()
+            .fold(f64::NEG_INFINITY, f64::max);
+        self.scores.iter().filter(|&&score| score == best).count()
     }
 
     /// How many of the likeliest labels the latest document gets.

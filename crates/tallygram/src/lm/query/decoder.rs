@@ -109,7 +109,12 @@ impl LanguageModel {
 impl<const N: usize> Decoder<'_, N> {
     /// The number of a token, spelled as in [`LanguageModel::words`].
     pub fn word(&self, token: &str) -> Word {
-        Word(self.lexicon.find(token.as_bytes()).unwrap_or(UNKNOWN))
+        self.word_of_bytes(token.as_bytes())
+    }
+
+    /// [`word`](Self::word) for a token in any encoding, which a KenLM file may have.
+    pub fn word_of_bytes(&self, token: &[u8]) -> Word {
+        Word(self.lexicon.find(token).unwrap_or(UNKNOWN))
     }
 
     /// The number that a word has in the model's file.

@@ -7,7 +7,7 @@ use crate::lm::model::LanguageModel;
 use crate::lm::options::GenerateOptions;
 use crate::random::Random;
 use crate::text::{BEGIN, END, Sentences};
-use crate::{Error, Result};
+use crate::{Error, JobContext, Result};
 
 /// Keeps [`Sampler::sharpness`] finite at the temperature 0.
 const MOST_SHARPNESS: f64 = 1e30;
@@ -52,8 +52,20 @@ impl LanguageModel {
         &self,
         options: &GenerateOptions,
     ) -> Result<impl Iterator<Item = String> + use<'_>> {
+        // Nothing can cancel this job, so no sentence is an error.
+        let sentences = self.generate_in(options, &JobContext::new());
+        Ok(sentences.map_err(Error::plain)?.flatten())
+    }
+
+    /// [`generate`](Self::generate) in a job's context, which can be cancelled within a sentence.
+    pub fn generate_in(
+        &self,
+        options: &GenerateOptions,
+        job: &JobContext,
+    ) -> Result<impl Iterator<Item = Result<String>> + use<'_>> {
+        let job = job.clone();
         let mut sampler = Sampler::new(options)?;
-        let vocabulary = self.readable_vocabulary().map_err(Error::plain)?;
+        let vocabulary = self.readable_vocabulary()?;
         let tables = self.any_tables();
         let prompt = self.prefix(&options.prompt);
         let max_tokens = options.max_tokens;
@@ -61,6 +73,7 @@ impl LanguageModel {
         Ok(std::iter::repeat_with(move || {
             let mut sentence = prompt.clone();
             for _ in 0..max_tokens {
+                job.check_cancelled()?;
                 tables.distribution(&sentence.history, &mut log10_probabilities);
                 let word = sampler.draw(&log10_probabilities).unwrap_or(END);
                 if word == END {
@@ -69,7 +82,7 @@ impl LanguageModel {
                 sentence.history.push(word);
                 sentence.tokens.push(vocabulary.word(word).to_owned());
             }
-            self.tokenizer().join(sentence.tokens)
+            Ok(self.tokenizer().join(sentence.tokens))
         }))
     }
 

@@ -30,6 +30,7 @@ impl Engine for FastTextModel {
         Box::new(FastTextScorer {
             model: self,
             tokenizer,
+            omits_line_end: false,
             cached_tokens: vec![CachedToken::default(); lines],
             cached_sums: vec![0.0; lines * dimension],
             hidden: vec![0.0; dimension],
@@ -72,6 +73,7 @@ struct CachedToken {
 struct FastTextScorer<'a> {
     model: &'a FastTextModel,
     tokenizer: &'a Tokenizer,
+    omits_line_end: bool,
     /// The cache. Each token has one line that it can be in.
     cached_tokens: Vec<CachedToken>,
     /// For each line, the sum of its token's rows.
@@ -119,7 +121,9 @@ impl FastTextScorer<'_> {
         if let Some(end) = end {
             self.tokens.truncate(end);
         }
-        self.tokens.push(END_OF_TEXT);
+        if end.is_some() || !self.omits_line_end {
+            self.tokens.push(END_OF_TEXT);
+        }
 
         let lines = self.cached_tokens.len();
         let dimension = self.hidden.len();
@@ -195,6 +199,10 @@ impl FastTextScorer<'_> {
 }
 
 impl Weigher for FastTextScorer<'_> {
+    fn omit_line_end(&mut self, omits: bool) {
+        self.omits_line_end = omits;
+    }
+
     fn weigh(&mut self, document: Document<'_>, scores: &mut [f64]) -> usize {
         let rows = self.score(document.text, scores);
         if self.model.is_imitated {
