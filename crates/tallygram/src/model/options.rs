@@ -39,7 +39,16 @@ pub struct OpenOptions {
 impl OpenOptions {
     /// `tokenizer` with whatever these options say of it.
     pub fn applied_to(&self, tokenizer: &Tokenizer) -> Tokenizer {
-        let splitting = self.splitting.as_ref().unwrap_or(tokenizer.splitting());
+        let splitting = match (&self.splitting, tokenizer.splitting()) {
+            // A stored model keeps the rule by which its own file was applied.
+            (Some(Splitting::Subwords(given)), own @ Splitting::Subwords(stored))
+                if given.bytes() == stored.bytes() =>
+            {
+                own
+            }
+            (Some(given), _) => given,
+            (None, own) => own,
+        };
         let case = self.case.unwrap_or(tokenizer.case());
         let normalization = self.normalization.or(tokenizer.normalization());
         Tokenizer::new(splitting.clone(), case).with_normalization(normalization)

@@ -4,7 +4,7 @@ use super::container::Container;
 use super::schema::tokenizer::{StoredCase, StoredNormalization, StoredSplitting, StoredTokenizer};
 use super::section::Section;
 use crate::Result;
-use crate::text::{Case, Normalization, Splitting, Subwords, Tokenizer};
+use crate::text::{Case, Normalization, Splitting, SubwordRule, Subwords, Tokenizer};
 
 /// The key of its metadata, and the name of the section that holds a subword tokeniser's file.
 const TOKENIZER: &str = "tokenizer";
@@ -17,7 +17,13 @@ impl Container {
             Splitting::Chars => StoredSplitting::Chars,
             Splitting::Subwords(subwords) => {
                 self.add(TOKENIZER, Section::new(subwords.bytes().to_vec()));
-                StoredSplitting::Subwords
+                match subwords.rule() {
+                    SubwordRule::Plain => StoredSplitting::Subwords,
+                    SubwordRule::Exact => {
+                        self.require_version(2);
+                        StoredSplitting::ExactSubwords
+                    }
+                }
             }
         };
         let case = match tokenizer.case() {
@@ -35,16 +41,21 @@ impl Container {
         self.set_metadata(TOKENIZER, &stored);
     }
 
+    fn subwords(&self, rule: SubwordRule) -> Result<Splitting> {
+        let file = self.section(TOKENIZER)?.to_vec();
+        Ok(Splitting::Subwords(Subwords::of_bytes(
+            file, &self.name, rule,
+        )?))
+    }
+
     pub fn tokenizer(&self) -> Result<Tokenizer> {
         let stored: StoredTokenizer = self.metadata(TOKENIZER)?;
         let splitting = match stored.splitting {
             StoredSplitting::Words => Splitting::Words,
             StoredSplitting::Whitespace => Splitting::Whitespace,
             StoredSplitting::Chars => Splitting::Chars,
-            StoredSplitting::Subwords => {
-                let file = self.section(TOKENIZER)?.to_vec();
-                Splitting::Subwords(Subwords::of_bytes(file, &self.name)?)
-            }
+            StoredSplitting::Subwords => self.subwords(SubwordRule::Plain)?,
+            StoredSplitting::ExactSubwords => self.subwords(SubwordRule::Exact)?,
         };
         let case = match stored.case {
             StoredCase::Lower => Case::Lower,

@@ -1,12 +1,14 @@
 //! Text to tokens, and tokens to numbers.
 //!
-//! A `tokenizer` rewrites a text by the rules in `ccnet` and `normalize`, or has `subwords` cut it
+//! A `tokenizer` rewrites a text by the rules in `ccnet` and `normalize`, or has `subwords` and
+//! `sentencepiece` cut it
 //! up, and leaves the result in a buffer of `tokens`. A `vocabulary` gives each token its number. An
 //! `interner` is a vocabulary that grows, and `merge` joins those of several threads. `sentences`
 //! adds what only language models need: lines, and the three special words.
 
 mod ccnet;
 mod normalize;
+mod sentencepiece;
 mod subwords;
 mod tokens;
 
@@ -21,6 +23,7 @@ pub(crate) use interner::Interner;
 pub(crate) use merge::merge;
 pub(crate) use normalize::stands_alone;
 pub(crate) use sentences::{BEGIN, END, MARKERS, Sentences, UNKNOWN};
+pub(crate) use subwords::SubwordRule;
 pub use subwords::Subwords;
 pub use tokenizer::{Case, Normalization, Splitting, Tokenizer};
 pub(crate) use tokens::Tokens;

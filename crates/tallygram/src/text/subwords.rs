@@ -7,16 +7,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use sentencepiece_rust::SentencePieceProcessor;
-
+use super::sentencepiece::{ForeignError, SentencePiece};
+use crate::error::excerpt;
 use crate::{Error, ErrorKind, Result};
 
 /// The largest tokeniser file. Real ones take a few dozen megabytes at most.
 const SIZE_LIMIT: u64 = 256 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
-/// Why another library refused a file.
-type ParseError = Box<dyn std::error::Error + Send + Sync>;
+/// The one format of `tokenizer.json` that the `tokenizers` crate reads before its release 1.0.
+const JSON_VERSION: &str = "1.0";
 
 /// A SentencePiece model or a Hugging Face `tokenizer.json`. A model that is trained with one holds
 /// a copy of it.
@@ -33,36 +33,39 @@ pub struct Subwords {
     shared: Arc<SubwordFile>,
 }
 
+/// How a file's pieces are found. The two differ only for some SentencePiece models.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SubwordRule {
+    /// As the `sentencepiece-rust` crate does, which may normalise and split user-defined symbols.
+    Plain,
+    /// As Google's library does.
+    Exact,
+}
+
 struct SubwordFile {
     bytes: Vec<u8>,
     encoder: SubwordEncoder,
 }
 
 enum SubwordEncoder {
-    SentencePiece(Box<SentencePieceProcessor>),
+    SentencePiece(Box<SentencePiece>),
     #[cfg(feature = "tokenizer-json")]
     Json(Box<tokenizers::Tokenizer>),
 }
 
 impl SubwordEncoder {
     /// SentencePiece is tried first, since its files may happen to start like JSON.
-    fn parse(bytes: &[u8]) -> Result<Self, ParseError> {
-        let json = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-        match Self::parse_sentencepiece(bytes) {
+    fn parse(bytes: &[u8], is_exact: bool) -> Result<Self, ForeignError> {
+        let json = without_byte_order_mark(bytes);
+        match SentencePiece::parse(bytes, is_exact) {
+            Ok(model) => Ok(Self::SentencePiece(model.into())),
             Err(_) if json.trim_ascii_start().starts_with(b"{") => Self::parse_json(json),
-            outcome => outcome,
+            Err(cause) => Err(cause),
         }
     }
 
-    fn parse_sentencepiece(bytes: &[u8]) -> Result<Self, ParseError> {
-        let model = SentencePieceProcessor::from_bytes(bytes)?;
-        // A file that parses may still be of no use, which shows only when it is tried.
-        model.encode_pieces("a")?;
-        Ok(Self::SentencePiece(model.into()))
-    }
-
     #[cfg(feature = "tokenizer-json")]
-    fn parse_json(json: &[u8]) -> Result<Self, ParseError> {
+    fn parse_json(json: &[u8]) -> Result<Self, ForeignError> {
         let mut tokenizer = tokenizers::Tokenizer::from_bytes(json)?;
         // These suit a neural network's fixed window, and would drop or invent tokens.
         tokenizer.with_padding(None).with_truncation(None)?;
@@ -70,13 +73,13 @@ impl SubwordEncoder {
     }
 
     #[cfg(not(feature = "tokenizer-json"))]
-    fn parse_json(_: &[u8]) -> Result<Self, ParseError> {
+    fn parse_json(_: &[u8]) -> Result<Self, ForeignError> {
         Err("it needs the tallygram crate's `tokenizer-json` feature".into())
     }
 
     fn pieces(&self, text: &str) -> Option<Vec<String>> {
         match self {
-            Self::SentencePiece(model) => model.encode_pieces(text).ok(),
+            Self::SentencePiece(model) => model.pieces(text).ok(),
             #[cfg(feature = "tokenizer-json")]
             Self::Json(tokenizer) => {
                 let add_special_tokens = false;
@@ -85,6 +88,33 @@ impl SubwordEncoder {
             }
         }
     }
+}
+
+fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)
+}
+
+/// The error for a file that could not be parsed.
+fn refusal(bytes: &[u8], name: &str, cause: ForeignError) -> Error {
+    #[derive(serde::Deserialize)]
+    struct TokenizerJson {
+        version: String,
+        #[serde(rename = "model")]
+        _model: serde::de::IgnoredAny,
+    }
+
+    if let Ok(TokenizerJson { version, .. }) =
+        serde_json::from_slice(without_byte_order_mark(bytes))
+        && version != JSON_VERSION
+    {
+        let problem = format!(
+            "this tokenizer.json has format {}, and only {JSON_VERSION:?} can be read; give the file as it was published, or train and save the tokeniser after `pip install 'tokenizers<1'`",
+            excerpt(&version)
+        );
+        return Error::in_file(ErrorKind::Unsupported, name, problem);
+    }
+    let problem = format!("this is no usable SentencePiece model or tokenizer.json ({cause})");
+    Error::in_file(ErrorKind::WrongFormat, name, problem).caused_by(cause)
 }
 
 impl Subwords {
@@ -103,19 +133,15 @@ impl Subwords {
             let problem = format!("a tokeniser may take at most {} MB", SIZE_LIMIT >> 20);
             return Err(Error::in_file(ErrorKind::Limit, name, problem));
         }
-        Self::of_bytes(bytes, &name)
+        Self::of_bytes(bytes, &name, SubwordRule::Exact)
     }
 
     /// `name` is what a message calls the file that held them.
-    pub(crate) fn of_bytes(bytes: Vec<u8>, name: &str) -> Result<Self> {
+    pub(crate) fn of_bytes(bytes: Vec<u8>, name: &str, rule: SubwordRule) -> Result<Self> {
         // Both libraries may panic on a damaged file.
-        let parsed = catch_unwind(|| SubwordEncoder::parse(&bytes));
+        let parsed = catch_unwind(|| SubwordEncoder::parse(&bytes, rule == SubwordRule::Exact));
         let parsed = parsed.unwrap_or_else(|_| Err("it is inconsistent".into()));
-        let encoder = parsed.map_err(|cause| {
-            let problem =
-                format!("this is no usable SentencePiece model or tokenizer.json ({cause})");
-            Error::in_file(ErrorKind::WrongFormat, name, problem).caused_by(cause)
-        })?;
+        let encoder = parsed.map_err(|cause| refusal(&bytes, name, cause))?;
         Ok(Self {
             shared: Arc::new(SubwordFile { bytes, encoder }),
         })
@@ -126,17 +152,24 @@ impl Subwords {
         &self.shared.bytes
     }
 
+    /// The first rule that gives its pieces.
+    pub(crate) fn rule(&self) -> SubwordRule {
+        match &self.shared.encoder {
+            SubwordEncoder::SentencePiece(model) if model.has_additions() => SubwordRule::Exact,
+            _ => SubwordRule::Plain,
+        }
+    }
+
     /// The pieces of `text`, without a neural model's special tokens; `None` if it cannot be encoded.
     pub(super) fn pieces(&self, text: &str) -> Option<Vec<String>> {
         let encode = AssertUnwindSafe(|| self.shared.encoder.pieces(text));
         catch_unwind(encode).ok()?
     }
 
-    /// The text of `pieces`; `None` where they only need joining, with a space for each `▁`.
-    #[cfg_attr(not(feature = "tokenizer-json"), allow(unused_variables))]
+    /// The text of `pieces`.
     pub(super) fn decode(&self, pieces: &[String]) -> Option<String> {
         match &self.shared.encoder {
-            SubwordEncoder::SentencePiece(_) => None,
+            SubwordEncoder::SentencePiece(model) => Some(model.decode(pieces)),
             #[cfg(feature = "tokenizer-json")]
             SubwordEncoder::Json(tokenizer) => {
                 let decode = |decoder| tokenizers::Decoder::decode(decoder, pieces.to_vec()).ok();
@@ -165,7 +198,7 @@ impl fmt::Debug for Subwords {
 
 impl PartialEq for Subwords {
     fn eq(&self, other: &Self) -> bool {
-        self.bytes() == other.bytes()
+        self.bytes() == other.bytes() && self.rule() == other.rule()
     }
 }
 

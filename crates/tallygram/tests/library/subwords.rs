@@ -40,9 +40,25 @@ fn assert_cuts_as(tokenizer: &Tokenizer, model: &str) {
 
 #[test]
 fn pieces_are_those_of_sentencepiece() {
-    for model in ["unigram.model", "bpe.model", "byte-fallback.model"] {
+    let plain = ["unigram", "bpe", "byte-fallback"];
+    for name in plain
+        .iter()
+        .chain(&["bpe-symbols", "unigram-symbols", "char", "word"])
+    {
+        let model = &format!("{name}.model");
         assert_cuts_as(&tokenizer_of(model), model);
     }
+}
+
+/// `plain-symbols.tgm` is release 0.1.0's model of the line `<url>`, cut by `bpe-symbols.model`.
+#[test]
+fn a_model_that_was_trained_with_split_symbols_keeps_its_pieces() {
+    let mut options = OpenOptions::default();
+    options.splitting = Some(tokenizer_of("bpe-symbols.model").splitting().clone());
+    let model = LanguageModel::open_with(fixture("subwords/plain-symbols.tgm"), &options).unwrap();
+    let pieces = model.tokenizer().tokenize("<url>");
+    assert!(pieces.len() > 2, "{pieces:?}");
+    assert_eq!(model.score("<url>").oovs, 0);
 }
 
 #[test]
