@@ -21,28 +21,31 @@ fn with_corpus() -> Folder {
 fn a_signal_while_writing_leaves_the_old_output() {
     let folder = with_corpus();
     let before = folder.write("m.arpa.xz", "precious").names();
-    for signal in ["INT", "TERM", "KILL"] {
+    for signal in ["INT", "TERM", "HUP", "USR1", "ALRM", "KILL"] {
         let mut command = Command::new(PROGRAM);
         let mut child = command
             .args(["lm", "train", "big.txt", "-q", "-o", "m.arpa.xz"])
             .current_dir(folder.path(""))
             .spawn()
             .unwrap();
-        let is_filling = |name: &String| {
-            name.ends_with(".tmp")
-                && folder
-                    .path(name)
-                    .metadata()
-                    .is_ok_and(|found| found.len() > 0)
+        // On Linux the file has no name, and shows only among the process's descriptors.
+        let descriptors = format!("/proc/{}/fd", child.id());
+        let is_filling = |entry: std::fs::DirEntry| {
+            let target = std::fs::read_link(entry.path()).unwrap_or(entry.path());
+            let name = target.to_string_lossy();
+            let is_temporary = name.ends_with(".tmp") || name.ends_with("(deleted)");
+            is_temporary && entry.path().metadata().is_ok_and(|found| found.len() > 0)
         };
-        while !folder.names().iter().any(is_filling) {
+        let entries = || std::fs::read_dir(&descriptors).or_else(|_| folder.path("").read_dir());
+        while !entries().unwrap().flatten().any(is_filling) {
             assert!(child.try_wait().unwrap().is_none());
             std::thread::sleep(std::time::Duration::from_millis(2));
         }
         folder.shell(&format!("kill -{signal} {}", child.id())).ok();
         assert_eq!(child.wait().unwrap().code(), None);
         assert_eq!(folder.text("m.arpa.xz"), "precious");
-        assert!(signal == "KILL" || folder.names() == before);
+        let may_leave_a_file = signal == "KILL" && !cfg!(target_os = "linux");
+        assert!(may_leave_a_file || folder.names() == before);
     }
 }
 

@@ -3,9 +3,19 @@
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use bzip2::bufread::BzDecoder;
+use flate2::bufread::GzDecoder;
+
+use super::members::{Compressed, Members};
+use crate::JobContext;
+
 /// Low levels, for speed: an output is compressed on one thread.
 const GZIP_LEVEL: u32 = 3;
 const XZ_LEVEL: u32 = 3;
+
+/// The logarithm of the largest window that zstd has, which `--long=31` uses. Memory is taken only
+/// as far as a file fills its window.
+const ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
 
 /// The marks of a bzip2 block and of the end of its stream.
 const BZIP2_BLOCK_MARK: &[u8] = b"1AY&SY";
@@ -59,13 +69,28 @@ impl Compression {
         }
     }
 
-    /// A decoder that reads every member of a concatenated file.
-    pub fn decoder(self, source: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+    /// A decoder that reads every member of a concatenated file. `file` is what messages call that.
+    pub fn decoder(
+        self,
+        source: impl Read + Send + 'static,
+        file: &str,
+        job: &JobContext,
+    ) -> io::Result<Box<dyn Read + Send>> {
+        let warning = format!(
+            "{file}: other bytes follow the end of its {} data, and are passed over",
+            self.name()
+        );
+        let job = job.clone();
+        let warn = move || job.warn(&warning);
         let decoder: Box<dyn Read + Send> = match self {
-            Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(source)),
-            Self::Zstd => Box::new(zstd::Decoder::new(source)?),
+            Self::Gzip => Box::new(Members::<GzDecoder<Compressed>>::new(source, warn)),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::new(source)?;
+                decoder.window_log_max(ZSTD_WINDOW_LOG)?;
+                Box::new(decoder)
+            }
             Self::Xz => Box::new(liblzma::read::XzDecoder::new_multi_decoder(source)),
-            Self::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(source)),
+            Self::Bzip2 => Box::new(Members::<BzDecoder<Compressed>>::new(source, warn)),
         };
         Ok(Box::new(Decompressor {
             compression: self,

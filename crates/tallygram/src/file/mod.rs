@@ -1,8 +1,12 @@
 //! Bytes in and out of files.
 //!
-//! `compression` and `signature` tell from its first bytes what a file holds, and `stream` opens an
-//! input and decompresses it. `output` writes a file whole or not at all, by way of a temporary file
-//! that `unfinished` keeps track of.
+//! `compression` and `signature` tell from its first bytes what a file holds, `members` reads the
+//! parts of a gzip or bzip2 file in turn, and `stream` opens an input and decompresses it. `output`
+//! writes a file whole or not at all, by way of a temporary file that `unfinished` keeps track of.
+//! `system` has the calls for that which differ among systems.
+
+mod members;
+mod system;
 
 mod compression;
 mod signature;

@@ -10,6 +10,7 @@ use std::time::Duration;
 use same_file::Handle;
 
 use super::compression::Compression;
+use super::system::{self, is_descriptor, link_chain};
 use super::unfinished::UnfinishedFile;
 use crate::error::folder_of;
 use crate::{Error, ErrorKind, Result};
@@ -23,10 +24,10 @@ pub fn check_output(
     output: &Path,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Result<()> {
-    if is_device(output) {
-        return Ok(());
-    }
-    if let Ok(existing) = Handle::from_path(output) {
+    // Even a descriptor may lead to an input, as in `-o /dev/stdout >> input`.
+    if output.is_file()
+        && let Ok(existing) = Handle::from_path(output)
+    {
         for input in inputs {
             if handle_of_input(input.as_ref()).as_ref() == Some(&existing) {
                 let problem =
@@ -35,6 +36,9 @@ pub fn check_output(
                 return Err(error.plain());
             }
         }
+    }
+    if is_device(output) {
+        return Ok(());
     }
     UnfinishedFile::beside(&destination(output)).map_err(|cause| Error::write(output, cause))?;
     Ok(())
@@ -117,7 +121,7 @@ fn stage<T>(path: &Path, write: impl FnOnce(&File) -> Result<T>) -> Result<(T, S
         unfinished,
     };
     if is_device(path) {
-        let device = File::options().append(true).open(path).map_err(failed)?;
+        let device = system::open_device(path).map_err(failed)?;
         return Ok((write(&device)?, staged(None)));
     }
     let unfinished = UnfinishedFile::beside(&destination(path)).map_err(failed)?;
@@ -136,6 +140,7 @@ fn fill_file<T>(
     fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
 ) -> Result<T> {
     let failed = |cause| Error::write(path, cause);
+    let fill = |out: &mut (dyn Write + Send)| fill(out).map_err(|error| cut_short(path, error));
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
     let filled = match Compression::of_name(path) {
         Some(compression) => compression.encode(&mut out, fill).map_err(failed)??,
@@ -143,6 +148,23 @@ fn fill_file<T>(
     };
     out.flush().map_err(failed)?;
     Ok(filled)
+}
+
+/// A closed pipe means that its reader has seen enough, which is no failure unless it cuts short
+/// another output, at `path`.
+fn cut_short(path: &Path, error: Error) -> Error {
+    let Error::Write { path: pipe, cause } = &error else {
+        return error;
+    };
+    let is_wanted = path != pipe && path != Path::new("/dev/null");
+    if cause.kind() != io::ErrorKind::BrokenPipe || !is_wanted {
+        return error;
+    }
+    let problem = format!(
+        "the run ended early, since the reader of {} closed it; write that to a file instead",
+        pipe.display()
+    );
+    Error::write(path, io::Error::other(problem))
 }
 
 /// Sends `file` to the disk while `write` runs, so that little is left to wait for at the end. The
@@ -165,7 +187,7 @@ fn while_syncing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Result<()
 /// Goes on until the sender is dropped.
 fn keep_syncing(file: &File, receiver: Receiver<()>) -> io::Result<()> {
     while receiver.recv_timeout(SYNC_PERIOD) == Err(RecvTimeoutError::Timeout) {
-        file.sync_data()?;
+        system::sync(file)?;
     }
     Ok(())
 }
@@ -182,9 +204,7 @@ pub(crate) fn scratch_file(output: &Path) -> Result<File> {
 
 /// Whether `path` is a device, a pipe or an open descriptor, which a rename would destroy.
 fn is_device(path: &Path) -> bool {
-    path == Path::new("/dev/stdout")
-        || path.starts_with("/dev/fd")
-        || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+    is_descriptor(path) || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
 /// The file that `path` names, so that a link is written through and not replaced.
@@ -192,9 +212,6 @@ fn destination(path: &Path) -> PathBuf {
     if let Ok(existing) = fs::canonicalize(path) {
         return existing;
     }
-    match fs::read_link(path) {
-        // The link leads to a file that is yet to be made.
-        Ok(target) => folder_of(path).join(target),
-        Err(_) => path.to_owned(),
-    }
+    // Any link leads to a file that is yet to be made.
+    link_chain(path).last().unwrap_or_else(|| path.to_owned())
 }

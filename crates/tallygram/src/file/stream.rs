@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read, Seek, Write};
 use std::path::Path;
 
 use super::compression::Compression;
+use crate::job::FileStamp;
 use crate::{Error, JobContext, Result};
 
 /// Downloads sometimes compress a compressed file.
@@ -14,6 +15,8 @@ const MOST_COMPRESSION_LAYERS: usize = 2;
 const PEEK_BYTES: usize = 16 << 10;
 /// How many bytes are copied between two looks at whether the job is cancelled.
 const COPY_STEP_BYTES: u64 = 1 << 20;
+/// A smaller file is read in an instant, so it is not worth asking whether it changed meanwhile.
+const LEAST_BYTES_WATCHED: u64 = 64 << 10;
 
 pub(crate) struct Stream {
     /// What messages call it.
@@ -39,13 +42,22 @@ impl Stream {
         }
         let failed = |cause| Error::read(path.display(), cause);
         let file = File::open(path).map_err(failed)?;
-        let is_regular = file.metadata().map_err(failed)?.is_file();
+        let metadata = file.metadata().map_err(failed)?;
+        let is_regular = metadata.is_file();
         let second_handle = if is_regular {
             Some(file.try_clone().map_err(failed)?)
         } else {
             None
         };
-        let mut stream = Self::new(path.display().to_string(), file, job)?;
+        let name = path.display().to_string();
+        let is_watched = is_regular && metadata.len() >= LEAST_BYTES_WATCHED;
+        let reader = FileReader {
+            file,
+            name: name.clone(),
+            stamp: is_watched.then(|| FileStamp::of(&metadata)),
+            job: job.clone(),
+        };
+        let mut stream = Self::new(name, reader, job)?;
         stream.is_pipe = !is_regular;
         stream.file = second_handle;
         Ok(stream)
@@ -81,7 +93,7 @@ impl Stream {
             };
             let compressed = Cursor::new(std::mem::take(&mut stream.start)).chain(stream.rest);
             stream.rest = compression
-                .decoder(compressed)
+                .decoder(compressed, &stream.name, job)
                 .map_err(|cause| Error::read(&stream.name, cause))?;
             stream.is_compressed = true;
             stream.peek()?;
@@ -138,7 +150,6 @@ impl Stream {
     }
 
     fn into_temporary_copy(self) -> Result<File> {
-        let name = self.name.clone();
         let folder = match self.job.chosen_temp_dir() {
             Some(folder) => folder.to_owned(),
             None => std::env::temp_dir(),
@@ -146,25 +157,67 @@ impl Stream {
         let shown_path = folder.join("(temporary copy)");
         let mut copy =
             tempfile::tempfile_in(&folder).map_err(|cause| Error::write(&shown_path, cause))?;
-        self.copy_to(&mut copy, |cause| match cause.kind() {
-            io::ErrorKind::StorageFull => Error::write(&shown_path, cause),
-            _ => Error::read(&name, cause),
-        })?;
+        self.copy_to(&mut copy, |cause| Error::write(&shown_path, cause))?;
         Ok(copy)
     }
 
-    /// Copies the whole content, unless the job is cancelled first.
+    /// Copies the whole content, unless the job is cancelled first. `failed` is for errors of `out`.
     fn copy_to(self, out: &mut impl Write, failed: impl Fn(io::Error) -> Error) -> Result<()> {
+        let name = self.name.clone();
         let job = self.job.clone();
         let mut content = self.into_reader();
+        let mut step = Vec::new();
         loop {
             job.check_cancelled()?;
-            let mut step = content.by_ref().take(COPY_STEP_BYTES);
-            let copied = io::copy(&mut step, out).map_err(&failed)?;
-            if copied < COPY_STEP_BYTES {
+            step.clear();
+            let outcome = content
+                .by_ref()
+                .take(COPY_STEP_BYTES)
+                .read_to_end(&mut step);
+            let copied = outcome.map_err(|cause| Error::read(&name, cause))?;
+            out.write_all(&step).map_err(&failed)?;
+            if (copied as u64) < COPY_STEP_BYTES {
                 return Ok(());
             }
         }
+    }
+}
+
+/// Reads a file, and at its end looks whether another program has written to it meanwhile.
+struct FileReader {
+    file: File,
+    name: String,
+    /// Its state on opening, until the end is reached.
+    stamp: Option<FileStamp>,
+    job: JobContext,
+}
+
+impl FileReader {
+    fn check_unchanged(&self, opened: FileStamp) -> io::Result<()> {
+        let current = FileStamp::of(&self.file.metadata()?);
+        if current.bytes < opened.bytes {
+            let problem = "it was shortened while it was being read; try again once it is whole";
+            return Err(io::Error::other(problem));
+        }
+        // A log that grows is sound, but looks no different from a file that was overwritten.
+        if current != opened {
+            self.job.warn(format!(
+                "{} changed while it was being read; unless rows were only added, run this again",
+                self.name
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl Read for FileReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.file.read(buffer)?;
+        let is_at_end = read == 0 && !buffer.is_empty();
+        if is_at_end && let Some(opened) = self.stamp.take() {
+            self.check_unchanged(opened)?;
+        }
+        Ok(read)
     }
 }
 

@@ -5,8 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
+use super::system::{self, nameless};
 use crate::error::folder_of;
 use crate::machine::lock;
 
@@ -44,8 +45,15 @@ pub(crate) fn remove_leftovers(folder: &Path) {
 
 /// A file that is deleted when this is dropped, unless it was renamed.
 pub(super) struct UnfinishedFile {
+    file: File,
+    /// Where the system allows it, the file gets a name only when it is whole. Then not even
+    /// `kill -9` or running out of memory leaves it behind.
+    name: Option<TemporaryName>,
+}
+
+struct TemporaryName {
     // Declared first, so that the file is gone before it leaves the registry.
-    file: NamedTempFile,
+    path: TempPath,
     _registration: Registration,
 }
 
@@ -55,46 +63,95 @@ struct Registration {
 }
 
 impl UnfinishedFile {
-    /// An empty file in the folder of `destination`, with the permissions of any file that is there.
+    /// An empty file in the folder of `destination`, if that may be replaced.
     pub fn beside(destination: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(destination).ok();
         let name = destination.to_string_lossy();
-        let is_folder = existing.as_ref().is_some_and(fs::Metadata::is_dir);
-        if is_folder || name.ends_with(std::path::is_separator) {
+        if destination.is_dir() || name.ends_with(std::path::is_separator) {
             let problem = "it is a folder; name a file";
             return Err(io::Error::new(io::ErrorKind::IsADirectory, problem));
         }
-        // The lock is held from here on, so that a signal finds no file that is not yet registered.
-        let mut registry = lock(&REGISTRY);
-        let paths = registry.as_mut().ok_or(io::ErrorKind::Interrupted)?;
-        let file = tempfile::Builder::new()
-            .prefix(PREFIX)
-            .suffix(SUFFIX)
-            .make_in(folder_of(destination), |path| File::create_new(path))?;
-        if let Some(existing) = existing {
-            // Some file systems have no permissions to set.
-            let _ = file.as_file().set_permissions(existing.permissions());
+        if system::is_read_only(destination) {
+            let problem = "it is read-only; make it writable, or choose another output";
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, problem));
         }
-        let path = file.path().to_owned();
-        paths.push(path.clone());
-        Ok(Self {
-            file,
-            _registration: Registration { path },
-        })
+        let (file, name) = match nameless::create_in(folder_of(destination)) {
+            Some(file) => (file, None),
+            None => {
+                let create = |path: &Path| File::create_new(path);
+                let (file, name) = TemporaryName::beside(destination, create)?;
+                (file, Some(name))
+            }
+        };
+        // This comes first, so that the content is never open to more readers than the old was.
+        system::inherit_access(&file, destination);
+        Ok(Self { file, name })
     }
 
     pub fn file(&self) -> &File {
-        self.file.as_file()
+        &self.file
     }
 
     /// Without this, a power cut could leave the new name on a file whose data never arrived.
     pub fn sync(&self) -> io::Result<()> {
-        self.file().sync_data()
+        system::sync(&self.file)
     }
 
     pub fn rename_to(self, destination: &Path) -> io::Result<()> {
-        self.file.persist(destination)?;
-        Ok(())
+        let name = match self.name {
+            Some(name) => name,
+            // A link cannot replace a file, so it takes a rename as well.
+            None => TemporaryName::beside(destination, |path| nameless::name(&self.file, path))?.1,
+        };
+        drop(self.file);
+        match name.path.persist(destination) {
+            // Windows lets a mapped file be renamed, but not replaced.
+            Err(refusal) if cfg!(windows) && destination.is_file() => {
+                replace_in_two_steps(refusal.path, destination)
+            }
+            outcome => Ok(outcome?),
+        }
+    }
+}
+
+/// Moves the old file aside first, and deletes it if the system allows.
+fn replace_in_two_steps(new: TempPath, destination: &Path) -> io::Result<()> {
+    let aside = make_beside(destination, |path| fs::rename(destination, path))?.into_temp_path();
+    if let Err(refusal) = new.persist(destination) {
+        fs::rename(aside.keep()?, destination)?;
+        return Err(refusal.error);
+    }
+    Ok(())
+}
+
+/// Calls `make` with a fresh temporary name in the folder of `destination`.
+fn make_beside<T>(
+    destination: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new()
+        .prefix(PREFIX)
+        .suffix(SUFFIX)
+        .make_in(folder_of(destination), make)
+}
+
+impl TemporaryName {
+    /// [`make_beside`], with the name entered in the registry.
+    fn beside<T>(
+        destination: &Path,
+        make: impl FnMut(&Path) -> io::Result<T>,
+    ) -> io::Result<(T, Self)> {
+        // The lock is held throughout, so that a signal finds no file that is not yet registered.
+        let mut registry = lock(&REGISTRY);
+        let paths = registry.as_mut().ok_or(io::ErrorKind::Interrupted)?;
+        let (made, path) = make_beside(destination, make)?.into_parts();
+        paths.push(path.to_path_buf());
+        let name = Self {
+            _registration: Registration {
+                path: path.to_path_buf(),
+            },
+            path,
+        };
+        Ok((made, name))
     }
 }
 
@@ -103,5 +160,21 @@ impl Drop for Registration {
         if let Some(paths) = lock(&REGISTRY).as_mut() {
             paths.retain(|path| *path != self.path);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn replacing_in_two_steps_leaves_only_the_new_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let destination = folder.path().join("model.tgm");
+        fs::write(&destination, "old").unwrap();
+        let new = make_beside(&destination, |path| fs::write(path, "new")).unwrap();
+        replace_in_two_steps(new.into_temp_path(), &destination).unwrap();
+        assert_eq!(fs::read_to_string(&destination).unwrap(), "new");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Write};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
@@ -46,7 +46,9 @@ impl<T: Pod> Buffer<T> {
         let bytes = len.saturating_mul(size_of::<T>());
         let file = tempfile::tempfile_in(folder)?;
         // With the room taken now, a full disk is an error here and not a fault on some later write.
-        fs4::FileExt::allocate(&file, bytes.max(1) as u64)?;
+        let room = bytes.max(1) as u64;
+        fs4::FileExt::allocate(&file, room)
+            .or_else(|refusal| fill_instead(&file, room, refusal))?;
         // SAFETY: the file has no name, so nothing else can alter or shorten it.
         let pages = unsafe { MmapMut::map_mut(&file) }?;
         Ok(Self::on_pages(pages, bytes))
@@ -87,12 +89,24 @@ impl<T: Pod> DerefMut for Buffer<T> {
     }
 }
 
+/// Takes room in an empty file by writing zeros, where the file system has no quicker way.
+fn fill_instead(file: &File, bytes: u64, refusal: io::Error) -> io::Result<()> {
+    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+
+    if matches!(refusal.kind(), FileTooLarge | QuotaExceeded | StorageFull) {
+        return Err(refusal);
+    }
+    let mut out = io::BufWriter::with_capacity(HUGE_PAGE_BYTES, file);
+    io::copy(&mut io::repeat(0).take(bytes), &mut out)?;
+    out.flush()
+}
+
 /// Maps a whole file for reading.
 pub(crate) fn map(file: &File) -> io::Result<Mmap> {
     // SAFETY: the mapping is sound while nobody alters the file in place. We replace files only by
     // renaming, which leaves a mapped file as it is, and `Model::open` states the same condition
-    // for other programs. Every value read from a mapping is plain data that is bounds-checked
-    // before it is used as an index.
+    // for other programs; it maps only large files unless asked, and jobs fail once one changes.
+    // Every value read from a mapping is plain data that is bounds-checked before it is used as an index.
     let map = unsafe { Mmap::map(file) }?;
     #[cfg(target_os = "linux")]
     let _ = map.advise(memmap2::Advice::HugePage);
@@ -109,4 +123,17 @@ pub(crate) fn split_by_lengths<T>(
         values = rest;
         piece
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn room_is_taken_by_writing_unless_there_is_none() {
+        let file = tempfile::tempfile().unwrap();
+        assert!(fill_instead(&file, 5000, io::ErrorKind::StorageFull.into()).is_err());
+        fill_instead(&file, 5000, io::ErrorKind::Unsupported.into()).unwrap();
+        assert_eq!(map(&file).unwrap()[..], [0; 5000]);
+    }
 }
