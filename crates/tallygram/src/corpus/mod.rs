@@ -5,11 +5,13 @@
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
 
 // `writing` settles the form of each job's output. `annotate` is the simplest job, and `results` has
-// the columns that it adds for each kind of model. `filter` and `select` each keep some of the rows.
+// the columns that it adds for each kind of model. `filter` and `select` each keep some of the rows,
+// and write them to a `subset` output.
 mod writing;
 
 mod annotate;
 mod results;
+mod subset;
 
 mod filter;
 mod select;

@@ -65,6 +65,8 @@ pub(super) fn subset_destination<'a>(
             RowFormat::JsonLines
         }
         (Some(format), _) | (None, Some(format)) => format,
+        #[cfg(feature = "parquet")]
+        (None, None) if is_namesake_of_parquet(dataset, path)? => RowFormat::Parquet,
         (None, None) => RowFormat::Text,
     };
     Ok(Destination {
@@ -73,6 +75,22 @@ pub(super) fn subset_destination<'a>(
         new_columns,
         escape_formulas: options.escape_formulas,
     })
+}
+
+/// Hive gives its Parquet shards no extension, and the output of a shard has the same name.
+#[cfg(feature = "parquet")]
+fn is_namesake_of_parquet(dataset: &Dataset, output: &Path) -> Result<bool> {
+    use crate::file::{Signature, Stream};
+
+    let mut inputs = dataset.files().filter(|input| input.is_file());
+    let Some(input) = inputs.find(|input| input.file_name() == output.file_name()) else {
+        return Ok(false);
+    };
+    let stream = Stream::open(input, &crate::JobContext::new())?;
+    Ok(matches!(
+        Signature::of(stream.start()),
+        Some(Signature::Parquet)
+    ))
 }
 
 fn is_called_json(path: &Path) -> bool {

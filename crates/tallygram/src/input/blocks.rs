@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::columns::{ColumnChoice, RowRequest, choose_columns};
+use super::columns::{ColumnChoice, ColumnOffer, RowRequest};
 use super::dataset::{Dataset, MEMORY_NAME};
 use super::formats::{BoxedReader, UnparsedBlock};
 use super::open::{Input, InputOpener, OpenInput};
 use super::options::Columns;
+use super::partition::Partition;
 use super::rows::{RowPlan, Rows};
 use crate::{Error, ErrorKind, JobContext, Result};
 
@@ -68,6 +69,7 @@ impl<'a> DatasetBlocks<'a> {
             blocks.begin(OpenInput {
                 name: MEMORY_NAME.into(),
                 reader: table.reader(),
+                partition: Partition::default(),
             })?;
         }
         Ok(blocks)
@@ -129,15 +131,14 @@ impl<'a> DatasetBlocks<'a> {
     }
 
     fn choose(&self, input: &OpenInput) -> Result<ColumnChoice> {
-        let columns = input.reader.columns();
-        let syntax = input.reader.syntax();
-        choose_columns(
-            &input.name,
-            &columns,
-            syntax,
-            self.given_columns,
-            &self.request,
-        )
+        let offer = ColumnOffer {
+            file: &input.name,
+            own: input.reader.columns(),
+            partition: input.partition.clone(),
+            syntax: input.reader.syntax(),
+            given: self.given_columns,
+        };
+        offer.choose(&self.request)
     }
 
     fn report(&mut self, name: &str, choice: &ColumnChoice) {

@@ -1,10 +1,10 @@
 //! Describes the inputs of one job, without reading them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::files::{Source, SourceFile};
 use super::formats::MemoryTable;
-use super::options::{Format, ReadOptions};
+use super::options::ReadOptions;
 use super::rows::Cell;
 use super::table::{Table, Value};
 use crate::error::some_of;
@@ -36,6 +36,10 @@ impl Dataset {
         let mut sources = Vec::new();
         for path in paths {
             sources.push(Source::list(path.as_ref()).map_err(Error::plain)?);
+        }
+        let has_several = sources.len() > 1;
+        for source in &mut sources {
+            source.has_siblings = has_several;
         }
         Ok(Self {
             sources,
@@ -177,37 +181,13 @@ impl Dataset {
         some_of(names, PATHS_NAMED)
     }
 
-    /// Each file as a dataset of its own, with its path within its folder.
-    pub(crate) fn shards(&self, job: &JobContext) -> Vec<(PathBuf, Self)> {
-        let mut shards = Vec::new();
-        for source in &self.sources {
-            let may_be_tables = source.is_folder && self.options.format != Some(Format::Text);
-            let tables = if may_be_tables {
-                source.shards(job)
-            } else {
-                None
-            };
-            for file in tables.unwrap_or_else(|| source.files.clone()) {
-                let path = path_within(source, &file).to_owned();
-                let shard = Self {
-                    sources: vec![Source::of_file(file)],
-                    table: None,
-                    options: self.options.clone(),
-                    monitor: self.monitor.clone(),
-                };
-                shards.push((path, shard));
-            }
+    /// Other sources, read in the same way.
+    pub(super) fn with_sources(&self, sources: Vec<Source>) -> Self {
+        Self {
+            sources,
+            table: None,
+            options: self.options.clone(),
+            monitor: self.monitor.clone(),
         }
-        shards
     }
-}
-
-/// A file's path within the folder that the user named, or else its name.
-fn path_within<'a>(source: &Source, file: &'a SourceFile) -> &'a Path {
-    if source.is_folder
-        && let Ok(path) = file.path.strip_prefix(&source.name)
-    {
-        return path;
-    }
-    Path::new(file.path.file_name().unwrap_or_default())
 }

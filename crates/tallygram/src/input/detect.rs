@@ -16,14 +16,6 @@ const MOST_NAME_WORDS: usize = 3;
 /// A shorter line is too short to tell UTF-16 by.
 const LEAST_UTF16_BYTES: usize = 4;
 
-/// The header fields with which a stored e-mail message usually starts.
-const FIRST_MAIL_FIELDS: [&str; 4] = [
-    "Return-Path:",
-    "Received:",
-    "Delivered-To:",
-    "MIME-Version:",
-];
-
 /// The format that a signature shows, or an error for one that holds no rows.
 pub(super) fn format_of_signature(stream: &Stream) -> Result<Option<Format>> {
     let problem = match Signature::of(stream.start()) {
@@ -82,10 +74,4 @@ fn looks_like_header(line: &[u8], setup: &ReaderSetup<'_>) -> bool {
     let is_certain_name = |cell: &&str| setup.known_names.evidence(cell) == NameEvidence::Certain;
     let is_short = |cell: &&str| cell.trim().split(' ').count() <= MOST_NAME_WORDS;
     cells.len() > 1 && cells.iter().any(is_certain_name) && cells.iter().all(is_short)
-}
-
-pub(super) fn looks_like_mail(first_line: &[u8]) -> bool {
-    let is_mbox_separator = first_line.starts_with(b"From ") && first_line.contains(&b'@');
-    let starts_with = |field: &&str| first_line.starts_with(field.as_bytes());
-    is_mbox_separator || FIRST_MAIL_FIELDS.iter().any(starts_with)
 }

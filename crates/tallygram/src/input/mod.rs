@@ -13,18 +13,23 @@
 //! # Ok::<(), tallygram::Error>(())
 //! ```
 
-// Each module uses only those above it. The five folders come first: the user's `options`; `files`,
-// from paths to bytes; the `rows` that jobs get; `columns`, which decides what goes into them; and
+// Each module uses only those above it. First come the user's `options`, and what shows in a text
+// or a path: `mail_signs` and a `partition`. Then `files`, from paths to bytes; the `rows` that jobs
+// get; `columns`, which decides what goes into them; `folders`, which picks a folder's files; and
 // the `formats`. Then `table` and `dataset` describe the inputs, `detect` tells their formats,
-// `open` starts their readers, `blocks` takes one input after another, and `streaming` spreads the
-// blocks over threads. To follow a row, begin at `Dataset::read` there, and read upwards.
+// `open` starts their readers, `blocks` takes one input after another, `parts` divides them for
+// outputs, and `streaming` spreads the blocks over threads. To follow a row, begin at
+// `Dataset::read` there, and read upwards.
 
+mod mail_signs;
 mod options;
+mod partition;
 
 mod files;
 mod rows;
 
 mod columns;
+mod folders;
 
 mod formats;
 
@@ -36,6 +41,7 @@ mod detect;
 mod open;
 
 mod blocks;
+mod parts;
 
 mod streaming;
 
@@ -45,7 +51,11 @@ pub(crate) use columns::{Role, RowRequest};
 pub use dataset::Dataset;
 pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};
 pub use list::read_list;
+pub(crate) use mail_signs::without_lead;
 pub(crate) use options::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
-pub(crate) use rows::{FieldKind, LabelSet, RowSyntax, Rows, canonical_label, warn_of_lookalikes};
+pub(crate) use rows::{
+    FieldKind, LabelSet, Original, OriginalMessage, RowSyntax, Rows, canonical_label,
+    warn_of_lookalikes,
+};
 pub use table::{Table, Value};

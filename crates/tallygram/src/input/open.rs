@@ -1,10 +1,15 @@
 //! Divides each source among readers, and opens them.
 
 use super::columns::{KnownNames, RowRequest};
-use super::detect::{check_is_text, format_of_signature, format_of_text, looks_like_mail};
+use super::detect::{check_is_text, format_of_signature, format_of_text};
 use super::files::{Chunks, Source, SourceFile};
+use super::folders::{
+    MailFiles, check_is_not_versioned, find_mail, table_shards, without_unfinished_work,
+};
 use super::formats::{BoxedReader, Opening, ReaderSetup, has_fasttext_label, opening};
+use super::mail_signs::MailEvidence;
 use super::options::{FileContent, Format, ReadOptions, missing_feature};
+use super::partition::Partition;
 use crate::file::Stream;
 use crate::{JobContext, Result, Setting};
 
@@ -20,12 +25,15 @@ pub(super) struct OpenInput {
     /// What messages call it.
     pub name: String,
     pub reader: BoxedReader,
+    pub partition: Partition,
 }
 
 pub(super) struct InputOpener<'a> {
     setup: ReaderSetup<'a>,
     /// Whether a folder's text files are a row each, where the format is not given.
     wants_documents: bool,
+    /// Whether a model that will get the rows was trained on mail.
+    expects_mail: bool,
 }
 
 impl<'a> InputOpener<'a> {
@@ -38,25 +46,36 @@ impl<'a> InputOpener<'a> {
                 job,
             },
             wants_documents: request.documents,
+            expects_mail: request.all_remembered().any(|columns| columns.is_mail),
         }
     }
 
     /// The inputs that a path stands for: one for each file or shard, or one for all its documents.
     pub fn inputs_of(&self, source: &Source) -> Result<Vec<Input>> {
+        if !source.is_folder {
+            return self.inputs_without_shards(source);
+        }
+        let job = self.setup.job;
+        check_is_not_versioned(source)?;
+        let folder = without_unfinished_work(source, job)?;
         let given = self.setup.options.format;
         let may_be_tables = given.is_none_or(|format| format.content() == FileContent::Table);
-        if source.is_folder
-            && may_be_tables
-            && let Some(shards) = source.shards(self.setup.job)
-        {
+        if may_be_tables && let Some(shards) = table_shards(&folder, given.is_some(), job)? {
             return Ok(shards.into_iter().map(Input::File).collect());
         }
-        let documents_format = match given {
-            Some(format) => (format.content() == FileContent::Documents).then_some(format),
-            None if source.is_folder => self.documents_format(source)?,
-            None => None,
-        };
-        Ok(match documents_format {
+        self.inputs_without_shards(&folder)
+    }
+
+    fn inputs_without_shards(&self, source: &Source) -> Result<Vec<Input>> {
+        if let Some(source) = self.as_mail(source)? {
+            let format = Format::Mail;
+            return Ok(vec![Input::Documents { source, format }]);
+        }
+        let format = self.setup.options.format.map_or_else(
+            || self.guess_documents(source),
+            |given| Ok((given.content() == FileContent::Documents).then_some(given)),
+        )?;
+        Ok(match format {
             Some(format) => vec![Input::Documents {
                 source: source.clone(),
                 format,
@@ -65,31 +84,71 @@ impl<'a> InputOpener<'a> {
         })
     }
 
-    /// The format of a folder without shards, unless its files are to be read line by line.
-    fn documents_format(&self, folder: &Source) -> Result<Option<Format>> {
-        let is_mail = |file: &&SourceFile| Format::of_input(&file.path) == Some(Format::Mail);
-        let mail_files = folder.files.iter().filter(is_mail).count();
-        if 2 * mail_files > folder.files.len() {
-            return Ok(Some(Format::Mail));
-        }
-        if !self.wants_documents {
+    /// The source's mail files with their labels, if it is mail and no pipe.
+    fn as_mail(&self, source: &Source) -> Result<Option<Source>> {
+        let first = &source.files[0];
+        let named = if source.is_folder {
+            None
+        } else {
+            Format::of_input(&first.path)
+        };
+        let promised = self.setup.options.format.or(named);
+        if first.bytes.is_none() || promised.is_some_and(|format| format != Format::Mail) {
             return Ok(None);
         }
-        // The file is read again later, so this look at it is no progress.
-        let stream = Stream::open(&folder.files[0].path, &self.setup.job.silent())?;
-        let mut chunks = Chunks::new(stream, self.setup.options.encoding.as_deref())?;
-        let first_line = chunks.first_line()?;
-        if has_fasttext_label(first_line) {
-            return Ok(None);
+        let MailFiles {
+            source: mail,
+            is_named_so,
+            evidence,
+        } = find_mail(source)?;
+        if promised.is_some() || is_named_so {
+            return Ok(Some(mail));
         }
-        if looks_like_mail(first_line) {
+        if self.is_taken_for_mail(&source.name, source.is_folder, evidence) {
+            return Ok(Some(mail));
+        }
+        if source.is_folder && evidence == MailEvidence::Possible {
             self.setup.job.warn(format!(
                 "{}: these files look like e-mail; {} mail decodes them",
-                folder.name,
+                source.name,
                 Setting::Format
             ));
         }
-        Ok(Some(Format::Folder))
+        Ok(None)
+    }
+
+    /// Tells the user if so. Less evidence will do for a model that was trained on mail.
+    fn is_taken_for_mail(&self, name: &str, is_folder: bool, evidence: MailEvidence) -> bool {
+        let least = if self.expects_mail {
+            MailEvidence::Possible
+        } else {
+            MailEvidence::Certain
+        };
+        if evidence < least {
+            return false;
+        }
+        let flag = Setting::Format;
+        let plain = if is_folder && self.wants_documents {
+            Format::Folder
+        } else {
+            Format::Text
+        };
+        self.setup.job.note(format!(
+            "{name}: reading it as {flag} mail; to take it undecoded pass {flag} {plain}"
+        ));
+        true
+    }
+
+    /// [`Format::Folder`], unless the files are to be read line by line.
+    fn guess_documents(&self, source: &Source) -> Result<Option<Format>> {
+        if !source.is_folder || !self.wants_documents {
+            return Ok(None);
+        }
+        // The file is read again later, so this look at it is no progress.
+        let stream = Stream::open(&source.files[0].path, &self.setup.job.silent())?;
+        let mut chunks = Chunks::new(stream, self.setup.options.encoding.as_deref())?;
+        let has_labelled_lines = has_fasttext_label(chunks.first_line()?);
+        Ok((!has_labelled_lines).then_some(Format::Folder))
     }
 
     pub fn open(&self, input: Input) -> Result<OpenInput> {
@@ -97,8 +156,13 @@ impl<'a> InputOpener<'a> {
             Input::File(file) => {
                 let stream = Stream::open(&file.path, self.setup.job)?;
                 let name = stream.name.clone();
+                let partition = file.partition.clone();
                 let reader = self.open_file(file, stream)?;
-                Ok(OpenInput { name, reader })
+                Ok(OpenInput {
+                    name,
+                    reader,
+                    partition,
+                })
             }
             Input::Documents { source, format } => {
                 let Some(Opening::Files(open)) = opening(format) else {
@@ -108,6 +172,7 @@ impl<'a> InputOpener<'a> {
                 Ok(OpenInput {
                     name: source.name,
                     reader,
+                    partition: Partition::default(),
                 })
             }
         }
@@ -117,12 +182,20 @@ impl<'a> InputOpener<'a> {
     fn open_file(&self, file: SourceFile, stream: Stream) -> Result<BoxedReader> {
         let format = format_of_signature(&stream)?
             .or(self.setup.options.format)
-            .or_else(|| Format::of_input(&file.path));
+            .or_else(|| Format::of_input(&file.path))
+            .or_else(|| self.mail_in_pipe(&stream));
         match format.and_then(opening) {
             Some(Opening::Binary(open)) => open(stream, &self.setup),
             Some(Opening::Files(open)) => open(vec![file], Some(stream), &self.setup),
             Some(Opening::Text(_)) | None => self.open_text(stream, format),
         }
+    }
+
+    /// Files are looked into before they are opened, and a pipe shows only its first bytes.
+    fn mail_in_pipe(&self, stream: &Stream) -> Option<Format> {
+        let evidence = MailEvidence::of(stream.start());
+        let is_mail = stream.is_pipe && self.is_taken_for_mail(&stream.name, false, evidence);
+        is_mail.then_some(Format::Mail)
     }
 
     fn open_text(&self, stream: Stream, format: Option<Format>) -> Result<BoxedReader> {

@@ -339,12 +339,16 @@ fn mail_is_decoded() {
         .write("mail/spam/1.eml", encoded)
         .write("mail/ham/1.eml", raw)
         .write("mail/ham/old.mbox", mailbox);
-    let found = folder.model_of("mail");
     folder.write(
         "d.csv",
         "text,label\ncafé cheap,spam\nlunch déjà vu,ham\none From here on,ham\ntwo From there,ham\n",
     );
-    assert!(found == folder.model_of("d.csv"));
+    // The models differ only in that one remembers that it reads mail.
+    let [of_mail, of_table] = ["mail", "d.csv"].map(|data| {
+        folder.model_of(data);
+        folder.run("predict model.tgm d.csv --json").rows()
+    });
+    assert_eq!(of_mail, of_table);
 
     folder
         .run("predict model.tgm mail/spam/1.eml -o out.jsonl")

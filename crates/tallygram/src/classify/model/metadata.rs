@@ -14,9 +14,6 @@ use crate::store::{Container, ModelKind};
 use crate::text::Tokenizer;
 use crate::{Error, Result};
 
-/// The first format version in which a model remembers several columns of labels.
-const LABEL_COLUMNS_VERSION: u32 = 2;
-
 /// A container that lacks only what the method stores.
 pub(crate) fn new_container(
     settings: &ClassifierSettings,
@@ -27,10 +24,9 @@ pub(crate) fn new_container(
 ) -> Container {
     let mut container = Container::new(ModelKind::Classifier);
     container.set_metadata(schema::SETTINGS, settings);
-    container.set_metadata(schema::COLUMNS, &StoredColumns::from(columns.clone()));
-    if !columns.labels.is_empty() {
-        container.require_version(LABEL_COLUMNS_VERSION);
-    }
+    let columns = StoredColumns::from(columns.clone());
+    container.set_metadata(schema::COLUMNS, &columns);
+    container.require_version(columns.version());
     container.set_metadata(schema::CLASSES, &StoredClasses::from(classes.clone()));
     container.set_metadata(
         schema::CALIBRATION,

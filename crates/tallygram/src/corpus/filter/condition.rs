@@ -104,6 +104,10 @@ impl Condition {
         }
     }
 
+    pub(super) fn is_classifier(&self) -> bool {
+        matches!(self.criterion, Criterion::Labels { .. })
+    }
+
     /// A hash of its model.
     pub(super) fn fingerprint(&self) -> u64 {
         match &self.criterion {
@@ -156,15 +160,19 @@ pub(super) enum ConditionScorer<'a> {
 }
 
 impl ConditionScorer<'_> {
-    /// The score of each row whose number is in `wanted`.
-    pub fn scores(&mut self, rows: &Rows, wanted: &[usize]) -> Vec<f64> {
+    /// The score of each row whose number is in `wanted`, by this view of its columns.
+    pub fn scores(&mut self, rows: &Rows, view: usize, wanted: &[usize]) -> Vec<f64> {
+        let document = |row: usize| {
+            let (text, fields) = rows.view(row, view);
+            Document { text, fields }
+        };
         match self {
             Self::Labels { predictor, labels } => wanted
                 .iter()
-                .map(|&row| highest_probability(predictor, Document::of(rows, row), labels))
+                .map(|&row| highest_probability(predictor, document(row), labels))
                 .collect(),
             Self::Perplexity(scorer) => {
-                let scores = scorer.score_batch(wanted.iter().map(|&row| rows.text(row)));
+                let scores = scorer.score_batch(wanted.iter().map(|&row| document(row).text));
                 scores.iter().map(|score| score.perplexity()).collect()
             }
         }

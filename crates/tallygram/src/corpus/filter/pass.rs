@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::condition::{Condition, ConditionScorer};
 use super::counts::FilterCounts;
-use crate::corpus::writing::{WriteOptions, subset_destination};
-use crate::input::{Columns, Dataset, Role, RowRequest, Rows};
-use crate::output::{
-    ColumnType, Destination, OutputColumn, PreparedBlock, RowResults, RowSink, free_name,
-};
+use super::reading::FilterReading;
+use crate::corpus::subset::{SubsetBlock, SubsetOutput, SubsetSink};
+use crate::corpus::writing::WriteOptions;
+use crate::input::{Dataset, Rows};
+use crate::output::{ColumnType, OutputColumn, RowResults, free_name};
 use crate::{Error, JobContext, Result};
 
 /// Settings for [`filter`](crate::corpus::filter()).
@@ -18,7 +18,7 @@ use crate::{Error, JobContext, Result};
 #[non_exhaustive]
 pub struct FilterOptions {
     /// Where the other rows go, with the first condition that they failed as `rejected_by`. It has the
-    /// format of the kept ones, and is a folder if they go to one.
+    /// format of the kept ones, and is a folder if they go to one. Documents and messages stay unchanged.
     pub rejected: Option<PathBuf>,
     /// Whether to add each condition's score to the rows.
     pub scores: bool,
@@ -26,13 +26,22 @@ pub struct FilterOptions {
     pub write: WriteOptions,
 }
 
-/// A filter of one dataset into one file, and perhaps another for the rejected rows.
+/// All that decides what becomes of a row.
+#[derive(Clone, Copy)]
+pub(super) struct Filter<'a> {
+    pub conditions: &'a [Condition],
+    pub reading: &'a FilterReading,
+    pub options: &'a FilterOptions,
+}
+
+/// A filter of one dataset into one output, and perhaps another for the rejected rows.
 pub(super) struct FilterPass<'a> {
     dataset: &'a Dataset,
     conditions: &'a [Condition],
+    reading: &'a FilterReading,
     with_scores: bool,
-    kept: Destination<'a>,
-    rejected: Option<Destination<'a>>,
+    kept: SubsetOutput<'a>,
+    rejected: Option<SubsetOutput<'a>>,
 }
 
 /// What each thread keeps from block to block.
@@ -49,78 +58,92 @@ struct Verdicts {
 }
 
 struct FilteredBlock {
-    kept: PreparedBlock,
-    rejected: Option<PreparedBlock>,
+    kept: SubsetBlock,
+    rejected: Option<SubsetBlock>,
 }
 
 impl<'a> FilterPass<'a> {
-    /// Checks the outputs, and writes nothing yet.
-    pub fn new(
+    /// Into one file. Checks the outputs, and writes nothing yet.
+    pub fn to_file(
         dataset: &'a Dataset,
-        conditions: &'a [Condition],
+        filter: Filter<'a>,
         kept_path: &'a Path,
         rejected_path: Option<&'a Path>,
-        options: &FilterOptions,
     ) -> Result<Self> {
-        let mut columns = if options.scores {
-            score_columns(conditions)
+        let request = filter.reading.request();
+        let write = &filter.options.write;
+        let mut columns = if filter.options.scores {
+            score_columns(filter.conditions)
         } else {
             Vec::new()
         };
-        let kept = subset_destination(dataset, kept_path, columns.clone(), &options.write)?;
+        let kept = SubsetOutput::file(dataset, &request, kept_path, columns.clone(), write)?;
         let mut rejected = None;
         if let Some(path) = rejected_path {
             columns.push(OutputColumn::new("rejected_by", ColumnType::Text));
-            let destination = subset_destination(dataset, path, columns, &options.write)?;
-            if destination.format != kept.format {
+            let output = SubsetOutput::file(dataset, &request, path, columns, write)?;
+            if output.row_format() != kept.row_format() {
                 let problem = "the rejected rows must have the format of the kept ones; give both names the same extension";
                 return Err(Error::Setting(problem.into()));
             }
-            rejected = Some(destination);
+            rejected = Some(output);
+        }
+        Self::new(dataset, filter, kept, rejected)
+    }
+
+    /// Of documents or mail, into folders that have been checked.
+    pub fn to_folder(dataset: &'a Dataset, filter: Filter<'a>, folder: &'a Path) -> Result<Self> {
+        let files = |folder| SubsetOutput::Files { dataset, folder };
+        let rejected = filter.options.rejected.as_deref().map(files);
+        Self::new(dataset, filter, files(folder), rejected)
+    }
+
+    fn new(
+        dataset: &'a Dataset,
+        filter: Filter<'a>,
+        kept: SubsetOutput<'a>,
+        rejected: Option<SubsetOutput<'a>>,
+    ) -> Result<Self> {
+        if filter.options.scores {
+            kept.check_takes_scores()?;
         }
         Ok(Self {
             dataset,
-            conditions,
-            with_scores: options.scores,
+            conditions: filter.conditions,
+            reading: filter.reading,
+            with_scores: filter.options.scores,
             kept,
             rejected,
         })
     }
 
     pub fn run(&self, job: &JobContext) -> Result<FilterCounts> {
-        let Some(rejected) = &self.rejected else {
-            return self.kept.write(job, |kept| self.stream(kept, None, job));
-        };
-        let ((counts, staged_rejected), staged_kept) = self.kept.stage(job, |kept| {
-            rejected.stage(job, |rejected| self.stream(kept, Some(rejected), job))
+        let ((counts, rejected), kept) = self.kept.stage(job, |kept| match &self.rejected {
+            Some(output) => output.stage(job, |rejected| self.stream(kept, Some(rejected), job)),
+            None => Ok((self.stream(kept, None, job)?, None)),
         })?;
-        staged_kept.publish()?;
-        staged_rejected.publish()?;
+        for staged in kept.into_iter().chain(rejected) {
+            staged.publish()?;
+        }
         Ok(counts)
     }
 
     fn stream(
         &self,
-        kept: &mut RowSink<'_>,
-        mut rejected: Option<&mut RowSink<'_>>,
+        kept: &mut SubsetSink<'_>,
+        mut rejected: Option<&mut SubsetSink<'_>>,
         job: &JobContext,
     ) -> Result<FilterCounts> {
-        let remembered = remembered_columns(self.conditions);
-        let roles = [Role::Text, Role::Category, Role::Number];
-        let request = RowRequest {
-            whole: true,
-            verbatim: self.kept.format.verbatim_input(),
-            ..RowRequest::new(&roles, Some(&remembered))
-        };
+        let request = self.kept.request(self.reading.request());
         let start = |_| FilterWorker {
             scorers: self.conditions.iter().map(Condition::scorer).collect(),
             counts: FilterCounts::new(self.conditions.len()),
         };
         let work = |worker: &mut FilterWorker<'_>, rows: &Rows| self.filter_block(worker, rows);
         let add = |block: FilteredBlock| {
-            kept.add(block.kept)?;
+            kept(block.kept)?;
             if let (Some(sink), Some(block)) = (&mut rejected, block.rejected) {
-                sink.add(block)?;
+                sink(block)?;
             }
             Ok(())
         };
@@ -137,7 +160,7 @@ impl<'a> FilterPass<'a> {
         let verdicts = self.judge(worker, rows);
         let kept = self.kept.prepare(rows, &verdicts.kept)?;
         let rejected = match &self.rejected {
-            Some(destination) => Some(destination.prepare(rows, &verdicts.rejected)?),
+            Some(output) => Some(output.prepare(rows, &verdicts.rejected)?),
             None => None,
         };
         Ok(FilteredBlock { kept, rejected })
@@ -146,13 +169,18 @@ impl<'a> FilterPass<'a> {
     /// A row meets the conditions in turn until one fails, so later models score fewer rows.
     fn judge(&self, worker: &mut FilterWorker<'_>, rows: &Rows) -> Verdicts {
         worker.counts.rows += rows.len() as u64;
-        let score_count = self.kept.new_columns.len();
+        let score_count = if self.with_scores {
+            self.conditions.len()
+        } else {
+            0
+        };
         let mut kept = vec![Some(vec![Value::Null; score_count]); rows.len()];
         let mut rejected = vec![None; rows.len()];
         let mut remaining: Vec<usize> = (0..rows.len()).collect();
         for (index, condition) in self.conditions.iter().enumerate() {
             let counts = &mut worker.counts.conditions[index];
-            let scores = worker.scorers[index].scores(rows, &remaining);
+            let view = self.reading.view_of_condition[index];
+            let scores = worker.scorers[index].scores(rows, view, &remaining);
             for (&row, score) in remaining.iter().zip(scores) {
                 counts.scores.add(score);
                 let mut results = kept[row].take().expect("a remaining row is not rejected");
@@ -182,22 +210,4 @@ fn score_columns(conditions: &[Condition]) -> Vec<OutputColumn> {
         columns.push(OutputColumn::new(name, ColumnType::Float));
     }
     columns
-}
-
-/// The text columns of the first model that remembers any, and all models' categories and numbers.
-fn remembered_columns(conditions: &[Condition]) -> Columns {
-    let mut merged = Columns::default();
-    for columns in conditions.iter().filter_map(Condition::columns) {
-        if merged.text.is_empty() {
-            merged.text.clone_from(&columns.text);
-        }
-        append_once(&mut merged.categories, &columns.categories);
-        append_once(&mut merged.numbers, &columns.numbers);
-    }
-    merged
-}
-
-fn append_once(names: &mut Vec<String>, added: &[String]) {
-    names.retain(|name| !added.contains(name));
-    names.extend_from_slice(added);
 }

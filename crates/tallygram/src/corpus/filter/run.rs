@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::condition::Condition;
 use super::counts::ConditionCounts;
-use super::pass::{FilterOptions, FilterPass};
-use super::shards::{FilterOutcome, filter_shards, resolved};
-use crate::file::extension;
+use super::pass::{Filter, FilterOptions, FilterPass};
+use super::reading::FilterReading;
+use super::shards::{FilterOutcome, filter_shards};
+use crate::corpus::subset::{means_folder, resolved};
 use crate::input::Dataset;
 use crate::{Error, JobContext, Result};
 
@@ -24,7 +25,7 @@ pub struct FilterSummary {
     pub rows_in: u64,
     /// How many were kept.
     pub rows_out: u64,
-    /// How many files the kept rows are in.
+    /// How many files the kept rows are in. A folder of documents or mail counts as one.
     pub shards: usize,
     /// How many of those an earlier run had finished. The other figures include them.
     pub shards_skipped: usize,
@@ -51,7 +52,8 @@ pub struct ConditionSummary {
 ///
 /// The output is a folder if it is one already, ends in a slash, or has no extension while the input has
 /// a folder. Each file then gets one of its name, and a later call with the same settings passes over
-/// those that are finished.
+/// those that are finished. A file that is one document or message is copied or left out, and a
+/// mailbox gives a mailbox.
 ///
 /// ```no_run
 /// use tallygram::corpus::{Condition, FilterOptions, filter};
@@ -109,23 +111,21 @@ fn write_kept_rows(
             "the rejected rows need an output of their own".into(),
         ));
     }
+    let reading = &FilterReading::new(dataset, conditions, output, job)?;
+    let filter = Filter {
+        conditions,
+        reading,
+        options,
+    };
     if means_folder(output, dataset) {
-        return filter_shards(dataset, conditions, output, options, job);
+        return filter_shards(dataset, filter, output, job);
     }
-    let pass = FilterPass::new(dataset, conditions, output, rejected, options)?;
+    let pass = FilterPass::to_file(dataset, filter, output, rejected)?;
     Ok(FilterOutcome {
         counts: pass.run(job)?,
         shards: 1,
         shards_skipped: 0,
     })
-}
-
-fn means_folder(output: &Path, dataset: &Dataset) -> bool {
-    if output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator) {
-        return true;
-    }
-    let input_has_folder = dataset.folders().next().is_some();
-    input_has_folder && !output.exists() && extension(output).is_empty()
 }
 
 fn summarize(condition: &Condition, counts: &ConditionCounts) -> ConditionSummary {

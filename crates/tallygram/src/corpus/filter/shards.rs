@@ -10,11 +10,12 @@ use serde_json::{Value, json};
 
 use super::condition::Condition;
 use super::counts::FilterCounts;
-use super::pass::{FilterOptions, FilterPass};
+use super::pass::{Filter, FilterOptions, FilterPass};
+use crate::corpus::subset::{check_folder, warn_of_leftovers};
 use crate::error::folder_of;
 use crate::file::{remove_leftovers, write_output};
 use crate::input::Dataset;
-use crate::{Error, ErrorKind, JobContext, Result};
+use crate::{Error, JobContext, Result};
 
 /// The folder, within the output, that has a record for each finished shard. Readers pass over hidden names.
 const RECORDS_FOLDER: &str = ".tallygram";
@@ -47,38 +48,45 @@ struct Shard<'a> {
 
 pub(super) fn filter_shards(
     dataset: &Dataset,
-    conditions: &[Condition],
+    filter: Filter<'_>,
     folder: &Path,
-    options: &FilterOptions,
     job: &JobContext,
 ) -> Result<FilterOutcome> {
-    let inputs = dataset.shards(job);
-    let rejected_folder = options.rejected.as_deref();
-    check_inputs(dataset, &inputs)?;
-    check_apart(dataset, folder)?;
-    if let Some(rejected_folder) = rejected_folder {
-        check_apart(dataset, rejected_folder)?;
+    let parts = dataset.parts(&filter.reading.request(), job)?;
+    let mut names: Vec<&Path> = parts.shards.iter().map(|(name, _)| &**name).collect();
+    let document_files = parts.documents.iter().flat_map(Dataset::file_names);
+    names.extend(document_files.map(|(_, name)| name));
+    let mut folders = vec![folder];
+    folders.extend(filter.options.rejected.as_deref());
+    for folder in &folders {
+        check_folder(dataset, &names, folder)?;
     }
-    let settings = settings_stamp(dataset, conditions, options);
     let mut outcome = FilterOutcome {
-        counts: FilterCounts::new(conditions.len()),
-        shards: inputs.len(),
+        counts: FilterCounts::new(filter.conditions.len()),
+        shards: parts.shards.len(),
         shards_skipped: 0,
     };
+    // Documents are too many and too small for a record of each, so they are done anew in one pass.
+    if let Some(documents) = &parts.documents {
+        outcome.counts = FilterPass::to_folder(documents, filter, folder)?.run(job)?;
+        outcome.shards += 1;
+    }
+    let settings = settings_stamp(dataset, filter.conditions, filter.options);
     let mut prepared_folders = HashSet::new();
-    for (name, input) in &inputs {
+    for (name, input) in &parts.shards {
         job.check_cancelled()?;
-        let shard = Shard::new(input, name, folder, rejected_folder);
+        let shard = Shard::new(input, name, folder, filter.options.rejected.as_deref());
         shard.prepare_folders(&mut prepared_folders)?;
         let counts = match shard.earlier_counts(&settings) {
             Some(counts) => {
                 outcome.shards_skipped += 1;
                 counts
             }
-            None => shard.filter(conditions, options, &settings, job)?,
+            None => shard.filter(filter, &settings, job)?,
         };
         outcome.counts.merge(&counts);
     }
+    warn_of_leftovers(&folders, &names, job);
     Ok(outcome)
 }
 
@@ -144,66 +152,18 @@ impl<'a> Shard<'a> {
 
     fn filter(
         &self,
-        conditions: &[Condition],
-        options: &FilterOptions,
+        filter: Filter<'_>,
         settings: &Value,
         job: &JobContext,
     ) -> Result<FilterCounts> {
         // The record goes first and comes back last, so it never vouches for other settings' rows.
         let _ = fs::remove_file(&self.record);
         let rejected = self.rejected.as_deref();
-        let pass = FilterPass::new(self.input, conditions, &self.kept, rejected, options)?;
+        let pass = FilterPass::to_file(self.input, filter, &self.kept, rejected)?;
         let counts = pass.run(job)?;
         let stamp = self.stamp(settings);
         let record = ShardRecord { stamp, counts };
         write_output(&self.record, json!(record).to_string().as_bytes())?;
         Ok(record.counts)
     }
-}
-
-/// Fails unless the inputs are files with names that differ.
-fn check_inputs(dataset: &Dataset, inputs: &[(PathBuf, Dataset)]) -> Result<()> {
-    if !dataset.is_repeatable() || inputs.is_empty() {
-        return Err(Error::Setting(
-            "only files can be filtered into a folder; name an output file".into(),
-        ));
-    }
-    let mut names: Vec<&PathBuf> = inputs.iter().map(|(name, _)| name).collect();
-    names.sort();
-    if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
-        return Err(Error::in_file(
-            ErrorKind::WouldOverwrite,
-            pair[0].display(),
-            "two inputs have this name, and would overwrite each other; name the folder that holds both",
-        ));
-    }
-    Ok(())
-}
-
-/// Fails if the output `folder` lies within the input, or the reverse.
-fn check_apart(dataset: &Dataset, folder: &Path) -> Result<()> {
-    let output = resolved(folder);
-    let holds_output = |input: &Path| output.starts_with(resolved(input));
-    let is_in_output = |input: &Path| resolved(input).starts_with(&output);
-    if dataset.folders().any(holds_output) || dataset.files().any(is_in_output) {
-        return Err(Error::in_file(
-            ErrorKind::WouldOverwrite,
-            folder.display(),
-            "this folder and the input lie within each other; choose another output",
-        ));
-    }
-    Ok(())
-}
-
-/// A path that may not exist yet, without links or dots as far as it does.
-pub(super) fn resolved(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    for ancestor in absolute.ancestors() {
-        if let Ok(existing) = ancestor.canonicalize()
-            && let Ok(rest) = absolute.strip_prefix(ancestor)
-        {
-            return existing.join(rest);
-        }
-    }
-    absolute
 }

@@ -8,10 +8,11 @@ use serde_json::json;
 use super::cutoff::ScoreCutoff;
 use super::models::{DifferenceScorer, SelectionModels, text_request};
 use super::options::SelectOptions;
-use crate::corpus::writing::subset_destination;
-use crate::input::{Dataset, RowRequest, Rows};
+use crate::corpus::subset::{SubsetOutput, check_folder, means_folder, warn_of_leftovers};
+use crate::file::StagedOutput;
+use crate::input::{Dataset, Rows};
 use crate::machine::budget::{Budget, GrowingBuffer};
-use crate::output::{ColumnType, Destination, OutputColumn, RowResults};
+use crate::output::{ColumnType, OutputColumn, RowResults};
 use crate::{Error, ErrorKind, JobContext, Result};
 
 /// The most memory for the rows' scores. They are only read in order, so a temporary file serves
@@ -74,14 +75,7 @@ fn select_rows(
     job: &JobContext,
 ) -> Result<SelectSummary> {
     check(pool, options)?;
-    let mut columns = Vec::new();
-    if options.scores {
-        columns.push(OutputColumn::new(
-            "cross_entropy_difference",
-            ColumnType::Float,
-        ));
-    }
-    let destination = subset_destination(pool, output, columns, &options.write)?;
+    let destination = output_for(pool, output, options)?;
 
     let models = SelectionModels::train(pool, sample, options, job)?;
     let scores = PoolScores::of(pool, &models, job)?;
@@ -94,6 +88,41 @@ fn select_rows(
         rows_out: rows_out as u64,
         threshold: cutoff.map_or(f64::NEG_INFINITY, |cutoff| cutoff.score.into()),
     })
+}
+
+/// A folder, if one is meant and the pool is documents or mail; otherwise one file.
+fn output_for<'a>(
+    pool: &'a Dataset,
+    path: &'a Path,
+    options: &SelectOptions,
+) -> Result<SubsetOutput<'a>> {
+    let request = text_request();
+    let mut columns = Vec::new();
+    if options.scores {
+        columns.push(OutputColumn::new(
+            "cross_entropy_difference",
+            ColumnType::Float,
+        ));
+    }
+    let is_folder =
+        means_folder(path, pool) && pool.document_formats(&request)?.iter().all(Option::is_some);
+    let output = if is_folder {
+        check_folder(pool, &file_names(pool), path)?;
+        SubsetOutput::Files {
+            dataset: pool,
+            folder: path,
+        }
+    } else {
+        SubsetOutput::file(pool, &request, path, columns, &options.write)?
+    };
+    if options.scores {
+        output.check_takes_scores()?;
+    }
+    Ok(output)
+}
+
+fn file_names(pool: &Dataset) -> Vec<&Path> {
+    pool.file_names().map(|(_, name)| name).collect()
 }
 
 fn check(pool: &Dataset, options: &SelectOptions) -> Result<()> {
@@ -150,7 +179,7 @@ fn write_selected(
     pool: &Dataset,
     scores: &PoolScores,
     cutoff: Option<ScoreCutoff>,
-    destination: &Destination<'_>,
+    destination: &SubsetOutput<'_>,
     with_scores: bool,
     job: &JobContext,
 ) -> Result<()> {
@@ -174,20 +203,13 @@ fn write_selected(
             .collect();
         destination.prepare(rows, &results)
     };
-    let request = RowRequest {
-        whole: true,
-        verbatim: destination.format.verbatim_input(),
-        ..text_request()
-    };
+    let request = destination.request(text_request());
     let rereading = job.progress_only();
-    destination.write(job, |sink| {
-        pool.read(
-            &rereading,
-            request,
-            |_| (),
-            prepare,
-            |block| sink.add(block),
-        )
+    let (_, staged) = destination.stage(job, |sink| {
+        pool.read(&rereading, request, |_| (), prepare, sink)
     })?;
-    Ok(())
+    if let SubsetOutput::Files { folder, .. } = destination {
+        warn_of_leftovers(&[folder], &file_names(pool), job);
+    }
+    staged.map_or(Ok(()), StagedOutput::publish)
 }

@@ -4,6 +4,7 @@
 //! [`InputColumns`], each with a `sample` of its cells. Where a format does not mark its column
 //! names, `header` finds them, with the help of `names`. `finder` looks a column up by its name or
 //! number, `content` guesses from the cells, and `choose` tries these in turn and makes the plan.
+//! `views` is the way in, and does that for each model.
 //! `indicators` recognises columns that each stand for one label.
 
 mod roles;
@@ -22,7 +23,9 @@ mod content;
 
 mod choose;
 
-pub(super) use choose::{ColumnChoice, choose_columns};
+mod views;
+
+pub(super) use choose::ColumnChoice;
 pub(super) use header::{commonest, filled_cells, find_header, named_row};
 #[cfg(feature = "xlsx")]
 pub(super) use names::folded_name;
@@ -30,3 +33,4 @@ pub(super) use names::{KnownNames, NameEvidence};
 pub(crate) use request::RowRequest;
 pub(crate) use roles::Role;
 pub(super) use sample::{COLUMN_LIMIT, InputColumns, SAMPLE_ROWS, SampledColumn, shortened_sample};
+pub(super) use views::ColumnOffer;

@@ -14,6 +14,8 @@ pub(crate) struct RowRequest<'a> {
     pub known_labels: &'a [String],
     /// Whether another program may be waiting for each row's result before it sends the next.
     pub answers_each_row: bool,
+    /// Those of further models, each of which gets a text and fields of its own.
+    pub further: &'a [Columns],
     /// Whether a text file in a folder is one row, as classifiers take it, or a row per line.
     pub documents: bool,
     /// Whether an empty label cell means "none of the labels".
@@ -22,9 +24,16 @@ pub(crate) struct RowRequest<'a> {
     pub whole: bool,
     /// An input of this format gives its rows as they stand in the file instead.
     pub verbatim: Option<Format>,
+    /// Whether to keep where each document or message stands in its file.
+    pub originals: bool,
 }
 
 impl<'a> RowRequest<'a> {
+    /// The columns of every model that will get the rows.
+    pub fn all_remembered(&self) -> impl Iterator<Item = &'a Columns> {
+        self.remembered.into_iter().chain(self.further)
+    }
+
     /// For these roles, and nothing else of a row.
     pub const fn new(roles: &'a [Role], remembered: Option<&'a Columns>) -> Self {
         Self {
@@ -32,6 +41,8 @@ impl<'a> RowRequest<'a> {
             remembered,
             known_labels: &[],
             answers_each_row: false,
+            further: &[],
+            originals: false,
             documents: false,
             multi_label: false,
             whole: false,

@@ -2,20 +2,14 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::error::{counted, some_of};
-use crate::file::{extension, without_compression};
-use crate::input::options::{FileContent, Format};
+use crate::file::{Stream, extension, without_compression};
+use crate::input::partition::Partition;
 use crate::{Error, ErrorKind, JobContext, Result};
-
-/// So many small files, such as a README and a licence, may outnumber the shards beside them.
-const MOST_NOTES: usize = 5;
-
-/// How many of the files that are passed over a warning names.
-const FILES_NAMED: usize = 3;
 
 /// A file, with the label that its place gives it if it is read as a document or as mail.
 #[derive(Clone, Debug)]
@@ -24,6 +18,8 @@ pub(crate) struct SourceFile {
     pub label: Option<String>,
     /// A pipe has no size.
     pub bytes: Option<u64>,
+    /// Empty unless it is a shard of a table.
+    pub partition: Partition,
 }
 
 /// One path, as the user named it.
@@ -31,6 +27,8 @@ pub(crate) struct SourceFile {
 pub(crate) struct Source {
     pub name: String,
     pub is_folder: bool,
+    /// Whether the user named other paths too, so that this may be one class among them.
+    pub has_siblings: bool,
     /// At least one, in a fixed order, without hidden files.
     pub files: Vec<SourceFile>,
 }
@@ -51,6 +49,7 @@ impl Source {
             path: path.to_owned(),
             label: mailbox_name(path),
             bytes,
+            partition: Partition::default(),
         }))
     }
 
@@ -58,6 +57,7 @@ impl Source {
         Self {
             name: file.path.display().to_string(),
             is_folder: false,
+            has_siblings: false,
             files: vec![file],
         }
     }
@@ -84,40 +84,46 @@ impl Source {
         Ok(Self {
             name,
             is_folder: true,
+            has_siblings: false,
             files,
         })
     }
 
-    /// The table files in a folder of shards, without the notes that lie beside them; `None` if it
-    /// is a folder of documents.
-    pub fn shards(&self, job: &JobContext) -> Option<Vec<SourceFile>> {
-        let (tables, others): (Vec<_>, Vec<_>) =
-            self.files.iter().cloned().partition(SourceFile::is_table);
-        let others_are_notes = others.len() <= tables.len()
-            || others.len() <= MOST_NOTES && total_bytes(&others) <= total_bytes(&tables);
-        if tables.is_empty() || !others_are_notes {
-            return None;
+    /// A file's path within the folder that the user named, or else its name.
+    pub fn path_within<'a>(&self, file: &'a SourceFile) -> &'a Path {
+        if self.is_folder
+            && let Ok(path) = file.path.strip_prefix(&self.name)
+        {
+            return path;
         }
-        if !others.is_empty() {
-            let paths = others.iter().map(|file| file.path.display().to_string());
-            job.warn(format!(
-                "passing over {} of no table format: {}",
-                counted(others.len() as u64, "file"),
-                some_of(paths, FILES_NAMED)
-            ));
+        Path::new(file.path.file_name().unwrap_or_default())
+    }
+
+    /// Whether a folder is laid out as a Maildir, which has its messages in `cur` and `new`. Copies
+    /// often lack the one that was empty, but a `new` beside other folders is a class.
+    pub fn is_maildir(folder: &Path) -> bool {
+        if folder.join("cur").is_dir() {
+            return true;
         }
-        Some(tables)
+        let is_class = |entry: fs::DirEntry| {
+            let name = lossy(&entry.file_name());
+            entry.path().is_dir() && !is_hidden(&name) && name != "new" && name != "tmp"
+        };
+        folder.join("new").is_dir()
+            && fs::read_dir(folder).is_ok_and(|entries| !entries.flatten().any(is_class))
     }
 }
 
 impl SourceFile {
-    fn is_table(&self) -> bool {
-        Format::of_input(&self.path).is_some_and(|format| format.content() == FileContent::Table)
+    /// Up to `length` of its first bytes, decompressed. It must be no pipe.
+    pub fn start(&self, length: u64) -> Result<Vec<u8>> {
+        // The file is read again later, so this look at it is no progress.
+        let stream = Stream::open(&self.path, &JobContext::new())?;
+        let mut start = Vec::new();
+        // Whatever stops this look is reported when the file is read.
+        let _ = stream.into_reader().take(length).read_to_end(&mut start);
+        Ok(start)
     }
-}
-
-fn total_bytes(files: &[SourceFile]) -> u64 {
-    files.iter().filter_map(|file| file.bytes).sum()
 }
 
 fn files_beneath(folder: &Path) -> Result<Vec<SourceFile>> {
@@ -125,9 +131,11 @@ fn files_beneath(folder: &Path) -> Result<Vec<SourceFile>> {
         .min_depth(1)
         .follow_links(true)
         .sort_by_file_name();
-    let visible = walk
-        .into_iter()
-        .filter_entry(|entry| !is_hidden(&lossy(entry.file_name())));
+    // A Maildir keeps its other mailboxes in folders such as `.Junk`.
+    let is_visible = |entry: &DirEntry| {
+        !is_hidden(&lossy(entry.file_name())) || Source::is_maildir(entry.path())
+    };
+    let visible = walk.into_iter().filter_entry(is_visible);
     let mut files = Vec::new();
     for entry in visible {
         let entry = entry.map_err(|error| {
@@ -139,6 +147,7 @@ fn files_beneath(folder: &Path) -> Result<Vec<SourceFile>> {
                 label: class_folder_name(&entry).or_else(|| mailbox_name(entry.path())),
                 bytes: entry.metadata().ok().map(|metadata| metadata.len()),
                 path: entry.into_path(),
+                partition: Partition::default(),
             });
         }
     }
@@ -166,7 +175,8 @@ fn lossy(name: &OsStr) -> String {
     name.to_string_lossy().into_owned()
 }
 
-/// Whether operating systems, Office or Spark left this among the user's files.
+/// Whether operating systems, Office or Spark left this among the user's files. Spark's
+/// `_temporary` is listed, so that a note can say that it is passed over.
 fn is_hidden(name: &str) -> bool {
     name.starts_with('.')
         || name.starts_with("~$")

@@ -4,7 +4,7 @@ use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
 use crate::file::Stream;
 use crate::input::columns::InputColumns;
 use crate::input::files::{CHUNK_BYTES, Chunks, SourceFile, utf8};
-use crate::input::rows::{Cell, RowPlan, Rows};
+use crate::input::rows::{Cell, Original, RowPlan, Rows};
 use crate::{Error, JobContext, Place, Result, Setting};
 
 /// Opening a file costs as much as reading so many bytes.
@@ -76,6 +76,10 @@ fn add_document(
         Cell::of_optional_text(file.label.as_deref()),
     ];
     rows.push(Place::Line(1), |column| cells[column]);
+    rows.keep_original(|| Original {
+        file: file.path.as_path().into(),
+        message: None,
+    });
     Ok(())
 }
 

@@ -34,6 +34,9 @@ pub struct Columns {
     /// Likewise for numbers, which are put in logarithmic bins.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub numbers: Vec<String>,
+    /// Whether a model's columns are those of decoded mail.
+    #[serde(skip)]
+    pub(crate) is_mail: bool,
 }
 
 impl Columns {

@@ -1,14 +1,20 @@
 //! A block of parsed rows, in buffers that a thread reuses.
+//!
+//! `extras` adds what few jobs and inputs need.
+
+mod extras;
 
 use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
+use self::extras::ViewSpans;
 use super::cell::Cell;
 use super::label_columns::UnfitCell;
 use super::labels::LabelForm;
 use super::numbers::parse_weight;
-use super::plan::{RowPlan, RowSyntax};
+use super::original::Original;
+use super::plan::{FieldColumn, RowPlan, RowSyntax};
 use crate::{Error, Place};
 
 /// The rows of one block. A format adds them, and a job reads them by their index.
@@ -24,6 +30,10 @@ pub(crate) struct Rows {
     label_cells: Vec<Option<LabelCell>>,
     /// Where each label is in the store.
     label_spans: Vec<Range<usize>>,
+    /// For each row, one entry per model after the first.
+    views: Vec<ViewSpans>,
+    /// One for each row, if they are kept.
+    originals: Vec<Original>,
     /// What is wrong with each row that was left out.
     bad_rows: Vec<Error>,
     /// How many rows have something to the right of the header's last name.
@@ -128,7 +138,8 @@ impl Rows {
         let typed = self.typed.as_ref()?;
         let index_in_batch = |row| self.place(row).number() - typed.first_row_number;
         let indexes: arrow_array::UInt64Array = rows.map(index_in_batch).collect();
-        arrow_select::take::take_record_batch(&typed.batch, &indexes).ok()
+        let taken = arrow_select::take::take_record_batch(&typed.batch, &indexes).ok()?;
+        self.with_partition_arrays(taken)
     }
 }
 
@@ -142,6 +153,8 @@ impl Rows {
         self.rows.clear();
         self.label_cells.clear();
         self.label_spans.clear();
+        self.views.clear();
+        self.originals.clear();
         self.bad_rows.clear();
         self.overlong_rows = 0;
         #[cfg(feature = "parquet")]
@@ -173,12 +186,26 @@ impl Rows {
         cell: impl Fn(usize) -> Cell<&'a str>,
         json: &str,
     ) {
-        let label_cells_before = self.label_cells.len();
-        if let Err(UnfitCell { column, content }) = self.store_row(place, &cell, json) {
-            self.label_cells.truncate(label_cells_before);
-            let name = &self.plan.names[column].unique;
-            self.reject(place, format!("{name:?} holds {content}"));
+        if self.plan.extras.is_some() {
+            self.push_with_extras(place, cell, json);
+        } else {
+            self.push_cells(place, &cell, json);
         }
+    }
+
+    #[inline]
+    fn push_cells<'a>(&mut self, place: Place, cell: &impl Fn(usize) -> Cell<&'a str>, json: &str) {
+        let label_cells_before = self.label_cells.len();
+        if let Err(unfit) = self.store_row(place, cell, json) {
+            self.label_cells.truncate(label_cells_before);
+            self.reject_unfit(place, unfit);
+        }
+    }
+
+    #[cold]
+    fn reject_unfit(&mut self, place: Place, UnfitCell { column, content }: UnfitCell) {
+        let name = &self.plan.names[column].unique;
+        self.reject(place, format!("{name:?} holds {content}"));
     }
 
     /// Runs `add`, and keeps `raw` for the row that it adds, if rows are kept verbatim.
@@ -230,14 +257,8 @@ impl Rows {
         json: &str,
     ) -> Result<(), UnfitCell> {
         self.store_labels(cell)?;
-        let text = self.store_text(cell)?;
-        for field in &self.plan.fields {
-            let column = field.column;
-            let written = field
-                .kind
-                .write(&field.name, cell(column).content(), &mut self.store);
-            written.map_err(|content| UnfitCell { column, content })?;
-        }
+        let text = store_text(&self.plan.text, cell, &mut self.store)?;
+        store_fields(&self.plan.fields, cell, &mut self.store)?;
         let weight = match self.plan.weight {
             // A blank row has no weight either.
             Some(column) if !text.is_empty() => parse_weight(cell(column).content())
@@ -285,37 +306,52 @@ impl Rows {
         }
         Ok(())
     }
+}
 
-    /// Joins the text columns with line breaks, and returns where the text is.
-    #[inline]
-    fn store_text<'a>(
-        &mut self,
-        cell: &impl Fn(usize) -> Cell<&'a str>,
-    ) -> Result<Range<usize>, UnfitCell> {
-        let start = self.store.len();
-        for &column in &self.plan.text {
-            match cell(column) {
-                Cell::Missing | Cell::Text("") => {}
-                Cell::Text(text) | Cell::Scalar(text) => {
-                    if self.store.len() > start {
-                        self.store.push('\n');
-                    }
-                    self.store.push_str(text);
+/// Joins the text `columns` with line breaks, and returns where in `store` the text is.
+#[inline]
+fn store_text<'a>(
+    columns: &[usize],
+    cell: &impl Fn(usize) -> Cell<&'a str>,
+    store: &mut String,
+) -> Result<Range<usize>, UnfitCell> {
+    let start = store.len();
+    for &column in columns {
+        match cell(column) {
+            Cell::Missing | Cell::Text("") => {}
+            Cell::Text(text) | Cell::Scalar(text) => {
+                if store.len() > start {
+                    store.push('\n');
                 }
-                Cell::Nested(_) => {
-                    let content = "a list or an object, not text".into();
-                    return Err(UnfitCell { column, content });
-                }
+                store.push_str(text);
+            }
+            Cell::Nested(_) => {
+                let content = "a list or an object, not text".into();
+                return Err(UnfitCell { column, content });
             }
         }
-        Ok(start..self.store.len())
     }
+    Ok(start..store.len())
+}
+
+#[inline]
+fn store_fields<'a>(
+    fields: &[FieldColumn],
+    cell: &impl Fn(usize) -> Cell<&'a str>,
+    store: &mut String,
+) -> Result<(), UnfitCell> {
+    for field in fields {
+        let column = field.column;
+        let written = field.kind.write(&field.name, cell(column).content(), store);
+        written.map_err(|content| UnfitCell { column, content })?;
+    }
+    Ok(())
 }
 
 fn as_json_object<'a>(plan: &RowPlan, cell: &impl Fn(usize) -> Cell<&'a str>) -> String {
     let quoted = |text: &str| serde_json::to_string(text).unwrap_or_default();
     let mut members = Vec::new();
-    for (column, name) in plan.names.iter().enumerate() {
+    for (column, name) in plan.names[..plan.own_column_count()].iter().enumerate() {
         let value = match cell(column) {
             Cell::Missing | Cell::Text("") if name.may_be_padding => continue,
             Cell::Missing => "null".to_owned(),

@@ -4,7 +4,7 @@
 //! as a number, `literal` reads the lists that programs print, `label_columns` joins the labels of
 //! several columns, and `fields` makes features of categories and numbers. A [`RowPlan`] says which
 //! columns to take, and [`Rows`], in `buffer`, takes them and holds the result. `label_set` numbers
-//! the labels for the jobs that count them.
+//! the labels for the jobs that count them. `original` leads from a row back to its document.
 
 mod cell;
 mod literal;
@@ -15,6 +15,7 @@ mod numbers;
 mod fields;
 mod label_columns;
 
+mod original;
 mod plan;
 
 mod buffer;
@@ -28,5 +29,6 @@ pub(super) use label_columns::{Indicator, LabelColumns, parse_flag};
 pub(crate) use label_set::{LabelSet, warn_of_lookalikes};
 pub(super) use labels::LabelSyntax;
 pub(crate) use labels::{LABEL_PREFIX, canonical_label};
+pub(crate) use original::{Original, OriginalMessage};
 pub(crate) use plan::RowSyntax;
-pub(super) use plan::{ColumnName, FieldColumn, RowPlan};
+pub(super) use plan::{ColumnName, FieldColumn, RowExtras, RowPlan, ViewColumns};

@@ -4,6 +4,7 @@ use super::fields::FieldKind;
 use super::label_columns::LabelColumns;
 use super::labels::LabelSyntax;
 use crate::input::options::Format;
+use crate::input::partition::Partition;
 
 /// What to take from each row of one input. Columns are counted from 0.
 #[derive(Default)]
@@ -24,7 +25,25 @@ pub(crate) struct RowPlan {
     pub keeps_json: bool,
     /// Whether to keep each row as it stands in the file instead.
     pub keeps_verbatim: bool,
+    /// Whether to keep where each document or message stands in its file.
+    pub keeps_originals: bool,
     pub syntax: RowSyntax,
+    pub extras: Option<RowExtras>,
+}
+
+/// What few plans have. It is gathered here so that all others pay for one test only.
+pub(crate) struct RowExtras {
+    /// Its columns follow the input's own.
+    pub partition: Partition,
+    /// What each model after the first reads.
+    pub views: Vec<ViewColumns>,
+}
+
+/// The columns that one model reads.
+#[derive(Clone)]
+pub(crate) struct ViewColumns {
+    pub text: Vec<usize>,
+    pub fields: Vec<FieldColumn>,
 }
 
 pub(crate) struct ColumnName {
@@ -35,6 +54,7 @@ pub(crate) struct ColumnName {
 }
 
 /// A column that is a feature.
+#[derive(Clone)]
 pub(crate) struct FieldColumn {
     pub column: usize,
     pub kind: FieldKind,
@@ -59,7 +79,25 @@ impl RowPlan {
         let labels = self.labels.iter().flat_map(LabelColumns::columns);
         let fields = self.fields.iter().map(|field| field.column);
         let text = self.text.iter().copied();
-        text.chain(labels).chain(self.weight).chain(fields)
+        let views = self.extras.iter().flat_map(|extras| &extras.views);
+        let in_views = views.flat_map(ViewColumns::columns);
+        text.chain(labels)
+            .chain(self.weight)
+            .chain(fields)
+            .chain(in_views)
+    }
+
+    /// How many of the columns are in the input itself, and not in its path.
+    pub(super) fn own_column_count(&self) -> usize {
+        let extras = self.extras.as_ref();
+        self.names.len() - extras.map_or(0, |extras| extras.partition.columns.len())
+    }
+}
+
+impl ViewColumns {
+    fn columns(&self) -> impl Iterator<Item = usize> {
+        let fields = self.fields.iter().map(|field| field.column);
+        self.text.iter().copied().chain(fields)
     }
 }
 

@@ -171,6 +171,9 @@ impl Provenance {
         };
         let mut container = Container::new(ModelKind::LanguageModel);
         container.set_metadata(SETTINGS_KEY, &settings);
+        if let Some(training) = &settings.training {
+            container.require_version(training.columns.version());
+        }
         container.add_tokenizer(&self.tokenizer);
         // A compact model saves the room of the words' hash table, and builds it on opening.
         let with_hash_table = layout == StoredLayout::Blocks;

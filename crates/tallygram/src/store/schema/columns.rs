@@ -26,6 +26,20 @@ pub(crate) struct StoredColumns {
     categories: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     numbers: Vec<String>,
+    /// From format version 2 on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_mail: bool,
+}
+
+impl StoredColumns {
+    /// The first format version that has all of its keys.
+    pub fn version(&self) -> u32 {
+        if self.is_mail || !self.labels.is_empty() {
+            2
+        } else {
+            1
+        }
+    }
 }
 
 impl From<Columns> for StoredColumns {
@@ -40,6 +54,7 @@ impl From<Columns> for StoredColumns {
             weight: columns.weight,
             categories: columns.categories,
             numbers: columns.numbers,
+            is_mail: columns.is_mail,
         }
     }
 }
@@ -56,6 +71,7 @@ impl From<StoredColumns> for Columns {
             weight: columns.weight,
             categories: columns.categories,
             numbers: columns.numbers,
+            is_mail: columns.is_mail,
         }
     }
 }
