@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::lm::{self, Smoothing};
 use crate::named::named_enum;
-use crate::text::{Case, Splitting, Tokenizer};
+use crate::text::Tokenizer;
 
 named_enum! {
     /// How a classifier learns.
@@ -69,7 +69,9 @@ pub struct TrainOptions {
     pub method: Method,
     /// What is added to every count. The default is 1.
     pub alpha: f64,
-    /// The default splits into words and lowers capitals.
+    /// The default lowers capitals, and leaves the splitting to the method: `auto` and `svm` take
+    /// [`Folded`](crate::Splitting::Folded), and the others [`Words`](crate::Splitting::Words), which
+    /// is what it shows here. One made with [`Tokenizer::new`] holds for every method.
     pub tokenizer: Tokenizer,
     /// The lengths of the runs of tokens that are features, up to 10; `0..=0` for none. The default
     /// is `1..=1` for naive Bayes, and `1..=2` for `auto` and `svm`.
@@ -116,7 +118,7 @@ impl Default for TrainOptions {
         Self {
             method: Method::Auto,
             alpha: language_model.alpha,
-            tokenizer: Tokenizer::new(Splitting::Words, Case::Lower),
+            tokenizer: Tokenizer::classifier_default(),
             ngrams: None,
             char_ngrams: None,
             binary: false,

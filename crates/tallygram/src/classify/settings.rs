@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::options::{Balance, Feature, Method, Prior, TrainOptions};
 use crate::lm::{self, Smoothing};
 use crate::store::schema::classifier::StoredSettings;
-use crate::text::Tokenizer;
+use crate::text::{Tokenizer, Tokens};
 use crate::{Error, ErrorKind, Result, Setting};
 
 const LONGEST_NGRAM: usize = 10;
@@ -171,7 +171,12 @@ impl ClassifierSettings {
     pub fn tokenize_dictionaries(&mut self, tokenizer: &Tokenizer) -> Result<()> {
         for (name, entries) in &mut self.dictionaries {
             for entry in entries.iter_mut() {
-                *entry = tokenizer.tokenize(entry.trim()).join(" ");
+                let mut tokens = Tokens::default();
+                tokenizer.append(entry.trim(), &mut tokens);
+                let spaced = tokens.searchable();
+                *entry = String::from_utf8_lossy(&spaced)
+                    .trim_matches(' ')
+                    .to_owned();
             }
             entries.retain(|entry| !entry.is_empty());
             entries.sort_unstable();

@@ -51,6 +51,11 @@ impl OpenOptions {
         };
         let case = self.case.unwrap_or(tokenizer.case());
         let normalization = self.normalization.or(tokenizer.normalization());
-        Tokenizer::new(splitting.clone(), case).with_normalization(normalization)
+        let applied = match self.splitting {
+            Some(_) => Tokenizer::new(splitting.clone(), case),
+            // A splitting that nobody has chosen is still left to a classifier's method.
+            None => tokenizer.clone().with_case(case),
+        };
+        applied.with_normalization(normalization)
     }
 }

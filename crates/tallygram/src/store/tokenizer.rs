@@ -8,11 +8,17 @@ use crate::text::{Case, Normalization, Splitting, SubwordRule, Subwords, Tokeniz
 
 /// The key of its metadata, and the name of the section that holds a subword tokeniser's file.
 const TOKENIZER: &str = "tokenizer";
+/// The first format version that has the rule `folded-1`.
+const VERSION_WITH_FOLDED: u32 = 2;
 
 impl Container {
     pub fn add_tokenizer(&mut self, tokenizer: &Tokenizer) {
         let splitting = match tokenizer.splitting() {
             Splitting::Words => StoredSplitting::Words,
+            Splitting::Folded => {
+                self.require_version(VERSION_WITH_FOLDED);
+                StoredSplitting::Folded
+            }
             Splitting::Whitespace => StoredSplitting::Whitespace,
             Splitting::Chars => StoredSplitting::Chars,
             Splitting::Subwords(subwords) => {
@@ -52,6 +58,7 @@ impl Container {
         let stored: StoredTokenizer = self.metadata(TOKENIZER)?;
         let splitting = match stored.splitting {
             StoredSplitting::Words => Splitting::Words,
+            StoredSplitting::Folded => Splitting::Folded,
             StoredSplitting::Whitespace => Splitting::Whitespace,
             StoredSplitting::Chars => Splitting::Chars,
             StoredSplitting::Subwords => self.subwords(SubwordRule::Plain)?,

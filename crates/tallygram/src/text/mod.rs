@@ -1,16 +1,18 @@
 //! Text to tokens, and tokens to numbers.
 //!
-//! A `tokenizer` rewrites a text by the rules in `ccnet` and `normalize`, or has `subwords` and
-//! `sentencepiece` cut it
-//! up, and leaves the result in a buffer of `tokens`. A `vocabulary` gives each token its number. An
-//! `interner` is a vocabulary that grows, and `merge` joins those of several threads. `sentences`
-//! adds what only language models need: lines, and the three special words.
+//! A `tokenizer` rewrites a text by the rules in `ccnet`, `normalize` and `fold`, or has `subwords`
+//! and `sentencepiece` cut it up, and leaves the result in a buffer of `tokens`. A `vocabulary` gives
+//! each token its number. An `interner` is a vocabulary that grows, and `merge` joins those of
+//! several threads. `sentences` adds what only language models need: lines, and the three special
+//! words.
 
 mod ccnet;
 mod normalize;
 mod sentencepiece;
 mod subwords;
 mod tokens;
+
+mod fold;
 
 mod tokenizer;
 mod vocabulary;
@@ -19,6 +21,7 @@ mod interner;
 mod merge;
 mod sentences;
 
+pub(crate) use fold::{is_syllabic, is_typographic};
 pub(crate) use interner::Interner;
 pub(crate) use merge::merge;
 pub(crate) use normalize::stands_alone;

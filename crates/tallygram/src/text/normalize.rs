@@ -67,7 +67,12 @@ pub(super) fn case_only(text: &str, lower: bool, out: &mut Vec<u8>) {
 /// Leaves only word characters outside ASCII, and characters that stand between spaces.
 pub(super) fn for_words(text: &str, lower: bool, out: &mut Vec<u8>) {
     let compose = true;
-    let emit = |c, out: &mut Vec<u8>| match class_of(c) {
+    rewrite(text, Rewriting { lower, compose }, out, push_for_words);
+}
+
+#[inline(always)]
+pub(super) fn push_for_words(c: char, out: &mut Vec<u8>) {
+    match class_of(c) {
         CharClass::Word => push_char(c, out),
         CharClass::Invisible => out.push(b' '),
         CharClass::Alone => {
@@ -75,8 +80,7 @@ pub(super) fn for_words(text: &str, lower: bool, out: &mut Vec<u8>) {
             push_char(c, out);
             out.push(b' ');
         }
-    };
-    rewrite(text, Rewriting { lower, compose }, out, emit);
+    }
 }
 
 /// Turns each run of white space into one space.
@@ -101,11 +105,24 @@ fn push_char(c: char, out: &mut Vec<u8>) {
 
 /// Copies the ASCII of `text` to `out`, and hands each character of the other stretches to `emit`.
 #[inline(always)]
-fn rewrite(
+fn rewrite(text: &str, rewriting: Rewriting, out: &mut Vec<u8>, emit: impl Fn(char, &mut Vec<u8>)) {
+    for_each_stretch(
+        text,
+        rewriting.lower,
+        out,
+        #[inline(always)]
+        |stretch, out| rewrite_stretch(stretch, rewriting, out, &emit),
+    );
+}
+
+/// Copies the ASCII of `text` to `out`, perhaps in small letters, and leaves the other stretches to
+/// `write_stretch`.
+#[inline(always)]
+pub(super) fn for_each_stretch(
     mut text: &str,
-    rewriting: Rewriting,
+    lower: bool,
     out: &mut Vec<u8>,
-    emit: impl Fn(char, &mut Vec<u8>),
+    mut write_stretch: impl FnMut(&str, &mut Vec<u8>),
 ) {
     while !text.is_empty() {
         // An accent may belong to the ASCII character before it, but nothing combines with the
@@ -117,7 +134,7 @@ fn rewrite(
             ascii_length.saturating_sub(1)
         };
         let ascii = &text.as_bytes()[..stretch_start];
-        if rewriting.lower {
+        if lower {
             out.extend(ascii.iter().map(u8::to_ascii_lowercase));
         } else {
             out.extend_from_slice(ascii);
@@ -128,7 +145,7 @@ fn rewrite(
             Some(length) => ascii_length + length,
             None => text.len(),
         };
-        rewrite_stretch(&text[stretch_start..stretch_end], rewriting, out, &emit);
+        write_stretch(&text[stretch_start..stretch_end], out);
         text = &text[stretch_end..];
     }
 }

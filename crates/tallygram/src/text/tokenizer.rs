@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::subwords::Subwords;
 use super::tokens::{SPACE_TOKEN, Tokens};
-use super::{ccnet, normalize};
+use super::{ccnet, fold, normalize};
 use crate::named::named_enum;
 use crate::{Error, Result, Setting};
 
@@ -28,12 +28,22 @@ pub enum Splitting {
     Chars,
     /// The pieces of a trained tokeniser, with `▁` for any white space within one.
     Subwords(Subwords),
+    /// As `Words`, after NFKC, with plain quotes and dashes, and without invisible characters. Thai,
+    /// Lao, Khmer, Burmese and their kin are cut into syllables.
+    ///
+    /// ```
+    /// use tallygram::{Case, Splitting, Tokenizer};
+    ///
+    /// let tokenizer = Tokenizer::new(Splitting::Folded, Case::Lower);
+    /// assert_eq!(tokenizer.tokenize("Ｉ’m ﬁne"), ["i", "'", "m", "fine"]);
+    /// ```
+    Folded,
 }
 
 impl Splitting {
-    /// The rule called `words`, `whitespace` or `chars`, or else the [`Subwords`] in that file.
+    /// The rule called `words`, `folded`, `whitespace` or `chars`, or else the [`Subwords`] in that file.
     pub fn named(name: &str) -> Result<Self> {
-        for rule in [Self::Words, Self::Whitespace, Self::Chars] {
+        for rule in [Self::Words, Self::Folded, Self::Whitespace, Self::Chars] {
             if rule.to_string().eq_ignore_ascii_case(name) {
                 return Ok(rule);
             }
@@ -43,7 +53,7 @@ impl Splitting {
             return Subwords::open(name).map(Self::Subwords);
         }
         Err(Error::Setting(format!(
-            "unknown tokenizer {name:?}; choose words, whitespace or chars, or name a SentencePiece model or a tokenizer.json"
+            "unknown tokenizer {name:?}; choose words, folded, whitespace or chars, or name a SentencePiece model or a tokenizer.json"
         )))
     }
 }
@@ -52,6 +62,7 @@ impl fmt::Display for Splitting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Words => f.write_str("words"),
+            Self::Folded => f.write_str("folded"),
             Self::Whitespace => f.write_str("whitespace"),
             Self::Chars => f.write_str("chars"),
             Self::Subwords(subwords) => subwords.fmt(f),
@@ -86,11 +97,22 @@ named_enum! {
 /// let tokenizer = Tokenizer::new(Splitting::Words, Case::Lower);
 /// assert_eq!(tokenizer.tokenize("Don't wait"), ["don", "'", "t", "wait"]);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Tokenizer {
     splitting: Splitting,
+    /// Whether nobody chose the splitting, so that a classifier's method may choose another.
+    has_default_splitting: bool,
     case: Case,
     normalization: Option<Normalization>,
+}
+
+/// Tokenisers are equal if they give the same tokens, whoever chose their rules.
+impl PartialEq for Tokenizer {
+    fn eq(&self, other: &Self) -> bool {
+        self.splitting == other.splitting
+            && self.case == other.case
+            && self.normalization == other.normalization
+    }
 }
 
 impl Tokenizer {
@@ -98,9 +120,34 @@ impl Tokenizer {
     pub fn new(splitting: Splitting, case: Case) -> Self {
         Self {
             splitting,
+            has_default_splitting: false,
             case,
             normalization: None,
         }
+    }
+
+    /// `words` in small letters, unless a classifier's method prefers another splitting.
+    pub(crate) fn classifier_default() -> Self {
+        Self {
+            has_default_splitting: true,
+            ..Self::new(Splitting::Words, Case::Lower)
+        }
+    }
+
+    pub(crate) fn has_default_splitting(&self) -> bool {
+        self.has_default_splitting
+    }
+
+    pub(crate) fn with_splitting(self, splitting: Splitting) -> Self {
+        Self {
+            splitting,
+            has_default_splitting: false,
+            ..self
+        }
+    }
+
+    pub(crate) fn with_case(self, case: Case) -> Self {
+        Self { case, ..self }
     }
 
     /// The same, after `normalization`.
@@ -137,7 +184,9 @@ impl Tokenizer {
     /// A text that has these tokens.
     pub(crate) fn join(&self, tokens: Vec<String>) -> String {
         let decoded = match &self.splitting {
-            Splitting::Words | Splitting::Whitespace => return tokens.join(" "),
+            Splitting::Words | Splitting::Folded | Splitting::Whitespace => {
+                return tokens.join(" ");
+            }
             Splitting::Chars => None,
             Splitting::Subwords(subwords) => subwords.decode(&tokens),
         };
@@ -157,6 +206,16 @@ impl Tokenizer {
         }
     }
 
+    /// The text in which to look for links, which folding reveals as it does words.
+    pub(crate) fn text_with_links<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let is_folded = matches!(self.splitting, Splitting::Folded);
+        // Every link has a dot or a slash.
+        if is_folded && !text.is_ascii() && text.contains(['.', '/', '．', '／']) {
+            return Cow::Owned(fold::fold(text, false));
+        }
+        Cow::Borrowed(text)
+    }
+
     /// Adds the tokens of a text that is normalised already.
     pub(super) fn split(&self, text: &str, tokens: &mut Tokens) {
         let lower = self.case == Case::Lower;
@@ -169,6 +228,7 @@ impl Tokenizer {
                 let from = tokens.write(|out| normalize::for_words(text, lower, out));
                 tokens.split_words(from);
             }
+            Splitting::Folded => fold::append_folded(text, lower, tokens),
             Splitting::Chars => {
                 let from = tokens.write(|out| normalize::for_chars(text, lower, out));
                 tokens.split_chars(from);

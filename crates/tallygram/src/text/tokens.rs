@@ -20,6 +20,7 @@ pub(crate) struct Tokens {
     bytes: Vec<u8>,
     starts: Vec<usize>,
     ends: Vec<usize>,
+    has_syllables: bool,
 }
 
 /// A bit for each byte of a chunk. A byte that is in neither mask lies between tokens.
@@ -36,6 +37,17 @@ impl Tokens {
         self.bytes.clear();
         self.starts.clear();
         self.ends.clear();
+        self.has_syllables = false;
+    }
+
+    /// Whether the `folded` tokeniser has cut any of the texts into syllables.
+    #[inline(always)]
+    pub fn has_syllables(&self) -> bool {
+        self.has_syllables
+    }
+
+    pub(super) fn set_has_syllables(&mut self) {
+        self.has_syllables = true;
     }
 
     pub fn len(&self) -> usize {

@@ -92,6 +92,21 @@ fn format_1_multi_label_classifier() {
     assert_near(predictor.probabilities("y")[1], 0.5);
 }
 
+#[test]
+fn format_2_folded_classifier() {
+    let path = fixture("format-2/folded.tgm");
+    assert_eq!(std::fs::read(&path).unwrap()[8..12], 2u32.to_le_bytes());
+    let model = Classifier::open(path).unwrap();
+    // Class a has the 4 tokens "it ' s fine", and b the 2 tokens "คืน เงิน", of 6 words in all.
+    // A word of a has 2/10 there and 1/8 in b, and a word of b has 2/8 there and 1/10 in a.
+    for (text, label, probability) in [("Ｆi\u{AD}ne", "a", 8.0 / 13.0), ("ขอเงิน", "b", 5.0 / 7.0)]
+    {
+        let prediction = model.predict(text);
+        assert_eq!(prediction.label(), Some(label));
+        assert_near(prediction.probability(), probability);
+    }
+}
+
 /// A model's file in pieces, as `docs/model-format.md` lays it out.
 #[derive(Clone)]
 struct StoredFile {

@@ -4,6 +4,7 @@
 //! weight. While a dataset is read, a `register` on each thread decides which rows count and notes
 //! their labels, and afterwards `review` refuses labels that cannot be learned. Methods that pass over
 //! the rows more than once keep them as `examples`, from which `sampling` draws folds and balanced sets.
+//! `spelling` looks at a few texts to see whether another tokeniser would serve them better.
 
 pub(super) mod document;
 
@@ -16,3 +17,4 @@ mod review;
 pub(super) mod examples;
 
 mod sampling;
+pub(super) mod spelling;

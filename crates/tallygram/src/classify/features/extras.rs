@@ -5,7 +5,7 @@ use linkify::{LinkFinder, LinkKind};
 
 use crate::classify::data::document::Document;
 use crate::classify::settings::ClassifierSettings;
-use crate::text::Tokens;
+use crate::text::{Tokenizer, Tokens};
 use crate::{Error, ErrorKind, Result};
 
 /// What the spelling of a character n-gram starts with.
@@ -29,12 +29,12 @@ impl Extras {
     }
 
     /// Adds the extra features of `document` to its `tokens`.
-    pub fn append(&self, document: Document<'_>, tokens: &mut Tokens) {
+    pub fn append(&self, document: Document<'_>, tokenizer: &Tokenizer, tokens: &mut Tokens) {
         if let Some(dictionaries) = &self.dictionaries {
             dictionaries.append_hits(tokens);
         }
         if self.urls || self.emails {
-            self.append_links(document.text, tokens);
+            self.append_links(&tokenizer.text_with_links(document.text), tokens);
         }
         for field in document.fields.lines() {
             tokens.push(format!(" {field}").as_bytes());
@@ -108,11 +108,7 @@ impl Dictionaries {
     }
 
     fn append_hits(&self, tokens: &mut Tokens) {
-        let mut spaced = vec![b' '];
-        for token in tokens.iter() {
-            spaced.extend_from_slice(token);
-            spaced.push(b' ');
-        }
+        let spaced = tokens.searchable();
         for hit in self.searcher.find_overlapping_iter(&spaced) {
             tokens.push(self.features[hit.pattern()].as_bytes());
         }

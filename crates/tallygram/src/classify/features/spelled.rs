@@ -46,7 +46,7 @@ impl Featurizer {
         if self.ngrams == Lengths::UNIGRAMS && self.char_ngrams == Lengths::NONE {
             // The tokens are the features, so nothing needs to be copied.
             tokenizer.append(document.text, features);
-            self.extras.append(document, features);
+            self.extras.append(document, tokenizer, features);
             return;
         }
 
@@ -54,7 +54,7 @@ impl Featurizer {
         let tokens = &mut buffers.sentences.tokens;
         tokenizer.append(document.text, tokens);
         let words = tokens.len();
-        self.extras.append(document, tokens);
+        self.extras.append(document, tokenizer, tokens);
         for first in 0..words {
             let longest = self.ngrams.longest().min(words - first);
             for length in self.ngrams.shortest().max(1)..=longest {

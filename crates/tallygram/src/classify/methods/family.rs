@@ -12,6 +12,7 @@ use crate::classify::options::{Method, TrainOptions};
 use crate::classify::settings::{ClassifierSettings, SettingRules};
 use crate::lm::{self, Smoothing};
 use crate::store::Container;
+use crate::text::Splitting;
 use crate::{JobContext, Result, Setting};
 
 /// The methods that one folder serves.
@@ -102,6 +103,19 @@ impl Family {
             Self::Bayes(_) | Self::PerClass => None,
         }
     }
+}
+
+/// `options`, with the method's own splitting if none was chosen. Count-based methods stay with
+/// `words`, so that their counts can be added to those of stored models.
+pub(crate) fn with_default_splitting(options: &TrainOptions) -> TrainOptions {
+    let mut options = options.clone();
+    match Family::of(options.method) {
+        Family::Linear if options.tokenizer.has_default_splitting() => {
+            options.tokenizer = options.tokenizer.with_splitting(Splitting::Folded);
+        }
+        Family::Linear | Family::Bayes(_) | Family::PerClass => {}
+    }
+    options
 }
 
 /// The checked settings that `options` come to under their method. Those that it has no use for get

@@ -4,7 +4,7 @@ use super::trainer::Trainer;
 use crate::classify::data::examples::Examples;
 use crate::classify::data::register::training_request;
 use crate::classify::methods::counts::{CountingRule, Counts};
-use crate::classify::methods::family::{Family, Learning, settings_for};
+use crate::classify::methods::family::{Family, Learning, settings_for, with_default_splitting};
 use crate::classify::model::Classifier;
 use crate::classify::options::TrainOptions;
 use crate::classify::settings::ClassifierSettings;
@@ -30,6 +30,7 @@ impl Classifier {
     /// [`train`](Self::train) in a job's context.
     pub fn train_in(dataset: &Dataset, options: &TrainOptions, job: &JobContext) -> Result<Self> {
         job.run(|| {
+            let options = &with_default_splitting(options);
             let settings = settings_for(options, job)?;
             let needs_rows_again = settings.calibrate || settings.resamples();
             if !needs_rows_again
@@ -65,5 +66,6 @@ fn train_on_copy(
     let examples = Examples::read(dataset, options.multi_label, job)?;
     let rows = examples.all();
     rows.classes.review(dataset, options, job)?;
+    rows.review_spelling(&options.tokenizer, job);
     Trainer::new(settings, options, &examples.columns).on_rows(&rows, job)
 }

@@ -6,7 +6,7 @@ use super::trainer::Trainer;
 use crate::classify::data::document::Document;
 use crate::classify::data::examples::{Examples, Selection};
 use crate::classify::methods::counts::Counts;
-use crate::classify::methods::family::{Family, Learning, settings_for};
+use crate::classify::methods::family::{Family, Learning, settings_for, with_default_splitting};
 use crate::classify::model::Classifier;
 use crate::classify::options::TrainOptions;
 use crate::input::Dataset;
@@ -30,10 +30,12 @@ pub(crate) fn for_each_fold(
             "cross-validation needs at least 2 folds".into(),
         ));
     }
+    let options = &with_default_splitting(options);
     let settings = settings_for(options, job)?;
     let examples = Examples::read(dataset, options.multi_label, job)?;
     let rows = examples.all();
     rows.classes.review(dataset, options, job)?;
+    rows.review_spelling(&options.tokenizer, job);
     let partition = FoldedRows::new(rows, folds, options.seed, dataset)?;
     partition.warn_of_leaks(job);
 

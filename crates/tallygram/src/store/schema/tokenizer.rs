@@ -23,6 +23,9 @@ pub(crate) enum StoredSplitting {
     /// The trained tokeniser's file is a section.
     #[serde(rename = "subwords-1")]
     Subwords,
+    /// It needs format version 2.
+    #[serde(rename = "folded-1")]
+    Folded,
     /// Likewise, with all of SentencePiece's rules. It needs format version 2.
     #[serde(rename = "subwords-2")]
     ExactSubwords,

@@ -53,7 +53,10 @@ impl FeatureScheme {
         tokens.clear();
         tokenizer.append(document.text, tokens);
         let word_count = tokens.len();
-        self.extras.append(document, tokens);
+        self.extras.append(document, tokenizer, tokens);
+        if tokens.has_syllables() && self.char_ngrams != Lengths::NONE {
+            return tokens.pair_syllables(word_count);
+        }
         word_count
     }
 

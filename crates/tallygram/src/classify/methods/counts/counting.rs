@@ -5,6 +5,7 @@ use crate::classify::data::classes::{Classes, LabelGroup, TOO_HEAVY};
 use crate::classify::data::document::Document;
 use crate::classify::data::examples::Selection;
 use crate::classify::data::register::Register;
+use crate::classify::data::spelling::{SpellingSample, SpellingSampler};
 use crate::classify::features::spelled::FeatureBuffers;
 use crate::count::PairCounts;
 use crate::input::{Columns, Dataset, RowRequest, Rows};
@@ -99,6 +100,8 @@ impl Counts {
         tokenizer: &Tokenizer,
         job: &JobContext,
     ) -> Result<(Self, Columns)> {
+        let sampler = SpellingSampler::new(tokenizer);
+        let mut spelling = SpellingSample::default();
         let start = |_| (Register::default(), FeatureCounter::new(rule, tokenizer));
         let count = |(register, counter): &mut (Register, FeatureCounter<'_>), rows: &Rows| {
             for row in 0..rows.len() {
@@ -106,12 +109,17 @@ impl Counts {
                     counter.add(Document::of(rows, row), admitted.group, admitted.weight)?;
                 }
             }
+            Ok(sampler.sample(rows))
+        };
+        let add_sample = |sample| {
+            sampler.add(&sample, &mut spelling);
             Ok(())
         };
-        let (states, columns) = dataset.read(job, request, start, count, Ok)?;
+        let (states, columns) = dataset.read(job, request, start, count, add_sample)?;
         let (registers, counters) = states.into_iter().unzip();
         let joined = Register::join(registers, request.multi_label, job)?;
         rule.review_columns(&columns, job);
+        spelling.advise(job);
 
         let groups_of = |thread: usize| &joined.groups[joined.first_groups[thread] as usize..];
         let counts = join_counters(counters, groups_of, joined.classes)?;
