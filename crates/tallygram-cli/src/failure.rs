@@ -1,6 +1,7 @@
 //! Why a command failed, and the exit status that says so.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::{fmt, io};
 
@@ -10,6 +11,10 @@ const FAILED: u8 = 1;
 
 /// The status of a mistake in the arguments, which clap gives too.
 const MISUSED: u8 = 2;
+
+/// How the library's advice begins for a model that is not UTF-8. Only `lm convert` can follow it:
+/// the other commands have no `--encoding`, or one that is for their data.
+const ARPA_ENCODING_REMEDY: &str = "name the ARPA file's encoding";
 
 pub enum Failure {
     Library(Error),
@@ -39,8 +44,39 @@ impl Failure {
 }
 
 impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
+    fn from(mut error: Error) -> Self {
+        if let Error::Malformed { file, problem, .. } = &mut error
+            && let Some((cause, _)) = problem.split_once(ARPA_ENCODING_REMEDY)
+        {
+            let command = conversion_command(file);
+            *problem = format!(
+                "{cause}use a copy in UTF-8, made with the file's encoding, such as: {command}"
+            );
+        }
         Self::Library(error)
+    }
+}
+
+/// The command that writes the ARPA file called `name` again in UTF-8, beside it.
+fn conversion_command(name: &str) -> String {
+    let is_plain_file = Path::new(name).is_file() && !name.starts_with("/dev/");
+    let model = if is_plain_file { name } else { "MODEL" };
+    let copy = Path::new(model).with_extension("utf8.arpa");
+    format!(
+        "tallygram lm convert {} --encoding windows-1252 -o {}",
+        shell_word(model),
+        shell_word(&copy.to_string_lossy())
+    )
+}
+
+fn shell_word(text: &str) -> String {
+    if text
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/._-".contains(c))
+    {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }
 

@@ -202,6 +202,17 @@ impl Error {
         self
     }
 
+    /// The same error, but with `remedy` if its own is to name an encoding.
+    pub(crate) fn with_encoding_remedy(mut self, remedy: &str) -> Self {
+        if self.settings().contains(&Setting::Encoding)
+            && let Self::Malformed { problem, .. } = &mut self
+            && let Some((cause, _)) = problem.split_once(';')
+        {
+            *problem = format!("{cause}; {remedy}");
+        }
+        self
+    }
+
     /// The same error in the variants of release 0.1.0, which programs that call its functions match.
     pub(crate) fn plain(self) -> Self {
         match self {

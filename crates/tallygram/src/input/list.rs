@@ -12,7 +12,9 @@ pub fn read_list(path: impl AsRef<Path>) -> Result<Vec<String>> {
         format: Some(Format::Text),
         ..ReadOptions::default()
     };
-    let lines = Dataset::open([path], options)?.texts()?;
+    let lines = Dataset::open([path], options).and_then(|list| list.texts());
+    // The setting for an encoding is for the data, and does not reach a list.
+    let lines = lines.map_err(|error| error.with_encoding_remedy("save the list as UTF-8"))?;
     let trimmed = lines.iter().map(|line| line.trim());
     Ok(trimmed
         .filter(|line| !line.is_empty())

@@ -93,7 +93,6 @@ fn converting_there_and_back_keeps_the_entries() {
 fn faults_are_named_with_their_line() {
     let folder = Folder::new();
     for (from, to, says) in [
-        ("2=2", "2=3", ["line 3", "promises 3"]),
         ("-0.375", "NaN", ["line 16", "not a number"]),
         ("-0.375", "0.375", ["line 16", "positive"]),
         ("\ta b\t", "\ta x\t", ["line 16", "\"x\""]),

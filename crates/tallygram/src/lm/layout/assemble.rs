@@ -87,11 +87,16 @@ impl Assembly {
         self.add(&list)
     }
 
-    fn latest_ngrams(&self) -> Ngrams {
+    /// The orders that have been added, but for the model's highest.
+    pub fn lower_orders(&self) -> Tables<'_> {
         let levels = self.nodes.iter().map(|nodes| AnyLevel::Nodes(nodes));
-        let tables = Tables {
+        Tables {
             levels: levels.collect(),
-        };
+        }
+    }
+
+    fn latest_ngrams(&self) -> Ngrams {
+        let tables = self.lower_orders();
         let mut list = Ngrams::new(tables.order());
         for piece in tables.pieces(tables.order()) {
             for (words, entry) in piece.iter() {

@@ -7,7 +7,7 @@ use memchr::memchr_iter;
 use crate::error::{counted, excerpt};
 use crate::input::{Chunk, utf8};
 use crate::text::Tokens;
-use crate::{Error, Place, Result};
+use crate::{Error, Place, Result, Setting};
 
 /// The ranges of the bytes that stand between fields.
 const SEPARATORS: [(u8, u8); 3] = [(b'\t', b'\n'), (b'\r', b'\r'), (b' ', b' ')];
@@ -38,7 +38,7 @@ pub(super) struct ParsedChunk {
 
 impl ParsedChunk {
     pub fn parse(&mut self, file: &str, chunk: &Chunk, order: usize) -> Result<()> {
-        utf8(&chunk.bytes, file, chunk.line)?;
+        utf8(&chunk.bytes, file, chunk.line).map_err(with_arpa_remedy)?;
         self.words.clear();
         self.entries.clear();
         // All fields are found in one scan, and then each line's words move up over the numbers.
@@ -96,6 +96,15 @@ impl ParsedChunk {
             log10_backoff,
         })
     }
+}
+
+/// The command knows this remedy by its words, since most subcommands have no such flag for a model.
+#[cold]
+fn with_arpa_remedy(not_utf8: Error) -> Error {
+    not_utf8.with_encoding_remedy(&format!(
+        "name the ARPA file's encoding, such as {} windows-1252",
+        Setting::Encoding
+    ))
 }
 
 /// Minus infinity is the logarithm of zero, and is allowed. Plus infinity and NaN are not.

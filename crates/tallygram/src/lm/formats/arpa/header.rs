@@ -3,7 +3,7 @@
 use crate::error::excerpt;
 use crate::input::Chunks;
 use crate::lm::options::MAX_ORDER;
-use crate::{Error, Place, Result};
+use crate::{Error, ErrorKind, Place, Result};
 
 /// How far into a file `\data\` and the counts must end.
 const HEADER_BYTES: usize = 1 << 20;
@@ -15,12 +15,26 @@ pub(super) struct DeclaredCount {
     pub count: u64,
 }
 
-/// Consumes the header, and returns its counts by order from 1. Without `\data\` this is no ARPA
-/// file, and nothing is consumed.
-pub(super) fn read_header(chunks: &mut Chunks) -> Result<Option<Vec<DeclaredCount>>> {
+pub(super) struct ArpaHeader {
+    /// By order from 1.
+    pub declared: Vec<DeclaredCount>,
+    /// Whether it is one of IRSTLM's [intermediate](super::intermediate) files.
+    pub is_intermediate: bool,
+}
+
+/// Consumes the header. Without `\data\` this is no ARPA file, and nothing is consumed.
+pub(super) fn read_header(chunks: &mut Chunks) -> Result<Option<ArpaHeader>> {
     let file = chunks.name.clone();
     let malformed = |line, problem: &str| Error::malformed(&file, Place::Line(line), problem);
     let (bytes, _) = chunks.sample(HEADER_BYTES)?;
+    let mut first_words = bytes.trim_ascii_start().split(u8::is_ascii_whitespace);
+    let variant = first_words.next().unwrap_or_default();
+    let is_intermediate = variant == b"iARPA";
+    if variant == b"qARPA" {
+        let problem =
+            "this is a quantised file of IRSTLM's (qARPA); use the ARPA file that it was made from";
+        return Err(Error::in_file(ErrorKind::Unsupported, &file, problem));
+    }
     let mut data_line = None;
     let mut declared = Vec::new();
     let mut header_length = 0;
@@ -47,7 +61,10 @@ pub(super) fn read_header(chunks: &mut Chunks) -> Result<Option<Vec<DeclaredCoun
         ));
     }
     chunks.take(header_length);
-    Ok(Some(declared))
+    Ok(Some(ArpaHeader {
+        declared,
+        is_intermediate,
+    }))
 }
 
 /// The count in a line that must declare `order`, or what is wrong with it.

@@ -5,10 +5,11 @@
 //! log10 backoff. `\end\` closes it.
 //!
 //! `header` parses the counts and `entries` the lines of a section; `read` takes a file through both
-//! into tables. `write` does the reverse, with the digits that `numbers` gives.
+//! into tables, with `intermediate` for IRSTLM's variant. `write` does the reverse, with the digits that `numbers` gives.
 
 mod entries;
 mod header;
+mod intermediate;
 
 mod read;
 

@@ -4,11 +4,13 @@ use memchr::{memchr, memchr_iter};
 
 use super::entries::{ArpaValues, ParsedChunk, excerpt_of_bytes};
 use super::header::{DeclaredCount, read_header};
+use super::intermediate::interpolate;
+use crate::error::counted;
 use crate::input::{Chunk, Chunks, whole_lines};
 use crate::lm::layout::assemble::Assembly;
 use crate::lm::layout::blocks::{Built, Node};
 use crate::lm::layout::listing::Ngrams;
-use crate::text::{ABSENT, Interner, MARKERS, UNKNOWN, Vocabulary};
+use crate::text::{ABSENT, END, Interner, MARKERS, UNKNOWN, Vocabulary};
 use crate::{Error, JobContext, Place, Result};
 
 /// Kaldi's spelling of the unknown word. It is an ordinary word in a file that also has `<unk>`.
@@ -25,27 +27,39 @@ pub(in crate::lm) fn read(
     mut chunks: Chunks,
     job: &JobContext,
 ) -> Result<Option<(Interner, Built)>> {
-    let Some(declared) = read_header(&mut chunks)? else {
+    let Some(header) = read_header(&mut chunks)? else {
         return Ok(None);
     };
-    let file = chunks.name.clone();
-    let mut reader = ArpaReader { file, chunks, job };
+    let declared = header.declared;
+    let mut reader = ArpaReader {
+        file: chunks.name.clone(),
+        chunks,
+        job,
+        found: Vec::new(),
+    };
     let (vocabulary, mut list) = reader.read_unigrams(declared[0])?;
     // Each order goes into the tables before the next is read, so only one is ever held as a list.
     let mut assembly = Assembly::new(declared.len(), &list)?;
     for (order, &declared) in (2..).zip(&declared[1..]) {
         list.restart(order);
         reader.read_ngrams(declared, vocabulary.view(), &mut list)?;
+        if header.is_intermediate {
+            interpolate(&mut list, &assembly.lower_orders());
+        }
         assembly.add(&list)?;
     }
     reader.read_end()?;
-    Ok(Some((vocabulary, assembly.finish())))
+    let built = assembly.finish();
+    reader.warn_of_miscounts(&declared, &built.ngrams);
+    Ok(Some((vocabulary, built)))
 }
 
 struct ArpaReader<'a> {
     file: String,
     chunks: Chunks,
     job: &'a JobContext,
+    /// How many entries each section so far has had.
+    found: Vec<u64>,
 }
 
 impl ArpaReader<'_> {
@@ -67,7 +81,13 @@ impl ArpaReader<'_> {
             }
             found += numbers.len();
         }
-        self.check_count(1, declared, found)?;
+        self.end_section(1, declared, found)?;
+        if values[END as usize].log10_probability.is_nan() {
+            self.job.note(format!(
+                "{} has no </s>, so the end of a sentence is scored as an unknown word",
+                self.file
+            ));
+        }
 
         let words = words.view();
         let kept = self.settle_unknown_word(words, &mut values);
@@ -123,7 +143,7 @@ impl ArpaReader<'_> {
         };
         self.job
             .in_order(section_chunks(&mut self.chunks), start, parse, append)?;
-        self.check_count(order, declared, list.len())
+        self.end_section(order, declared, list.len())
     }
 
     fn read_end(&mut self) -> Result<()> {
@@ -156,25 +176,48 @@ impl ArpaReader<'_> {
         Err(self.malformed(chunk.line, &problem))
     }
 
-    fn check_count(&mut self, order: usize, declared: DeclaredCount, found: usize) -> Result<()> {
-        if found as u64 == declared.count {
-            return Ok(());
+    /// A wrong count is no error if the file goes on, since recipes add and delete lines and leave
+    /// the header as it is. Only `\end\` shows for certain that nothing was cut off.
+    fn end_section(&mut self, order: usize, declared: DeclaredCount, found: usize) -> Result<()> {
+        let found = found as u64;
+        self.found.push(found);
+        let has_no_words = order == 1 && found == 0;
+        if has_no_words || (found != declared.count && self.chunks.first_line()?.is_empty()) {
+            let problem = format!("{}; it seems cut off", miscount(order, declared, found));
+            return Err(self.malformed(declared.line, &problem));
         }
-        let advice = if self.chunks.first_line()?.is_empty() {
-            "it seems cut off"
-        } else {
-            "correct the count"
-        };
-        let problem = format!(
-            "the header promises {} {order}-grams, and the file has {found}; {advice}",
-            declared.count
-        );
-        Err(self.malformed(declared.line, &problem))
+        Ok(())
+    }
+
+    /// `distinct` is how many different n-grams each order turned out to have.
+    fn warn_of_miscounts(&self, declared: &[DeclaredCount], distinct: &[u64]) {
+        let file = &self.file;
+        for (index, &found) in self.found.iter().enumerate() {
+            let order = index + 1;
+            let declared = declared[index];
+            if found != declared.count {
+                let problem = miscount(order, declared, found);
+                let line = declared.line;
+                self.job
+                    .warn(format!("{file}, line {line}: {problem}; taking those"));
+            }
+            if found > distinct[index] {
+                let repeats = counted(found - distinct[index], &format!("repeated {order}-gram"));
+                self.job.warn(format!(
+                    "{file} has {repeats}; the last of equal entries counts, and other toolkits may take the first"
+                ));
+            }
+        }
     }
 
     fn malformed(&self, line: u64, problem: &str) -> Error {
         Error::malformed(&self.file, Place::Line(line), problem)
     }
+}
+
+fn miscount(order: usize, declared: DeclaredCount, found: u64) -> String {
+    let promised = declared.count;
+    format!("the header promises {promised} {order}-grams, and the file has {found}")
 }
 
 /// The n-grams of a chunk, with numbers for their words.
