@@ -181,6 +181,14 @@ impl LanguageModel {
         }
     }
 
+    /// As [`KenlmFile::unused_words`]. Other models have none.
+    pub(super) fn unused_words(&self) -> Result<&[u32]> {
+        match &self.file {
+            ModelFile::Native(_) => Ok(&[]),
+            ModelFile::Kenlm(file) => file.unused_words(),
+        }
+    }
+
     /// The vocabulary in a form that can grow.
     pub(super) fn distinct_words(&self) -> Result<Interner> {
         let words = StoredWords::new(self.vocabulary()?).interner(&MARKERS);

@@ -7,11 +7,13 @@ use crate::lm::layout::tables::{Tables, with_level};
 use crate::text::BEGIN;
 
 impl AnyTables<'_> {
-    /// Replaces `out` by every word's log10 probability after `history`.
-    pub(super) fn distribution(&self, history: &[u32], out: &mut Vec<f32>) {
+    /// Replaces `out` by every word's log10 probability after `history`. The `unused` words have none.
+    pub(super) fn distribution(&self, history: &[u32], unused: &[u32], out: &mut Vec<f32>) {
         out.clear();
         with_tables!(self, tables => tables.score_every_word(history, out));
-        out[BEGIN as usize] = f32::NEG_INFINITY;
+        for &word in unused.iter().chain([&BEGIN]) {
+            out[word as usize] = f32::NEG_INFINITY;
+        }
     }
 }
 

@@ -36,8 +36,9 @@ impl LanguageModel {
         let vocabulary = self.readable_vocabulary().map_err(Error::plain)?;
         let history = self.prefix(text).history;
         let mut log10_probabilities = Vec::new();
+        let unused = self.unused_words().map_err(Error::plain)?;
         self.any_tables()
-            .distribution(&history, &mut log10_probabilities);
+            .distribution(&history, unused, &mut log10_probabilities);
         let mut words = Vec::new();
         rank(&log10_probabilities, top, &mut words);
         let next_word = |word: u32| NextWord {
@@ -66,6 +67,7 @@ impl LanguageModel {
         let job = job.clone();
         let mut sampler = Sampler::new(options)?;
         let vocabulary = self.readable_vocabulary()?;
+        let unused = self.unused_words()?;
         let tables = self.any_tables();
         let prompt = self.prefix(&options.prompt);
         let max_tokens = options.max_tokens;
@@ -74,7 +76,7 @@ impl LanguageModel {
             let mut sentence = prompt.clone();
             for _ in 0..max_tokens {
                 job.check_cancelled()?;
-                tables.distribution(&sentence.history, &mut log10_probabilities);
+                tables.distribution(&sentence.history, unused, &mut log10_probabilities);
                 let word = sampler.draw(&log10_probabilities).unwrap_or(END);
                 if word == END {
                     break;

@@ -6,6 +6,7 @@ use crate::lm::layout::level::Entry;
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::pack::pack_levels;
 use crate::lm::model::LanguageModel;
+use crate::text::Interner;
 use crate::{Error, ErrorKind, JobContext, Monitor, Result};
 
 impl LanguageModel {
@@ -41,11 +42,13 @@ impl LanguageModel {
             return Err(Error::in_file(ErrorKind::Unsupported, self.name(), problem));
         };
         let vocabulary = self.vocabulary()?;
+        let unused = file.unused_words()?;
         job.stage("listing", Some(self.ngram_counts().iter().sum()));
         let mut lists = Vec::new();
         for (order, &count) in (1..).zip(self.ngram_counts()) {
             let mut list = Ngrams::new(order);
-            trie.list(job, order, in_reading_order, |piece| {
+            let convert = |reversed| without_words(in_reading_order(reversed), unused);
+            trie.list(job, order, convert, |piece| {
                 job.advance(piece.len());
                 list.append(piece);
                 if list.len() as u64 > count {
@@ -55,8 +58,34 @@ impl LanguageModel {
             })?;
             lists.push(list);
         }
-        self.with_tables(assemble(lists, job)?, vocabulary)
+        let built = assemble(lists, job)?;
+        if unused.is_empty() {
+            return self.with_tables(built, vocabulary);
+        }
+        let used = (0..vocabulary.len() as u32).filter(|word| unused.binary_search(word).is_err());
+        let words = Interner::stored(used.map(|word| vocabulary.spelling(word)));
+        self.with_tables(built, words.view())
     }
+}
+
+/// The n-grams that have none of the sorted `dropped` words, with the gaps in the numbers closed.
+fn without_words(ngrams: Ngrams, dropped: &[u32]) -> Ngrams {
+    if dropped.is_empty() {
+        return ngrams;
+    }
+    let renumber = |word: &u32| {
+        let dropped_before = dropped.binary_search(word).err()?;
+        Some(word - dropped_before as u32)
+    };
+    let mut kept = Ngrams::new(ngrams.order);
+    for (words, node) in ngrams.iter() {
+        if let Some(words) = words.iter().map(renumber).collect::<Option<Vec<u32>>>() {
+            let last = words[words.len() - 1];
+            let node = Node::new(last, node.log10_probability, node.log10_backoff);
+            kept.push(&words, node);
+        }
+    }
+    kept
 }
 
 /// A KenLM trie lists each n-gram's words from the last to the first. This turns them round.

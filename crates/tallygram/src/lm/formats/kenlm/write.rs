@@ -13,7 +13,7 @@ use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::Tables;
 use crate::machine::memory::Buffer;
 use crate::machine::vector::prefetch;
-use crate::text::Vocabulary;
+use crate::text::{END, UNKNOWN, Vocabulary};
 use crate::{Error, ErrorKind, JobContext, Result};
 
 /// How many buckets a table has for each entry. It is `build_binary`'s default.
@@ -52,6 +52,9 @@ pub(in crate::lm) fn write_probing(
     job: &JobContext,
 ) -> Result<()> {
     check_order(tables.order(), job)?;
+    if !tables.lists(END) {
+        job.note("the model has no </s>, which KenLM needs; it gets the probabilities of <unk>, so the scores stay the same");
+    }
     let counts = entry_counts(tables);
     job.stage("hashing", Some(counts[1..].iter().sum()));
     let words = word_table(vocabulary, counts[0], job)?;
@@ -92,11 +95,40 @@ fn check_order(order: usize, job: &JobContext) -> Result<()> {
 /// How many entries each order has. Unlike a model's counts of n-grams, these include placeholders.
 fn entry_counts(tables: &Tables<'_>) -> Vec<u64> {
     let mut counts = vec![tables.words() as u64];
+    let has_end = tables.lists(END);
     for level in &tables.levels[1..] {
         let entries = (0..level.slots()).filter_map(|slot| level.entry(slot));
-        counts.push(entries.count() as u64);
+        let count = if has_end {
+            entries.count()
+        } else {
+            entries
+                .flat_map(|entry| endings_without_end(entry.word))
+                .count()
+        };
+        counts.push(count as u64);
     }
     counts
+}
+
+/// A model without `</s>` scores the end of a sentence as `<unk>`, and so must its file. These are
+/// the last words with which such a model's n-gram that ends in `word` is written.
+fn endings_without_end(word: u32) -> impl Iterator<Item = u32> {
+    let as_it_is = (word != END).then_some(word);
+    let as_end = (word == UNKNOWN).then_some(END);
+    as_it_is.into_iter().chain(as_end)
+}
+
+/// The n-grams of a model without `</s>`, with their [endings](endings_without_end).
+fn keyed_without_end(tables: &Tables<'_>, ngrams: &Ngrams<Entry>) -> Vec<KeyedNgram> {
+    let mut keyed = Vec::new();
+    for (words, entry) in ngrams.iter() {
+        let values = stored_values(tables, words, entry);
+        for last in endings_without_end(entry.word) {
+            let written = [&words[..words.len() - 1], &[last]].concat();
+            keyed.push(KeyedNgram::new(&written, values));
+        }
+    }
+    keyed
 }
 
 /// The table of each word's number by its hash. It lacks `<unk>`, word 0, which a failed search gives.
@@ -147,6 +179,9 @@ impl ProbingNgrams {
     fn of_unigrams(tables: &Tables<'_>) -> Self {
         let values_of = |word| stored_values(tables, &[word], tables.unigram(word));
         let mut unigrams: Vec<StoredValues> = (0..tables.words() as u32).map(values_of).collect();
+        if !tables.lists(END) {
+            unigrams[END as usize] = unigrams[UNKNOWN as usize];
+        }
         // The format has room for one unigram more than there are.
         unigrams.push([0, 0]);
         Self {
@@ -162,7 +197,11 @@ impl ProbingNgrams {
         let value_count = if order < tables.order() { 2 } else { 1 };
         let mut table = BucketTable::new(count, value_count, job)?;
         let with_keys = |ngrams: Ngrams<Entry>| -> Vec<KeyedNgram> {
-            let keyed = |(words, entry)| KeyedNgram::new(tables, words, entry);
+            if !tables.lists(END) {
+                return keyed_without_end(tables, &ngrams);
+            }
+            let keyed =
+                |(words, entry)| KeyedNgram::new(words, stored_values(tables, words, entry));
             ngrams.iter().map(keyed).collect()
         };
         tables.list(job, order, with_keys, |ngrams| {
@@ -206,7 +245,7 @@ struct KeyedNgram {
 impl KeyedNgram {
     /// A key is built from the last word back to the first.
     #[inline]
-    fn new(tables: &Tables<'_>, words: &[u32], entry: Entry) -> Self {
+    fn new(words: &[u32], values: StoredValues) -> Self {
         let last = words.len() - 1;
         let mut suffix_key = u64::from(words[last]);
         for &word in words[1..last].iter().rev() {
@@ -215,7 +254,7 @@ impl KeyedNgram {
         Self {
             key: extend_key(suffix_key, words[0]),
             suffix_key,
-            values: stored_values(tables, words, entry),
+            values,
         }
     }
 }
