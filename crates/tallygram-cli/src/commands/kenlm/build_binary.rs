@@ -24,21 +24,23 @@ pub struct BuildBinary {
     arguments: Vec<PathBuf>,
     /// A trie's quantisation and pointer compression, which a probing file has not
     #[arg(short = 'q', visible_short_aliases = ['b', 'a'], value_name = "BITS")]
+    #[arg(allow_hyphen_values = true)]
     trie_bits: Option<u8>,
     /// Tuning; accepted, and not needed
     #[arg(short = 'T', visible_short_aliases = ['S', 'w', 'p', 't', 'm'], value_name = "VALUE")]
+    #[arg(allow_hyphen_values = true)]
     tuning: Option<String>,
     /// Allow a model without <s> or </s>, which is always done
     #[arg(short = 's')]
     no_markers: bool,
-    #[arg(short = 'u', hide = true, allow_negative_numbers = true)]
+    #[arg(short = 'u', hide = true, allow_hyphen_values = true)]
     #[arg(default_value_t = UNKNOWN_LOG10_PROBABILITY)]
     unknown: f32,
     #[arg(short = 'i', hide = true)]
     allow_positive: bool,
     #[arg(short = 'v', hide = true)]
     no_words: bool,
-    #[arg(short = 'r', hide = true)]
+    #[arg(short = 'r', hide = true, allow_hyphen_values = true)]
     rest_costs: Option<String>,
     /// Here `-q` is KenLM's, so this stands in for the general flag.
     #[arg(long, hide = true)]

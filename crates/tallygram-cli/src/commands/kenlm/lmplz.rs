@@ -31,22 +31,22 @@ pub struct Lmplz {
     #[arg(short, long)]
     order: usize,
     /// The memory to stay within, such as 8G or 80%; a bare number is in K
-    #[arg(short = 'S', long)]
+    #[arg(short = 'S', long, allow_hyphen_values = true)]
     memory: Option<String>,
     /// The folder for temporary files, or a prefix of their names
-    #[arg(short = 'T', long)]
+    #[arg(short = 'T', long, allow_hyphen_values = true)]
     temp_prefix: Option<PathBuf>,
     /// The text [default: standard input]
-    #[arg(long)]
+    #[arg(long, allow_hyphen_values = true)]
     text: Option<PathBuf>,
     /// The output [default: standard output]
-    #[arg(long)]
+    #[arg(long, allow_hyphen_values = true)]
     arpa: Option<PathBuf>,
     /// For each order, the count up to which its n-grams are dropped
     #[arg(long, num_args = 0..)]
     prune: Vec<String>,
     /// Drop the n-grams that have a word which this file does not list
-    #[arg(long)]
+    #[arg(long, allow_hyphen_values = true)]
     limit_vocab_file: Option<PathBuf>,
     /// Pass over <s>, </s> and <unk> in the text
     #[arg(long)]
@@ -55,7 +55,7 @@ pub struct Lmplz {
     #[arg(long, num_args = 0.., help_heading = IGNORED)]
     discount_fallback: Vec<String>,
     /// Tuning
-    #[arg(long, help_heading = IGNORED)]
+    #[arg(long, allow_hyphen_values = true, help_heading = IGNORED)]
     #[arg(visible_aliases = ["minimum_block", "sort_block", "block_count"])]
     vocab_estimate: Option<String>,
     #[arg(long, hide = true, num_args = 0..=1, default_missing_value = "1")]
@@ -79,6 +79,7 @@ pub struct Lmplz {
 impl Lmplz {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         self.refuse_unsupported()?;
+        self.refuse_flags_as_values()?;
         if let Some(name) = self.stray.iter().find(|name| !name.trim().is_empty()) {
             console.warn(&format!(
                 "passing over the argument {name:?}, as lmplz does; name the input with --text"
@@ -117,6 +118,30 @@ impl Lmplz {
         refuse_if(self.renumber, "--renumber")?;
         refuse_if(self.collapse_values, "--collapse_values")?;
         refuse_if(self.verbose_header, "--verbose_header")
+    }
+
+    /// A script with an empty variable gives `-T --prune 0 1`. Unlike the other two programs, lmplz
+    /// refuses some of this, and to take it would give another model than was asked for.
+    fn refuse_flags_as_values(&self) -> Result<()> {
+        let paths = [
+            ("-T", &self.temp_prefix),
+            ("--text", &self.text),
+            ("--arpa", &self.arpa),
+            ("--limit_vocab_file", &self.limit_vocab_file),
+        ];
+        let tuning = (
+            "--vocab_estimate",
+            &self.vocab_estimate.as_ref().map(PathBuf::from),
+        );
+        for (flag, value) in paths.into_iter().chain([tuning]) {
+            let value = value.as_deref().and_then(Path::to_str).unwrap_or_default();
+            if value.starts_with("--") || ["-o", "-S", "-T"].contains(&value) {
+                return Err(Error::Setting(format!(
+                    "{flag} needs a value, but is followed by {value}"
+                )));
+            }
+        }
+        Ok(())
     }
 
     fn options(&self) -> Result<TrainOptions> {

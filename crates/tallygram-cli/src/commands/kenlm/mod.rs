@@ -2,6 +2,7 @@
 //!
 //! `lmplz`, `build_binary` and `query` each stand in for the program of that name. They take its flags:
 //! those that only tune KenLM are ignored, and those whose effect we lack are refused by `unsupported`.
+//! As there, a flag that needs a value takes the next word, even if that starts with a dash.
 
 mod unsupported;
 
@@ -13,7 +14,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use clap::Subcommand;
-use tallygram::{JobContext, Result};
+use tallygram::{Error, JobContext, Result};
 
 use crate::terminal::Console;
 
@@ -28,12 +29,24 @@ pub enum Kenlm {
 
 impl Kenlm {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        match self {
+        let outcome = match self {
             Self::Lmplz(command) => command.run(console, job),
             Self::BuildBinary(command) => command.run(console, job),
             Self::Query(command) => command.run(console, job),
-        }
+        };
+        outcome.map_err(without_encoding_flag)
     }
+}
+
+/// These commands have no `--encoding`, which the library recommends for text that is not UTF-8.
+fn without_encoding_flag(mut error: Error) -> Error {
+    if let Error::Malformed { problem, .. } = &mut error
+        && let Some((cause, _)) = problem.split_once("name the file's encoding")
+    {
+        *problem =
+            format!("{cause}convert the text first, such as with: iconv -f windows-1252 -t utf-8");
+    }
+    error
 }
 
 /// Spells out `tallygram kenlm NAME` if the program was called by one of KenLM's names.

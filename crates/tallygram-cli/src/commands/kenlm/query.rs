@@ -14,10 +14,14 @@ use crate::terminal::{Console, print, printable};
 /// A decoder's state is copied at every word, so most models get one with room for only so many.
 const SHORT_CONTEXT: usize = 5;
 
+/// From here on, KenLM prints a number with an exponent.
+const LEAST_WITH_EXPONENT: f64 = 1e21;
+
 const INPUT_BUFFER_BYTES: usize = 64 << 10;
 
 /// Score the lines of standard input
 #[derive(Args)]
+#[command(args_override_self = true)]
 pub struct Query {
     /// A language model of any format
     model: PathBuf,
@@ -36,7 +40,7 @@ pub struct Query {
     #[arg(short = 'b')]
     flush: bool,
     /// Tuning; accepted, and not needed
-    #[arg(short = 'l', value_name = "METHOD")]
+    #[arg(short = 'l', value_name = "METHOD", allow_hyphen_values = true)]
     loading: Option<String>,
     #[command(flatten)]
     holding: Holding,
@@ -76,11 +80,20 @@ impl Query {
 }
 
 fn write_summary(out: &mut dyn Write, total: Score) -> io::Result<()> {
-    let without_oovs = total.perplexity_excluding_oovs();
-    writeln!(out, "Perplexity including OOVs:\t{}", total.perplexity())?;
+    let with_oovs = all_digits(total.perplexity());
+    let without_oovs = all_digits(total.perplexity_excluding_oovs());
+    writeln!(out, "Perplexity including OOVs:\t{with_oovs}")?;
     writeln!(out, "Perplexity excluding OOVs:\t{without_oovs}")?;
     writeln!(out, "OOVs:\t{}", total.oovs)?;
     writeln!(out, "Tokens:\t{}", total.tokens)
+}
+
+fn all_digits(perplexity: f64) -> String {
+    if perplexity < LEAST_WITH_EXPONENT {
+        perplexity.to_string()
+    } else {
+        format!("{perplexity:e}")
+    }
 }
 
 /// Scores standard input, prints what is asked of each line, and keeps the total.
