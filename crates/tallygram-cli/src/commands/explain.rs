@@ -80,18 +80,25 @@ fn factor_json(factor: &Factor) -> Value {
 }
 
 fn factors_table(model: &LanguageModel, factors: &[Factor]) -> TextTable {
-    let mut table = TextTable::new(4);
+    let mut table = TextTable::new(5);
     table.add_row([
         "word",
         "context used",
+        "backoff",
         value_heading(model),
         "running product",
     ]);
     for factor in factors {
         let remark = if factor.oov { " (unknown)" } else { "" };
+        let backoff = if factor.log10_backoff == 0.0 {
+            String::new()
+        } else {
+            power_of_ten(factor.log10_backoff)
+        };
         table.add_row([
             format!("{}{remark}", factor.word),
             factor.context.join(" "),
+            backoff,
             power_of_ten(factor.log10_probability),
             power_of_ten(factor.log10_product),
         ]);

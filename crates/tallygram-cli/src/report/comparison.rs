@@ -13,16 +13,18 @@ pub struct ComparisonPage<'a> {
     perplexity: Chart,
     coverage: Chart,
     rows: &'a [Vec<String>],
+    verdict: &'a str,
 }
 
 impl<'a> ComparisonPage<'a> {
     /// `by_order` has a result for each order and smoother. `rows` are the same figures as a table
     /// with a header.
-    pub fn new(by_order: &[&[Comparison]], rows: &'a [Vec<String>]) -> Self {
+    pub fn new(by_order: &[&[Comparison]], rows: &'a [Vec<String>], verdict: &'a str) -> Self {
         Self {
             perplexity: perplexity_chart(by_order),
             coverage: coverage_chart(by_order),
             rows,
+            verdict,
         }
     }
 }
@@ -42,12 +44,13 @@ fn perplexity_chart(by_order: &[&[Comparison]]) -> Chart {
     let mut perplexities = Vec::new();
     for &results in by_order {
         for (line, result) in lines.iter_mut().zip(results) {
+            let without_oovs = result.perplexity_excluding_oovs;
             line.add(Point {
                 x: result.order as f64,
-                y: result.perplexity,
-                tooltip: perplexity(result.perplexity),
+                y: without_oovs,
+                tooltip: perplexity(without_oovs),
             });
-            perplexities.push(result.perplexity);
+            perplexities.push(without_oovs);
         }
     }
     let y_axis = Axis::logarithmic("perplexity", perplexities.into_iter());
@@ -59,6 +62,9 @@ fn coverage_chart(by_order: &[&[Comparison]]) -> Chart {
     let mut line = Line::new("seen");
     for results in by_order {
         let result = results[0];
+        if result.held_out_ngrams == 0 {
+            continue;
+        }
         line.add(Point {
             x: result.order as f64,
             y: result.coverage,

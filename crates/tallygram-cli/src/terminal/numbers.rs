@@ -5,6 +5,9 @@ use tallygram::lm::LanguageModel;
 /// Below ten to this power, a value is too small for a float.
 const SMALLEST_LOG10: f64 = -300.0;
 
+/// From here on, a perplexity is too long to read as plain digits.
+const LEAST_WITH_EXPONENT: f64 = 1e7;
+
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
@@ -53,9 +56,18 @@ pub fn probability(value: f64) -> String {
 
 pub fn perplexity(value: f64) -> String {
     if value.is_finite() {
-        format!("{value:.2}")
+        two_decimals(value)
     } else {
         "infinite".into()
+    }
+}
+
+/// A huge value gets an exponent instead.
+pub fn two_decimals(value: f64) -> String {
+    if value < LEAST_WITH_EXPONENT {
+        format!("{value:.2}")
+    } else {
+        format!("{value:.3e}")
     }
 }
 

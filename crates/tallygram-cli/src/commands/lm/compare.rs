@@ -26,8 +26,7 @@ const DEFAULT_SMOOTHINGS: [Smoothing; 6] = [
     Smoothing::Mle,
 ];
 
-const CAPTION: &str =
-    "Perplexity of the held-out text, and the share of its n-grams seen in training:";
+const CAPTION: &str = "Perplexity of the held-out text without its unknown words, and the share of its n-grams seen in training:";
 
 /// Show how held-out perplexity changes with the order and the smoothing
 #[derive(Args)]
@@ -66,11 +65,13 @@ impl Compare {
 
         let by_order: Vec<&[Comparison]> = results.chunks(smoothings.len()).collect();
         let table = comparison_table(&by_order);
-        self.reporting
-            .write(console, || ComparisonPage::new(&by_order, table.rows()))?;
+        let verdict = verdict(&results);
+        let page = || ComparisonPage::new(&by_order, table.rows(), &verdict);
+        self.reporting.write(console, page)?;
         console.result(&json!({ "results": results }), |out| {
             writeln!(out, "{CAPTION}\n")?;
-            table.write(out)
+            table.write(out)?;
+            writeln!(out, "\n{verdict}")
         })
     }
 
@@ -95,6 +96,21 @@ impl Compare {
     }
 }
 
+/// How much of the text is left out, and which model does best on the rest. Smoothers differ widely
+/// in what they give `<unk>`, which would otherwise decide the ranking.
+fn verdict(results: &[Comparison]) -> String {
+    let unknown = percent(results[0].oov_share);
+    let mut verdict = format!("Unknown words are {unknown} of the held-out tokens.");
+    let figure = |result: &Comparison| result.perplexity_excluding_oovs;
+    let comparable = results
+        .iter()
+        .filter(|result| result.smoothing != Smoothing::Stupid && figure(result).is_finite());
+    if let Some(best) = comparable.min_by(|a, b| figure(a).total_cmp(&figure(b))) {
+        verdict += &format!(" The best is {} at order {}.", best.smoothing, best.order);
+    }
+    verdict
+}
+
 /// A row for each order, and a column for each smoother.
 fn comparison_table(by_order: &[&[Comparison]]) -> TextTable {
     let mut header = ["order", "n-grams", "seen"].map(String::from).to_vec();
@@ -105,13 +121,14 @@ fn comparison_table(by_order: &[&[Comparison]]) -> TextTable {
     table.add_row(header);
     for &results in by_order {
         let first = results[0];
-        let mut row = vec![
-            first.order.to_string(),
-            first.ngrams.to_string(),
-            percent(first.coverage),
-        ];
+        let seen = if first.held_out_ngrams > 0 {
+            percent(first.coverage)
+        } else {
+            "-".into()
+        };
+        let mut row = vec![first.order.to_string(), first.ngrams.to_string(), seen];
         for result in results {
-            row.push(perplexity(result.perplexity));
+            row.push(perplexity(result.perplexity_excluding_oovs));
         }
         table.add_row(row);
     }

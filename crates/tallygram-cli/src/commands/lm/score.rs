@@ -9,7 +9,7 @@ use tallygram::{JobContext, Result, lm};
 
 use crate::flags::{Annotation, Scoring, Texts};
 use crate::terminal::table::StreamedTable;
-use crate::terminal::{Console, print, write_json_line};
+use crate::terminal::{Console, numbers, print, write_json_line};
 
 const HEADER: [&str; 4] = ["log10 probability", "tokens", "oovs", "perplexity"];
 
@@ -85,7 +85,7 @@ impl ScoreRow {
             format!("{:.4}", self.log10_probability),
             self.tokens.to_string(),
             self.oovs.to_string(),
-            format!("{:.2}", self.perplexity),
+            numbers::two_decimals(self.perplexity),
         ]
     }
 }

@@ -124,7 +124,7 @@ fn orders_and_smoothers_are_compared() {
         .json();
     assert_eq!(
         column(&found["results"], "coverage"),
-        json!([1.0, 1.0, 0.75])
+        json!([1.0, 1.0, 2.0 / 3.0])
     );
     assert_near(&found["results"][1]["perplexity"], 8f64.powf(0.25), 1e-5);
     assert!(found["results"][2]["perplexity"].is_null());

@@ -23,9 +23,13 @@ pub struct Comparison {
     pub perplexity: f64,
     /// The same over only the words that the model knows.
     pub perplexity_excluding_oovs: f64,
-    /// The share of held-out tokens that were seen in training after the same `order - 1` words, or
-    /// after the same start of a sentence.
+    /// The share of held-out tokens that the model does not know. Smoothers give those very different
+    /// probabilities, so where there are many, compare the perplexities without them.
+    pub oov_share: f64,
+    /// The share of the held-out n-grams of `order` tokens that were seen in training; 0 if there are none.
     pub coverage: f64,
+    /// How many such n-grams the held-out text has.
+    pub held_out_ngrams: u64,
     /// How many n-grams the model has, of all orders.
     pub ngrams: u64,
 }
@@ -81,6 +85,13 @@ fn variant_of(options: &TrainOptions, order: usize, smoothing: Smoothing) -> Tra
     }
 }
 
+/// How many n-grams of a model's full order the held-out text has, and how many of them the model has.
+#[derive(Clone, Copy, Default)]
+struct Coverage {
+    ngrams: u64,
+    seen: u64,
+}
+
 /// What all the models of a comparison are trained and measured on.
 struct Comparer<'a> {
     corpus: Corpus,
@@ -134,7 +145,7 @@ impl<'a> Comparer<'a> {
         let corpus = &self.corpus;
         let sorted =
             SortedGrams::of_corpus(corpus.clone(), order, self.options.boundaries, &quiet)?;
-        let mut covered_tokens = None;
+        let mut shared_coverage = None;
         let mut comparisons = Vec::new();
         for &smoothing in smoothings {
             let options = variant_of(self.options, order, smoothing);
@@ -147,13 +158,15 @@ impl<'a> Comparer<'a> {
                 &quiet,
             )?;
             let score = self.score(&model);
-            let covered = *covered_tokens.get_or_insert_with(|| self.covered_tokens(&model));
+            let coverage = *shared_coverage.get_or_insert_with(|| self.coverage(&model));
             comparisons.push(Comparison {
                 order,
                 smoothing,
                 perplexity: score.perplexity(),
                 perplexity_excluding_oovs: score.perplexity_excluding_oovs(),
-                coverage: covered as f64 / score.tokens.max(1) as f64,
+                oov_share: score.oovs as f64 / score.tokens.max(1) as f64,
+                coverage: coverage.seen as f64 / coverage.ngrams.max(1) as f64,
+                held_out_ngrams: coverage.ngrams,
                 ngrams: model.ngram_counts().iter().sum(),
             });
             self.job.advance(1);
@@ -173,8 +186,7 @@ impl<'a> Comparer<'a> {
         total
     }
 
-    /// How many held-out tokens the model has with all the history that its order allows.
-    fn covered_tokens(&self, model: &LanguageModel) -> usize {
+    fn coverage(&self, model: &LanguageModel) -> Coverage {
         let mut sentences = Sentences::default();
         for text in &self.held_out {
             sentences.add(text, model.tokenizer(), self.options.keep_blank_lines);
@@ -184,22 +196,25 @@ impl<'a> Comparer<'a> {
 
         let tables = model.tables();
         let boundaries = model.boundaries();
-        let mut covered = 0;
+        let mut coverage = Coverage::default();
         let mut words = Vec::new();
         for sentence in sentences.split(&numbers) {
             words.clear();
             words.extend(boundaries.then_some(BEGIN));
             words.extend(sentence);
             words.extend(boundaries.then_some(END));
-            for last in usize::from(boundaries)..words.len() {
-                let first = (last + 1).saturating_sub(tables.order());
+            // <s> is never predicted, so it is no unigram of the text.
+            for ngram in words
+                .windows(tables.order())
+                .filter(|&ngram| ngram != [BEGIN])
+            {
                 // A model also has unigrams that its text lacks, such as `<unk>`.
-                let was_seen = self.corpus.word_counts[words[last] as usize] > 0;
-                if was_seen && tables.locate(&words[first..=last]).is_some() {
-                    covered += 1;
-                }
+                let last = ngram[ngram.len() - 1];
+                let was_seen = self.corpus.word_counts[last as usize] > 0;
+                coverage.ngrams += 1;
+                coverage.seen += u64::from(was_seen && tables.locate(ngram).is_some());
             }
         }
-        covered
+        coverage
     }
 }

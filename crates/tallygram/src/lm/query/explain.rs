@@ -4,7 +4,7 @@ use super::scorer::sentence_end;
 use crate::error::excerpt;
 use crate::lm::layout::any_tables::AnyTables;
 use crate::lm::model::LanguageModel;
-use crate::lm::options::ScoreOptions;
+use crate::lm::options::{ScoreOptions, Smoothing};
 use crate::text::{BEGIN, END, MARKERS, Sentences, UNKNOWN};
 
 /// One token's part in the probability of a text.
@@ -16,11 +16,12 @@ pub struct Factor {
     /// Whether the model took it as `<unk>`.
     pub oov: bool,
     /// The words before it that decided its probability: the longest context in which the model
-    /// lists it, or the one that rules it out.
+    /// lists it, or the one that rules it out. Add-k always uses the longest that the order allows.
     pub context: Vec<String>,
     /// Negative infinity if the probability is zero.
     pub log10_probability: f64,
-    /// The part of that which is paid for leaving longer contexts.
+    /// The part of that which is paid for leaving longer contexts. With add-k, it is the share of
+    /// the context's probability that is spread evenly over all words.
     pub log10_backoff: f64,
     /// That of all factors up to and including this one.
     pub log10_product: f64,
@@ -37,6 +38,9 @@ impl LanguageModel {
         self.lexicon().find_all(&sentences.tokens, &mut numbers);
 
         let mut chain = Chain::new(self.any_tables());
+        if self.smoothing() == Some(Smoothing::AddK) {
+            chain.least_context = self.order() - 1;
+        }
         let mut tokens = (0..numbers.len()).map(|index| sentences.tokens.get(index));
         for sentence in sentences.split(&numbers) {
             chain.start_sentence(boundaries);
@@ -67,6 +71,8 @@ impl LanguageModel {
 /// The factors of a text so far.
 struct Chain<'a> {
     tables: AnyTables<'a>,
+    /// How many words of the history decide a probability even where no such n-gram is listed.
+    least_context: usize,
     factors: Vec<Factor>,
     log10_product: f64,
     /// The words of the present sentence, and how a context spells each.
@@ -78,6 +84,7 @@ impl<'a> Chain<'a> {
     fn new(tables: AnyTables<'a>) -> Self {
         Self {
             tables,
+            least_context: 0,
             factors: Vec::new(),
             log10_product: 0.0,
             history: Vec::new(),
@@ -97,7 +104,8 @@ impl<'a> Chain<'a> {
     fn add_factor(&mut self, word: u32, token: &str) {
         self.history.push(word);
         let conditional = self.tables.conditional(&self.history);
-        let ngram_start = self.history.len() - conditional.length;
+        let ngram_length = conditional.length.max(self.least_context + 1);
+        let ngram_start = self.history.len().saturating_sub(ngram_length);
         let oov = word == UNKNOWN;
         self.log10_product += f64::from(conditional.log10_probability);
         self.factors.push(Factor {
