@@ -8,7 +8,7 @@ use super::annotate::annotate;
 use super::writing::{WriteOptions, table_destination};
 use crate::classify::{Classifier, Document, PredictOptions, Prediction, Predictor};
 use crate::input::{Dataset, Rows};
-use crate::lm::{LanguageModel, ScoreOptions, Scorer};
+use crate::lm::{LanguageModel, Score, ScoreOptions, Scorer, UnknownWords};
 use crate::output::{ColumnType, OutputColumn};
 use crate::{Error, JobContext, Result};
 
@@ -55,7 +55,9 @@ pub fn write_predictions_in(
     let start = || classifier.predictor(predict);
     let results_of =
         |predictor: &mut Predictor<'_>, rows: &Rows| predict_rows(predictor, rows, multi_label);
-    job.run(|| annotate(dataset, request, &destination, start, results_of, job))
+    let row_count = job.run(|| annotate(dataset, request, &destination, start, results_of, job))?;
+    classifier.report(job);
+    Ok(row_count)
 }
 
 fn prediction_columns(classifier: &Classifier, predict: PredictOptions) -> Vec<OutputColumn> {
@@ -132,21 +134,21 @@ pub fn write_scores_in(
     let destination = table_destination(dataset, path.as_ref(), columns, options)?;
     let job = &*job.watching(model.mapped_files());
     let start = || model.scorer(score);
-    job.run(|| {
-        annotate(
-            dataset,
-            model.request(),
-            &destination,
-            start,
-            score_rows,
-            job,
-        )
-    })
+    let unknown_words = UnknownWords::default();
+    let results_of = |scorer: &mut Scorer<'_>, rows: &Rows| {
+        let scores = scorer.score_batch(rows.texts());
+        unknown_words.add_scores(&scores, model, score);
+        score_values(&scores)
+    };
+    let request = model.request();
+    let row_count = job.run(|| annotate(dataset, request, &destination, start, results_of, job))?;
+    unknown_words.report(&[model], job);
+    Ok(row_count)
 }
 
-fn score_rows(scorer: &mut Scorer<'_>, rows: &Rows) -> Vec<Vec<Value>> {
-    let mut results = Vec::with_capacity(rows.len());
-    for score in scorer.score_batch(rows.texts()) {
+fn score_values(scores: &[Score]) -> Vec<Vec<Value>> {
+    let mut results = Vec::with_capacity(scores.len());
+    for score in scores {
         results.push(vec![
             json!(score.log10_probability),
             json!(score.tokens),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::numbered::NumberedLines;
 use crate::input::{Columns, Dataset, Role, RowRequest, Rows};
 use crate::machine::budget::GrowingBuffer;
 use crate::text::{END, Interner, MARKERS, Sentences, Tokenizer, merge};
@@ -52,9 +53,14 @@ impl Corpus {
 
         let mut vocabularies = Vec::new();
         let mut tokens_by_thread = Vec::new();
+        let mut numbered_lines = NumberedLines::default();
         for corpus in thread_corpora {
+            numbered_lines += corpus.numbered_lines;
             vocabularies.push((corpus.words, corpus.word_counts));
             tokens_by_thread.push(corpus.tokens);
+        }
+        if let Some(warning) = numbered_lines.warning(&dataset.name()) {
+            job.warn(warning);
         }
         let merged = merge(vocabularies, MARKERS.len())?;
         for (tokens, new_numbers) in tokens_by_thread.iter_mut().zip(&merged.renumbering) {
@@ -107,6 +113,7 @@ struct ThreadCorpus {
     words: Interner,
     word_counts: Vec<u64>,
     tokens: GrowingBuffer<u32>,
+    numbered_lines: NumberedLines,
     /// The latest rows as tokens, then as word numbers, and then with `</s>` after each sentence.
     sentences: Sentences,
     numbers: Vec<u32>,
@@ -119,6 +126,7 @@ impl ThreadCorpus {
             words: known_words,
             word_counts: Vec::new(),
             tokens: GrowingBuffer::new(job.budget()),
+            numbered_lines: NumberedLines::default(),
             sentences: Sentences::default(),
             numbers: Vec::new(),
             terminated: Vec::new(),
@@ -126,6 +134,7 @@ impl ThreadCorpus {
     }
 
     fn add(&mut self, rows: &Rows, options: &CorpusOptions<'_>) -> Result<()> {
+        self.numbered_lines += NumberedLines::of(rows);
         let sentences = &mut self.sentences;
         sentences.clear();
         for (row, text) in rows.texts().enumerate() {

@@ -1,10 +1,13 @@
 //! Counting: the n-grams of a corpus with one sort, and features by group of rows.
 //!
-//! `corpus` reads a text as word numbers. `gram` describes its n-grams of the highest order once they
+//! `corpus` reads a text as word numbers, and `numbered` warns if it seems to be a table of counts.
+//! `gram` describes its n-grams of the highest order once they
 //! are counted and sorted, and is the file to read first. `packing` turns each token and its history
 //! into an integer of one of `key`'s widths, and `sort` sorts those; or else `stream` takes n-grams
 //! that were counted elsewhere. `orders` derives every lower order from the highest. `pairs` stands
 //! apart, and serves the classifiers.
+
+mod numbered;
 
 mod corpus;
 mod gram;

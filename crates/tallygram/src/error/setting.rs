@@ -72,6 +72,7 @@ settings! {
     Smoothing = "smoothing" ["kneser-ney", "mle", "add-k", "witten-bell", "katz", "absolute", "stupid"],
     TempDir = "temp-dir" [],
     Text = "text" [],
+    To = "to" ["native", "arpa", "kenlm"],
     Tokenizer = "tokenizer" ["words", "whitespace", "chars"],
     Truth = "truth" [],
     Vocabulary = "vocabulary" [],

@@ -13,10 +13,12 @@
 //! ```
 
 // Each module imports only from those above it, and they are best read in this order. `options` has
-// the settings. `layout` says how n-grams lie in memory, and `formats` how they lie in files. `model`
+// the settings, and `memory` what a budget must set aside.
+// `layout` says how n-grams lie in memory, and `formats` how they lie in files. `model`
 // is a finished model, and `from_arpa` reads one from an ARPA file. `query` scores and samples with a model,
 // `transform` makes one model from others, and `estimate` trains one.
 
+mod memory;
 mod options;
 
 mod layout;
@@ -47,3 +49,4 @@ pub use query::decoder::{Decoder, State, Step, Word};
 pub use query::explain::Factor;
 pub use query::sample::NextWord;
 pub use query::scorer::{Score, Scorer};
+pub(crate) use query::unknown::UnknownWords;

@@ -73,7 +73,8 @@ pub struct TrainOptions {
     /// decrease, and the last serves for the higher orders.
     pub prune: Vec<u64>,
     /// A closed vocabulary: all of these words are in the model, and every other one is `<unk>`.
-    /// An entry may hold several words, or all may hold a word and a number, which is ignored.
+    /// An entry may hold several words. If the entries are the lines of a table of counts, a symbol
+    /// table or a pronunciation lexicon, only their words are taken.
     pub vocabulary: Option<Vec<String>>,
     /// As `lmplz --limit_vocab_file`: the counts are those of the whole text, and then every n-gram with
     /// a word that is not listed here is dropped. Only for Kneser-Ney.

@@ -30,7 +30,7 @@ impl Convert {
         let mut options = self.opening.open_options()?;
         options.encoding = self.encoding;
         let model = LanguageModel::open_in(&self.model, &options, job)?;
-        let facts = self.saving.save(model, console, job)?;
+        let facts = self.saving.save(model, job)?;
         self.saving.print(&facts, console)
     }
 }

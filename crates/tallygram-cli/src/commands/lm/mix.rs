@@ -59,7 +59,7 @@ impl Mix {
         };
         let mix = LanguageModel::mix_in(&models, &weights, job)?;
 
-        let mut facts = self.saving.save(mix, console, job)?;
+        let mut facts = self.saving.save(mix, job)?;
         let total: f64 = weights.iter().sum();
         let shares: Vec<f64> = weights.iter().map(|weight| weight / total).collect();
         facts.add("weights", shares);

@@ -37,7 +37,7 @@ impl Prune {
             None => Pruning::Entropy(self.entropy.expect("clap requires one of the two")),
         };
         let pruned = model.prune_in(pruning, job)?;
-        let mut facts = self.saving.save(pruned, console, job)?;
+        let mut facts = self.saving.save(pruned, job)?;
         facts.add("ngrams_before", model.ngram_counts());
         self.saving.print(&facts, console)
     }

@@ -10,9 +10,6 @@ use crate::flags::{one_of, parse_output_path};
 use crate::terminal::Console;
 use crate::terminal::description::ModelFacts;
 
-/// The endings that people give to KenLM's binary files.
-const KENLM_EXTENSIONS: [&str; 4] = ["bin", "binary", "klm", "trie"];
-
 #[derive(Args)]
 pub struct Saving {
     /// Where to write the model
@@ -30,9 +27,7 @@ pub struct Saving {
 impl Saving {
     /// Fails before the work is done if its result cannot be written.
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let format = self
-            .to
-            .unwrap_or_else(|| OutputFormat::of_name(&self.output));
+        let format = self.format();
         if self.compact && format != OutputFormat::Native {
             return Err(Error::Setting(format!(
                 "only a native model can be --compact, and this output is {format}"
@@ -42,32 +37,30 @@ impl Saving {
     }
 
     /// Writes the model, and returns its facts for [`print`](Self::print).
-    pub fn save(
-        &self,
-        mut model: LanguageModel,
-        console: &Console,
-        job: &JobContext,
-    ) -> Result<ModelFacts> {
+    pub fn save(&self, mut model: LanguageModel, job: &JobContext) -> Result<ModelFacts> {
         if self.compact {
             model = model.to_compact_in(job)?;
         }
         let mut options = SaveOptions::default();
         options.format = self.to;
         model.save_in(&self.output, &options, job)?;
-        if self.to.is_none() && is_named_like_kenlm(&self.output) {
-            console.note("wrote tallygram's own format; for a decoder that loads KenLM files, pass --to kenlm");
-        }
-        Ok(ModelFacts::new(&model.describe(), &self.output))
+        let mut facts = ModelFacts::new(&model.describe(), &self.output);
+        // These are the names that `info` gives.
+        let format = match self.format() {
+            OutputFormat::Arpa => "arpa",
+            OutputFormat::Kenlm => "kenlm-probing",
+            _ => "tallygram",
+        };
+        facts.add("format", format);
+        Ok(facts)
+    }
+
+    fn format(&self) -> OutputFormat {
+        self.to
+            .unwrap_or_else(|| OutputFormat::of_name(&self.output))
     }
 
     pub fn print(&self, facts: &ModelFacts, console: &Console) -> Result<()> {
         facts.print_saved(&self.output, console)
     }
-}
-
-fn is_named_like_kenlm(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    KENLM_EXTENSIONS
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
 }

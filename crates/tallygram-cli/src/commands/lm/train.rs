@@ -70,7 +70,7 @@ impl Train {
         options.prune = self.prune;
         options.compact = self.saving.compact;
         let model = LanguageModel::train_in(&dataset, &options, job)?;
-        let facts = self.saving.save(model, console, job)?;
+        let facts = self.saving.save(model, job)?;
         self.saving.print(&facts, console)
     }
 }

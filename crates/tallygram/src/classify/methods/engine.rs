@@ -5,6 +5,7 @@
 use std::fmt::Debug;
 
 use super::shares::Shares;
+use crate::JobContext;
 use crate::classify::data::document::Document;
 use crate::text::Tokenizer;
 
@@ -27,6 +28,9 @@ pub(crate) trait Engine: Debug + Send + Sync {
     fn strongest(&self) -> Vec<Vec<String>> {
         Vec::new()
     }
+
+    /// Warns of whatever it has noticed in the documents of its weighers, which must have been dropped.
+    fn report(&self, _job: &JobContext) {}
 }
 
 /// An engine with one thread's buffers, which works out the evidence of one document after another.

@@ -39,6 +39,7 @@ impl Classifier {
         };
         let consume = |predictions: Vec<Prediction<'a>>| consume(&predictions);
         job.run(|| dataset.read(job, self.request(false), start, predict, consume))?;
+        self.report(job);
         Ok(())
     }
 
@@ -85,7 +86,9 @@ impl Classifier {
                     .collect()
             },
             |predictions: Vec<Prediction<'a>>| consume(&predictions),
-        )
+        )?;
+        self.report(job);
+        Ok(())
     }
 
     /// What the classifier needs from a dataset, which may have to be `labelled`.

@@ -16,7 +16,7 @@ use crate::job::WatchedFile;
 use crate::lm::LanguageModel;
 use crate::store::{Container, Section};
 use crate::text::Tokenizer;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, JobContext, Result};
 
 /// A trained classifier. It is immutable, cheap to clone, and can be shared among threads.
 #[derive(Clone, Debug)]
@@ -136,6 +136,11 @@ impl Classifier {
     /// tallygram did not train it.
     pub fn strongest_features(&self) -> Vec<Vec<String>> {
         self.parts.engine.strongest()
+    }
+
+    /// Ends a job of predicting, with any warning about its rows as a whole.
+    pub(crate) fn report(&self, job: &JobContext) {
+        self.parts.engine.report(job);
     }
 
     /// The columns that it was trained on, which it looks for first in other tables.

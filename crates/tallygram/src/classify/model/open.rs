@@ -11,7 +11,7 @@ use crate::classify::methods::fasttext::FastTextModel;
 use crate::classify::methods::finished::FinishedModels;
 use crate::error::excerpt;
 use crate::input::{Columns, canonical_label};
-use crate::lm::{LanguageModel, ScoreOptions};
+use crate::lm::{LanguageModel, ScoreOptions, UnknownWords};
 use crate::store::{Container, Section};
 use crate::text::Tokenizer;
 use crate::{Error, JobContext, Result};
@@ -104,6 +104,7 @@ impl Classifier {
         let engine = FinishedModels {
             models: models.clone(),
             options,
+            unknown_words: UnknownWords::default(),
         };
         Ok(Self::of_parts(ClassifierParts {
             classes: Classes {

@@ -4,21 +4,18 @@ use std::sync::Arc;
 
 use super::probabilities::Estimator;
 use super::statistics::Cutoffs;
+use super::word_list::listed_words;
 use crate::count::{Corpus, CorpusOptions, SortedGrams};
 use crate::input::{Columns, Dataset};
+use crate::lm::memory::claim_working_memory;
 use crate::lm::model::{LanguageModel, Training};
 use crate::lm::options::TrainOptions;
-use crate::text::{Case, END, Interner};
+use crate::text::{END, Interner};
 use crate::{Error, ErrorKind, JobContext, Result};
 
 /// What a thread may need for the blocks that it reads and its own view of the vocabulary. A small
 /// budget lowers the number of threads to match.
 const BYTES_PER_THREAD: usize = 96 << 20;
-
-/// What the arrays that are indexed by word take, which never go to a file: those that all threads
-/// share, and those of each thread.
-const SHARED_BYTES_PER_WORD: usize = 160;
-const THREAD_BYTES_PER_WORD: usize = 16;
 
 impl LanguageModel {
     /// Estimates a model from the text of `dataset`, each line of which is a sentence.
@@ -56,8 +53,7 @@ fn train_on_text(
     require_words(&corpus.word_counts, &dataset.name())?;
     let vocabulary = Arc::clone(&corpus.vocabulary);
     let columns = corpus.columns.clone();
-    let bytes_per_word = SHARED_BYTES_PER_WORD + THREAD_BYTES_PER_WORD * job.threads();
-    let _claim = job.budget().claim(bytes_per_word * vocabulary.len());
+    let _claim = claim_working_memory(vocabulary.len(), job);
 
     let sorted = SortedGrams::of_corpus(corpus, options.order, options.boundaries, job)?;
     let model = train_on_grams(sorted, &vocabulary, columns, options, job)?;
@@ -72,7 +68,9 @@ pub(super) fn read_corpus(
     job: &JobContext,
 ) -> Result<Corpus> {
     let entries = options.vocabulary.as_deref();
-    let closed_vocabulary = entries.map(|entries| listed_words(entries, options, job));
+    let closed_vocabulary = entries
+        .map(|entries| listed_words(entries, options, job))
+        .transpose()?;
     if closed_vocabulary.as_ref().is_some_and(Vec::is_empty) {
         let problem = "the vocabulary has no words; list them, one on each line";
         return Err(Error::refused(ErrorKind::NoData, problem));
@@ -96,31 +94,6 @@ pub(super) fn require_words(word_counts: &[u64], name: &str) -> Result<()> {
     Err(Error::refused(ErrorKind::NoData, problem))
 }
 
-/// The words of a vocabulary's entries, with their capitals as the model has them.
-fn listed_words(entries: &[String], options: &TrainOptions, job: &JobContext) -> Vec<String> {
-    let has_numbers = entries.len() > 1 && entries.iter().all(|entry| is_word_and_number(entry));
-    if has_numbers {
-        job.note("each line of the vocabulary is a word and a number; taking only the words");
-    }
-    let words_per_entry = if has_numbers { 1 } else { usize::MAX };
-    let mut words = Vec::new();
-    for entry in entries {
-        for word in entry.split_ascii_whitespace().take(words_per_entry) {
-            if options.tokenizer.case() == Case::Lower {
-                words.push(word.to_lowercase());
-            } else {
-                words.push(word.to_owned());
-            }
-        }
-    }
-    words
-}
-
-fn is_word_and_number(entry: &str) -> bool {
-    let fields: Vec<&str> = entry.split_ascii_whitespace().collect();
-    matches!(fields[..], [_, number] if number.parse::<f64>().is_ok())
-}
-
 /// The part of training that follows counting. `columns` are those that the text was read from.
 pub(super) fn train_on_grams(
     sorted: SortedGrams,
@@ -131,7 +104,7 @@ pub(super) fn train_on_grams(
 ) -> Result<LanguageModel> {
     let mut model = estimate_model(sorted, vocabulary, columns, options, job)?;
     if let Some(entries) = &options.only_words {
-        model = model.limited_to(&listed_words(entries, options, job), job)?;
+        model = model.limited_to(&listed_words(entries, options, job)?, job)?;
     }
     if options.compact {
         model = model.to_compact_in(job)?;

@@ -3,7 +3,8 @@
 //! `batch` turns word numbers into probabilities, many at a time, and `scorer` wraps that to score
 //! texts. `decoder` scores one word at a time, and `explain` shows each word's part. `distribution`
 //! gives the probabilities of all words that may come next, which `sample` ranks and draws from.
-//! None of these touches a file or a thread. `rows`, which scores whole datasets, does both.
+//! None of these touches a file or a thread. `rows`, which scores whole datasets, does both, and
+//! `unknown` warns after any such job if the model knew few of the words.
 
 pub(super) mod batch;
 pub(super) mod scorer;
@@ -13,5 +14,7 @@ pub(super) mod explain;
 
 mod distribution;
 pub(super) mod sample;
+
+pub(super) mod unknown;
 
 mod rows;

@@ -1,6 +1,7 @@
 //! Scores a dataset on all threads.
 
 use super::scorer::{Score, Scorer};
+use super::unknown::UnknownWords;
 use crate::input::{Dataset, Role, RowRequest, Rows};
 use crate::lm::model::LanguageModel;
 use crate::lm::options::ScoreOptions;
@@ -46,12 +47,18 @@ impl LanguageModel {
         job: &JobContext,
     ) -> Result<()> {
         let job = &*job.watching(self.mapped_files());
+        let unknown_words = UnknownWords::default();
         job.texts_in_order(
             texts,
             || self.scorer(options),
             |scorer, texts| scorer.score_batch(texts),
-            |scores| consume(&scores),
-        )
+            |scores| {
+                unknown_words.add_scores(&scores, self, options);
+                consume(&scores)
+            },
+        )?;
+        unknown_words.report(&[self], job);
+        Ok(())
     }
 
     /// With `score_blank`, a row without a sentence is scored as one empty sentence.
@@ -64,8 +71,10 @@ impl LanguageModel {
         job: &JobContext,
     ) -> Result<()> {
         let job = &*job.watching(self.mapped_files());
+        let unknown_words = UnknownWords::default();
         let work = |scorer: &mut Scorer<'_>, rows: &Rows| {
             let scores = scorer.score_all(rows.texts(), score_blank);
+            unknown_words.add_scores(&scores, self, options);
             let first_zero = self.describe_first_zero(rows, &scores, options);
             Ok(ScoredRows { scores, first_zero })
         };
@@ -78,6 +87,7 @@ impl LanguageModel {
             consume(&block.scores)
         };
         dataset.read(job, self.request(), |_| self.scorer(options), work, consume)?;
+        unknown_words.report(&[self], job);
         Ok(())
     }
 

@@ -6,7 +6,8 @@ use crate::lm::layout::tables::from_log10;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::ScoreOptions;
 use crate::lm::query::scorer::Scorer;
-use crate::text::UNKNOWN;
+use crate::lm::query::unknown::UnknownWords;
+use crate::text::{END, UNKNOWN};
 use crate::{Error, ErrorKind, JobContext, Result};
 
 const MOST_ITERATIONS: usize = 1000;
@@ -52,7 +53,10 @@ fn token_probabilities(
             .map(|model| model.scorer(ScoreOptions::default()));
         scorers.collect()
     };
-    let score = |scorers: &mut Vec<Scorer<'_>>, rows: &Rows| Ok(block_probabilities(scorers, rows));
+    let unknown_words = UnknownWords::default();
+    let score = |scorers: &mut Vec<Scorer<'_>>, rows: &Rows| {
+        Ok(block_probabilities(scorers, rows, &unknown_words))
+    };
     let mut probabilities = Vec::new();
     valid.read(job, models[0].request(), start, score, |block| {
         for token in block.chunks(models.len()) {
@@ -62,20 +66,29 @@ fn token_probabilities(
         }
         Ok(())
     })?;
+    unknown_words.report(models, job);
     Ok(probabilities)
 }
 
-fn block_probabilities(scorers: &mut [Scorer<'_>], rows: &Rows) -> Vec<f64> {
+fn block_probabilities(
+    scorers: &mut [Scorer<'_>],
+    rows: &Rows,
+    unknown_words: &UnknownWords,
+) -> Vec<f64> {
     // The models prepare text alike, so each finds the same tokens.
     let scores_by_model: Vec<_> = scorers
         .iter_mut()
         .map(|scorer| scorer.token_scores(rows.texts()))
         .collect();
     let mut probabilities = Vec::new();
+    let mut words = 0;
+    let mut unknown = 0;
     for token in 0..scores_by_model[0].len() {
         let scores = scores_by_model.iter().map(|scores| scores[token]);
         // Only a word that no model knows is the mix's <unk>.
         let is_known = scores.clone().any(|(word, _)| word != UNKNOWN);
+        words += u64::from(scores.clone().all(|(word, _)| word != END));
+        unknown += u64::from(!is_known);
         for (word, log10_probability) in scores {
             if is_known && word == UNKNOWN {
                 probabilities.push(0.0);
@@ -84,6 +97,7 @@ fn block_probabilities(scorers: &mut [Scorer<'_>], rows: &Rows) -> Vec<f64> {
             }
         }
     }
+    unknown_words.add(words, unknown);
     probabilities
 }
 

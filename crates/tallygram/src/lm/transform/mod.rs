@@ -1,12 +1,13 @@
 //! Makes one finished model from others.
 //!
 //! Most of these jobs list a model's n-grams, change the lists, and assemble new tables from them.
-//! `convert` changes only the layout, and `save` writes a model in any file format. `limit` drops
-//! words. `normalize` sets the backoffs of a model whose n-grams have changed, for `prune`, which drops
+//! `convert` changes only the layout, and `save` writes a model in any file format, warning of
+//! misleading `names`. `limit` drops words. `normalize` sets the backoffs of a model whose n-grams have changed, for `prune`, which drops
 //! n-grams, and for `mix`, which interpolates models. `mixing_weights` learns how much each should count.
 
 mod convert;
 
+mod names;
 mod save;
 
 mod limit;

@@ -2,11 +2,17 @@
 
 use std::path::Path;
 
+use super::names::misleading_name;
 use crate::lm::formats::arpa;
 use crate::lm::formats::kenlm::write::write_probing;
+use crate::lm::memory::claim_working_memory;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::{OutputFormat, SaveOptions, default_tokenizer};
 use crate::{Error, JobContext, Result};
+
+/// What a thread may need for the n-grams that it has listed and that wait to be written. A small
+/// budget lowers the number of threads to match.
+const EXPORT_BYTES_PER_THREAD: usize = 48 << 20;
 
 impl LanguageModel {
     /// The bytes of its file, which [`Model::from_bytes`](crate::Model::from_bytes) opens. A KenLM
@@ -47,7 +53,17 @@ impl LanguageModel {
         let format = options
             .format
             .unwrap_or_else(|| OutputFormat::of_name(path));
-        job.run(|| self.save_as(path, format, job))
+        let mut job = job.clone();
+        let mut _claim = None;
+        if format != OutputFormat::Native {
+            job = job.with_at_most_threads(job.budget().bytes() / EXPORT_BYTES_PER_THREAD)?;
+            _claim = Some(claim_working_memory(self.vocabulary_size(), &job));
+        }
+        job.run(|| self.save_as(path, format, &job))?;
+        if let Some(warning) = misleading_name(self, path, options.format) {
+            job.warn(warning);
+        }
+        Ok(())
     }
 
     fn save_as(&self, path: &Path, format: OutputFormat, job: &JobContext) -> Result<()> {
@@ -57,6 +73,9 @@ impl LanguageModel {
             OutputFormat::Native => model.container().save(path, job),
             OutputFormat::Arpa => {
                 model.prepare_export(job)?;
+                if model.vocabulary()?.find(b"<UNK>").is_some() {
+                    job.warn("the model has both <unk> and <UNK>, which KenLM and other readers of ARPA take for one word; write <unk> for <UNK> in the text and the vocabulary");
+                }
                 let contents = arpa::ArpaContents {
                     tables: &model.tables(),
                     vocabulary: model.vocabulary()?,

@@ -1,0 +1,67 @@
+//! The names of files that lead people, and other programs, to expect a certain format.
+
+use std::path::Path;
+
+use crate::Setting;
+use crate::file::{extension, without_compression};
+use crate::lm::model::LanguageModel;
+use crate::lm::options::OutputFormat;
+
+const ARPA_EXTENSIONS: [&str; 7] = ["arpa", "arpabo", "lm", "srilm", "ilm", "iarpa", "txt"];
+const KENLM_EXTENSIONS: [&str; 6] = ["bin", "binary", "klm", "kenlm", "trie", "probing"];
+
+/// Those of formats that another toolkit makes from an ARPA file, each with the program that does so.
+const COMPILED_EXTENSIONS: [(&str, &str); 5] = [
+    ("fst", "Kaldi's arpa2fst"),
+    ("carpa", "Kaldi's arpa-to-const-arpa"),
+    ("dmp", "sphinx_lm_convert"),
+    ("blm", "IRSTLM's compile-lm"),
+    ("scorer", "DeepSpeech's tools"),
+];
+
+/// A warning, if the name of `path` promises what the file will not be. `chosen` is the format that
+/// the user asked for, who then needs none unless other programs are sure to be misled.
+pub(super) fn misleading_name(
+    model: &LanguageModel,
+    path: &Path,
+    chosen: Option<OutputFormat>,
+) -> Option<String> {
+    let extension = extension(path);
+    let is_compressed = without_compression(path).as_os_str() != path.file_name()?;
+    let format = chosen.unwrap_or_else(|| OutputFormat::of_name(path));
+    let problem = match format {
+        OutputFormat::Arpa => return None,
+        _ if extension == "arpa" => format!("its name means ARPA, but its format is {format}"),
+        OutputFormat::Kenlm if is_compressed => {
+            "KenLM cannot load a compressed binary; decompress it first".to_owned()
+        }
+        OutputFormat::Native if chosen.is_none() => {
+            let remedy = remedy_for(&extension, model)?;
+            format!(
+                "despite its name, this is tallygram's native format, which no other program reads; {remedy}"
+            )
+        }
+        OutputFormat::Native | OutputFormat::Kenlm => return None,
+    };
+    Some(format!("{}: {problem}", path.display()))
+}
+
+/// How to get the format that `extension` stands for, if it stands for one.
+fn remedy_for(extension: &str, model: &LanguageModel) -> Option<String> {
+    let to = Setting::To;
+    let mut compiled = COMPILED_EXTENSIONS.iter();
+    let remedy = if ARPA_EXTENSIONS.contains(&extension) {
+        format!("for ARPA, pass {to} arpa")
+    } else if KENLM_EXTENSIONS.contains(&extension) && model.order() > 1 {
+        format!("for a decoder that loads KenLM files, pass {to} kenlm")
+    } else if KENLM_EXTENSIONS.contains(&extension) {
+        "KenLM's needs an order of 2 or more".to_owned()
+    } else {
+        let (_, program) = compiled.find(|(known, _)| *known == extension)?;
+        format!("pass {to} arpa and give that file to {program}")
+    };
+    if model.is_compact() {
+        return Some("a compact model has no other, so end its name in .tgm".into());
+    }
+    Some(remedy)
+}
