@@ -18,7 +18,9 @@ mod unfinished;
 mod output;
 
 pub(crate) use compression::{extension, without_compression};
-pub(crate) use output::{StagedOutput, copy_whole, scratch_file, write_staged, write_whole};
+pub(crate) use output::{
+    StagedOutput, copy_whole, cut_short, scratch_file, write_staged, write_whole,
+};
 pub use output::{check_output, write_output};
 pub(crate) use signature::Signature;
 pub(crate) use stream::Stream;

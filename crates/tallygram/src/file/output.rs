@@ -152,7 +152,7 @@ fn fill_file<T>(
 
 /// A closed pipe means that its reader has seen enough, which is no failure unless it cuts short
 /// another output, at `path`.
-fn cut_short(path: &Path, error: Error) -> Error {
+pub(crate) fn cut_short(path: &Path, error: Error) -> Error {
     let Error::Write { path: pipe, cause } = &error else {
         return error;
     };

@@ -32,6 +32,8 @@ pub(super) struct SentencePiece {
 
 struct Additions {
     normalizer: SentencePieceProcessor,
+    /// Whether normalising drops the spaces at the end of a text.
+    trims_end: bool,
     /// The user-defined symbols, and the placeholder in case a text has that itself.
     protected: AhoCorasick,
     symbols: AhoCorasick,
@@ -95,7 +97,9 @@ impl SentencePiece {
         let mut follows_unknown = false;
         for unit in units {
             let number = vocabulary.piece_to_id(unit.as_bytes());
-            let is_unknown = number.is_none_or(|number| number == vocabulary.unk_id);
+            let kind = number.and_then(|number| vocabulary.kind(number));
+            // A text that spells a control piece, such as `</s>`, does not get it.
+            let is_unknown = !matches!(kind, Some(PieceType::Normal | PieceType::UserDefined));
             if is_unknown && vocabulary.byte_fallback {
                 pieces.extend(unit.bytes().map(|byte| format!("<0x{byte:02X}>")));
             } else if is_unknown
@@ -138,8 +142,10 @@ impl Additions {
     fn new(model: &[u8], symbols: &[String]) -> Result<Self, ForeignError> {
         let mut builder = AhoCorasick::builder();
         builder.match_kind(MatchKind::LeftmostLongest);
+        let normalizer = SentencePieceProcessor::from_bytes(&[model, ONLY_NORMALIZING].concat())?;
         Ok(Self {
-            normalizer: SentencePieceProcessor::from_bytes(&[model, ONLY_NORMALIZING].concat())?,
+            trims_end: normalizer.encode_pieces("x ")? == normalizer.encode_pieces("x")?,
+            normalizer,
             protected: builder.build(symbols.iter().map(String::as_str).chain([PLACEHOLDER]))?,
             symbols: builder.build(symbols)?,
         })
@@ -172,6 +178,13 @@ impl Additions {
         for run in normalized.split(PLACEHOLDER) {
             restored.push_str(run);
             restored.extend(originals.next());
+        }
+        if self.trims_end {
+            // Even a symbol loses its spaces there. Any that is left is one that the model adds.
+            restored.truncate(restored.trim_end_matches(SPACE_TOKEN).len());
+            if normalized.ends_with(SPACE_TOKEN) {
+                restored.push_str(SPACE_TOKEN);
+            }
         }
         Ok(restored)
     }

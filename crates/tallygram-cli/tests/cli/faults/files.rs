@@ -118,11 +118,23 @@ fn data_that_is_cut_short_while_it_is_read_is_an_error() {
 }
 
 #[test]
+fn a_pool_that_is_replaced_between_its_passes_is_an_error() {
+    let folder = with_many_rows();
+    let script = "set -o pipefail; tr a-z A-Z < rows.txt > new.txt
+        $T select rows.txt --like animals.txt --fraction 1 -o /dev/stdout | { read -r; mv new.txt rows.txt; wc -l; }";
+    folder.shell(script).fails(&["rows.txt", "changed"]);
+}
+
+#[test]
 fn a_closed_pipe_that_cuts_another_output_short_is_a_failure() {
     let folder = with_many_rows();
     let run = |outputs| folder.shell(&format!("set -o pipefail; {FILTER} {outputs} | head -1"));
     run("-o out.txt --rejected /dev/stdout").fails(&["out.txt", "/dev/stdout closed"]);
     run("-o /dev/stdout --rejected out.txt").fails(&["out.txt", "/dev/stdout closed"]);
+    // So few rows are written only at the very end.
+    let few = "set -o pipefail; mkfifo closed; { read -r < closed
+        $T filter china.csv --keep model.tgm c 0.5 -o /dev/stdout --rejected out.txt; } | { exec <&-; echo > closed; }";
+    folder.shell(few).fails(&["out.txt", "/dev/stdout closed"]);
     assert!(!folder.path("out.txt").exists());
     assert_eq!(run("-o /dev/stdout").ok().out, "Chinese Macao\n");
 }

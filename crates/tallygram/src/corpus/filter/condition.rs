@@ -1,10 +1,12 @@
 //! What a row must satisfy to pass a filter.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use crate::classify::{Classifier, Document, PredictOptions, Predictor};
 use crate::error::{excerpt, some_of};
 use crate::input::{Columns, Rows, canonical_label};
+use crate::job::WatchedFile;
 use crate::lm::{LanguageModel, ScoreOptions, Scorer};
 use crate::{Error, ErrorKind, Result};
 
@@ -106,6 +108,14 @@ impl Condition {
 
     pub(super) fn is_classifier(&self) -> bool {
         matches!(self.criterion, Criterion::Labels { .. })
+    }
+
+    /// The files of its model that are mapped.
+    pub(super) fn mapped_files(&self) -> Vec<Arc<WatchedFile>> {
+        match &self.criterion {
+            Criterion::Labels { classifier, .. } => classifier.mapped_files(),
+            Criterion::Perplexity { model, .. } => model.mapped_files(),
+        }
     }
 
     /// A hash of its model.

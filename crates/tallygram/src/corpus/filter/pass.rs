@@ -9,6 +9,7 @@ use super::counts::FilterCounts;
 use super::reading::FilterReading;
 use crate::corpus::subset::{SubsetBlock, SubsetOutput, SubsetSink};
 use crate::corpus::writing::WriteOptions;
+use crate::file::cut_short;
 use crate::input::{Dataset, Rows};
 use crate::output::{ColumnType, OutputColumn, RowResults, free_name};
 use crate::{Error, JobContext, Result};
@@ -118,9 +119,14 @@ impl<'a> FilterPass<'a> {
     }
 
     pub fn run(&self, job: &JobContext) -> Result<FilterCounts> {
-        let ((counts, rejected), kept) = self.kept.stage(job, |kept| match &self.rejected {
+        let written = self.kept.stage(job, |kept| match &self.rejected {
             Some(output) => output.stage(job, |rejected| self.stream(kept, Some(rejected), job)),
             None => Ok((self.stream(kept, None, job)?, None)),
+        });
+        // The last of the kept rows are written after all the rejected ones.
+        let ((counts, rejected), kept) = written.map_err(|error| match &self.rejected {
+            Some(SubsetOutput::Rows(rejected)) => cut_short(rejected.path, error),
+            _ => error,
         })?;
         for staged in kept.into_iter().chain(rejected) {
             staged.publish()?;

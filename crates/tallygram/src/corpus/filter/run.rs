@@ -84,6 +84,8 @@ pub fn filter_in(
     job: &JobContext,
 ) -> Result<FilterSummary> {
     let output = output.as_ref();
+    let mapped_files = conditions.iter().flat_map(Condition::mapped_files);
+    let job = &*job.watching(mapped_files.collect());
     let outcome = job.run(|| write_kept_rows(dataset, conditions, output, options, job))?;
     let counts = &outcome.counts;
     let each_condition = conditions.iter().zip(&counts.conditions);

@@ -11,6 +11,7 @@ use super::options::SelectOptions;
 use crate::corpus::subset::{SubsetOutput, check_folder, means_folder, warn_of_leftovers};
 use crate::file::StagedOutput;
 use crate::input::{Dataset, Rows};
+use crate::job::FileStamp;
 use crate::machine::budget::{Budget, GrowingBuffer};
 use crate::output::{ColumnType, OutputColumn, RowResults};
 use crate::{Error, ErrorKind, JobContext, Result};
@@ -77,12 +78,21 @@ fn select_rows(
     check(pool, options)?;
     let destination = output_for(pool, output, options)?;
 
+    let stamps = file_stamps(pool);
     let models = SelectionModels::train(pool, sample, options, job)?;
     let scores = PoolScores::of(pool, &models, job)?;
     let rows_in = scores.differences.len();
     let rows_out = (options.fraction * rows_in as f64).round() as usize;
     let cutoff = ScoreCutoff::find(&scores.differences, rows_out);
-    write_selected(pool, &scores, cutoff, &destination, options.scores, job)?;
+    write_selected(
+        pool,
+        &stamps,
+        &scores,
+        cutoff,
+        &destination,
+        options.scores,
+        job,
+    )?;
     Ok(SelectSummary {
         rows_in: rows_in as u64,
         rows_out: rows_out as u64,
@@ -175,8 +185,21 @@ impl PoolScores {
     }
 }
 
+/// The state of each of the pool's files.
+fn file_stamps(pool: &Dataset) -> Vec<Option<FileStamp>> {
+    let stamp_of = |path: &Path| Some(FileStamp::of(&path.metadata().ok()?));
+    pool.files().map(stamp_of).collect()
+}
+
+fn changed_pool_error(pool: &Dataset) -> Error {
+    let problem = "it changed while it was being read";
+    Error::in_file(ErrorKind::Io, pool.name(), problem)
+}
+
+/// `stamps` are from before the first pass. If they differ after this one, the scores may be those of other rows.
 fn write_selected(
     pool: &Dataset,
+    stamps: &[Option<FileStamp>],
     scores: &PoolScores,
     cutoff: Option<ScoreCutoff>,
     destination: &SubsetOutput<'_>,
@@ -194,8 +217,7 @@ fn write_selected(
     };
     let prepare = |(): &mut (), rows: &Rows| {
         let Some((first_row, differences)) = scores.of_block(rows) else {
-            let problem = "it changed while it was being read";
-            return Err(Error::in_file(ErrorKind::Io, pool.name(), problem));
+            return Err(changed_pool_error(pool));
         };
         let numbered = (first_row..).zip(differences);
         let results: Vec<RowResults> = numbered
@@ -208,6 +230,9 @@ fn write_selected(
     let (_, staged) = destination.stage(job, |sink| {
         pool.read(&rereading, request, |_| (), prepare, sink)
     })?;
+    if file_stamps(pool) != stamps {
+        return Err(changed_pool_error(pool));
+    }
     if let SubsetOutput::Files { folder, .. } = destination {
         warn_of_leftovers(&[folder], &file_names(pool), job);
     }
