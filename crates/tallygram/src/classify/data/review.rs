@@ -3,7 +3,7 @@
 use super::classes::Classes;
 use crate::classify::options::{Balance, Prior, TrainOptions};
 use crate::error::{excerpt, some_of};
-use crate::input::{Dataset, warn_of_lookalikes};
+use crate::input::{Dataset, LABEL_PREFIX, warn_of_lookalikes};
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
 /// In fewer rows than this, labels that occur once may well be classes.
@@ -14,8 +14,6 @@ const LABELS_SHOWN: usize = 3;
 
 /// Classes are very unequal if the largest has so many times the rows of the smallest.
 const UNEQUAL_RATIO: u64 = 5;
-
-const LABEL_PREFIX: &str = "__label__";
 
 const LIKELY_SEPARATORS: [char; 3] = [',', ';', '|'];
 /// Each label is compared with all others, so only the commonest are examined for separators.

@@ -37,30 +37,44 @@ impl NameEvidence {
 pub(crate) struct KnownNames {
     /// The latter, folded.
     asked_for: Vec<String>,
+    /// Those among them that are the text's.
+    asked_for_text: Vec<String>,
 }
 
 impl KnownNames {
     pub fn new(given: &Columns, request: &RowRequest<'_>) -> Self {
         let mut known = Self {
             asked_for: Vec::new(),
+            asked_for_text: Vec::new(),
         };
         for role in Role::ALL {
-            known.add(role.columns_in(given));
+            known.add(role, role.columns_in(given));
             // Indicators are named after labels, which are everyday words in a text.
             if let Some(remembered) = request.remembered
                 && !(role.holds_labels() && remembered.has_indicators && request.answers_each_row)
             {
-                known.add(role.columns_in(remembered));
+                known.add(role, role.columns_in(remembered));
             }
         }
         known
     }
 
-    fn add(&mut self, names: &[String]) {
+    fn add(&mut self, role: Role, names: &[String]) {
         let is_column_number = |name: &&String| name.parse::<usize>().is_ok();
         for name in names.iter().filter(|name| !is_column_number(name)) {
             self.asked_for.push(folded_name(name));
+            if role == Role::Text {
+                self.asked_for_text.push(folded_name(name));
+            }
         }
+    }
+
+    /// Whether a column of this name may be taken for the text, whatever its cells hold.
+    pub fn is_name_of_text(&self, cell: &str) -> bool {
+        let name = folded_name(cell);
+        self.asked_for_text.contains(&name)
+            || Role::Text.certain_names().contains(&name.as_str())
+            || Role::Text.likely_names().contains(&name.as_str())
     }
 
     pub fn evidence(&self, cell: &str) -> NameEvidence {

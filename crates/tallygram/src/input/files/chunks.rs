@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use memchr::memchr;
+use memchr::{memchr, memrchr};
 
 use super::decode::decoded;
 use super::line_ends::{LineEnds, ends_lines_with_returns};
@@ -105,6 +105,28 @@ impl Chunks {
         let length = size.min(self.pending.len());
         let is_all = length == self.pending.len();
         Ok((&self.pending[..length], is_all))
+    }
+
+    /// The bytes that have been read and not consumed. Looking at them never waits for a pipe.
+    pub fn arrived(&self) -> &[u8] {
+        &self.pending
+    }
+
+    /// Consumes the lines that a pipe has sent, if all are blank and it has sent no more.
+    pub fn take_lone_blank_lines(&mut self) -> Result<Option<Self>> {
+        let length = self.look(|bytes, ended| {
+            if ended || !bytes.trim_ascii().is_empty() {
+                return Some(0);
+            }
+            memrchr(b'\n', bytes).map(|line_end| line_end + 1)
+        })?;
+        if length == 0 {
+            return Ok(None);
+        }
+        let blank = self.take(length);
+        let mut lines = Self::undecoded(self.name.clone(), false, io::Cursor::new(blank.bytes));
+        lines.line = blank.line;
+        Ok(Some(lines))
     }
 
     /// The first line that is not blank, or the start of a very long one; not consumed.

@@ -15,7 +15,7 @@ use self::dialect::Dialect;
 use self::records::RecordParser;
 use self::sniff::{DialectSample, Sniffer};
 use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
-use crate::input::columns::{COLUMN_LIMIT, InputColumns, find_header};
+use crate::input::columns::{COLUMN_LIMIT, InputColumns, find_header, named_row};
 use crate::input::files::{Chunks, LONG_ROW_BYTES, count_lines, utf8};
 use crate::input::options::{Format, Quote, ReadOptions};
 use crate::input::rows::{RowPlan, RowSyntax};
@@ -48,7 +48,10 @@ fn open(mut chunks: Chunks, format: Format, setup: &ReaderSetup<'_>) -> Result<B
         quote: options.quote,
         known_names: &setup.known_names,
     };
-    let sample = sample_start(&mut chunks, &sniffer)?;
+    let sample = match sample_pipe(&mut chunks, &sniffer, setup)? {
+        Some(sample) => sample,
+        None => sample_start(&mut chunks, &sniffer)?,
+    };
     note_other_quotes(&chunks.name, sample.dialect, setup);
     let head = find_header(
         &chunks.name,
@@ -89,6 +92,30 @@ fn take_declared_separator(chunks: &mut Chunks) -> Result<Option<u8>> {
         None => 0,
     })?;
     Ok(Some(separator))
+}
+
+/// The first rows that a pipe sends, if a program may be waiting for their results and they leave no
+/// doubt of the text's column.
+fn sample_pipe(
+    chunks: &mut Chunks,
+    sniffer: &Sniffer<'_>,
+    setup: &ReaderSetup<'_>,
+) -> Result<Option<DialectSample>> {
+    if !chunks.is_pipe || !setup.answers_each_row {
+        return Ok(None);
+    }
+    chunks.first_line()?;
+    let sample = sniffer.sniff(chunks.arrived(), false);
+    let Some(first_row) = sample.grid.first() else {
+        return Ok(None);
+    };
+    let known = &setup.known_names;
+    let is_named_header = named_row(&sample.grid, known).is_some_and(|row| row.index == 0);
+    let names_text = is_named_header && first_row.iter().any(|cell| known.is_name_of_text(cell));
+    let is_told = setup.options.header.is_some() && !setup.options.columns.text.is_empty();
+    // A first row of one cell may be a title, unless it is a name.
+    let is_settled = names_text || is_told && first_row.len() > 1;
+    Ok(is_settled.then_some(sample))
 }
 
 fn note_other_quotes(file: &str, dialect: Dialect, setup: &ReaderSetup<'_>) {

@@ -34,6 +34,8 @@ pub(crate) type UnparsedBlock = Box<dyn FnOnce(&mut Rows) + Send>;
 pub(crate) struct ReaderSetup<'a> {
     pub options: &'a ReadOptions,
     pub known_names: KnownNames,
+    /// Whether to read no more of a pipe than it takes to answer the rows that it has sent.
+    pub answers_each_row: bool,
     pub job: &'a JobContext,
 }
 
