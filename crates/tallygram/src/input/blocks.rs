@@ -5,9 +5,8 @@ use std::sync::Arc;
 use super::columns::{ColumnChoice, ColumnOffer, RowRequest};
 use super::dataset::{Dataset, MEMORY_NAME};
 use super::formats::{BoxedReader, UnparsedBlock};
-use super::open::{Input, InputOpener, OpenInput};
+use super::open::{Input, InputOpener, OpenInput, UnopenedText};
 use super::options::Columns;
-use super::partition::Partition;
 use super::rows::{RowPlan, Rows};
 use crate::{Error, ErrorKind, JobContext, Result};
 
@@ -44,6 +43,7 @@ pub(super) struct DatasetBlocks<'a> {
 struct PlannedInput {
     reader: BoxedReader,
     plan: Arc<RowPlan>,
+    rest: Option<UnopenedText>,
 }
 
 impl<'a> DatasetBlocks<'a> {
@@ -66,11 +66,7 @@ impl<'a> DatasetBlocks<'a> {
             last_note: None,
         };
         if let Some(table) = &dataset.table {
-            blocks.begin(OpenInput {
-                name: MEMORY_NAME.into(),
-                reader: table.reader(),
-                partition: Partition::default(),
-            })?;
+            blocks.begin(OpenInput::new(MEMORY_NAME.into(), table.reader()))?;
         }
         Ok(blocks)
     }
@@ -94,7 +90,10 @@ impl<'a> DatasetBlocks<'a> {
                     unparsed,
                 }));
             }
-            self.current = None;
+            if let Some(rest) = self.current.take().and_then(|input| input.rest) {
+                self.begin(self.opener.open_rest(rest)?)?;
+                continue;
+            }
             let Some(input) = self.unopened.next() else {
                 return Ok(None);
             };
@@ -126,6 +125,7 @@ impl<'a> DatasetBlocks<'a> {
         self.current = Some(PlannedInput {
             reader: input.reader,
             plan: Arc::new(choice.plan),
+            rest: input.rest,
         });
         Ok(())
     }

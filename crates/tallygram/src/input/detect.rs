@@ -31,14 +31,6 @@ const ARFF_KEYWORDS: [&str; 2] = ["@relation", "@attribute"];
 /// A shorter line is too short to tell UTF-16 by.
 const LEAST_UTF16_BYTES: usize = 4;
 
-/// The header fields with which a stored e-mail message usually starts.
-const FIRST_MAIL_FIELDS: [&str; 4] = [
-    "Return-Path:",
-    "Received:",
-    "Delivered-To:",
-    "MIME-Version:",
-];
-
 /// The format that a signature shows, or an error for one that holds no rows.
 pub(super) fn format_of_signature(stream: &Stream) -> Result<Option<Format>> {
     let problem = match Signature::of(stream.start()) {
@@ -73,9 +65,17 @@ pub(super) fn check_is_text(chunks: &mut Chunks) -> Result<()> {
     let problem = format!(
         "this is not UTF-8 text: it is full of zero bytes; if it is UTF-16, pass {} {}",
         Setting::Encoding,
-        if is_big_endian { "utf-16be" } else { "utf-16le" }
+        if is_big_endian {
+            "utf-16be"
+        } else {
+            "utf-16le"
+        }
     );
-    Err(Error::in_file(ErrorKind::WrongFormat, &chunks.name, problem))
+    Err(Error::in_file(
+        ErrorKind::WrongFormat,
+        &chunks.name,
+        problem,
+    ))
 }
 
 /// Refuses the text formats that would pass for lines or a table, and hold something else.
@@ -87,8 +87,15 @@ pub(super) fn check_is_data(chunks: &Chunks) -> Result<()> {
     } else {
         return Ok(());
     };
-    let problem = format!("{problem}, or for plain lines pass {} text", Setting::Format);
-    Err(Error::in_file(ErrorKind::WrongFormat, &chunks.name, problem))
+    let problem = format!(
+        "{problem}, or for plain lines pass {} text",
+        Setting::Format
+    );
+    Err(Error::in_file(
+        ErrorKind::WrongFormat,
+        &chunks.name,
+        problem,
+    ))
 }
 
 fn filled_lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -117,13 +124,15 @@ fn looks_like_arff(start: &[u8]) -> bool {
 }
 
 /// Whether a file that is named as a table has fastText's lines: what would be its first cell
-/// holds both a label and text.
+/// holds both a label and text. A tab shows where a label with spaces ends.
 pub(super) fn is_fasttext_in_disguise(first_line: &[u8]) -> bool {
     let is_label = |word: &[u8]| word.starts_with(LABEL_PREFIX.as_bytes());
     let mut cells = first_line.split(|&byte| SEPARATORS.contains(&char::from(byte)));
     let first_cell = cells.next().unwrap_or_default();
     let mut words = first_cell.split(|&byte| byte == b' ');
-    is_label(first_cell) && words.any(|word| !word.is_empty() && !is_label(word))
+    !first_line.contains(&b'\t')
+        && is_label(first_cell)
+        && words.any(|word| !word.is_empty() && !is_label(word))
 }
 
 /// The format of a text file whose name does not tell it, from its start and the options.
@@ -148,10 +157,17 @@ fn starts_with_header(start: &[u8], setup: &ReaderSetup<'_>) -> bool {
     let mut lines = filled_lines(start);
     let line = lines.next().unwrap_or_default();
     let line = String::from_utf8_lossy(&line[..line.len().min(HEADER_BYTES)]);
-    let cells: Vec<&str> = line.split(SEPARATORS).map(|cell| cell.trim_matches('"')).collect();
-    let evidence: Vec<_> = cells.iter().map(|cell| setup.known_names.evidence(cell)).collect();
+    let cells: Vec<&str> = line
+        .split(SEPARATORS)
+        .map(|cell| cell.trim_matches('"'))
+        .collect();
+    let evidence: Vec<_> = cells
+        .iter()
+        .map(|cell| setup.known_names.evidence(cell))
+        .collect();
     let is_short = |cell: &&str| cell.trim().split(' ').count() <= MOST_NAME_WORDS;
-    if cells.len() == 1 || !evidence.contains(&NameEvidence::Certain) || !cells.iter().all(is_short) {
+    if cells.len() == 1 || !evidence.contains(&NameEvidence::Certain) || !cells.iter().all(is_short)
+    {
         return false;
     }
     let known_names = evidence.iter().filter(|&&cell| cell != NameEvidence::None);
@@ -164,18 +180,18 @@ fn starts_with_header(start: &[u8], setup: &ReaderSetup<'_>) -> bool {
 
 /// Whether at least half of `lines` have a separator that `header` has.
 fn are_mostly_split<'a>(lines: impl Iterator<Item = &'a [u8]>, header: &str) -> bool {
-    let separators: Vec<char> = SEPARATORS.into_iter().filter(|&c| header.contains(c)).collect();
+    let separators: Vec<char> = SEPARATORS
+        .into_iter()
+        .filter(|&c| header.contains(c))
+        .collect();
     let mut line_count = 0;
     let mut split_count = 0;
     for line in lines {
         line_count += 1;
-        split_count += usize::from(line.iter().any(|&byte| separators.contains(&char::from(byte))));
+        split_count += usize::from(
+            line.iter()
+                .any(|&byte| separators.contains(&char::from(byte))),
+        );
     }
     2 * split_count >= line_count
-}
-
-pub(super) fn looks_like_mail(first_line: &[u8]) -> bool {
-    let is_mbox_separator = first_line.starts_with(b"From ") && first_line.contains(&b'@');
-    let starts_with = |field: &&str| first_line.starts_with(field.as_bytes());
-    is_mbox_separator || FIRST_MAIL_FIELDS.iter().any(starts_with)
 }

@@ -55,7 +55,7 @@ pub(crate) use mail_signs::without_lead;
 pub(crate) use options::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use rows::{
-    FieldKind, LabelSet, Original, OriginalMessage, RowSyntax, Rows, canonical_label,
+    FieldKind, LABEL_PREFIX, LabelSet, Original, OriginalMessage, RowSyntax, Rows, canonical_label,
     warn_of_lookalikes,
 };
 pub use table::{Table, Value};

@@ -1,7 +1,9 @@
 //! Divides each source among readers, and opens them.
 
 use super::columns::{KnownNames, RowRequest};
-use super::detect::{check_is_text, format_of_signature, format_of_text};
+use super::detect::{
+    check_is_data, check_is_text, format_of_signature, format_of_text, is_fasttext_in_disguise,
+};
 use super::files::{Chunks, Source, SourceFile};
 use super::folders::{
     MailFiles, check_is_not_versioned, find_mail, table_shards, without_unfinished_work,
@@ -26,6 +28,25 @@ pub(super) struct OpenInput {
     pub name: String,
     pub reader: BoxedReader,
     pub partition: Partition,
+    /// Present if the reader has only the blank lines with which a pipe starts.
+    pub rest: Option<UnopenedText>,
+}
+
+/// A stream of text, and its format if the user or its name has told that.
+pub(super) struct UnopenedText {
+    chunks: Chunks,
+    format: Option<Format>,
+}
+
+impl OpenInput {
+    pub fn new(name: String, reader: BoxedReader) -> Self {
+        Self {
+            name,
+            reader,
+            partition: Partition::default(),
+            rest: None,
+        }
+    }
 }
 
 pub(super) struct InputOpener<'a> {
@@ -43,6 +64,7 @@ impl<'a> InputOpener<'a> {
             setup: ReaderSetup {
                 options,
                 known_names,
+                answers_each_row: request.answers_each_row,
                 job,
             },
             wants_documents: request.documents,
@@ -155,40 +177,36 @@ impl<'a> InputOpener<'a> {
         match input {
             Input::File(file) => {
                 let stream = Stream::open(&file.path, self.setup.job)?;
-                let name = stream.name.clone();
                 let partition = file.partition.clone();
-                let reader = self.open_file(file, stream)?;
-                Ok(OpenInput {
-                    name,
-                    reader,
-                    partition,
-                })
+                let input = self.open_file(file, stream)?;
+                Ok(OpenInput { partition, ..input })
             }
             Input::Documents { source, format } => {
                 let Some(Opening::Files(open)) = opening(format) else {
                     return Err(missing_feature(source.name, format));
                 };
                 let reader = open(source.files, None, &self.setup)?;
-                Ok(OpenInput {
-                    name: source.name,
-                    reader,
-                    partition: Partition::default(),
-                })
+                Ok(OpenInput::new(source.name, reader))
             }
         }
     }
 
     /// A signature has the first word on the format, then the user, and then the file's name.
-    fn open_file(&self, file: SourceFile, stream: Stream) -> Result<BoxedReader> {
+    fn open_file(&self, file: SourceFile, stream: Stream) -> Result<OpenInput> {
         let format = format_of_signature(&stream)?
             .or(self.setup.options.format)
             .or_else(|| Format::of_input(&file.path))
             .or_else(|| self.mail_in_pipe(&stream));
-        match format.and_then(opening) {
-            Some(Opening::Binary(open)) => open(stream, &self.setup),
-            Some(Opening::Files(open)) => open(vec![file], Some(stream), &self.setup),
-            Some(Opening::Text(_)) | None => self.open_text(stream, format),
-        }
+        let name = stream.name.clone();
+        let reader = match format.and_then(opening) {
+            Some(Opening::Binary(open)) => open(stream, &self.setup)?,
+            Some(Opening::Files(open)) => open(vec![file], Some(stream), &self.setup)?,
+            Some(Opening::Text(_)) | None => {
+                let chunks = Chunks::new(stream, self.setup.options.encoding.as_deref())?;
+                return self.open_text(UnopenedText { chunks, format });
+            }
+        };
+        Ok(OpenInput::new(name, reader))
     }
 
     /// Files are looked into before they are opened, and a pipe shows only its first bytes.
@@ -198,27 +216,80 @@ impl<'a> InputOpener<'a> {
         is_mail.then_some(Format::Mail)
     }
 
-    fn open_text(&self, stream: Stream, format: Option<Format>) -> Result<BoxedReader> {
-        let name = stream.name.clone();
-        let mut chunks = Chunks::new(stream, self.setup.options.encoding.as_deref())?;
-        let first_line = chunks.first_line()?;
-        check_is_text(&name, first_line)?;
-        let format = format.unwrap_or_else(|| self.guess_format(&name, first_line));
+    fn open_text(&self, mut text: UnopenedText) -> Result<OpenInput> {
+        if self.answers_blank_lines(&text)
+            && let Some(blank_lines) = text.chunks.take_lone_blank_lines()?
+        {
+            let input = self.open_as(Format::Text, blank_lines)?;
+            return Ok(OpenInput {
+                rest: Some(text),
+                ..input
+            });
+        }
+        let UnopenedText { mut chunks, format } = text;
+        check_is_text(&mut chunks)?;
+        let format = match self.setup.options.format {
+            Some(given) => given,
+            None => self.guess_format(&mut chunks, format)?,
+        };
+        self.open_as(format, chunks)
+    }
+
+    /// Goes on with a pipe whose blank lines have been answered as texts.
+    pub fn open_rest(&self, rest: UnopenedText) -> Result<OpenInput> {
+        let input = self.open_text(rest)?;
+        if let Some(format) = input.reader.syntax().format
+            && format != Format::Text
+        {
+            self.setup.job.warn(format!(
+                "{}: the blank lines at its start were answered as texts; to pass over them, pass {} {format}",
+                input.name,
+                Setting::Format
+            ));
+        }
+        Ok(input)
+    }
+
+    /// Whether blank lines are answered before a later line shows the format, because the program
+    /// that sent them may be waiting and nothing points to a table.
+    fn answers_blank_lines(&self, text: &UnopenedText) -> bool {
+        let options = self.setup.options;
+        let expects_table = options.separator.is_some()
+            || options.header.is_some()
+            || !options.columns.text.is_empty();
+        let may_be_lines = matches!(text.format, None | Some(Format::Text | Format::FastText));
+        self.setup.answers_each_row && text.chunks.is_pipe && may_be_lines && !expects_table
+    }
+
+    fn open_as(&self, format: Format, chunks: Chunks) -> Result<OpenInput> {
+        let name = chunks.name.clone();
         match opening(format) {
-            Some(Opening::Text(open)) => open(chunks, &self.setup),
+            Some(Opening::Text(open)) => Ok(OpenInput::new(name, open(chunks, &self.setup)?)),
             _ => Err(missing_feature(name, format)),
         }
     }
 
-    /// Tells the user of any guess but plain text.
-    fn guess_format(&self, name: &str, first_line: &[u8]) -> Format {
-        let format = format_of_text(first_line, &self.setup);
+    /// Tells the user of any guess but plain text and the format that the file's name `promises`.
+    fn guess_format(&self, chunks: &mut Chunks, promises: Option<Format>) -> Result<Format> {
+        check_is_data(chunks)?;
+        let format = match promises {
+            Some(Format::Csv | Format::Tsv) if is_fasttext_in_disguise(chunks.first_line()?) => {
+                Format::FastText
+            }
+            Some(promised) => return Ok(promised),
+            None => format_of_text(chunks, &self.setup)?,
+        };
         if format != Format::Text {
             let flag = Setting::Format;
+            let otherwise = match promises {
+                Some(promised) => format!("for a table pass {flag} {promised}"),
+                None => format!("for plain lines pass {flag} text"),
+            };
+            let name = &chunks.name;
             self.setup.job.note(format!(
-                "{name}: reading it as {flag} {format}; for plain lines pass {flag} text"
+                "{name}: reading it as {flag} {format}; {otherwise}"
             ));
         }
-        format
+        Ok(format)
     }
 }

@@ -73,7 +73,9 @@ fn other_structure_is_refused_with_its_line() {
     let folder = Folder::new();
     for cell in [r#"[{"name": "a"}]"#, "{'a': 0.9}", "['a', 'b", "[0 1 0]"] {
         write_cells(&folder, &["a", cell]);
-        folder.run(&format!("{TRAIN} d.csv")).fails(&["d.csv, line 3", "\"label\" holds"]);
+        folder
+            .run(&format!("{TRAIN} d.csv"))
+            .fails(&["d.csv, line 3", "\"label\" holds"]);
     }
 }
 
@@ -88,14 +90,20 @@ fn fasttexts_prefix_is_no_part_of_a_label() {
     let folder = folder_with_faults();
     let lines = folder.text("fasttext.tsv").replace('\t', " ");
     folder.write("spaced.csv", lines.replace("me today", "me, today"));
-    folder.write("pasted.txt", lines.replace("delivery the parcel is lost", "delivery\u{A0}lost"));
+    folder.write(
+        "pasted.txt",
+        lines.replace("delivery the parcel is lost", "delivery\u{A0}lost"),
+    );
     folder.write("joined.txt", lines.replace('\n', "\n\u{FEFF}"));
     for name in ["fasttext.tsv", "spaced.csv", "pasted.txt", "joined.txt"] {
         let expected = json!({"billing": 2, "delivery": 1, "urgent": 1});
         assert_eq!(trained_counts(&folder, name), expected, "{name}");
     }
     write_cells(&folder, &["a", "b __label__c"]);
-    folder.run(&format!("{TRAIN} d.csv")).ok().says(&["together with its __label__"]);
+    folder
+        .run(&format!("{TRAIN} d.csv"))
+        .ok()
+        .says(&["together with its __label__"]);
 }
 
 #[test]
@@ -111,29 +119,54 @@ fn a_label_that_a_model_has_stands_for_itself() {
 #[test]
 fn indicator_columns_are_suggested_and_remembered() {
     let folder = folder_with_faults();
-    let run = follow_remedy(&folder, &format!("{TRAIN} indicators.tsv"), "--label billing", 6);
-    assert_eq!(label_counts(run), json!({"billing": 2, "delivery": 2, "urgent": 1}));
+    let run = follow_remedy(
+        &folder,
+        &format!("{TRAIN} indicators.tsv"),
+        "--label billing",
+        6,
+    );
+    assert_eq!(
+        label_counts(run),
+        json!({"billing": 2, "delivery": 2, "urgent": 1})
+    );
     let remembered = folder.run("eval m.tgm indicators.tsv --json").json();
     let given = folder.run(&format!("eval m.tgm indicators.tsv --json {INDICATORS}"));
     assert_eq!(remembered, given.json());
-    folder.run(&format!("cv indicators.tsv --folds 2 --method multinomial {INDICATORS}")).ok();
+    folder
+        .run(&format!(
+            "cv indicators.tsv --folds 2 --method multinomial {INDICATORS}"
+        ))
+        .ok();
 
-    folder.write("more.csv", "Urgent,text,Delivery,Billing\nx,help now,,FALSE\n1.0,late,yes,0\n");
+    folder.write(
+        "more.csv",
+        "Urgent,text,Delivery,Billing\nx,help now,,FALSE\n1.0,late,yes,0\n",
+    );
     let run = folder.run("update m.tgm --add more.csv -o n.tgm --json");
-    assert_eq!(label_counts(run), json!({"billing": 2, "delivery": 3, "urgent": 3}));
+    assert_eq!(
+        label_counts(run),
+        json!({"billing": 2, "delivery": 3, "urgent": 3})
+    );
     for model in ["m.tgm", "n.tgm"] {
         // The format's version follows the signature of eight bytes.
         assert_eq!(folder.read(model)[8], 2);
     }
     folder.write("few.csv", "text,billing\nlate,0\n");
-    folder.run("eval m.tgm few.csv").fails(&["not all are here"]);
+    folder
+        .run("eval m.tgm few.csv")
+        .fails(&["not all are here"]);
 }
 
 #[test]
 fn a_score_in_an_indicator_column_is_refused() {
     let folder = Folder::new();
-    folder.write("d.csv", "text,billing,delivery,urgent\nlate,0,1,0\nfee,0.7,0,0\n");
-    folder.run(&format!("{TRAIN} d.csv {INDICATORS}")).fails(&["line 3", "\"0.7\"", "1 or 0"]);
+    folder.write(
+        "d.csv",
+        "text,billing,delivery,urgent\nlate,0,1,0\nfee,0.7,0,0\n",
+    );
+    folder
+        .run(&format!("{TRAIN} d.csv {INDICATORS}"))
+        .fails(&["line 3", "\"0.7\"", "1 or 0"]);
 }
 
 #[test]
@@ -159,7 +192,9 @@ fn columns_of_one_name_are_gathered_or_joined() {
     assert_eq!(model["label_documents"], json!([4, 4, 2]));
     // seen, again, fixed, nice, to, have, on, staging
     assert_eq!(model["vocabulary"], 8);
-    folder.run(&format!("{TRAIN} repeated-columns.csv")).fails(&["more columns"]);
+    folder
+        .run(&format!("{TRAIN} repeated-columns.csv"))
+        .fails(&["more columns"]);
 
     trained_counts(&folder, "repeated-columns.csv --label 3 --text Summary");
     let run = folder.run("update m.tgm --add repeated-columns.csv -o m.tgm --json");

@@ -20,7 +20,9 @@ fn folder_with_model() -> Folder {
 /// The texts that are read from a file.
 #[track_caller]
 fn texts_of(folder: &Folder, arguments: &str) -> Vec<Value> {
-    folder.run(&format!("predict model.tgm {arguments} -o out.jsonl")).ok();
+    folder
+        .run(&format!("predict model.tgm {arguments} -o out.jsonl"))
+        .ok();
     let text_of = |line| serde_json::from_str::<Value>(line).unwrap()["text"].clone();
     folder.text("out.jsonl").lines().map(text_of).collect()
 }
@@ -65,7 +67,11 @@ fn bytes_of_another_encoding_are_named_by_their_line() {
         ("d.txt", b"a\n\x82", "shift_jis"),
         ("d.csv", b"id,text\n1,\xFF\n", "gbk"),
         ("d.csv", b"\nid\xFF,text\n1,a\n", "gbk"),
-        ("d.jsonl", b"{\"text\":\"a\"}\n{\"text\":\"\xFF\"}\n", "euc-kr"),
+        (
+            "d.jsonl",
+            b"{\"text\":\"a\"}\n{\"text\":\"\xFF\"}\n",
+            "euc-kr",
+        ),
         ("d.txt", b"\xFF\xFEa\0\n\0\x00\xD8b\0", "utf-8"),
         ("d.txt", b"a\0\n\0b", "utf-16le"),
     ];
@@ -77,19 +83,32 @@ fn bytes_of_another_encoding_are_named_by_their_line() {
     folder.write("d.txt", cases[0].1);
     let arguments = "predict model.tgm d.txt --encoding shift_jis";
     follow_remedy(&folder, arguments, "--skip-bad-rows", 1).says(&["not Shift_JIS"]);
-    assert_eq!(texts_of(&folder, "d.txt --encoding shift_jis --skip-bad-rows"), ["あ", "b"]);
+    assert_eq!(
+        texts_of(&folder, "d.txt --encoding shift_jis --skip-bad-rows"),
+        ["あ", "b"]
+    );
 
     folder.write("docs/a/1.txt", b"a\n\x82");
-    folder.run("predict model.tgm docs --encoding shift_jis").fails(&["1.txt, line 2"]);
-    folder.write("m.arpa", b"\\data\\\nngram 1=1\n\\1-grams:\n-1 \x82\n\\end\\\n");
-    folder.run("info m.arpa --encoding shift_jis").fails(&["line 4", "not Shift_JIS"]);
+    folder
+        .run("predict model.tgm docs --encoding shift_jis")
+        .fails(&["1.txt, line 2"]);
+    folder.write(
+        "m.arpa",
+        b"\\data\\\nngram 1=1\n\\1-grams:\n-1 \x82\n\\end\\\n",
+    );
+    folder
+        .run("lm convert m.arpa -o m.tgm --encoding shift_jis")
+        .fails(&["line 4", "not Shift_JIS"]);
 }
 
 #[test]
 fn a_long_text_is_decoded_whole() {
     let folder = folder_with_model();
     folder.write("d.txt", b"\x82\xA0".repeat(100_001));
-    assert_eq!(texts_of(&folder, "d.txt --encoding shift_jis"), ["あ".repeat(100_001)]);
+    assert_eq!(
+        texts_of(&folder, "d.txt --encoding shift_jis"),
+        ["あ".repeat(100_001)]
+    );
 }
 
 #[test]
@@ -107,8 +126,12 @@ fn the_advice_for_utf16_has_the_right_byte_order() {
 fn an_arpa_model_is_not_taken_for_data() {
     let folder = folder_with_model();
     for command in ["lm train -o m.tgm", "train -o m.tgm", "predict model.tgm"] {
-        folder.run(&format!("{command} preamble.lm")).fails(&["this looks like a model"]);
-        folder.feed(command, folder.read("preamble.lm")).fails(&["this looks like a model"]);
+        folder
+            .run(&format!("{command} preamble.lm"))
+            .fails(&["this looks like a model"]);
+        folder
+            .feed(command, folder.read("preamble.lm"))
+            .fails(&["this looks like a model"]);
     }
     follow_remedy(&folder, "lm train preamble.lm -o m.tgm", "--format", 2);
 }
@@ -116,8 +139,13 @@ fn an_arpa_model_is_not_taken_for_data() {
 #[test]
 fn arff_is_refused_by_name() {
     let folder = folder_with_model();
-    folder.write("d.arff", "% Tickets\n@RELATION t\n\n@attribute text string\n@data\n'a b'\n");
-    folder.run(&format!("{TRAIN} d.arff")).fails(&["ARFF", "CSV"]);
+    folder.write(
+        "d.arff",
+        "% Tickets\n@RELATION t\n\n@attribute text string\n@data\n'a b'\n",
+    );
+    folder
+        .run(&format!("{TRAIN} d.arff"))
+        .fails(&["ARFF", "CSV"]);
     follow_remedy(&folder, "predict model.tgm d.arff", "--format", 2);
 }
 
@@ -125,12 +153,21 @@ fn arff_is_refused_by_name() {
 fn other_programs_quoting_is_recognised() {
     let folder = folder_with_model();
     let cases = [
-        ("id,text\n1,\"say \\\"hi\\\", C:\\\\\"\n2,b\n", ["say \"hi\", C:\\", "b"]),
-        ("id\ttext\n1\t\"say \\\"hi\\\"\"\n2\tb\n", ["say \"hi\"", "b"]),
+        (
+            "id,text\n1,\"say \\\"hi\\\", C:\\\\\"\n2,b\n",
+            ["say \"hi\", C:\\", "b"],
+        ),
+        (
+            "id\ttext\n1\t\"say \\\"hi\\\"\"\n2\tb\n",
+            ["say \"hi\"", "b"],
+        ),
         ("'id','text'\n'1','it''s'\n'2','b'\n", ["it's", "b"]),
         ("id,text\n1,'a, b'\n2,c\n", ["a, b", "c"]),
         ("id,text\n1,'it\\'s late'\n2,'b c'\n", ["it's late", "b c"]),
-        ("id,text\n1,'tis late\n2,the dogs'\n", ["'tis late", "the dogs'"]),
+        (
+            "id,text\n1,'tis late\n2,the dogs'\n",
+            ["'tis late", "the dogs'"],
+        ),
         ("id,text\n1,\"C:\\\"\n2,'b'\n", ["C:\\", "'b'"]),
     ];
     for (table, texts) in cases {
@@ -163,7 +200,12 @@ fn converse(folder: &Folder, flags: &[&str], pieces: &[&str]) -> String {
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     let mut labels = String::new();
     for piece in pieces {
-        child.stdin.as_mut().unwrap().write_all(piece.as_bytes()).unwrap();
+        child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(piece.as_bytes())
+            .unwrap();
         let answer: Value = serde_json::from_str(&answers.next().unwrap().unwrap()).unwrap();
         labels += answer["label"].as_str().unwrap_or("-");
     }
@@ -175,14 +217,23 @@ fn converse(folder: &Folder, flags: &[&str], pieces: &[&str]) -> String {
 fn a_pipe_is_answered_at_once_however_it_starts() {
     let folder = folder_with_model();
     // A text without a known word gets the commoner class.
-    let cases: [(&[&str], &[&str], &str); 7] = [
+    let cases: [(&[&str], &[&str], &str); 8] = [
+        (&["--format", "fasttext"], &["Tokyo\n", "a\n"], "jc"),
         (&[], &["\n", "\n", "Tokyo\n"], "ccj"),
         (&["--format", "text"], &["\r\n", "Tokyo\n"], "cj"),
         (&[], &["a\n", "b\n", "Tokyo\n"], "ccj"),
         (&["--encoding", "latin1"], &["a\n", "Tokyo\n"], "cj"),
         (&[], &["id,text\n1,Tokyo\n", "2,\"Macao, now\"\n"], "jc"),
-        (&["--format", "tsv"], &["body\tn\nTokyo\t1\n", "Macao\t2\n"], "jc"),
-        (&["--header", "no", "--text", "2"], &["1,Tokyo\n", "2,Macao\n"], "jc"),
+        (
+            &["--format", "tsv"],
+            &["body\tn\nTokyo\t1\n", "Macao\t2\n"],
+            "jc",
+        ),
+        (
+            &["--header", "no", "--text", "2"],
+            &["1,Tokyo\n", "2,Macao\n"],
+            "jc",
+        ),
     ];
     for (flags, pieces, labels) in cases {
         assert_eq!(converse(&folder, flags, pieces), labels, "{pieces:?}");

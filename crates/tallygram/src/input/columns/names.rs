@@ -47,11 +47,12 @@ impl KnownNames {
             asked_for: Vec::new(),
             asked_for_text: Vec::new(),
         };
+        let wants_labels = request.roles.iter().any(|role| role.holds_labels());
         for role in Role::ALL {
             known.add(role, role.columns_in(given));
             // Indicators are named after labels, which are everyday words in a text.
             if let Some(remembered) = request.remembered
-                && !(role.holds_labels() && remembered.has_indicators && request.answers_each_row)
+                && !(role.holds_labels() && remembered.has_indicators && !wants_labels)
             {
                 known.add(role, role.columns_in(remembered));
             }

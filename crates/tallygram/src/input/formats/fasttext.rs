@@ -18,10 +18,10 @@ struct FastTextReader {
     has_labels: bool,
 }
 
-pub(super) fn open(mut chunks: Chunks, _: &ReaderSetup<'_>) -> Result<BoxedReader> {
+pub(super) fn open(mut chunks: Chunks, setup: &ReaderSetup<'_>) -> Result<BoxedReader> {
     // The first line is tried by itself, so that a pipe need not send more.
     let mut has_labels = has_fasttext_label(chunks.first_line()?);
-    if !has_labels {
+    if !has_labels && !setup.answers_each_row {
         let (start, _) = chunks.sample(LABEL_SEARCH_BYTES)?;
         has_labels = has_fasttext_label(start);
     }
