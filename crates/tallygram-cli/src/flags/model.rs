@@ -54,7 +54,7 @@ impl ClassifierOpening {
 /// How text is prepared.
 #[derive(Args, Default)]
 pub struct Preparation {
-    /// Where to split the text: words, whitespace, chars, or a SentencePiece model or tokenizer.json [default: words for classifiers, whitespace for language models]
+    /// Where to split the text: words, folded, whitespace, chars, or a SentencePiece model or tokenizer.json [default: folded for auto and svm, words for other classifiers, whitespace for language models]
     #[arg(long, value_name = "NAME|FILE")]
     pub(super) tokenizer: Option<String>,
     /// What to do with capitals [default: lower for classifiers, keep for language models]

@@ -73,7 +73,7 @@ settings! {
     TempDir = "temp-dir" [],
     Text = "text" [],
     To = "to" ["native", "arpa", "kenlm"],
-    Tokenizer = "tokenizer" ["words", "whitespace", "chars"],
+    Tokenizer = "tokenizer" ["words", "folded", "whitespace", "chars"],
     Truth = "truth" [],
     Vocabulary = "vocabulary" [],
     Weight = "weight" [],
