@@ -160,6 +160,7 @@ fn mostly_unknown_tokens_get_a_warning_wherever_rows_are_scored() {
         "lm eval m.arpa DATA",
         "lm classify --class a=m.arpa --class b=m.arpa DATA",
         "lm classify --class a=m.arpa --class b=m.arpa DATA -o out.csv",
+        "filter DATA --perplexity m.arpa 0 5 -o out.txt",
         "lm mix m.arpa m.arpa --valid DATA -o out.tgm",
     ] {
         let run = |data| {

@@ -7,8 +7,8 @@ use crate::classify::{Classifier, Document, PredictOptions, Predictor};
 use crate::error::{excerpt, some_of};
 use crate::input::{Columns, Rows, canonical_label};
 use crate::job::WatchedFile;
-use crate::lm::{LanguageModel, ScoreOptions, Scorer};
-use crate::{Error, ErrorKind, Result};
+use crate::lm::{LanguageModel, ScoreOptions, Scorer, UnknownWords};
+use crate::{Error, ErrorKind, JobContext, Result};
 
 /// The most labels that a message lists.
 const LABELS_SHOWN: usize = 300;
@@ -36,6 +36,8 @@ enum Criterion {
     Perplexity {
         model: Box<LanguageModel>,
         range: RangeInclusive<f64>,
+        /// Of all shards together.
+        unknown_words: Arc<UnknownWords>,
     },
 }
 
@@ -60,7 +62,11 @@ impl Condition {
         }
         let model = Box::new(model);
         Ok(Self {
-            criterion: Criterion::Perplexity { model, range },
+            criterion: Criterion::Perplexity {
+                model,
+                range,
+                unknown_words: Arc::default(),
+            },
             column: "perplexity".into(),
             description,
         })
@@ -134,9 +140,27 @@ impl Condition {
                 predictor: Box::new(classifier.predictor(PredictOptions::default())),
                 labels,
             },
-            Criterion::Perplexity { model, .. } => {
-                ConditionScorer::Perplexity(Box::new(model.scorer(ScoreOptions::default())))
-            }
+            Criterion::Perplexity {
+                model,
+                unknown_words,
+                ..
+            } => ConditionScorer::Perplexity {
+                scorer: Box::new(model.scorer(ScoreOptions::default())),
+                model,
+                unknown_words,
+            },
+        }
+    }
+
+    /// Ends a filter, with any warning about the rows that this has scored.
+    pub(super) fn report(&self, job: &JobContext) {
+        match &self.criterion {
+            Criterion::Labels { classifier, .. } => classifier.report(job),
+            Criterion::Perplexity {
+                model,
+                unknown_words,
+                ..
+            } => unknown_words.report(&[&**model], job),
         }
     }
 }
@@ -166,7 +190,11 @@ pub(super) enum ConditionScorer<'a> {
         predictor: Box<Predictor<'a>>,
         labels: &'a [usize],
     },
-    Perplexity(Box<Scorer<'a>>),
+    Perplexity {
+        scorer: Box<Scorer<'a>>,
+        model: &'a LanguageModel,
+        unknown_words: &'a UnknownWords,
+    },
 }
 
 impl ConditionScorer<'_> {
@@ -181,8 +209,13 @@ impl ConditionScorer<'_> {
                 .iter()
                 .map(|&row| highest_probability(predictor, document(row), labels))
                 .collect(),
-            Self::Perplexity(scorer) => {
+            Self::Perplexity {
+                scorer,
+                model,
+                unknown_words,
+            } => {
                 let scores = scorer.score_batch(wanted.iter().map(|&row| document(row).text));
+                unknown_words.add_scores(&scores, model, ScoreOptions::default());
                 scores.iter().map(|score| score.perplexity()).collect()
             }
         }

@@ -87,6 +87,9 @@ pub fn filter_in(
     let mapped_files = conditions.iter().flat_map(Condition::mapped_files);
     let job = &*job.watching(mapped_files.collect());
     let outcome = job.run(|| write_kept_rows(dataset, conditions, output, options, job))?;
+    for condition in conditions {
+        condition.report(job);
+    }
     let counts = &outcome.counts;
     let each_condition = conditions.iter().zip(&counts.conditions);
     Ok(FilterSummary {
