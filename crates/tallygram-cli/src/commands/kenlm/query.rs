@@ -196,7 +196,11 @@ fn read_line(input: &mut impl BufRead) -> Result<Option<String>> {
     let mut line = String::new();
     match input.read_line(&mut line) {
         Ok(0) => Ok(None),
-        Ok(_) => Ok(Some(line)),
+        Ok(_) => {
+            // A subword tokeniser could make a piece of the line's end.
+            line.truncate(line.trim_end_matches(['\n', '\r']).len());
+            Ok(Some(line))
+        }
         Err(cause) => Err(Error::Read {
             file: "standard input".into(),
             cause,

@@ -168,6 +168,16 @@ fn generated_byte_pieces_are_decoded() {
 }
 
 #[test]
+fn the_end_of_a_line_is_no_piece_in_a_query() {
+    let folder = with_fixtures(&["subwords/byte-fallback.model"]);
+    folder
+        .run("lm train animals.txt --tokenizer byte-fallback.model -o lm.tgm")
+        .ok();
+    let query = |line| folder.feed("kenlm query lm.tgm", line).ok().out;
+    assert_eq!(query("my order\n"), query("my order"));
+}
+
+#[test]
 fn a_later_format_of_tokenizer_json_is_refused_by_its_version() {
     let folder = Folder::new();
     let model = json!({"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"});
