@@ -108,18 +108,8 @@ fn a_latin_1_word_keeps_its_readable_part() {
         "</s>\nup\ncaf\u{FFFD}\n"
     );
 
-    folder.write("text.txt", "cafe noir\n");
-    folder
-        .run("lm train text.txt --order 2 --to kenlm -o lm.bin")
-        .ok();
-    let mut model = folder.read("lm.bin");
-    let spelling = model
-        .windows(5)
-        .rposition(|bytes| bytes == b"cafe\0")
-        .unwrap();
-    model[spelling + 3] = 0xE9;
-    folder.write("lm.bin", model);
-    for command in ["info lm.bin --words", "lm next lm.bin noir"] {
+    let folder = with_fixtures(&["kenlm/latin1.bin"]);
+    for command in ["info latin1.bin --words", "lm next latin1.bin x"] {
         assert!(
             folder.run(command).ok().out.contains("caf\u{FFFD}"),
             "{command}"
