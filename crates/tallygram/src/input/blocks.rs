@@ -44,6 +44,28 @@ struct PlannedInput {
     reader: BoxedReader,
     plan: Arc<RowPlan>,
     rest: Option<UnopenedText>,
+    has_given_block: bool,
+}
+
+impl PlannedInput {
+    fn new(input: OpenInput, plan: RowPlan) -> Self {
+        Self {
+            reader: input.reader,
+            plan: Arc::new(plan),
+            rest: input.rest,
+            has_given_block: false,
+        }
+    }
+
+    /// An input without rows has one block all the same, from which an output learns its columns.
+    fn next_block(&mut self) -> Result<Option<UnparsedBlock>> {
+        let block = self.reader.next_block(&self.plan)?;
+        let is_first = !std::mem::replace(&mut self.has_given_block, true);
+        if block.is_none() && is_first {
+            return Ok(Some(Box::new(|_| {})));
+        }
+        Ok(block)
+    }
 }
 
 impl<'a> DatasetBlocks<'a> {
@@ -79,7 +101,7 @@ impl<'a> DatasetBlocks<'a> {
     pub fn next_block(&mut self) -> Result<Option<PlannedBlock>> {
         loop {
             if let Some(input) = &mut self.current
-                && let Some(unparsed) = input.reader.next_block(&input.plan)?
+                && let Some(unparsed) = input.next_block()?
             {
                 let number = self.next_number;
                 self.next_number += 1;
@@ -107,9 +129,18 @@ impl<'a> DatasetBlocks<'a> {
         if input.reader.columns().columns.is_empty() {
             return check_is_empty(input, self.job);
         }
-        let mut choice = self.choose(&input);
+        if input.reader.has_no_rows() {
+            let request = RowRequest {
+                whole: self.request.whole,
+                ..RowRequest::new(&[], None)
+            };
+            let choice = self.choose(&input, &request)?;
+            self.current = Some(PlannedInput::new(input, choice.plan));
+            return Ok(());
+        }
+        let mut choice = self.choose(&input, &self.request);
         if choice.is_err() && input.reader.look_further()? {
-            choice = self.choose(&input);
+            choice = self.choose(&input, &self.request);
         }
         let mut choice = choice?;
         self.report(&input.name, &choice);
@@ -122,15 +153,11 @@ impl<'a> DatasetBlocks<'a> {
                 field.name.clone_from(name);
             }
         }
-        self.current = Some(PlannedInput {
-            reader: input.reader,
-            plan: Arc::new(choice.plan),
-            rest: input.rest,
-        });
+        self.current = Some(PlannedInput::new(input, choice.plan));
         Ok(())
     }
 
-    fn choose(&self, input: &OpenInput) -> Result<ColumnChoice> {
+    fn choose(&self, input: &OpenInput, request: &RowRequest<'_>) -> Result<ColumnChoice> {
         let offer = ColumnOffer {
             file: &input.name,
             own: input.reader.columns(),
@@ -138,7 +165,7 @@ impl<'a> DatasetBlocks<'a> {
             syntax: input.reader.syntax(),
             given: self.given_columns,
         };
-        offer.choose(&self.request)
+        offer.choose(request)
     }
 
     fn report(&mut self, name: &str, choice: &ColumnChoice) {

@@ -50,12 +50,15 @@ mod list;
 pub(crate) use columns::{Role, RowRequest};
 pub use dataset::Dataset;
 pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};
+pub(crate) use formats::standard_json;
+#[cfg(feature = "parquet")]
+pub(crate) use formats::{PANDAS_KEY, SPARK_KEY};
 pub use list::read_list;
 pub(crate) use mail_signs::without_lead;
 pub(crate) use options::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use rows::{
-    FieldKind, LABEL_PREFIX, LabelSet, Original, OriginalMessage, RowSyntax, Rows, canonical_label,
-    warn_of_lookalikes,
+    FieldKind, LABEL_PREFIX, LabelSet, NumberFormat, Original, OriginalMessage, RowSyntax, Rows,
+    SheetCell, SheetKind, canonical_label, warn_of_lookalikes,
 };
 pub use table::{Table, Value};

@@ -13,54 +13,79 @@ use parquet::errors::ParquetError;
 use crate::file::scratch_file;
 use crate::{Error, Result};
 
-pub(super) type ArrowBatches = StreamReader<BufReader<File>>;
-
-/// The input's rows as an Arrow stream, for as long as all come from Parquet with one schema.
+/// The input's rows as Arrow streams, for as long as all come from Parquet.
 #[derive(Default)]
-pub(super) enum ArrowRows {
-    #[default]
-    NoneYet,
-    Kept {
-        schema: SchemaRef,
-        writer: Box<StreamWriter<File>>,
-    },
-    /// Some rows had no types, or other types than those before them.
-    Mixed,
+pub(super) struct ArrowRows {
+    /// That of each stream. A new one starts in the same file wherever the columns change.
+    schemas: Vec<SchemaRef>,
+    writer: Option<Box<StreamWriter<File>>>,
+    has_untyped_rows: bool,
 }
 
 impl ArrowRows {
     /// Adds a block of rows for the output at `path`. It has no batch unless it came from Parquet.
     pub fn add(&mut self, batch: Option<RecordBatch>, path: &Path) -> Result<()> {
         let failed = |cause| write_error(path, cause);
-        let Some(batch) = batch else {
-            *self = Self::Mixed;
+        let Some(batch) = batch.filter(|_| !self.has_untyped_rows) else {
+            self.has_untyped_rows = true;
+            self.writer = None;
             return Ok(());
         };
-        if let Self::NoneYet = self {
-            let file = scratch_file(path)?;
-            let writer = StreamWriter::try_new(file, batch.schema_ref()).map_err(failed)?;
-            *self = Self::Kept {
-                schema: batch.schema(),
-                writer: Box::new(writer),
-            };
-        }
-        match self {
-            Self::Kept { schema, writer } if schema.fields() == batch.schema_ref().fields() => {
-                writer.write(&batch).map_err(failed)?;
+        let fields = batch.schema_ref().fields();
+        let is_alike = self
+            .schemas
+            .last()
+            .is_some_and(|last| last.fields() == fields);
+        let mut writer = match self.writer.take() {
+            Some(writer) if is_alike => writer,
+            earlier => {
+                let file = match earlier {
+                    Some(writer) => writer.into_inner().map_err(failed)?,
+                    None => scratch_file(path)?,
+                };
+                self.schemas.push(batch.schema());
+                Box::new(StreamWriter::try_new(file, batch.schema_ref()).map_err(failed)?)
             }
-            _ => *self = Self::Mixed,
-        }
+        };
+        writer.write(&batch).map_err(failed)?;
+        self.writer = Some(writer);
         Ok(())
     }
 
     /// The batches from the start, if all rows were kept.
     pub fn into_batches(self) -> Result<Option<ArrowBatches>, ArrowError> {
-        let Self::Kept { writer, .. } = self else {
+        let Some(writer) = self.writer else {
             return Ok(None);
         };
         let mut file = writer.into_inner()?;
         file.rewind()?;
-        StreamReader::try_new_buffered(file, None).map(Some)
+        Ok(Some(ArrowBatches {
+            schemas: self.schemas,
+            file: BufReader::new(file),
+        }))
+    }
+}
+
+pub(super) struct ArrowBatches {
+    /// At least one.
+    pub schemas: Vec<SchemaRef>,
+    file: BufReader<File>,
+}
+
+impl ArrowBatches {
+    /// Hands each batch to `take`. `path` is that of the output.
+    pub fn read(
+        mut self,
+        path: &Path,
+        mut take: impl FnMut(RecordBatch) -> Result<()>,
+    ) -> Result<()> {
+        let failed = |cause| write_error(path, cause);
+        for _ in &self.schemas {
+            for batch in StreamReader::try_new(&mut self.file, None).map_err(failed)? {
+                take(batch.map_err(failed)?)?;
+            }
+        }
+        Ok(())
     }
 }
 

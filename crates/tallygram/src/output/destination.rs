@@ -27,6 +27,8 @@ pub(crate) struct Destination<'a> {
 pub(crate) enum PreparedBlock {
     Verbatim(VerbatimBlock),
     Converted(Box<PendingBlock>),
+    /// One that the input had no rows for. It has a say in the columns only if no other block has.
+    Rowless(Box<PreparedBlock>),
 }
 
 /// Rows as they stood in the input `file`, with their results.
@@ -39,6 +41,14 @@ pub(crate) struct VerbatimBlock {
 impl Destination<'_> {
     /// `results` has an entry for each of `rows`.
     pub fn prepare(&self, rows: &Rows, results: &[RowResults]) -> Result<PreparedBlock> {
+        let block = self.prepare_rows(rows, results)?;
+        if results.is_empty() {
+            return Ok(PreparedBlock::Rowless(Box::new(block)));
+        }
+        Ok(block)
+    }
+
+    fn prepare_rows(&self, rows: &Rows, results: &[RowResults]) -> Result<PreparedBlock> {
         let Some(syntax) = rows.verbatim() else {
             let block = self.convert(rows, results)?;
             return Ok(PreparedBlock::Converted(Box::new(block)));
@@ -95,6 +105,7 @@ impl Destination<'_> {
                 destination: self,
                 out,
                 state: SinkState::Empty,
+                first_rowless: None,
             };
             let filled = fill(&mut sink)?;
             sink.finish(job)?;
@@ -119,9 +130,10 @@ pub(crate) struct RowSink<'a> {
     destination: &'a Destination<'a>,
     out: &'a mut (dyn Write + Send),
     state: SinkState<'a>,
+    first_rowless: Option<Box<PreparedBlock>>,
 }
 
-/// The first block decides which way all rows take.
+/// The first block with rows decides which way all rows take.
 enum SinkState<'a> {
     Empty,
     /// Rows of this syntax go straight to the output.
@@ -134,6 +146,10 @@ impl RowSink<'_> {
         match block {
             PreparedBlock::Verbatim(block) => self.add_verbatim(block),
             PreparedBlock::Converted(block) => self.add_converted(*block),
+            PreparedBlock::Rowless(block) => {
+                self.first_rowless.get_or_insert(block);
+                Ok(())
+            }
         }
     }
 
@@ -167,7 +183,10 @@ impl RowSink<'_> {
         }
     }
 
-    fn finish(self, job: &JobContext) -> Result<()> {
+    fn finish(mut self, job: &JobContext) -> Result<()> {
+        if let (SinkState::Empty, Some(block)) = (&self.state, self.first_rowless.take()) {
+            self.add(*block)?;
+        }
         let destination = self.destination;
         let pending = match self.state {
             SinkState::Copying(_) => return Ok(()),

@@ -3,12 +3,14 @@
 //!
 //! `values` says how columns and cells are held. A row then takes one of two ways. If its input has
 //! the output's format, `verbatim` copies it as it stood. Otherwise it waits on disk until all the
-//! columns are known (`arrow_rows`, `table` and `pending`), and one of the `formats` writes it.
-//! `destination` is the way in, and chooses between the two.
+//! columns are known (`input_types`, `arrow_rows`, `table` and `pending`), and one of the `formats`
+//! writes it. `destination` is the way in, and chooses between the two.
 
 mod values;
 
 mod verbatim;
+
+mod input_types;
 
 #[cfg(feature = "parquet")]
 mod arrow_rows;

@@ -9,9 +9,11 @@ use std::io::{BufReader, Seek, Write};
 use std::path::Path;
 
 use indexmap::IndexMap;
+use serde_json::Value;
 
+use super::input_types::{column_names, date_type, dated_columns, formatted_cells};
 use super::table::OutputTable;
-use super::values::{ColumnType, OutputColumn, RowResults, fields_of, free_name};
+use super::values::{ColumnType, FormattedCell, OutputColumn, RowResults, fields_of, free_name};
 use crate::error::excerpt;
 use crate::file::scratch_file;
 use crate::input::Rows;
@@ -55,19 +57,46 @@ impl PendingBlock {
     /// Rows without results are left out, but still show their columns.
     pub(super) fn new(rows: &Rows, results: &[RowResults]) -> Self {
         let mut block = Self::default();
+        if results.is_empty() {
+            for name in column_names(rows) {
+                block.columns.add(name, ColumnType::Empty);
+            }
+        }
+        let dated_columns = dated_columns(rows);
+        let mut later_cells = rows.sheet_cells();
         for (row, values) in results.iter().enumerate() {
+            let cell_count = later_cells
+                .iter()
+                .take_while(|cell| cell.row == row)
+                .count();
+            let sheet_cells = later_cells.split_off(..cell_count).unwrap_or_default();
             // Within JSON these characters can only be spacing.
             let object = rows.whole(row).replace(['\n', '\r', '\t'], " ");
             for (name, value) in fields_of(&object) {
-                block.columns.add(name, ColumnType::of(value.get()));
+                let mut column_type = ColumnType::of(value.get());
+                if column_type == ColumnType::Text {
+                    let dated = dated_columns.get(&name).copied();
+                    let dated = dated.or_else(|| date_type(rows, sheet_cells, &name));
+                    column_type = dated.unwrap_or(column_type);
+                }
+                block.columns.add(name, column_type);
             }
             if let Some(values) = values {
-                let array = serde_json::to_string(values).expect("JSON values are valid JSON");
-                block.lines.extend([&object, "\t", &array, "\n"]);
-                block.row_count += 1;
+                block.add_line(&object, values, &formatted_cells(rows, sheet_cells));
             }
         }
         block
+    }
+
+    fn add_line(&mut self, object: &str, results: &[Value], formatted: &[FormattedCell<'_>]) {
+        let results = serde_json::to_string(results).expect("JSON values are valid JSON");
+        self.lines.extend([object, "\t", &results]);
+        if !formatted.is_empty() {
+            let formatted = serde_json::to_string(formatted).expect("formats are valid JSON");
+            self.lines.extend(["\t", &formatted]);
+        }
+        self.lines.push('\n');
+        self.row_count += 1;
     }
 
     /// Also keeps the rows with their types, if they came from Parquet.

@@ -1,7 +1,7 @@
 //! All rows of an output with their final columns, as the writer of each format reads them.
 //!
-//! The rows are in a nameless file, a line for each: its JSON object, a tab, and the JSON array of
-//! its results.
+//! The rows are in a nameless file, a line for each: its JSON object, the JSON array of its
+//! results, and any array of its formatted cells, with tabs between them.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -32,6 +32,9 @@ pub(super) struct ObjectRow<'a> {
     /// The input's columns, as a JSON object.
     pub object: &'a str,
     pub results: Vec<JsonCell<'a>>,
+    /// A JSON array of [`FormattedCell`](super::values::FormattedCell)s.
+    #[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
+    pub formatted_cells: Option<&'a str>,
 }
 
 impl OutputTable<'_> {
@@ -50,14 +53,19 @@ impl OutputTable<'_> {
         self.lines
             .read_line(line)
             .map_err(|cause| Error::write(self.path, cause))?;
-        let Some((object, results)) = line.split_once('\t') else {
+        let mut parts = line.trim_end().split('\t');
+        let (Some(object), Some(results)) = (parts.next(), parts.next()) else {
             return Ok(None);
         };
         let results: Vec<&RawValue> =
             serde_json::from_str(results).map_err(|cause| Error::write(self.path, cause))?;
         self.job.advance(1);
         let results = results.into_iter().map(JsonCell::new).collect();
-        Ok(Some(ObjectRow { object, results }))
+        Ok(Some(ObjectRow {
+            object,
+            results,
+            formatted_cells: parts.next(),
+        }))
     }
 
     /// Reads the next row into the buffer `line`, and returns its cell in each column.
@@ -65,15 +73,18 @@ impl OutputTable<'_> {
         &mut self,
         line: &'line mut String,
     ) -> Result<Option<Vec<JsonCell<'line>>>> {
-        let Some(row) = self.next_object(line)? else {
-            return Ok(None);
-        };
+        let row = self.next_object(line)?;
+        Ok(row.map(|row| self.cells_of(row)))
+    }
+
+    /// A row's cell in each column.
+    pub fn cells_of<'line>(&self, row: ObjectRow<'line>) -> Vec<JsonCell<'line>> {
         let mut cells = vec![JsonCell::NULL; self.input_names.len()];
         for (name, value) in fields_of(row.object) {
             let column = self.input_names.get_index_of(&name).unwrap_or_default();
             cells[column] = JsonCell::new(value);
         }
         cells.extend(row.results);
-        Ok(Some(cells))
+        cells
     }
 }

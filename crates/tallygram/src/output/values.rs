@@ -6,6 +6,8 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::input::{NumberFormat, standard_json};
+
 /// A 64-bit float holds every whole number up to this one exactly.
 const LARGEST_EXACT_INTEGER: u64 = 1 << f64::MANTISSA_DIGITS;
 
@@ -22,6 +24,12 @@ pub(crate) enum ColumnType {
     /// A whole number that a float would round.
     LargeInteger,
     Float,
+    /// The text `inf` or `-inf`, which among numbers is one of them.
+    Infinite,
+    /// Text such as `2024-03-01`, for what the input has typed as a date.
+    Date,
+    /// The same with a time of day, and without a time zone.
+    DateAndTime,
     TextList,
     FloatList,
     /// Strings, and anything else as JSON.
@@ -36,6 +44,7 @@ impl ColumnType {
             b'n' => Self::Empty,
             b't' | b'f' => Self::Boolean,
             b'[' if is_text_list() => Self::TextList,
+            b'"' if is_infinity(json.trim_matches('"')) => Self::Infinite,
             b'"' | b'[' | b'{' => Self::Text,
             _ => Self::of_number(json),
         }
@@ -57,16 +66,32 @@ impl ColumnType {
             (Self::Empty, wider) | (wider, Self::Empty) => wider,
             (Self::Integer, wider @ (Self::Float | Self::LargeInteger))
             | (wider @ (Self::Float | Self::LargeInteger), Self::Integer) => wider,
+            (Self::Infinite, Self::Integer | Self::Float)
+            | (Self::Integer | Self::Float, Self::Infinite) => Self::Float,
+            (Self::Date, Self::DateAndTime) | (Self::DateAndTime, Self::Date) => Self::DateAndTime,
             _ if self == other => self,
             _ => Self::Text,
         }
     }
 }
 
+/// JSON has no number for an infinity, so rows hold it as this text.
+pub(super) fn is_infinity(text: &str) -> bool {
+    matches!(text, "inf" | "-inf")
+}
+
+/// How a workbook had a cell of a row.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(super) struct FormattedCell<'a> {
+    pub column: Cow<'a, str>,
+    pub number: Option<f64>,
+    pub format: Cow<'a, NumberFormat>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct OutputColumn {
     pub name: String,
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    #[cfg_attr(not(any(feature = "parquet", feature = "xlsx")), allow(dead_code))]
     pub(super) column_type: ColumnType,
 }
 
@@ -107,6 +132,15 @@ impl<'a> JsonCell<'a> {
 /// The fields of a JSON object, in their order. Anything but an object has none.
 pub(super) fn fields_of(object: &str) -> IndexMap<String, &RawValue> {
     serde_json::from_str(object).unwrap_or_default()
+}
+
+/// Whether a row of JSON Lines, as it stood in its file, has this field.
+pub(super) fn has_field(line: &str, name: &str) -> bool {
+    let fields = fields_of(line);
+    if !fields.is_empty() {
+        return fields.contains_key(name);
+    }
+    standard_json(line).is_some_and(|standard| fields_of(&standard).contains_key(name))
 }
 
 /// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::values::{OutputColumn, fields_of, free_name};
+use super::values::{OutputColumn, free_name, has_field};
 use crate::input::{Format, RowSyntax};
 
 /// The input's header with the names of the new columns, or nothing if it has no header.
@@ -53,8 +53,7 @@ fn split_line_end(raw: &str) -> (&str, &'static str) {
 
 fn write_object(line: &str, new_columns: &[OutputColumn], results: &[Value], out: &mut Vec<u8>) {
     // Searching the text first spares nearly all rows from being parsed again.
-    let is_taken =
-        |name: &str| line.contains(&format!("{name}\"")) && fields_of(line).contains_key(name);
+    let is_taken = |name: &str| line.contains(&format!("{name}\"")) && has_field(line, name);
     let unclosed = line.trim_ascii_end().strip_suffix('}').unwrap_or(line);
     out.extend_from_slice(unclosed.as_bytes());
     let mut has_fields = unclosed.trim_ascii() != "{";

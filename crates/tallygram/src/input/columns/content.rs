@@ -28,7 +28,7 @@ pub(super) fn fill_by_content(
     reserved: &[usize],
 ) {
     let mut free = columns_in_use(finder);
-    free.retain(|column| !reserved.contains(column));
+    free.retain(|column| !reserved.contains(column) && !finder.input.in_lists.contains(column));
     if finder.input.is_fixed || free.len() > 2 {
         return;
     }

@@ -174,7 +174,13 @@ impl ColumnFinder<'_> {
             return exact;
         }
         let folded = folded_name(name);
-        self.named(|other| folded_name(other) == folded)
+        let loose = self.named(|other| folded_name(other) == folded);
+        match &self.input.row_path {
+            Some(path) if loose.is_empty() => {
+                self.named(|other| folded_name(&format!("{path}.{other}")) == folded)
+            }
+            _ => loose,
+        }
     }
 
     fn named(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<usize> {

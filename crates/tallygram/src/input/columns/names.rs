@@ -39,6 +39,8 @@ pub(crate) struct KnownNames {
     asked_for: Vec<String>,
     /// Those among them that are the text's.
     asked_for_text: Vec<String>,
+    /// Those that have several steps, as they were spelled.
+    paths: Vec<String>,
 }
 
 impl KnownNames {
@@ -46,6 +48,7 @@ impl KnownNames {
         let mut known = Self {
             asked_for: Vec::new(),
             asked_for_text: Vec::new(),
+            paths: Vec::new(),
         };
         let wants_labels = request.roles.iter().any(|role| role.holds_labels());
         for role in Role::ALL {
@@ -64,10 +67,17 @@ impl KnownNames {
         let is_column_number = |name: &&String| name.parse::<usize>().is_ok();
         for name in names.iter().filter(|name| !is_column_number(name)) {
             self.asked_for.push(folded_name(name));
+            if name.contains('.') {
+                self.paths.push(name.clone());
+            }
             if role == Role::Text {
                 self.asked_for_text.push(folded_name(name));
             }
         }
+    }
+
+    pub fn paths(&self) -> &[String] {
+        &self.paths
     }
 
     /// Whether a column of this name may be taken for the text, whatever its cells hold.

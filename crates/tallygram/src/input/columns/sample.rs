@@ -1,5 +1,7 @@
 //! An input's columns, as far as its first rows show them.
 
+use std::ops::Range;
+
 use hashbrown::HashSet;
 
 /// How many rows are looked at to judge the columns.
@@ -18,6 +20,10 @@ pub(crate) struct InputColumns {
     pub is_fixed: bool,
     /// For an input without labels: how to provide them.
     pub label_advice: Option<String>,
+    /// The columns that are paths into lists. They are never guessed to have a role.
+    pub in_lists: Range<usize>,
+    /// The keys under which a JSON file has its rows. A column's name may start with them.
+    pub row_path: Option<String>,
 }
 
 impl InputColumns {
@@ -34,7 +40,7 @@ impl InputColumns {
         Self {
             columns: names.iter().copied().map(SampledColumn::named).collect(),
             is_fixed: true,
-            label_advice: None,
+            ..Self::default()
         }
     }
 

@@ -4,6 +4,8 @@
 //! [`opening`], here, is the one place that leads from a [`Format`] to its file. `memory` reads
 //! tables that are in no file.
 
+#[cfg(any(feature = "parquet", feature = "xlsx"))]
+mod guard;
 mod reader;
 
 mod lines;
@@ -22,7 +24,10 @@ mod xlsx;
 
 pub(super) use fasttext::has_fasttext_label;
 pub(super) use json::is_json_object;
+pub(crate) use json::standard_json;
 pub(super) use memory::{MemoryColumn, MemoryTable};
+#[cfg(feature = "parquet")]
+pub(crate) use parquet::{PANDAS_KEY, SPARK_KEY};
 pub(super) use reader::{BoxedReader, Opening, ReaderSetup, UnparsedBlock};
 
 use super::options::Format;

@@ -1,24 +1,31 @@
 //! Apache Parquet. Rows pass through JSON, which gives every type and nesting one meaning.
+//!
+//! `json_lines` makes that JSON, and `schema` has what the rows alone do not tell.
+
+mod json_lines;
+mod schema;
 
 use std::fmt::Display;
 use std::fs::File;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, RecordBatch};
-use arrow_cast::{CastOptions, cast_with_options};
-use arrow_json::writer::{LineDelimited, WriterBuilder};
-use arrow_schema::{ArrowError, DataType};
+use arrow_array::RecordBatch;
+use hashbrown::HashSet;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
+use parquet::errors::ParquetError;
 
-use super::json::{JsonRowParser, sample_json_row};
+use self::json_lines::as_json_lines;
+pub(crate) use self::schema::{PANDAS_KEY, SPARK_KEY};
+use self::schema::{WholeSchema, blank_row, spark_schema};
+use super::guard::{INCONSISTENT, unless_panic};
+use super::json::{JsonRowParser, JsonSample};
 use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
 use crate::file::Stream;
-use crate::input::columns::{InputColumns, SAMPLE_ROWS, SampledColumn};
+use crate::input::columns::{InputColumns, SAMPLE_ROWS};
 use crate::input::files::{CHUNK_BYTES, ROW_LIMIT};
 use crate::input::rows::RowPlan;
 use crate::{Error, ErrorKind, JobContext, Place, Result};
@@ -29,7 +36,9 @@ const MOST_BATCH_ROWS: usize = 1024;
 
 struct ParquetReader {
     input: ParquetInput,
-    columns: Vec<SampledColumn>,
+    columns: InputColumns,
+    whole_schema: WholeSchema,
+    row_count: i64,
     /// Made for the first block, when it is known which columns are wanted.
     batches: Option<ParquetRecordBatchReader>,
     next_row_number: u64,
@@ -42,7 +51,14 @@ pub(super) fn open(stream: Stream, setup: &ReaderSetup<'_>) -> Result<BoxedReade
     let name = stream.name.clone();
     let file = stream.into_file()?;
     let metadata = guarded(&name, || {
-        ArrowReaderMetadata::load(&file, ArrowReaderOptions::default())
+        let stored = ArrowReaderMetadata::load(&file, ArrowReaderOptions::default())?;
+        let Some(schema) = spark_schema(stored.schema()) else {
+            return Ok(stored);
+        };
+        let options = ArrowReaderOptions::default().with_schema(schema);
+        // The hint does not fit a file that stores real nanoseconds.
+        let hinted = ArrowReaderMetadata::try_new(Arc::clone(stored.metadata()), options);
+        Ok::<_, ParquetError>(hinted.unwrap_or(stored))
     })?;
     let row_count = metadata.metadata().file_metadata().num_rows();
     let file_bytes = file.metadata().map_or(0, |metadata| metadata.len());
@@ -52,7 +68,9 @@ pub(super) fn open(stream: Stream, setup: &ReaderSetup<'_>) -> Result<BoxedReade
         metadata,
     };
     Ok(Box::new(ParquetReader {
-        columns: input.sample_columns()?,
+        columns: input.sample_columns(setup.known_names.paths())?,
+        whole_schema: WholeSchema::new(input.metadata.schema(), row_count),
+        row_count,
         input,
         batches: None,
         next_row_number: 1,
@@ -63,31 +81,57 @@ pub(super) fn open(stream: Stream, setup: &ReaderSetup<'_>) -> Result<BoxedReade
 
 impl FormatReader for ParquetReader {
     fn columns(&self) -> InputColumns {
-        InputColumns::found(self.columns.clone())
+        self.columns.clone()
+    }
+
+    fn has_no_rows(&self) -> bool {
+        self.row_count == 0
     }
 
     fn next_block(&mut self, plan: &RowPlan) -> Result<Option<UnparsedBlock>> {
-        let input = &self.input;
-        let batches = match &mut self.batches {
-            Some(batches) => batches,
-            None => self.batches.insert(input.batches(input.projection(plan))?),
-        };
-        let Some(batch) = guarded(&input.name, || batches.next().transpose())? else {
+        let first_row_number = self.next_row_number;
+        let Some(batch) = self.next_batch(plan)? else {
             return Ok(None);
         };
-        let first_row_number = self.next_row_number;
         self.next_row_number += batch.num_rows() as u64;
         self.job
             .advance((self.stored_row_bytes * batch.num_rows() as f64) as usize);
 
-        let json_lines = guarded(&input.name, || as_json_lines(&batch))?;
+        let path_of = |column: usize| plan.names[column].unique.clone();
+        let wanted: Vec<String> = plan.wanted().map(path_of).collect();
+        let lines = guarded(&self.input.name, || as_json_lines(&batch, &wanted))?;
         let mut parser = JsonRowParser::new(plan);
         Ok(Some(Box::new(move |rows| {
-            for (number, json) in (first_row_number..).zip(json_lines.lines()) {
-                parser.add(json, Place::Row(number), rows);
+            let mut bad_rows = lines.bad_rows.iter().peekable();
+            for (index, json) in lines.text.lines().enumerate() {
+                let place = Place::Row(first_row_number + index as u64);
+                match bad_rows.next_if(|bad| bad.index == index) {
+                    Some(bad) => rows.reject(place, &bad.problem),
+                    None => parser.add(json, place, rows),
+                }
             }
             rows.keep_typed(batch, first_row_number);
         })))
+    }
+}
+
+impl ParquetReader {
+    /// A file without rows has one batch all the same, which carries its schema.
+    fn next_batch(&mut self, plan: &RowPlan) -> Result<Option<RecordBatch>> {
+        let input = &self.input;
+        let is_first = self.batches.is_none();
+        let batches = match &mut self.batches {
+            Some(batches) => batches,
+            None => self.batches.insert(input.batches(input.projection(plan))?),
+        };
+        let rows_before = self.next_row_number - 1;
+        match guarded(&input.name, || batches.next().transpose())? {
+            Some(batch) if plan.keeps_json => {
+                guarded(&input.name, || self.whole_schema.apply(&batch, rows_before)).map(Some)
+            }
+            None if is_first => Ok(Some(self.whole_schema.empty_batch())),
+            batch => Ok(batch),
+        }
     }
 }
 
@@ -99,24 +143,27 @@ struct ParquetInput {
 }
 
 impl ParquetInput {
-    /// The columns that the first batch shows.
-    fn sample_columns(&self) -> Result<Vec<SampledColumn>> {
-        let mut columns = Vec::new();
+    /// The schema's columns, with samples from the first batch. Only that shows the keys of maps.
+    fn sample_columns(&self, asked_paths: &[String]) -> Result<InputColumns> {
+        let mut sample = JsonSample::with_fields_of(&blank_row(self.metadata.schema().fields()));
         let mut batches = self.batches(ProjectionMask::all())?;
         if let Some(batch) = guarded(&self.name, || batches.next().transpose())? {
-            let sample = batch.slice(0, batch.num_rows().min(SAMPLE_ROWS));
-            for json in guarded(&self.name, || as_json_lines(&sample))?.lines() {
-                sample_json_row(json.as_bytes(), &mut columns);
+            let first_rows = batch.slice(0, batch.num_rows().min(SAMPLE_ROWS));
+            let lines = guarded(&self.name, || as_json_lines(&first_rows, &[]))?;
+            for json in lines.text.lines() {
+                sample.add_row(json.as_bytes());
             }
         }
-        Ok(columns)
+        Ok(without_null_parents(sample.columns(asked_paths)))
     }
 
     /// The outermost fields that hold what `plan` wants.
     fn projection(&self, plan: &RowPlan) -> ProjectionMask {
         let mut needed = Vec::new();
         for (index, field) in self.metadata.schema().fields().iter().enumerate() {
-            let is_within = |column: usize| plan.names[column].unique.starts_with(field.name());
+            let name = field.name().to_lowercase();
+            let is_within =
+                |column: usize| plan.names[column].unique.to_lowercase().starts_with(&name);
             if plan.keeps_json || plan.wanted().any(is_within) {
                 needed.push(index);
             }
@@ -156,49 +203,46 @@ impl ParquetInput {
     }
 }
 
+/// A struct or a map that is null in some row looks like a column itself, beside its fields.
+fn without_null_parents(mut input: InputColumns) -> InputColumns {
+    let in_lists = input.columns.split_off(input.in_lists.start);
+    let mut parents = HashSet::new();
+    for column in &input.columns {
+        let path = column.name.as_deref().unwrap_or_default();
+        parents.extend(
+            path.match_indices('.')
+                .map(|(dot, _)| path[..dot].to_owned()),
+        );
+    }
+    let is_parent = |name: &String| parents.contains(name);
+    input.columns.retain(|column| {
+        !column.samples.is_empty() || !column.name.as_ref().is_some_and(is_parent)
+    });
+    input.in_lists = input.columns.len()..input.columns.len() + in_lists.len();
+    input.columns.extend(in_lists);
+    input
+}
+
 /// Runs a call into the Parquet library, which may panic on a damaged file.
 fn guarded<T, E>(name: &str, call: impl FnOnce() -> Result<T, E>) -> Result<T>
 where
     E: std::error::Error + Send + Sync + 'static,
 {
-    match catch_unwind(AssertUnwindSafe(call)) {
-        Ok(Ok(value)) => Ok(value),
-        Ok(Err(cause)) => Err(unreadable(name, &cause).caused_by(cause)),
-        Err(_panic) => Err(unreadable(name, "its data is inconsistent")),
+    match unless_panic(call) {
+        Some(Ok(value)) => Ok(value),
+        Some(Err(cause)) => Err(unreadable(name, &cause).caused_by(cause)),
+        None => Err(unreadable(name, INCONSISTENT)),
     }
 }
 
 fn unreadable(name: &str, cause: impl Display) -> Error {
-    let problem =
-        format!("this Parquet file cannot be read, and may be cut off or damaged ({cause})");
-    Error::in_file(ErrorKind::Malformed, name, problem)
-}
-
-fn as_json_lines(batch: &RecordBatch) -> Result<String, ArrowError> {
-    let names = batch.schema_ref().fields().iter().map(|field| field.name());
-    let columns = batch.columns().iter().map(bytes_as_text);
-    let readable = RecordBatch::try_from_iter(names.zip(columns))?;
-    let mut writer = WriterBuilder::new()
-        .with_explicit_nulls(true)
-        .build::<_, LineDelimited>(Vec::new());
-    writer.write(&readable)?;
-    writer.finish()?;
-    String::from_utf8(writer.into_inner()).map_err(|error| ArrowError::ExternalError(error.into()))
-}
-
-/// Some writers store text as untyped bytes, which would otherwise come out in hexadecimal.
-fn bytes_as_text(column: &ArrayRef) -> ArrayRef {
-    let is_bytes = matches!(
-        column.data_type(),
-        DataType::Binary | DataType::LargeBinary | DataType::BinaryView
-    );
-    // A "safe" cast would make null of whatever is not UTF-8.
-    let strict = CastOptions {
-        safe: false,
-        ..CastOptions::default()
+    let cause = cause.to_string();
+    // Spark does not check its strings, and the library has no other way to tell of this.
+    let problem = if cause.contains("non UTF-8 data") {
+        "a column of strings holds bytes that are not UTF-8; store it as binary to learn the row"
+            .to_owned()
+    } else {
+        format!("this Parquet file cannot be read, and may be cut off or damaged ({cause})")
     };
-    if is_bytes && let Ok(text) = cast_with_options(column, &DataType::LargeUtf8, &strict) {
-        return text;
-    }
-    Arc::clone(column)
+    Error::in_file(ErrorKind::Malformed, name, problem)
 }

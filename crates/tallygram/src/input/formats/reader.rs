@@ -16,7 +16,12 @@ pub(crate) trait FormatReader: Send {
         RowSyntax::default()
     }
 
-    /// Waits for more of a pipe's rows to judge the columns by. Returns whether it did.
+    /// Whether it is known beforehand that there are columns, but no rows to choose among them by.
+    fn has_no_rows(&self) -> bool {
+        false
+    }
+
+    /// Looks at more rows to judge the columns by, which for a pipe means waiting. Returns whether it did.
     fn look_further(&mut self) -> Result<bool> {
         Ok(false)
     }

@@ -14,7 +14,7 @@ use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
 use crate::file::Stream;
 use crate::input::columns::{InputColumns, SAMPLE_ROWS, SampledColumn, find_header};
 use crate::input::files::CHUNK_BYTES;
-use crate::input::rows::{RowPlan, Rows};
+use crate::input::rows::{RowPlan, Rows, SheetCell};
 use crate::{Place, Result};
 
 /// The rows in which the header is sought take at most about so many bytes, and so many cells
@@ -28,6 +28,8 @@ const SPARE_COLUMNS: usize = 26;
 
 struct XlsxReader {
     columns: Vec<SampledColumn>,
+    /// The cells of the header, if it has several.
+    header: Option<Vec<String>>,
     /// The data rows that were read to find the header.
     first_rows: Vec<SheetRow>,
     later_rows: SheetBatches,
@@ -38,7 +40,7 @@ pub(super) fn open(stream: Stream, setup: &ReaderSetup<'_>) -> Result<BoxedReade
     let mut workbook = OpenWorkbook::new(stream, setup.job)?;
     let sheet = match &setup.options.sheet {
         Some(wanted) => workbook.sheet_called(wanted)?,
-        None => workbook.first_filled_sheet(setup.job)?,
+        None => workbook.first_filled_sheet(&setup.known_names, setup.job)?,
     };
     let mut batches = SheetBatches::start(workbook, sheet)?;
     let mut first_rows = read_first_rows(&mut batches)?;
@@ -51,6 +53,10 @@ pub(super) fn open(stream: Stream, setup: &ReaderSetup<'_>) -> Result<BoxedReade
         setup.options.header,
         setup.job,
     )?;
+    let header = first_rows[..head.rows]
+        .last()
+        .filter(|row| row.cells.len() > 1);
+    let header = header.map(|row| row.texts(row.width()));
     let mut columns = head.columns;
     if !first_rows.is_empty() {
         columns.resize_with(columns.len() + SPARE_COLUMNS, SampledColumn::default);
@@ -58,6 +64,7 @@ pub(super) fn open(stream: Stream, setup: &ReaderSetup<'_>) -> Result<BoxedReade
     first_rows.drain(..head.rows);
     Ok(Box::new(XlsxReader {
         columns,
+        header,
         first_rows,
         later_rows: batches,
     }))
@@ -97,15 +104,25 @@ impl FormatReader for XlsxReader {
         } else {
             Some(std::mem::take(&mut self.first_rows))
         };
-        let Some(batch) = batch else {
+        let Some(mut batch) = batch else {
             return Ok(None);
         };
+        if let Some(header) = &self.header {
+            batch.retain(|row| !repeats_header(row, header));
+        }
         Ok(Some(Box::new(move |rows| {
             for row in &batch {
                 add_row(rows, row);
             }
         })))
     }
+}
+
+/// Tables that are pasted below one another bring their header along.
+fn repeats_header(row: &SheetRow, header: &[String]) -> bool {
+    let is_same =
+        |(column, name): (usize, &String)| row.cell(column).content().trim() == name.trim();
+    header.iter().enumerate().all(is_same) && row.width() == header.len()
 }
 
 fn add_row(rows: &mut Rows, row: &SheetRow) {
@@ -117,7 +134,21 @@ fn add_row(rows: &mut Rows, row: &SheetRow) {
             place,
             "a cell lies far to the right of the table; give its column a name",
         );
-    } else {
-        rows.push(place, |column| row.cell(column));
+        return;
+    }
+    let keeps_json = plan.keeps_json;
+    let index = rows.len();
+    rows.push(place, |column| row.cell(column));
+    if !keeps_json || rows.len() == index {
+        return;
+    }
+    for cell in &row.cells {
+        if let Some(value) = &cell.sheet_value {
+            rows.keep_sheet_cell(SheetCell {
+                row: index,
+                column: cell.column,
+                value: value.clone(),
+            });
+        }
     }
 }

@@ -15,6 +15,7 @@ use super::labels::LabelForm;
 use super::numbers::parse_weight;
 use super::original::Original;
 use super::plan::{FieldColumn, RowPlan, RowSyntax};
+use super::sheet_value::SheetCell;
 use crate::{Error, Place};
 
 /// The rows of one block. A format adds them, and a job reads them by their index.
@@ -34,6 +35,8 @@ pub(crate) struct Rows {
     views: Vec<ViewSpans>,
     /// One for each row, if they are kept.
     originals: Vec<Original>,
+    /// A workbook's formatted cells, in the order of their rows, if all columns are kept.
+    sheet_cells: Vec<SheetCell>,
     /// What is wrong with each row that was left out.
     bad_rows: Vec<Error>,
     /// How many rows have something to the right of the header's last name.
@@ -155,6 +158,7 @@ impl Rows {
         self.label_spans.clear();
         self.views.clear();
         self.originals.clear();
+        self.sheet_cells.clear();
         self.bad_rows.clear();
         self.overlong_rows = 0;
         #[cfg(feature = "parquet")]

@@ -4,7 +4,8 @@
 //! as a number, `literal` reads the lists that programs print, `label_columns` joins the labels of
 //! several columns, and `fields` makes features of categories and numbers. A [`RowPlan`] says which
 //! columns to take, and [`Rows`], in `buffer`, takes them and holds the result. `label_set` numbers
-//! the labels for the jobs that count them. `original` leads from a row back to its document.
+//! the labels for the jobs that count them. `original` leads from a row back to its document,
+//! and `sheet_value` has what a workbook knows of a cell beyond its characters.
 
 mod cell;
 mod literal;
@@ -17,6 +18,7 @@ mod label_columns;
 
 mod original;
 mod plan;
+mod sheet_value;
 
 mod buffer;
 
@@ -32,3 +34,6 @@ pub(crate) use labels::{LABEL_PREFIX, canonical_label};
 pub(crate) use original::{Original, OriginalMessage};
 pub(crate) use plan::RowSyntax;
 pub(super) use plan::{ColumnName, FieldColumn, RowExtras, RowPlan, ViewColumns};
+#[cfg(feature = "xlsx")]
+pub(super) use sheet_value::SheetValue;
+pub(crate) use sheet_value::{NumberFormat, SheetCell, SheetKind};

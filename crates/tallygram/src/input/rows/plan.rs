@@ -87,6 +87,12 @@ impl RowPlan {
             .chain(in_views)
     }
 
+    /// Whether any model takes its text from this column.
+    pub fn is_text(&self, column: usize) -> bool {
+        let mut views = self.extras.iter().flat_map(|extras| &extras.views);
+        self.text.contains(&column) || views.any(|view| view.text.contains(&column))
+    }
+
     /// How many of the columns are in the input itself, and not in its path.
     pub(super) fn own_column_count(&self) -> usize {
         let extras = self.extras.as_ref();

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::error::counted;
 use crate::output::table::OutputTable;
+use crate::output::values::is_infinity;
 use crate::{Error, Result, Setting};
 
 pub(super) fn write(
@@ -72,7 +73,7 @@ fn is_formula(cell: &str) -> bool {
         return true;
     }
     let after_sign = trimmed.strip_prefix(['+', '-']);
-    after_sign.is_some_and(|rest| !is_unsigned_number(rest))
+    after_sign.is_some_and(|rest| !is_unsigned_number(rest) && !is_infinity(trimmed))
 }
 
 /// Whether `text` is a number or a percentage, in any locale's punctuation.

@@ -1,17 +1,25 @@
 //! Rows as Parquet. Columns from Parquet keep their types; others get the narrowest that fits.
 
+mod schema;
+
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::builder::{Float64Builder, ListBuilder, StringBuilder};
-use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
-use arrow_schema::{Field, FieldRef, Schema, SchemaRef};
+use arrow_array::{
+    ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray, new_null_array,
+};
+use arrow_cast::cast;
+use arrow_schema::{DataType, Field, FieldRef, Schema, SchemaRef, TimeUnit};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 
+use self::schema::{common_field, with_metadata_of};
 use crate::Result;
+use crate::error::excerpt;
 use crate::output::arrow_rows::{ArrowBatches, write_error};
 use crate::output::table::OutputTable;
 use crate::output::values::{ColumnType, JsonCell, OutputColumn};
@@ -39,20 +47,63 @@ fn write_with_input_types(
     batches: ArrowBatches,
     out: &mut (dyn Write + Send),
 ) -> Result<()> {
-    let new_columns = table.new_columns().to_vec();
-    let mut fields = batches.schema().fields().to_vec();
-    fields.extend(new_columns.iter().map(field_of));
-    let mut writer = BatchWriter::new(table.path, fields, out)?;
-    for batch in batches {
-        let batch = batch.map_err(|cause| write_error(table.path, cause))?;
-        let results = CellBatch::read(table, &new_columns, |read| read.rows >= batch.num_rows())?;
-        if results.rows > 0 {
-            let mut arrays = batch.columns().to_vec();
-            arrays.extend(results.arrays());
-            writer.write(arrays)?;
+    let path = table.path;
+    let columns = table.columns.clone();
+    let input_fields = input_fields(table, &batches.schemas);
+    let mut fields = Vec::new();
+    let mut untyped = Vec::new();
+    for (index, column) in columns.iter().enumerate() {
+        match input_fields.get(index) {
+            Some(Some(field)) => fields.push(Arc::clone(field)),
+            _ => {
+                fields.push(field_of(column));
+                untyped.push(index);
+            }
         }
     }
+    let mut writer = BatchWriter::new(path, with_metadata_of(&batches.schemas[0], fields), out)?;
+    batches.read(path, |batch| {
+        let cells = CellBatch::read(table, &untyped, |read| read.rows >= batch.num_rows())?;
+        if cells.rows == 0 {
+            return Ok(());
+        }
+        let typed_fields = input_fields.iter().flatten();
+        let mut arrays: Vec<_> = typed_fields.map(|field| column_of(&batch, field)).collect();
+        for (&index, array) in untyped.iter().zip(cells.arrays(&columns)) {
+            arrays.insert(index, array);
+        }
+        writer.write(arrays)
+    })?;
     writer.close()
+}
+
+/// The field of each of the inputs' columns, where they agree on its type.
+fn input_fields(table: &OutputTable<'_>, schemas: &[SchemaRef]) -> Vec<Option<FieldRef>> {
+    let mut fields = Vec::new();
+    for name in &table.input_names {
+        let field = common_field(schemas, name);
+        let is_in_inputs = || {
+            schemas
+                .iter()
+                .any(|schema| schema.fields().find(name).is_some())
+        };
+        if field.is_none() && is_in_inputs() {
+            table.job.warn(format!(
+                "the inputs differ in the type of the column {}, so it gets one that holds all its values",
+                excerpt(name)
+            ));
+        }
+        fields.push(field);
+    }
+    fields
+}
+
+/// The batch's values for `field`, which are null if it has none.
+fn column_of(batch: &RecordBatch, field: &Field) -> ArrayRef {
+    match batch.column_by_name(field.name()) {
+        Some(array) if array.data_type() == field.data_type() => Arc::clone(array),
+        _ => new_null_array(field.data_type(), batch.num_rows()),
+    }
 }
 
 fn write_with_narrowest_types(
@@ -60,20 +111,21 @@ fn write_with_narrowest_types(
     out: &mut (dyn Write + Send),
 ) -> Result<()> {
     let columns = table.columns.clone();
-    let fields = columns.iter().map(field_of).collect();
-    let mut writer = BatchWriter::new(table.path, fields, out)?;
+    let fields: Vec<_> = columns.iter().map(field_of).collect();
+    let all: Vec<usize> = (0..columns.len()).collect();
+    let mut writer = BatchWriter::new(table.path, Schema::new(fields), out)?;
     loop {
-        let batch = CellBatch::read(table, &columns, |read| read.bytes >= BATCH_BYTES)?;
+        let batch = CellBatch::read(table, &all, |read| read.bytes >= BATCH_BYTES)?;
         if batch.rows == 0 {
             return writer.close();
         }
-        writer.write(batch.arrays())?;
+        writer.write(batch.arrays(&columns))?;
     }
 }
 
-/// The cells of some rows in the last columns of a table.
+/// The cells of some rows in some columns of a table.
 struct CellBatch<'a> {
-    columns: &'a [OutputColumn],
+    columns: &'a [usize],
     /// For each column, the JSON of each row.
     cells: Vec<Vec<String>>,
     rows: usize,
@@ -84,7 +136,7 @@ impl<'a> CellBatch<'a> {
     /// Reads rows until the batch is full or the table ends.
     fn read(
         table: &mut OutputTable<'_>,
-        columns: &'a [OutputColumn],
+        columns: &'a [usize],
         is_full: impl Fn(&Self) -> bool,
     ) -> Result<Self> {
         let mut batch = Self {
@@ -97,8 +149,8 @@ impl<'a> CellBatch<'a> {
         while !is_full(&batch)
             && let Some(row) = table.next_cells(&mut line)?
         {
-            let wanted = &row[row.len() - columns.len()..];
-            for (column_cells, cell) in batch.cells.iter_mut().zip(wanted) {
+            for (column_cells, &column) in batch.cells.iter_mut().zip(columns) {
+                let cell = row[column];
                 column_cells.push(cell.json.to_owned());
                 batch.bytes += BYTES_PER_CELL + cell.json.len();
             }
@@ -107,10 +159,10 @@ impl<'a> CellBatch<'a> {
         Ok(batch)
     }
 
-    fn arrays(&self) -> Vec<ArrayRef> {
+    fn arrays(&self, all_columns: &[OutputColumn]) -> Vec<ArrayRef> {
         let columns = self.columns.iter().zip(&self.cells);
         columns
-            .map(|(column, cells)| array_of(column.column_type, cells))
+            .map(|(&column, cells)| array_of(all_columns[column].column_type, cells))
             .collect()
     }
 }
@@ -122,9 +174,16 @@ struct BatchWriter<'a, W: Write + Send> {
 }
 
 impl<'a, W: Write + Send> BatchWriter<'a, W> {
-    fn new(path: &'a Path, fields: Vec<FieldRef>, out: W) -> Result<Self> {
-        let schema = Arc::new(Schema::new(fields));
+    fn new(path: &'a Path, schema: Schema, out: W) -> Result<Self> {
+        // Only readers built on Arrow find the metadata within its schema.
+        let entries = schema.metadata().iter();
+        let mut metadata: Vec<_> = entries
+            .map(|(key, value)| KeyValue::new(key.clone(), value.clone()))
+            .collect();
+        metadata.sort_by(|a, b| a.key.cmp(&b.key));
+        let schema = Arc::new(schema);
         let properties = WriterProperties::builder()
+            .set_key_value_metadata(Some(metadata))
             .set_compression(Compression::ZSTD(Default::default()))
             .build();
         let parquet = ArrowWriter::try_new(out, Arc::clone(&schema), Some(properties))
@@ -171,11 +230,14 @@ fn array_of(column_type: ColumnType, cells: &[String]) -> ArrayRef {
             cells.map(|json| json.parse::<i64>().ok()),
         )),
         ColumnType::Float => Arc::new(Float64Array::from_iter(
-            cells.map(|json| json.parse::<f64>().ok()),
+            cells.map(|json| json.trim_matches('"').parse::<f64>().ok()),
         )),
-        ColumnType::Empty | ColumnType::Text => Arc::new(StringArray::from_iter(
-            cells.map(|json| JsonCell { json }.text()),
-        )),
+        ColumnType::Empty | ColumnType::Infinite | ColumnType::Text => Arc::new(texts(cells)),
+        ColumnType::Date => dates(texts(cells), &DataType::Date32),
+        ColumnType::DateAndTime => dates(
+            texts(cells),
+            &DataType::Timestamp(TimeUnit::Microsecond, None),
+        ),
         ColumnType::TextList => {
             let mut lists = ListBuilder::new(StringBuilder::new());
             lists.extend(cells.map(|json| serde_json::from_str::<Vec<Option<String>>>(json).ok()));
@@ -187,4 +249,12 @@ fn array_of(column_type: ColumnType, cells: &[String]) -> ArrayRef {
             Arc::new(lists.finish())
         }
     }
+}
+
+fn texts<'a>(cells: impl Iterator<Item = &'a String>) -> StringArray {
+    cells.map(|json| JsonCell { json }.text()).collect()
+}
+
+fn dates(texts: StringArray, data_type: &DataType) -> ArrayRef {
+    cast(&texts, data_type).expect("Arrow casts text to dates and times")
 }

@@ -4,12 +4,16 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
+use super::lenient::value_length;
 use super::syntax_error::describe;
 
 /// Where the reader stands between two rows.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Framing {
     is_in_array: bool,
+    /// Whether the rows are one array, and what follows that is to be passed over.
+    has_one_array: bool,
+    is_past_array: bool,
 }
 
 /// The whole rows at the start of some bytes.
@@ -32,6 +36,14 @@ enum Frame {
 }
 
 impl Framing {
+    /// For an input that starts with an array of rows, and goes on with the object around it.
+    pub fn of_one_array() -> Self {
+        Self {
+            has_one_array: true,
+            ..Self::default()
+        }
+    }
+
     /// The rows at the start of `bytes`, up to any fault, without moving past them.
     pub fn first_rows(mut self, bytes: &[u8], ended: bool) -> Vec<&[u8]> {
         let mut rows = Vec::new();
@@ -84,25 +96,39 @@ impl Framing {
         let mut values = serde_json::Deserializer::from_slice(rest).into_iter::<IgnoredAny>();
         match values.next() {
             Some(Ok(_)) => Frame::Row(start..start + values.byte_offset()),
-            Some(Err(error)) if ended || !error.is_eof() => Frame::Broken {
-                offset: start + start_of_line(rest, error.line()),
-                problem: describe(&error),
-            },
+            Some(Err(error)) if ended || !error.is_eof() => {
+                let line_start = start_of_line(rest, error.line());
+                let culprit = rest.get(line_start + error.column().saturating_sub(1));
+                // The row's parser takes NaN and Infinity, and reports anything else.
+                let may_be_number = matches!(culprit, Some(b'N' | b'I'));
+                match may_be_number.then(|| value_length(rest)) {
+                    Some(Some(length)) => Frame::Row(start..start + length),
+                    Some(None) if !ended => Frame::Unfinished(start),
+                    _ => Frame::Broken {
+                        offset: start + line_start,
+                        problem: describe(&error, &rest[line_start..]),
+                    },
+                }
+            }
             Some(Err(_)) | None => Frame::Unfinished(start),
         }
     }
 
     /// The offset of the next value, or of the end of `bytes`.
     fn skip_punctuation(&mut self, bytes: &[u8], mut offset: usize) -> usize {
-        loop {
+        while !self.is_past_array {
             match bytes.get(offset) {
                 Some(b'[') if !self.is_in_array => self.is_in_array = true,
-                Some(b']') if self.is_in_array => self.is_in_array = false,
+                Some(b']') if self.is_in_array => {
+                    self.is_in_array = false;
+                    self.is_past_array = self.has_one_array;
+                }
                 Some(b' ' | b'\t' | b'\r' | b'\n' | b',') => {}
                 _ => return offset,
             }
             offset += 1;
         }
+        bytes.len()
     }
 }
 

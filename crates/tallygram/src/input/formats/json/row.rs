@@ -7,11 +7,13 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
+use super::lenient::standard_json;
+use super::paths::{follow, gathered, path_after};
 use super::syntax_error::describe;
 use crate::Place;
 use crate::input::rows::{Cell, RowPlan, Rows};
 
-/// Stands in the path for an array's items. No wanted path has it, so none leads through an array.
+/// Stands in the path for an array's items, where no wanted path leads through it.
 const ARRAY_MARK: char = '\0';
 
 /// A cell whose characters are in the parser's store.
@@ -19,6 +21,8 @@ type StoredCell = Cell<Range<usize>>;
 
 pub(crate) struct JsonRowParser {
     wanted: Vec<WantedField>,
+    /// Whether any of them has a path of several steps.
+    wants_inner_fields: bool,
     /// The content of this row's cells.
     store: String,
     /// The keys that lead to the current value, joined by dots.
@@ -28,19 +32,31 @@ pub(crate) struct JsonRowParser {
 struct WantedField {
     column: usize,
     path: String,
+    /// Whether it may be spelled in any letter case, since no other column is called so.
+    ignores_case: bool,
+    is_text: bool,
     /// Its value in this row.
     cell: StoredCell,
 }
 
 impl JsonRowParser {
     pub fn new(plan: &RowPlan) -> Self {
-        let wanted_field = |column: usize| WantedField {
-            column,
-            path: plan.names[column].unique.clone(),
-            cell: Cell::Missing,
-        };
+        let mut wanted = Vec::new();
+        for column in plan.wanted() {
+            let path = &plan.names[column].unique;
+            let names = plan.names.iter();
+            let alike = names.filter(|name| name.unique.eq_ignore_ascii_case(path));
+            wanted.push(WantedField {
+                column,
+                path: path.clone(),
+                ignores_case: alike.count() == 1,
+                is_text: plan.is_text(column),
+                cell: Cell::Missing,
+            });
+        }
         Self {
-            wanted: plan.wanted().map(wanted_field).collect(),
+            wants_inner_fields: wanted.iter().any(|field| field.path.contains('.')),
+            wanted,
             store: String::new(),
             path: String::new(),
         }
@@ -51,7 +67,7 @@ impl JsonRowParser {
         // Files joined end to end bring their byte order mark along.
         let json = json.trim_ascii().trim_start_matches('\u{FEFF}');
         if let Err(error) = self.parse(json) {
-            rows.reject(place, describe(&error));
+            self.add_nonstandard(json, &error, place, rows);
         } else if !json.starts_with('{') {
             rows.reject(
                 place,
@@ -59,6 +75,23 @@ impl JsonRowParser {
             );
         } else {
             rows.push_json(place, |column| self.cell(column), json);
+        }
+    }
+
+    #[cold]
+    fn add_nonstandard(
+        &mut self,
+        json: &str,
+        error: &serde_json::Error,
+        place: Place,
+        rows: &mut Rows,
+    ) {
+        match standard_json(json) {
+            Some(standard) => match self.parse(&standard) {
+                Ok(()) => self.add(&standard, place, rows),
+                Err(remaining) => rows.reject(place, describe(&remaining, json.as_bytes())),
+            },
+            None => rows.reject(place, describe(error, json.as_bytes())),
         }
     }
 
@@ -88,8 +121,38 @@ impl JsonRowParser {
     fn wanted_here(&self) -> Option<usize> {
         self.wanted.iter().position(|field| {
             field.path == self.path
-                || field.cell == Cell::Missing && field.path.eq_ignore_ascii_case(&self.path)
+                || field.cell == Cell::Missing
+                    && field.path.eq_ignore_ascii_case(&self.path)
+                    && field.ignores_case
         })
+    }
+
+    /// Whether a wanted field is within the value at the current path.
+    #[inline]
+    fn is_wanted_within(&self) -> bool {
+        let is_within = |field: &WantedField| path_after(&field.path, &self.path).is_some();
+        self.wants_inner_fields && self.wanted.iter().any(is_within)
+    }
+
+    /// Keeps the wanted fields that are within `value`, which is at the current path.
+    fn keep_within(&mut self, value: &Value) {
+        for field in &mut self.wanted {
+            let rest = path_after(&field.path, &self.path);
+            let Some(rest) = rest.filter(|rest| !rest.is_empty()) else {
+                continue;
+            };
+            let mut found = Vec::new();
+            follow(value, rest, &mut found);
+            let cell = match gathered(&found, field.is_text) {
+                Value::Null => continue,
+                Value::String(text) => Cell::Text(text),
+                nested @ (Value::Array(_) | Value::Object(_)) => Cell::Nested(nested.to_string()),
+                scalar => Cell::Scalar(scalar.to_string()),
+            };
+            let start = self.store.len();
+            self.store.push_str(cell.borrowed().content());
+            field.cell = cell.map(|_| start..self.store.len());
+        }
     }
 }
 
@@ -165,8 +228,9 @@ impl<'de> Visitor<'de> for ValueVisitor<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        if self.wanted.is_some() {
+        if self.wanted.is_some() || self.parser.is_wanted_within() {
             let array = Value::deserialize(SeqAccessDeserializer::new(items))?;
+            self.parser.keep_within(&array);
             return self.keep(Cell::Nested, array);
         }
         // The object around the array takes the mark off again, together with the key.
@@ -181,6 +245,7 @@ impl<'de> Visitor<'de> for ValueVisitor<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         if self.wanted.is_some() {
             let object = Value::deserialize(MapAccessDeserializer::new(members))?;
+            self.parser.keep_within(&object);
             return self.keep(Cell::Nested, object);
         }
         let parser = self.parser;

@@ -4,14 +4,16 @@
 //! batches. They stay on the stack of a thread instead. That thread is not one of the job's, since
 //! it mostly waits for them to take a batch, and a job may have only one.
 
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use calamine::XlsxError;
 
-use super::cells::{FilledCell, SheetRow, cell_of};
+use super::cells::{FilledCell, SheetRow, cell_of, number_format_of, sheet_value_of};
 use super::workbook::{OpenWorkbook, unreadable, unreadable_because};
 use crate::input::columns::COLUMN_LIMIT;
 use crate::input::files::CHUNK_BYTES;
+use crate::input::formats::guard::INCONSISTENT;
 use crate::input::rows::Cell;
 use crate::{Error, Result};
 
@@ -54,7 +56,7 @@ impl SheetBatches {
         };
         // The thread leaves without a last message only if the library panics.
         let Ok(message) = receiver.recv() else {
-            return Err(unreadable_because(&self.name, "its data is inconsistent"));
+            return Err(unreadable_because(&self.name, INCONSISTENT));
         };
         let batch = message?;
         if batch.is_none() {
@@ -70,10 +72,13 @@ fn send_rows(
     sheet: &str,
     sender: &SyncSender<SheetMessage>,
 ) -> Result<(), XlsxError> {
+    let starts_in_1904 = workbook.sheets.has_1904_epoch();
     let mut cells = workbook.sheets.worksheet_cells_reader(sheet)?;
+    let formats = cells.styles().iter().map(number_format_of);
+    let formats: Vec<_> = formats.map(Arc::new).collect();
     let mut batch: Vec<SheetRow> = Vec::new();
     let mut batch_bytes = 0;
-    while let Some(found) = cells.next_cell()? {
+    while let Some((found, style)) = cells.next_cell_with_style_id()? {
         let value = cell_of(found.get_value());
         if value == Cell::Missing {
             continue;
@@ -83,6 +88,9 @@ fn send_rows(
         let cell = FilledCell {
             column: column as usize,
             value,
+            sheet_value: formats
+                .get(style)
+                .and_then(|format| sheet_value_of(found.get_value(), format, starts_in_1904)),
         };
 
         let current_row = batch.last_mut().filter(|row| row.number == number);

@@ -10,7 +10,8 @@ use zip::ZipArchive;
 use super::cells::cell_of;
 use crate::error::{excerpt, some_of};
 use crate::file::Stream;
-use crate::input::columns::folded_name;
+use crate::input::columns::{KnownNames, NameEvidence, folded_name};
+use crate::input::formats::guard::{INCONSISTENT, unless_panic};
 use crate::input::rows::Cell;
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
@@ -22,6 +23,23 @@ const UNPACKED_LIMIT: u64 = 512 << 20;
 const SHEETS_IN_ERROR: usize = 30;
 const SHEETS_IN_WARNING: usize = 10;
 
+/// How many of a sheet's cells are looked at to tell what it holds.
+const CELLS_GLANCED_AT: usize = 100;
+
+/// A cover sheet has at most so many lines.
+const MOST_COVER_LINES: usize = 5;
+
+/// What the first cells of a sheet show it to be.
+#[derive(Clone, Copy, PartialEq)]
+enum SheetContent {
+    Empty,
+    /// A few lines in one column, without a column's name.
+    Cover,
+    /// A table with a known name for a column.
+    NamedTable,
+    Other,
+}
+
 pub(super) struct OpenWorkbook {
     /// What messages call the file.
     pub name: String,
@@ -32,9 +50,17 @@ impl OpenWorkbook {
     pub fn new(stream: Stream, job: &JobContext) -> Result<Self> {
         let name = stream.name.clone();
         let mut file = stream.into_file()?;
-        check_size(&name, &file, job)?;
+        if file.metadata().is_ok_and(|metadata| metadata.len() == 0) {
+            return Err(Error::in_file(
+                ErrorKind::NoData,
+                name,
+                "this file is empty",
+            ));
+        }
+        let checked = unless_panic(|| check_size(&name, &file, job));
+        checked.ok_or_else(|| unreadable_because(&name, INCONSISTENT))??;
         file.rewind().map_err(|cause| Error::read(&name, cause))?;
-        let sheets = Xlsx::new(BufReader::new(file)).map_err(|cause| unreadable(&name, cause))?;
+        let sheets = guarded(&name, || Xlsx::new(BufReader::new(file)))?;
         Ok(Self { name, sheets })
     }
 
@@ -57,18 +83,27 @@ impl OpenWorkbook {
         ))
     }
 
-    /// The name of the first visible sheet that is not empty. It warns of any others.
-    pub fn first_filled_sheet(&mut self, job: &JobContext) -> Result<String> {
+    /// The name of the first visible sheet that is neither empty nor a cover for the table that
+    /// follows it. It warns of any others.
+    pub fn first_filled_sheet(&mut self, known: &KnownNames, job: &JobContext) -> Result<String> {
+        let mut contents = Vec::new();
         let mut filled = Vec::new();
         for sheet in self.sheets.sheets_metadata().to_vec() {
             job.check_cancelled()?;
             if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
                 continue;
             }
-            let has_cells = self.has_cells(&sheet.name);
-            if has_cells.map_err(|cause| unreadable(&self.name, cause))? {
+            let content = guarded(&self.name, || glance(&mut self.sheets, &sheet.name, known))?;
+            if content != SheetContent::Empty {
+                contents.push(content);
                 filled.push(sheet.name);
             }
+        }
+        let after_covers = contents
+            .iter()
+            .position(|&content| content != SheetContent::Cover);
+        if let Some(index) = after_covers.filter(|&at| contents[at] == SheetContent::NamedTable) {
+            filled[..=index].rotate_right(1);
         }
         let Some((first, others)) = filled.split_first() else {
             let problem = "every visible sheet of this workbook is empty";
@@ -85,15 +120,47 @@ impl OpenWorkbook {
         }
         Ok(first.clone())
     }
+}
 
-    fn has_cells(&mut self, sheet: &str) -> Result<bool, XlsxError> {
-        let mut cells = self.sheets.worksheet_cells_reader(sheet)?;
-        while let Some(cell) = cells.next_cell()? {
-            if cell_of(cell.get_value()) != Cell::Missing {
-                return Ok(true);
-            }
+fn glance(
+    sheets: &mut Xlsx<BufReader<File>>,
+    sheet: &str,
+    known: &KnownNames,
+) -> Result<SheetContent, XlsxError> {
+    let mut cells = sheets.worksheet_cells_reader(sheet)?;
+    let mut columns = Vec::new();
+    let mut has_likely_name = false;
+    while columns.len() < CELLS_GLANCED_AT
+        && let Some(found) = cells.next_cell()?
+    {
+        let cell = cell_of(found.get_value());
+        if cell == Cell::Missing {
+            continue;
         }
-        Ok(false)
+        match known.evidence(cell.borrowed().content()) {
+            NameEvidence::Certain => return Ok(SheetContent::NamedTable),
+            NameEvidence::Likely => has_likely_name = true,
+            NameEvidence::None => {}
+        }
+        columns.push(found.get_position().1);
+    }
+    let is_narrow = columns.iter().all(|&column| column == columns[0]);
+    Ok(if columns.is_empty() {
+        SheetContent::Empty
+    } else if has_likely_name && !is_narrow {
+        SheetContent::NamedTable
+    } else if is_narrow && columns.len() <= MOST_COVER_LINES && !has_likely_name {
+        SheetContent::Cover
+    } else {
+        SheetContent::Other
+    })
+}
+
+/// Runs a call into the library, which may panic on a damaged file.
+fn guarded<T>(name: &str, call: impl FnOnce() -> Result<T, XlsxError>) -> Result<T> {
+    match unless_panic(call) {
+        Some(result) => result.map_err(|cause| unreadable(name, cause)),
+        None => Err(unreadable_because(name, INCONSISTENT)),
     }
 }
 

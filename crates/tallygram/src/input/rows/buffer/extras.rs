@@ -1,12 +1,12 @@
 //! What few rows have: columns from their file's path, a text and fields for each of several
-//! models, and their place in a document or mailbox.
+//! models, their place in a document or mailbox, and the formats of their cells.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Cell, Original, Rows, UnfitCell, store_fields, store_text};
+use super::{Cell, Original, Rows, SheetCell, UnfitCell, store_fields, store_text};
 use crate::Place;
 use crate::input::partition::PartitionColumn;
 use crate::input::rows::plan::ViewColumns;
@@ -42,6 +42,30 @@ impl Rows {
         if self.plan.keeps_originals && was_added {
             self.originals.push(original());
         }
+    }
+
+    pub fn sheet_cells(&self) -> &[SheetCell] {
+        &self.sheet_cells
+    }
+
+    #[cfg(feature = "xlsx")]
+    pub(in crate::input) fn keep_sheet_cell(&mut self, cell: SheetCell) {
+        self.sheet_cells.push(cell);
+    }
+
+    /// What outputs call a column.
+    pub fn column_name(&self, column: usize) -> &str {
+        &self.plan.names[column].unique
+    }
+
+    /// The columns that an output has even if there are no rows.
+    pub fn declared_columns(&self) -> impl Iterator<Item = &str> {
+        let own = self.plan.names[..self.plan.own_column_count()].iter();
+        let own = own.filter(|name| !name.may_be_padding);
+        let extras = self.plan.extras.iter();
+        let in_path = extras.flat_map(|extras| extras.partition.written_columns());
+        own.map(|name| name.unique.as_str())
+            .chain(in_path.map(|column| column.name.as_str()))
     }
 
     #[inline(never)]
