@@ -20,7 +20,6 @@ from tallygram.errors import (
     FileError,
     MissingFileError,
     ModelError,
-    NotFittedError,
     NotSupportedError,
     SettingError,
     TallygramError,
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from tallygram._classifier import Classifier
     from tallygram._language_model import LanguageModel, NextWord
     from tallygram._load import load
+    from tallygram._not_fitted import NotFittedError
     from tallygram._results import ChainRule, Evaluation, Explanation, evaluate
 
 __all__ = [
@@ -55,7 +55,7 @@ __all__ = [
 ]
 
 #: The modules that have the rest of `__all__`. Each imports only from those before it.
-_LAZY_MODULES = ("_results", "_language_model", "_classifier", "_load")
+_LAZY_MODULES = ("_results", "_language_model", "_classifier", "_load", "_not_fitted")
 
 
 def __getattr__(name: str) -> Any:

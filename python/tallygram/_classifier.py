@@ -3,18 +3,24 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tallygram import _inputs, _native
+from tallygram import _inputs, _native, errors
 from tallygram._estimator import Estimator
 from tallygram._files import Handle
 from tallygram._inputs import Path, Source, Texts, frames
-from tallygram._labels import Label, Targets, Typing
+from tallygram._inputs.reading import LabelledReading, Reading, checked, native_form
+from tallygram._labels import USUAL_MARKS, Label, Typing
 from tallygram._results import ClassScore, Explanation, Share
-from tallygram.errors import DataError, NotFittedError, SettingError
+from tallygram._targets import Targets
+from tallygram.errors import DataError, SettingError
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Names = str | Iterable[str] | None
 Lengths = int | str | tuple[int, int] | None
@@ -55,6 +61,8 @@ class Classifier(Estimator):
     Texts may be any iterable, array or series of strings, or a `pathlib.Path`. With `text`, `category`
     or `number`, which name columns, they may be a data frame. `min_probability` makes `predict` give
     `None` below it. `threads` is all cores by default.
+
+    The methods take the keywords that say how to read a file too, and those then hold for that call.
     """
 
     # Pickles hold the attributes, so these keep their names.
@@ -90,11 +98,18 @@ class Classifier(Estimator):
         case: str = "lower",
         normalize: str | None = None,
         text: Names = None,
-        label: str | None = None,
+        label: Names = None,
         label_separator: str | None = None,
         weight: str | None = None,
         category: Names = None,
         number: Names = None,
+        format: str | None = None,
+        separator: str | None = None,
+        quote: str | None = None,
+        header: bool | None = None,
+        sheet: str | int | None = None,
+        encoding: str | None = None,
+        skip_bad_rows: bool = False,
         allow_unique_labels: bool = False,
         min_probability: float | None = None,
         seed: int = 0,
@@ -103,17 +118,16 @@ class Classifier(Estimator):
         given = locals()
         vars(self).update({name: given[name] for name in Classifier._defaults()})
 
-    def _keywords(self) -> dict[str, Any]:
-        """The settings as the native module takes them."""
-        given = {name: getattr(self, name) for name in Classifier._defaults()}
+    def _keywords(self, **of_call: Any) -> dict[str, Any]:
+        """The settings as the native module takes them. Those `of_call` come before the estimator's."""
+        given = {name: getattr(self, name) for name in Classifier._defaults()} | of_call
         dictionaries = given["dictionary"] or {}
-        return given | {
+        return native_form(given) | {
             "ngrams": _inputs.lengths("ngrams", given["ngrams"]),
             "char_ngrams": _inputs.lengths("char_ngrams", given["char_ngrams"]),
             "feature": _inputs.names(given["feature"]),
             "dictionary": [(name, _inputs.words(words)) for name, words in dictionaries.items()],
             "boundaries": not given["no_boundaries"],
-            "text": _inputs.names(given["text"]),
             "categories": _inputs.names(given["category"]),
             "numbers": _inputs.names(given["number"]),
         }
@@ -158,7 +172,9 @@ class Classifier(Estimator):
 
     def _fitted(self) -> _native.Classifier:
         if not self.__sklearn_is_fitted__():
-            raise NotFittedError("this classifier has not been trained; call fit, or use tallygram.load")
+            raise errors.NotFittedError(
+                "this classifier has not been trained; call fit, or use tallygram.load"
+            )
         native: _native.Classifier = self._handle.native
         return native
 
@@ -169,27 +185,35 @@ class Classifier(Estimator):
         return frames.columns_of(frame, keywords["text"], further_columns(keywords))
 
     def _learn(
-        self, learn: Callable[..., _native.Classifier], X: Texts, y: Any, sample_weight: Any, classes: Any
+        self,
+        learn: Callable[..., _native.Classifier],
+        X: Texts,
+        y: Any,
+        sample_weight: Any,
+        classes: Any,
+        reading: Mapping[str, Any],
+        like: Typing | None = None,
     ) -> tuple[Handle, Typing | None]:
         """The model that `learn` makes of the rows, and the typing of `y` if that is given."""
-        keywords = self._keywords()
+        keywords = self._keywords(**checked(reading, LabelledReading))
         if y is None:
             if not isinstance(X, os.PathLike) or sample_weight is not None:
                 raise DataError("give the labels as y, unless X is the pathlib.Path of a labelled file")
             return Handle(learn(X, None, None, keywords)), None
 
-        targets = Targets.of(y)
-        declared = set() if classes is None else Targets.of(classes).distinct()
-        typing = Typing.of(targets.distinct() | declared, is_indicator=targets.width > 0)
+        targets = Targets.of(y, like)
+        declared = set() if classes is None else Targets.of(classes, like=Typing()).distinct()
+        typing = targets.typing(() if targets.has_named_columns() else declared)
+        if like and not typing.unseen:
+            # Rows without any label say nothing of the labels' type.
+            typing.kind = like.kind
         if isinstance(X, os.PathLike):
-            X = _native.read_texts(X, {"text": keywords["text"]})
-        weights = None
-        if sample_weight is not None:
-            weights = [float(weight) for weight in _inputs.listed(sample_weight)]
+            X = _native.read_texts(X, {name: keywords[name] for name in Reading.__optional_keys__})
+        weights = None if sample_weight is None else _inputs.weights(sample_weight)
 
         if frames.is_wide_frame(X):
             columns = self._frame_columns(X, keywords)
-            keywords["label"] = frames.add_column(columns, "label", targets.names())
+            keywords["label"] = [frames.add_column(columns, "label", targets.names())]
             if weights is not None:
                 keywords["weight"] = frames.add_column(columns, "weight", weights)
             return Handle(learn(columns, None, None, keywords)), typing
@@ -200,24 +224,32 @@ class Classifier(Estimator):
             )
         return Handle(learn(texts, targets.names(), weights, keywords)), typing
 
-    def fit(self, X: Texts, y: Any = None, sample_weight: Any = None) -> "Classifier":
+    def fit(
+        self, X: Texts, y: Any = None, sample_weight: Any = None, **reading: "Unpack[LabelledReading]"
+    ) -> "Classifier":
         """Learns from texts and their labels: one each, a list each, or an indicator matrix.
 
         Without `y`, `X` is the `pathlib.Path` of a table or folder that has the labels too.
         """
-        handle, typing = self._learn(_native.Classifier.train, X, y, sample_weight, classes=None)
+        handle, typing = self._learn(_native.Classifier.train, X, y, sample_weight, None, reading)
         return self._adopt(handle, typing)
 
     def partial_fit(
-        self, X: Texts, y: Any = None, classes: Any = None, sample_weight: Any = None
+        self,
+        X: Texts,
+        y: Any = None,
+        classes: Any = None,
+        sample_weight: Any = None,
+        **reading: "Unpack[LabelledReading]",
     ) -> "Classifier":
         """Learns more rows, exactly as if all had been given at once. It needs a count-based method."""
         if not self.__sklearn_is_fitted__():
             if not _native.can_merge({"method": self.get_params()["method"]}):
                 raise SettingError("partial_fit needs a count-based method, such as method='multinomial'")
-            handle, typing = self._learn(_native.Classifier.train, X, y, sample_weight, classes)
+            handle, typing = self._learn(_native.Classifier.train, X, y, sample_weight, classes, reading)
             return self._adopt(handle, typing)
-        handle, typing = self._learn(self._fitted().with_rows, X, y, sample_weight, classes)
+        learn = self._fitted().with_rows
+        handle, typing = self._learn(learn, X, y, sample_weight, classes, reading, like=self._typing)
         return self._adopt(handle, self._typing.joined(typing or self._typing))
 
     @classmethod
@@ -230,23 +262,25 @@ class Classifier(Estimator):
             typing = typing.joined(part._typing)
         return cls(**parts[0].get_params())._adopt(handle, typing)
 
-    def _predict(self, X: Texts, top: int = 0) -> Predictions:
-        """Each row's chosen labels, or with `top` its likeliest."""
+    def _predict(self, X: Texts, top: int = 0, **reading: Any) -> Predictions:
+        """Each row's chosen labels, or with `top` its likeliest. A tie goes to the first in `classes_`."""
         native = self._fitted()
-        keywords = self._keywords()
+        keywords = self._keywords(**reading)
         source: Source = self._frame_columns(X, keywords) if frames.is_wide_frame(X) else _inputs.source(X)
-        counts, labels, probabilities = native.predict(source, top, keywords)
+        places = self._places.astype(np.int64).tobytes()
+        counts, labels, probabilities = native.predict(source, top, places, keywords)
         return Predictions(
             counts=np.frombuffer(counts, np.int64),
             places=self._places[np.frombuffer(labels, np.int64)],
             probabilities=np.frombuffer(probabilities),
         )
 
-    def predict(self, X: Texts) -> Any:
+    def predict(self, X: Texts, **reading: "Unpack[Reading]") -> Any:
         """An array with each text's label. Multi-label targets come back in the form that they had."""
-        predictions = self._predict(X)
+        predictions = self._predict(X, **checked(reading))
         if self._typing.is_indicator:
-            return predictions.as_matrix(1, len(self.classes_))
+            marks = np.array(self._typing.marks or USUAL_MARKS)
+            return marks[predictions.as_matrix(1, len(self.classes_))]
         labels = self.classes_[predictions.places]
         if self._facts["multi_label"]:
             return predictions.by_row(labels)
@@ -256,21 +290,24 @@ class Classifier(Estimator):
         answers[predictions.counts > 0] = labels
         return answers
 
-    def predict_proba(self, X: Texts) -> NDArray[np.float64]:
+    def predict_proba(self, X: Texts, **reading: "Unpack[Reading]") -> NDArray[np.float64]:
         """A row for each text, and a column for each of `classes_`."""
         self._fitted()
-        predictions = self._predict(X, top=len(self._places))
-        return predictions.as_matrix(predictions.probabilities, len(self.classes_))
+        predictions = self._predict(X, top=len(self._places), **checked(reading))
+        matrix = predictions.as_matrix(predictions.probabilities, len(self.classes_))
+        if not self._facts["multi_label"]:
+            keep_best_highest(matrix, best=predictions.places[:: len(self._places)])
+        return matrix
 
-    def predict_log_proba(self, X: Texts) -> NDArray[np.float64]:
+    def predict_log_proba(self, X: Texts, **reading: "Unpack[Reading]") -> NDArray[np.float64]:
         """The natural logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
+            return np.log(self.predict_proba(X, **reading))
 
-    def score(self, X: Texts, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Texts, y: Any, sample_weight: Any = None, **reading: "Unpack[Reading]") -> float:
         """The accuracy; for multi-label targets, the share of rows whose whole set is right."""
-        predictions = self._predict(X)
-        truth = Targets.of(y).label_lists()
+        predictions = self._predict(X, **checked(reading))
+        truth = Targets.of(y, like=self._typing).label_lists()
         predicted = predictions.by_row(self.classes_[predictions.places])
         if len(truth) != len(predicted):
             raise DataError(f"there are {len(predicted)} texts and {len(truth)} labels")
@@ -282,13 +319,24 @@ class Classifier(Estimator):
         cells = [(name, str(value)) for name, value in (columns or {}).items()]
         explanation = json.loads(self._fitted().explain(text, top, cells))
         label_of = dict(zip(self._facts["labels"], self.classes_[self._places].tolist(), strict=True))
-        return Explanation(
-            [class_score(label_of[fields["label"]], fields) for fields in explanation["classes"]]
-        )
+        scores = [class_score(label_of[fields["label"]], fields) for fields in explanation["classes"]]
+        classes = self.classes_.tolist()
+        # The library lists them from the best down, and `predict` has its own order in a tie.
+        ordered = []
+        for _, tied in groupby(scores, key=lambda scored: scored.score):
+            ordered += sorted(tied, key=lambda scored: classes.index(scored.label))
+        return Explanation(ordered)
 
     def save(self, path: Path) -> None:
         """Writes the model, whole or not at all, for `tallygram.load` and for the command."""
         self._fitted().save(path)
+
+
+def keep_best_highest(probabilities: NDArray[np.float64], best: NDArray[np.intp]) -> None:
+    """Makes each row's argmax its `best`, where a lower score has been rounded to the same probability."""
+    for row in np.flatnonzero(probabilities.argmax(axis=1) != best):
+        earlier = probabilities[row, : best[row]]
+        np.minimum(earlier, np.nextafter(probabilities[row, best[row]], 0), out=earlier)
 
 
 def further_columns(keywords: dict[str, Any]) -> list[str]:

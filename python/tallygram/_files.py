@@ -3,9 +3,10 @@
 Pickles name `of_bytes`, `of_origin` and `Origin`, so these keep their names and their arguments.
 """
 
+import hashlib
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,19 @@ LARGE = 32 << 20
 #: A model from a file of these formats has the native form, which says itself how text is prepared.
 #: Any other keeps its file's form, and needs the keywords that it was opened with.
 NATIVE_FORMATS = ("tallygram", "arpa")
+#: A file's fingerprint is of so many pieces, of so many bytes, from its start to its end.
+SAMPLES = 16
+SAMPLE_BYTES = 16 << 10
+
+
+def fingerprint(path: Path, size: int) -> bytes:
+    """Tells a retrained model from the old one even at the same size and time, without reading it all."""
+    digest = hashlib.sha256()
+    with open(path, "rb") as file:
+        for sample in range(SAMPLES):
+            file.seek(max(size - SAMPLE_BYTES, 0) * sample // (SAMPLES - 1))
+            digest.update(file.read(SAMPLE_BYTES))
+    return digest.digest()
 
 
 @dataclass(frozen=True)
@@ -29,12 +43,29 @@ class Origin:
     #: In nanoseconds.
     modified: int
     format: str
+    #: A pickle of release 0.1.0 has none.
+    fingerprint: bytes | None = None
+
+    @classmethod
+    def of(cls, path: Path, keywords: dict[str, Any]) -> "Origin | None":
+        """The file as it is now, without its format. A pipe has no origin."""
+        try:
+            if not path.is_file():
+                return None
+            found = path.stat()
+            return cls(path, keywords, found.st_size, found.st_mtime_ns, "", fingerprint(path, found.st_size))
+        except OSError:
+            return None
 
     def is_unchanged(self) -> bool:
-        if not self.path.is_file():
+        now = Origin.of(self.path, self.keywords)
+        if now is None or (now.size, now.modified) != (self.size, self.modified):
             return False
-        found = self.path.stat()
-        return found.st_size == self.size and found.st_mtime_ns == self.modified
+        return self.fingerprint in (None, now.fingerprint)
+
+    def check(self) -> None:
+        if not self.is_unchanged():
+            raise ModelError(f"{self.path} has changed or gone since the model was loaded; load it again")
 
 
 @dataclass
@@ -48,9 +79,11 @@ class Handle:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], keywords: dict[str, Any]) -> "Handle":
+        # If it were noted afterwards, a file that is replaced meanwhile would pass for the model's own.
+        origin = Origin.of(Path(path).absolute(), keywords)
         native, format = _native.open(path, keywords)
-        found = os.stat(path)
-        origin = Origin(Path(path).absolute(), keywords, found.st_size, found.st_mtime_ns, format)
+        if origin:
+            origin = replace(origin, format=format)
         return cls(native, origin, None if format in NATIVE_FORMATS else keywords)
 
     def write(self, path: Path) -> dict[str, Any]:
@@ -70,8 +103,8 @@ class Handle:
 
     def _check_foreign_file(self) -> None:
         """Other programs' formats have no checksums, so a change to a mapped file would go unseen."""
-        if self.foreign_keywords is not None and self.origin and not self.origin.is_unchanged():
-            raise ModelError(f"{self.origin.path} has changed or gone since it was loaded; load it again")
+        if self.foreign_keywords is not None and self.origin:
+            self.origin.check()
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.origin and self.origin.size > LARGE and self.origin.is_unchanged():
@@ -91,6 +124,5 @@ def of_bytes(content: bytes, keywords: dict[str, Any]) -> Handle:
 
 def of_origin(origin: Origin) -> Handle:
     handle = Handle.open(origin.path, origin.keywords)
-    if origin.path.stat().st_size != origin.size:
-        raise ModelError(f"{origin.path} has changed since the model was pickled; load it again")
+    origin.check()
     return handle

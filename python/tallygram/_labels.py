@@ -7,30 +7,39 @@ otherwise the label's JSON.
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tallygram._inputs import is_frame, listed
 from tallygram.errors import DataError
 
 Label = str | int | float | bool
 #: What the library would take for another label, or for a list, and what starts like our own quoting.
 ALTERED = re.compile(r'$|["\[\s].*|.*\s|[+-]?\d+\.0+', re.DOTALL)
+SURROGATE = re.compile(r"[\ud800-\udfff]")
+#: What an indicator matrix usually has for a label that a row lacks, and for one that it has.
+USUAL_MARKS = (0, 1)
+#: The fields of `Typing` that a remark keeps apart, since release 0.1.0 fails on any that it does not know.
+MATRIX_FIELDS = ("columns", "marks")
 
 
 def plain(label: Any, position: int) -> Label:
     """The label as one of Python's own types."""
     if isinstance(label, np.generic):
         label = label.item()
+    if isinstance(label, Decimal):
+        # A column of a database has one exponent, and so gives one type.
+        label = int(label) if label.as_tuple().exponent == 0 else float(label)
     # Only NaN differs from itself.
     if not isinstance(label, str | int | float) or label != label:
         raise DataError(
             f"the label at position {position} is {label!r}, not a string or a number; drop or fill it"
         )
+    if isinstance(label, str) and not label.isascii() and SURROGATE.search(label):
+        raise DataError(f"the label at position {position} has a lone surrogate, so it is not valid Unicode")
     return label
 
 
@@ -50,65 +59,6 @@ def type_name(label: Label) -> str:
     return "float"
 
 
-def dense(y: Any) -> Any:
-    """A sparse matrix or a frame as an array, and anything else as it is."""
-    if hasattr(y, "toarray"):
-        return y.toarray()
-    return np.asarray(y) if is_frame(y) else y
-
-
-def is_indicator_matrix(matrix: Any) -> bool:
-    is_numeric = matrix.dtype.kind in "biuf"
-    return is_numeric and bool(np.isin(matrix, (0, 1)).all())
-
-
-@dataclass
-class Targets:
-    """What the user gave as `y`."""
-
-    #: Each row's label, or its list of labels.
-    rows: list[Any]
-    is_multi: bool
-    #: For an indicator matrix, its number of columns.
-    width: int = 0
-
-    @classmethod
-    def of(cls, y: Any) -> "Targets":
-        if isinstance(y, str | bytes) or not isinstance(y, Iterable):
-            raise DataError(f"expected a label for each text, not one {type(y).__name__}")
-        given = dense(y)
-        if getattr(given, "ndim", 1) == 2:
-            if given.shape[1] == 1:
-                given = given[:, 0]
-            elif is_indicator_matrix(given):
-                marked_columns = [np.flatnonzero(row).tolist() for row in given]
-                return cls(marked_columns, is_multi=True, width=given.shape[1])
-        rows = listed(given)
-        if not any(isinstance(row, list | tuple | set | frozenset | np.ndarray) for row in rows):
-            return cls([plain(label, position) for position, label in enumerate(rows)], is_multi=False)
-        label_lists = []
-        for position, row in enumerate(rows):
-            labels = row if isinstance(row, Iterable) and not isinstance(row, str) else [row]
-            label_lists.append([plain(label, position) for label in labels])
-        return cls(label_lists, is_multi=True)
-
-    def distinct(self) -> set[Label]:
-        if self.is_multi:
-            return set(range(self.width)).union(*self.rows)
-        return set(self.rows)
-
-    def label_lists(self) -> list[list[Label]]:
-        """Each row's labels, even if it has only one."""
-        return self.rows if self.is_multi else [[label] for label in self.rows]
-
-    def names(self) -> list[Any]:
-        """`rows`, with each label's name in its place."""
-        name = {label: name_of(label) for label in self.distinct()}
-        if self.is_multi:
-            return [[name[label] for label in row] for row in self.rows]
-        return [name[label] for label in self.rows]
-
-
 @dataclass
 class Typing:
     """What a model must remember to give labels back as they came. Plain strings need nothing.
@@ -123,6 +73,10 @@ class Typing:
     is_indicator: bool = False
     #: The names of classes that were declared, but that no row had.
     unseen: list[str] = field(default_factory=list)
+    #: The labels of an indicator matrix's columns, if it had names for them.
+    columns: list[Label] | None = None
+    #: Its two values, unless they were the `USUAL_MARKS`.
+    marks: list[int] | None = None
 
     @classmethod
     def of(cls, labels: set[Label], is_indicator: bool) -> "Typing":
@@ -137,11 +91,16 @@ class Typing:
     @classmethod
     def of_remark(cls, remark: str | None) -> "Typing":
         if remark and remark.startswith('{"python"'):
-            return cls(**json.loads(remark)["python"])
+            parts = json.loads(remark)
+            return cls(**parts["python"], **parts.get("matrix", {}))
         return cls()
 
     def remark(self) -> str:
-        return json.dumps({"python": asdict(self)})
+        fields = asdict(self)
+        matrix = {name: fields.pop(name) for name in MATRIX_FIELDS}
+        if any(matrix.values()):
+            return json.dumps({"python": fields, "matrix": matrix})
+        return json.dumps({"python": fields})
 
     def joined(self, other: "Typing") -> "Typing":
         if self.kind != other.kind:
@@ -151,12 +110,19 @@ class Typing:
             self.is_quoted or other.is_quoted,
             self.is_indicator or other.is_indicator,
             sorted({*self.unseen, *other.unseen}),
+            self.columns or other.columns,
+            self.marks or other.marks,
         )
 
     def classes(self, names: list[str]) -> tuple[NDArray[Any], NDArray[np.intp]]:
-        """All classes in sorted order, and the place of each of the model's labels among them."""
+        """All classes, and the place of each of the model's labels among them.
+
+        They are sorted, except that the columns of an indicator matrix keep their order.
+        """
         labels = self._labels(names + self.unseen)
-        classes = sorted(set(labels))
+        known = set(labels)
+        columns = [label for label in self.columns or () if label in known]
+        classes = columns + sorted(known.difference(columns))
         place_of = {label: place for place, label in enumerate(classes)}
         places = [place_of[label] for label in labels[: len(names)]]
         return np.array(classes), np.array(places, np.intp)

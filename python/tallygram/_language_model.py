@@ -1,8 +1,8 @@
 """N-gram language models."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, overload
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,12 @@ from numpy.typing import NDArray
 from tallygram import _inputs, _native
 from tallygram._files import Handle
 from tallygram._inputs import Path, Texts
+from tallygram._inputs.reading import Reading, checked, native_form
 from tallygram._results import ChainRule, Factor
 from tallygram.errors import SettingError
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 #: The columns of `LanguageModel._figures`.
 FIGURES = ("log10_probability", "tokens", "oovs", "perplexity")
@@ -27,16 +31,15 @@ def boundaries(no_boundaries: bool) -> bool | None:
     return False if no_boundaries else None
 
 
-def scoring_keywords(no_boundaries: bool, threads: int | None) -> dict[str, Any]:
-    return {"boundaries": boundaries(no_boundaries), "threads": threads}
+def scoring_keywords(no_boundaries: bool, threads: int | None, reading: Mapping[str, Any]) -> dict[str, Any]:
+    return native_form(checked(reading)) | {"boundaries": boundaries(no_boundaries), "threads": threads}
 
 
 def training_keywords(**given: Any) -> dict[str, Any]:
     """The keywords of `LanguageModel.train` as the native module takes them."""
-    return given | {
+    return native_form(given) | {
         "boundaries": not given.get("no_boundaries"),
         "vocabulary": _inputs.words(given.get("vocabulary")),
-        "text": _inputs.names(given.get("text")),
     }
 
 
@@ -48,7 +51,7 @@ class LanguageModel:
     >>> round(10 ** model.score("red fox sits"), 6)
     0.25
 
-    Each line of a text is a sentence.
+    Each line of a text is a sentence. A call that takes a file also takes the keywords of `Reading`.
     """
 
     #: The length of the longest n-grams.
@@ -91,16 +94,17 @@ class LanguageModel:
         tokenizer: Path = "whitespace",
         case: str = "keep",
         normalize: str | None = None,
-        text: str | Iterable[str] | None = None,
         memory: int | str | None = None,
         temp_dir: Path | None = None,
         threads: int | None = None,
+        **reading: "Unpack[Reading]",
     ) -> "LanguageModel":
         """Estimates a model. The keywords are the flags of `tallygram lm train`.
 
         An iterable is held in memory; give a large corpus as a `pathlib.Path`, which streams.
         """
-        given = {name: value for name, value in locals().items() if name not in ("cls", "texts")}
+        given = {name: value for name, value in locals().items() if name not in ("cls", "texts", "reading")}
+        given |= checked(reading)
         native = _native.LanguageModel.train(_inputs.source(texts), training_keywords(**given))
         return cls(Handle(native))
 
@@ -111,6 +115,7 @@ class LanguageModel:
         weights: Sequence[float] | None = None,
         *,
         valid: Texts | None = None,
+        **reading: "Unpack[Reading]",
     ) -> "LanguageModel":
         """Interpolates models: by `weights`, by those that suit the text `valid` best, or else equally."""
         if weights is not None and valid is not None:
@@ -118,7 +123,7 @@ class LanguageModel:
         parts = [model._model for model in models]
         given = [1.0] * len(parts) if weights is None else list(weights)
         valid_source = None if valid is None else _inputs.source(valid)
-        native, used = _native.LanguageModel.mix(parts, given, valid_source, {})
+        native, used = _native.LanguageModel.mix(parts, given, valid_source, native_form(checked(reading)))
         mix = cls(Handle(native))
         mix.weights = [weight / sum(used) for weight in used]
         return mix
@@ -145,29 +150,49 @@ class LanguageModel:
         """The log10 probability of a text; `-inf` if it is impossible."""
         return self._model.score(text, boundaries(no_boundaries))
 
-    def _figures(self, texts: Texts, no_boundaries: bool, threads: int | None) -> NDArray[np.float64]:
+    def _figures(
+        self, texts: Texts, no_boundaries: bool, threads: int | None, **reading: Any
+    ) -> NDArray[np.float64]:
         """A row for each text, with its `FIGURES`."""
-        packed = self._model.score_batch(_inputs.source(texts), scoring_keywords(no_boundaries, threads))
+        keywords = scoring_keywords(no_boundaries, threads, reading)
+        packed = self._model.score_batch(_inputs.source(texts), keywords)
         return np.frombuffer(packed).reshape(-1, len(FIGURES))
 
     def score_batch(
-        self, texts: Texts, *, no_boundaries: bool = False, threads: int | None = None
+        self,
+        texts: Texts,
+        *,
+        no_boundaries: bool = False,
+        threads: int | None = None,
+        **reading: "Unpack[Reading]",
     ) -> NDArray[np.float64]:
         """The `score` of each text, many times faster than one by one."""
-        return self._figures(texts, no_boundaries, threads)[:, FIGURES.index("log10_probability")].copy()
+        figures = self._figures(texts, no_boundaries, threads, **reading)
+        return figures[:, FIGURES.index("log10_probability")].copy()
 
     def perplexity_batch(
-        self, texts: Texts, *, no_boundaries: bool = False, threads: int | None = None
+        self,
+        texts: Texts,
+        *,
+        no_boundaries: bool = False,
+        threads: int | None = None,
+        **reading: "Unpack[Reading]",
     ) -> NDArray[np.float64]:
         """The perplexity of each text."""
-        return self._figures(texts, no_boundaries, threads)[:, FIGURES.index("perplexity")].copy()
+        figures = self._figures(texts, no_boundaries, threads, **reading)
+        return figures[:, FIGURES.index("perplexity")].copy()
 
     def perplexity(
-        self, texts: str | Texts, *, no_boundaries: bool = False, threads: int | None = None
+        self,
+        texts: str | Texts,
+        *,
+        no_boundaries: bool = False,
+        threads: int | None = None,
+        **reading: "Unpack[Reading]",
     ) -> float:
         """The perplexity of one text, or of many together."""
         source = _inputs.source([texts] if isinstance(texts, str) else texts)
-        return self._model.perplexity(source, scoring_keywords(no_boundaries, threads))
+        return self._model.perplexity(source, scoring_keywords(no_boundaries, threads, reading))
 
     def next_words(self, text: str = "", top: int = 10) -> list[NextWord]:
         """The likeliest words after the start of a sentence."""
@@ -212,14 +237,13 @@ class LanguageModel:
     ) -> str | list[str]:
         """A random sentence that starts with `prompt`, or a list of `count`. The seed decides which."""
         keywords = {
-            "prompt": prompt,
             "temperature": temperature,
             "top_k": top_k,
             "top_p": top_p,
             "max_tokens": max_tokens,
             "seed": seed,
         }
-        sentences = self._model.generate(1 if count is None else count, keywords)
+        sentences = self._model.generate(prompt, 1 if count is None else count, keywords)
         return sentences[0] if count is None else sentences
 
     def explain(self, text: str, *, no_boundaries: bool = False) -> ChainRule:

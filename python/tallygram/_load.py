@@ -22,10 +22,18 @@ def load(
     case: str | None = None,
     normalize: str | None = None,
     encoding: str | None = None,
+    load: str | None = None,
 ) -> Any:
     """A `Classifier` or a `LanguageModel`, from a native, ARPA, KenLM or fastText file.
 
-    ARPA and KenLM files do not say how their text was prepared, so the keywords do.
+    ARPA, KenLM and fastText files do not say how their text was prepared, so the keywords do.
+    `load` is `"memory"` or `"map"`; by default, files of up to 64 MB are read into memory.
     """
-    keywords = {"tokenizer": tokenizer, "case": case, "normalize": normalize, "encoding": encoding}
+    keywords = {
+        "tokenizer": tokenizer,
+        "case": case,
+        "normalize": normalize,
+        "encoding": encoding,
+        "load": load,
+    }
     return wrapped(Handle.open(path, keywords))

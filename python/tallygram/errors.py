@@ -1,9 +1,10 @@
-"""The package's exceptions, all of which `tallygram` exports."""
+"""The package's exceptions, which `tallygram` exports."""
 
 import logging
 import sys
 import warnings
 from types import FrameType
+from typing import Any
 
 
 class TallygramError(Exception):
@@ -12,6 +13,10 @@ class TallygramError(Exception):
 
 class DataError(TallygramError, ValueError):
     """The data is malformed, or does not allow what was asked."""
+
+
+class NoDataError(DataError):
+    """There is nothing to learn from. Users know it as a `DataError`; Spark's tasks tell it apart."""
 
 
 class SettingError(TallygramError, ValueError):
@@ -30,16 +35,21 @@ class MissingFileError(FileError, FileNotFoundError):
     """A file or its folder does not exist."""
 
 
-class NotFittedError(TallygramError, ValueError, AttributeError):
-    """A classifier was used before `fit`."""
-
-
 class NotSupportedError(TallygramError, NotImplementedError, AttributeError):
     """A drop-in module lacks this part of the package that it stands in for."""
 
 
 class TallygramWarning(UserWarning):
     """Something in the data deserves a look."""
+
+
+def __getattr__(name: str) -> Any:
+    # It is defined on first use, since that imports scikit-learn.
+    if name == "NotFittedError":
+        from tallygram._not_fitted import NotFittedError
+
+        return NotFittedError
+    raise AttributeError(f"module 'tallygram.errors' has no attribute {name!r}")
 
 
 def _tell(is_warning: bool, text: str) -> None:

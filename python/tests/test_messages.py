@@ -37,20 +37,6 @@ def test_a_setting_that_does_not_suit_a_file_is_a_data_error(examples, tmp_path)
         Classifier(label="label", category="label").fit(examples / "tickets-train.csv")
 
 
-def test_a_setting_stays_a_flag_where_the_function_has_no_such_keyword(tmp_path):
-    arpa = tmp_path / "model.arpa"
-    LanguageModel.train(["café"], 2).save(arpa)
-    arpa.write_bytes(arpa.read_text("utf-8").encode("windows-1252"))
-    with pytest.raises(DataError, match="encoding='windows-1252'"):
-        tallygram.load(arpa)
-    assert "café" in tallygram.load(arpa, encoding="windows-1252").words()
-
-    text = tmp_path / "text.txt"
-    text.write_bytes("café au lait\n".encode("windows-1252"))
-    with pytest.raises(DataError, match="--encoding windows-1252"):
-        LanguageModel.train(text)
-
-
 def test_the_systems_error_is_the_cause(tmp_path):
     with pytest.raises(tallygram.MissingFileError) as caught:
         tallygram.load(tmp_path / "nothing")

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
+use pyo3::types::{PyByteArray, PyString};
 use self_cell::self_cell;
 use serde_json::json;
-use tallygram::classify::{self, PredictOptions, Prediction, Predictor};
+use tallygram::classify::{self, PredictOptions, Prediction, Predictor, ScoredLabel};
 use tallygram::input::Dataset;
 
-use crate::data::{Source, Texts, number_array};
+use crate::data::{Source, Texts, number_array, one_text};
 use crate::errors::{DataError, Raise};
 use crate::keywords::Keywords;
 use crate::runner::{Runner, lock};
@@ -120,21 +120,24 @@ impl Classifier {
         self.model.features()
     }
 
-    /// The three arrays of [`PredictionArrays`].
+    /// The three arrays of [`PredictionArrays`]. `places` has an `i64` for each label, and of those
+    /// with the best score, the one with the lowest place comes first.
     fn predict<'py>(
         &self,
         py: Python<'py>,
         source: &Bound<'py, PyAny>,
         top: usize,
+        places: &[u8],
         keywords: Keywords<'_>,
     ) -> PyResult<[Bound<'py, PyByteArray>; 3]> {
         let source = Source::new(source)?;
         let runner = keywords.runner()?;
         let mut options = listing_top(top);
         options.min_probability = keywords.get("min_probability")?;
+        options.find_ties = true;
         let mut arrays = PredictionArrays::default();
         let keep = |block: &[Prediction<'_>]| {
-            arrays.extend(block, top > 0);
+            arrays.extend(block, top > 0, places.as_chunks().0);
             Ok(())
         };
         if let Source::Texts(texts) = &source {
@@ -156,32 +159,54 @@ impl Classifier {
     }
 
     /// The indices and probabilities of the `top` likeliest labels, as far as those are at least `least`.
-    fn predict_one(&self, text: &str, top: usize, least: f64) -> (Vec<usize>, Vec<f64>) {
+    fn predict_one(
+        &self,
+        text: &Bound<'_, PyString>,
+        top: usize,
+        least: f64,
+        has_line_end: bool,
+    ) -> PyResult<(Vec<usize>, Vec<f64>)> {
+        let text = one_text(text)?;
+        let mut options = listing_top(top);
+        if !has_line_end {
+            options.omit_line_end = true;
+            // Then no label is chosen for a text of which nothing is known, and fastText gives none.
+            options.min_probability = Some(0.0);
+        }
         let mut kept = lock(&self.predictor);
         let owned = kept.get_or_insert_with(|| {
             OwnedPredictor::new(self.model.clone(), |model| {
                 model.predictor(PredictOptions::default())
             })
         });
-        owned.with_dependent_mut(|_, predictor| {
-            predictor.set_options(listing_top(top));
+        Ok(owned.with_dependent_mut(|_, predictor| {
+            predictor.set_options(options);
             let prediction = predictor.predict(text);
+            if !has_line_end && prediction.chosen().is_empty() {
+                return Default::default();
+            }
             let likely = prediction
                 .top()
                 .iter()
                 .filter(|label| label.probability >= least);
             likely.map(|label| (label.index, label.probability)).unzip()
-        })
+        }))
     }
 
     /// As JSON.
-    fn explain(&self, text: &str, top: usize, columns: Vec<(String, String)>) -> PyResult<String> {
+    fn explain(
+        &self,
+        text: &Bound<'_, PyString>,
+        top: usize,
+        columns: Vec<(Bound<'_, PyString>, Bound<'_, PyString>)>,
+    ) -> PyResult<String> {
         let mut predictor = self.model.predictor(listing_top(top));
-        let cells = columns
-            .iter()
-            .map(|(name, value)| (name.as_str(), value.as_str()));
+        let mut cells = Vec::new();
+        for (name, value) in &columns {
+            cells.push((one_text(name)?, one_text(value)?));
+        }
         predictor.set_columns(cells).raise()?;
-        Ok(json!(predictor.explain(text)).to_string())
+        Ok(json!(predictor.explain(one_text(text)?)).to_string())
     }
 }
 
@@ -247,7 +272,8 @@ struct PredictionArrays {
 
 impl PredictionArrays {
     /// With `takes_top`, the likeliest labels stand in for the chosen ones.
-    fn extend(&mut self, predictions: &[Prediction<'_>], takes_top: bool) {
+    fn extend(&mut self, predictions: &[Prediction<'_>], takes_top: bool, places: &[[u8; 8]]) {
+        let place = |label: &&ScoredLabel<'_>| i64::from_ne_bytes(places[label.index]);
         for prediction in predictions {
             let labels = if takes_top {
                 prediction.top()
@@ -255,10 +281,23 @@ impl PredictionArrays {
                 prediction.chosen()
             };
             self.label_counts.push(labels.len() as i64);
+            let first = self.labels.len();
             for label in labels {
                 self.labels.push(label.index as i64);
                 self.probabilities.push(label.probability);
             }
+            if let Some(preferred) = prediction.tied().iter().min_by_key(place) {
+                put_first(&mut self.labels[first..], preferred.index as i64);
+            }
         }
+    }
+}
+
+/// Puts `preferred` in the place of the first label, with which it ties.
+fn put_first(labels: &mut [i64], preferred: i64) {
+    match labels.iter().position(|&label| label == preferred) {
+        Some(listed) => labels.swap(0, listed),
+        None if labels.is_empty() => {}
+        None => labels[0] = preferred,
     }
 }

@@ -35,10 +35,7 @@ impl CountStream {
         let options = keywords.language_model_options()?;
         let texts = texts.borrowed()?;
         // A cluster runs a task on each core.
-        let runner = Runner {
-            threads: Some(1),
-            ..Runner::default()
-        };
+        let runner = Runner { threads: Some(1) };
         let counted = runner.run(py, |job| {
             lm::CountStream::count_words_in(&texts, &options, job)
         })?;

@@ -8,12 +8,13 @@ use pyo3::import_exception;
 use pyo3::prelude::*;
 use tallygram::{Error, ErrorKind};
 
-use crate::spelling::Spelling;
+use crate::spelling::respell;
 
 import_exception!(tallygram.errors, DataError);
 import_exception!(tallygram.errors, FileError);
 import_exception!(tallygram.errors, MissingFileError);
 import_exception!(tallygram.errors, ModelError);
+import_exception!(tallygram.errors, NoDataError);
 import_exception!(tallygram.errors, SettingError);
 
 pub trait Raise<T> {
@@ -23,12 +24,12 @@ pub trait Raise<T> {
 
 impl<T> Raise<T> for tallygram::Result<T> {
     fn raise(self) -> PyResult<T> {
-        self.map_err(|error| exception(&error, Spelling::default()))
+        self.map_err(|error| exception(&error))
     }
 }
 
-pub fn exception(error: &Error, spelling: Spelling) -> PyErr {
-    let message = spelling.respell(&error.to_string());
+pub fn exception(error: &Error) -> PyErr {
+    let message = respell(&error.to_string());
     // A file that does not suit a setting, or a temporary folder that is none, is bad data here.
     let is_unfit_file = matches!(error, Error::Refused { file: Some(_), .. });
     let exception = match error.kind() {
@@ -39,6 +40,7 @@ pub fn exception(error: &Error, spelling: Spelling) -> PyErr {
         ErrorKind::Io => FileError::new_err(message),
         ErrorKind::DamagedModel | ErrorKind::NewerModel => ModelError::new_err(message),
         ErrorKind::BadSetting => SettingError::new_err(message),
+        ErrorKind::NoData => NoDataError::new_err(message),
         ErrorKind::OutOfMemory => PyMemoryError::new_err(message),
         _ => DataError::new_err(message),
     };

@@ -1,7 +1,6 @@
 //! The calls of KenLM's module that a decoder makes for every word, under their own names so that no
 //! Python lies in between.
 
-use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use pyo3::basic::CompareOp;
@@ -10,8 +9,13 @@ use pyo3::types::{PyBytes, PyType};
 use self_cell::self_cell;
 use tallygram::lm::{self, MAX_ORDER, Step, Word};
 
+use crate::data::one_text;
 use crate::errors::{DataError, Raise};
 use crate::language_model::LanguageModel;
+use crate::runner::tell;
+
+const NOT_UTF8: &str =
+    "a word that is not UTF-8 counts as unknown; decode the bytes with their own encoding first";
 
 type Decoder<'a> = lm::Decoder<'a, MAX_ORDER>;
 
@@ -68,6 +72,47 @@ impl KenlmModel {
     fn decoder(&self) -> &Decoder<'_> {
         self.owned.borrow_dependent()
     }
+
+    /// The number of a `str` or `bytes`.
+    fn word(&self, word: &Bound<'_, PyAny>) -> PyResult<Word> {
+        match word.cast::<PyBytes>() {
+            Ok(bytes) => self.word_of_bytes(word.py(), bytes.as_bytes()),
+            Err(_) => Ok(self.decoder().word(one_text(word.cast()?)?)),
+        }
+    }
+
+    /// As in KenLM, bytes are looked up as they are, since its files may be in any encoding.
+    fn word_of_bytes(&self, py: Python<'_>, bytes: &[u8]) -> PyResult<Word> {
+        let word = self.decoder().word_of_bytes(bytes);
+        if word == Word::UNKNOWN && str::from_utf8(bytes).is_err() {
+            tell(py, true, NOT_UTF8)?;
+        }
+        Ok(word)
+    }
+
+    /// The numbers of the words of a `str` or `bytes`.
+    fn words(&self, sentence: &Bound<'_, PyAny>) -> PyResult<Vec<Word>> {
+        let Ok(bytes) = sentence.cast::<PyBytes>() else {
+            return Ok(self.words_of_text(one_text(sentence.cast()?)?));
+        };
+        if let Ok(text) = str::from_utf8(bytes.as_bytes()) {
+            return Ok(self.words_of_text(text));
+        }
+        let mut words = Vec::new();
+        for piece in bytes.as_bytes().split(u8::is_ascii_whitespace) {
+            match str::from_utf8(piece) {
+                Ok(text) => words.extend(self.words_of_text(text)),
+                Err(_) => words.push(self.word_of_bytes(sentence.py(), piece)?),
+            }
+        }
+        Ok(words)
+    }
+
+    fn words_of_text(&self, text: &str) -> Vec<Word> {
+        let tokens = self.owned.borrow_owner().tokenizer().tokenize(text);
+        let word = |token: &String| self.decoder().word(token);
+        tokens.iter().map(word).collect()
+    }
 }
 
 #[pymethods]
@@ -107,7 +152,7 @@ impl KenlmModel {
         word: &Bound<'_, PyAny>,
         after: &Bound<'_, State>,
     ) -> PyResult<FullScore> {
-        let word = self.decoder().word(&as_text(word)?);
+        let word = self.word(word)?;
         let step = self.decoder().step(before.try_borrow()?.context, word);
         after.try_borrow_mut()?.context = step.state;
         Ok(full_score(word, &step))
@@ -117,20 +162,18 @@ impl KenlmModel {
     fn _steps(
         &self,
         sentence: &Bound<'_, PyAny>,
-        bos: bool,
-        eos: bool,
+        #[pyo3(from_py_with = is_truthy)] bos: bool,
+        #[pyo3(from_py_with = is_truthy)] eos: bool,
     ) -> PyResult<Vec<FullScore>> {
         let decoder = self.decoder();
-        let tokenizer = self.owned.borrow_owner().tokenizer();
-        let tokens = tokenizer.tokenize(&as_text(sentence)?);
-        let words = tokens.iter().map(|token| decoder.word(token));
+        let words = self.words(sentence)?;
         let mut state = if bos {
             decoder.sentence_start()
         } else {
             decoder.no_context()
         };
-        let mut scores = Vec::with_capacity(tokens.len() + 1);
-        for word in words.chain(eos.then_some(Word::END)) {
+        let mut scores = Vec::with_capacity(words.len() + 1);
+        for word in words.into_iter().chain(eos.then_some(Word::END)) {
             let step = decoder.step(state, word);
             scores.push(full_score(word, &step));
             state = step.state;
@@ -140,7 +183,12 @@ impl KenlmModel {
 
     /// The log10 probability of a sentence, with `<s>` before it and `</s>` after it unless told otherwise.
     #[pyo3(signature = (sentence, bos = true, eos = true))]
-    fn score(&self, sentence: &Bound<'_, PyAny>, bos: bool, eos: bool) -> PyResult<f64> {
+    fn score(
+        &self,
+        sentence: &Bound<'_, PyAny>,
+        #[pyo3(from_py_with = is_truthy)] bos: bool,
+        #[pyo3(from_py_with = is_truthy)] eos: bool,
+    ) -> PyResult<f64> {
         let steps = self._steps(sentence, bos, eos)?.into_iter();
         Ok(steps
             .map(|(log10_probability, _, _)| f64::from(log10_probability))
@@ -148,7 +196,7 @@ impl KenlmModel {
     }
 
     fn __contains__(&self, word: &Bound<'_, PyAny>) -> PyResult<bool> {
-        Ok(self.decoder().word(&as_text(word)?) != Word::UNKNOWN)
+        Ok(self.word(word)? != Word::UNKNOWN)
     }
 }
 
@@ -160,10 +208,7 @@ fn full_score(word: Word, step: &Step<MAX_ORDER>) -> FullScore {
     )
 }
 
-/// A `str` or `bytes`.
-fn as_text<'a>(value: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, str>> {
-    match value.cast::<PyBytes>() {
-        Ok(bytes) => Ok(String::from_utf8_lossy(bytes.as_bytes())),
-        Err(_) => value.extract::<&str>().map(Cow::Borrowed),
-    }
+/// KenLM takes any value for a flag, such as 0.
+fn is_truthy(value: &Bound<'_, PyAny>) -> PyResult<bool> {
+    value.is_truthy()
 }

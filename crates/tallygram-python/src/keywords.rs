@@ -8,10 +8,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tallygram::input::{ReadOptions, read_list};
 use tallygram::{Error, OpenOptions, Splitting, classify, lm};
+use tallygram_cli::{parse_character, parse_quote, parse_size};
 
 use crate::errors::{Raise, SettingError};
 use crate::runner::Runner;
-use crate::spelling::Spelling;
 
 #[derive(FromPyObject)]
 #[pyo3(transparent)]
@@ -66,13 +66,13 @@ impl<'py> Keywords<'py> {
         }
     }
 
-    /// Bytes, as a number or as in `"500M"`.
-    fn size(&self, name: &str) -> PyResult<Option<u64>> {
+    /// A value that is written as for the command's flag, which `parse` reads.
+    fn parsed<T>(&self, name: &str, parse: fn(&str) -> Result<T, String>) -> PyResult<Option<T>> {
         let Some(value) = self.get::<Bound<'py, PyAny>>(name)? else {
             return Ok(None);
         };
-        match tallygram_cli::parse_size(&value.to_string()) {
-            Ok(bytes) => Ok(Some(bytes)),
+        match parse(&value.to_string()) {
+            Ok(parsed) => Ok(Some(parsed)),
             Err(problem) => Err(SettingError::new_err(format!("{name}: {problem}"))),
         }
     }
@@ -81,15 +81,9 @@ impl<'py> Keywords<'py> {
         Ok(self.get(name)?.map(|(low, high)| low..=high))
     }
 
-    /// Python's functions pass every keyword that they take, even as `None`, so that those here are
-    /// the ones that a message may advise.
     pub fn runner(&self) -> PyResult<Runner> {
         Ok(Runner {
             threads: self.get("threads")?,
-            spelling: Spelling {
-                takes_text: self.given.contains("text")?,
-                takes_encoding: self.given.contains("encoding")?,
-            },
         })
     }
 
@@ -100,6 +94,7 @@ impl<'py> Keywords<'py> {
         }
         options.case = self.choice("case")?;
         options.normalization = self.choice("normalize")?;
+        options.load = self.choice("load")?;
         set_fields!(options, self.get, [imitate_fasttext, encoding]);
         Ok(options)
     }
@@ -107,8 +102,13 @@ impl<'py> Keywords<'py> {
     pub fn read_options(&self) -> PyResult<ReadOptions> {
         let mut options = ReadOptions::default();
         options.format = self.choice("format")?;
-        set_fields!(options, self.get, [encoding]);
-        set_fields!(options.columns, self.get, [text, label, label_separator]);
+        options.separator = self.parsed("separator", parse_character)?;
+        options.quote = self.parsed("quote", parse_quote)?.unwrap_or_default();
+        set_fields!(options, self.get, [encoding, header, sheet, skip_bad_rows]);
+        set_fields!(options.columns, self.get, [text, label_separator]);
+        options
+            .columns
+            .set_labels(self.get("label")?.unwrap_or_default());
         set_fields!(options.columns, self.get, [weight, categories, numbers]);
         Ok(options)
     }
@@ -122,7 +122,7 @@ impl<'py> Keywords<'py> {
         options.tokenizer = self.open_options()?.applied_to(&options.tokenizer);
         options.ngrams = self.range("ngrams")?;
         options.char_ngrams = self.range("char_ngrams")?;
-        options.max_size = self.size("max_size")?;
+        options.max_size = self.parsed("max_size", parse_size)?;
         let features: Vec<String> = self.get("feature")?.unwrap_or_default();
         for name in features {
             options.features.push(name.parse().raise()?);
@@ -147,13 +147,13 @@ impl<'py> Keywords<'py> {
         if let Some(words) = self.get::<WordList>("vocabulary")? {
             options.vocabulary = Some(words.read()?);
         }
-        options.memory = self.size("memory")?;
+        options.memory = self.parsed("memory", parse_size)?;
         Ok(options)
     }
 
     pub fn generate_options(&self) -> PyResult<lm::GenerateOptions> {
         let mut options = lm::GenerateOptions::default();
-        set_fields!(options, self.get, [prompt, temperature, top_k, top_p]);
+        set_fields!(options, self.get, [temperature, top_k, top_p]);
         set_fields!(options, self.get, [max_tokens, seed]);
         Ok(options)
     }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
+use pyo3::types::{PyByteArray, PyString};
 use serde_json::json;
 use tallygram::evaluate::perplexity_in;
 use tallygram::lm::{self, Pruning, SaveOptions, Score, ScoreOptions};
 
-use crate::data::{Source, number_array};
+use crate::data::{Source, number_array, one_text};
 use crate::errors::Raise;
 use crate::keywords::Keywords;
 use crate::runner::Runner;
@@ -102,9 +102,9 @@ impl LanguageModel {
         Ok(self.model.words().raise()?.collect())
     }
 
-    fn score(&self, text: &str, boundaries: Option<bool>) -> f64 {
+    fn score(&self, text: &Bound<'_, PyString>, boundaries: Option<bool>) -> PyResult<f64> {
         let mut scorer = self.model.scorer(score_options(boundaries));
-        scorer.score(text).log10_probability
+        Ok(scorer.score(one_text(text)?).log10_probability)
     }
 
     /// The four [`figures`] of each text.
@@ -150,8 +150,8 @@ impl LanguageModel {
     }
 
     /// Each word with its probability.
-    fn next_words(&self, text: &str, top: usize) -> PyResult<Vec<(&str, f64)>> {
-        let likeliest = self.model.next_words(text, top).raise()?;
+    fn next_words(&self, text: &Bound<'_, PyString>, top: usize) -> PyResult<Vec<(&str, f64)>> {
+        let likeliest = self.model.next_words(one_text(text)?, top).raise()?;
         Ok(likeliest
             .iter()
             .map(|next| (next.word, next.probability))
@@ -161,21 +161,27 @@ impl LanguageModel {
     fn generate(
         &self,
         py: Python<'_>,
+        prompt: &Bound<'_, PyString>,
         count: usize,
         keywords: Keywords<'_>,
     ) -> PyResult<Vec<String>> {
-        let options = keywords.generate_options()?;
-        let mut sentences = Vec::new();
-        for sentence in self.model.generate(&options).raise()?.take(count) {
-            py.check_signals()?;
-            sentences.push(sentence);
-        }
-        Ok(sentences)
+        let mut options = keywords.generate_options()?;
+        options.prompt = one_text(prompt)?.to_owned();
+        keywords.runner()?.run(py, |job| {
+            self.model.generate_in(&options, job)?.take(count).collect()
+        })
     }
 
-    fn explain(&self, text: &str, boundaries: Option<bool>) -> Vec<FactorFields> {
+    fn explain(
+        &self,
+        text: &Bound<'_, PyString>,
+        boundaries: Option<bool>,
+    ) -> PyResult<Vec<FactorFields>> {
         let mut factors = Vec::new();
-        for factor in self.model.explain(text, score_options(boundaries)) {
+        for factor in self
+            .model
+            .explain(one_text(text)?, score_options(boundaries))
+        {
             factors.push(FactorFields {
                 word: factor.word,
                 context: factor.context,
@@ -185,7 +191,7 @@ impl LanguageModel {
                 log10_product: factor.log10_product,
             });
         }
-        factors
+        Ok(factors)
     }
 }
 

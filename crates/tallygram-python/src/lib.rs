@@ -30,7 +30,7 @@ use tallygram::evaluate::Evaluation;
 
 use crate::errors::Raise;
 
-/// The figures as JSON. Without `multi_label`, each row has one label.
+/// The figures as JSON. Without `multi_label`, each row has one label, and at most one prediction.
 #[pyfunction]
 fn evaluate(
     truth: Vec<Vec<String>>,
@@ -40,7 +40,8 @@ fn evaluate(
     let evaluation = if multi_label {
         Evaluation::of_label_sets(truth.iter().zip(&predicted))
     } else {
-        Evaluation::of_labels(truth.iter().flatten().zip(predicted.iter().flatten()))
+        let answers = predicted.iter().map(|labels| labels.first());
+        Evaluation::of_answers(truth.iter().flatten().zip(answers))
     };
     Ok(serde_json::json!(evaluation.raise()?).to_string())
 }

@@ -8,8 +8,8 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use tallygram::{Cancellation, Event, JobContext, Monitor};
 
-use crate::errors::exception;
-use crate::spelling::Spelling;
+use crate::errors::Raise;
+use crate::spelling::respell;
 
 /// What [`JobContext::with_threads`] takes for a thread on each core.
 const ALL_CORES: usize = 0;
@@ -30,7 +30,6 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub struct Runner {
     /// One for each core by default.
     pub threads: Option<usize>,
-    pub spelling: Spelling,
 }
 
 impl Runner {
@@ -60,8 +59,8 @@ impl Runner {
         if let Some(error) = interruption {
             return Err(error);
         }
-        messages.pass_on(py, self.spelling)?;
-        outcome.map_err(|error| exception(&error, self.spelling))
+        messages.pass_on(py)?;
+        outcome.raise()
     }
 
     /// [`run`](Self::run) for work on `texts` that has no notes. A small batch stays on this thread,
@@ -76,8 +75,7 @@ impl Runner {
             return self.run(py, work);
         }
         let job = self.shared_context(py)?;
-        py.detach(|| work(&job))
-            .map_err(|error| exception(&error, self.spelling))
+        py.detach(|| work(&job)).raise()
     }
 
     /// The context whose threads all calls with this many threads share.
@@ -133,13 +131,18 @@ impl Messages {
         })
     }
 
-    fn pass_on(self, py: Python<'_>, spelling: Spelling) -> PyResult<()> {
+    fn pass_on(self, py: Python<'_>) -> PyResult<()> {
         let messages = std::mem::take(&mut *lock(&self.waiting));
         for message in messages {
-            let arguments = (message.is_warning, spelling.respell(&message.text));
-            py.import("tallygram.errors")?
-                .call_method1("_tell", arguments)?;
+            tell(py, message.is_warning, &message.text)?;
         }
         Ok(())
     }
+}
+
+/// Passes on a warning or a note.
+pub fn tell(py: Python<'_>, is_warning: bool, text: &str) -> PyResult<()> {
+    py.import("tallygram.errors")?
+        .call_method1("_tell", (is_warning, respell(text)))?;
+    Ok(())
 }

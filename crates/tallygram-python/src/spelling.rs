@@ -1,71 +1,83 @@
 //! The settings in the library's messages, which it names as flags, as Python's keywords.
+//!
+//! Every call that reads a file takes all the keywords of reading, so advice can be pasted into it.
 
 use tallygram::{Setting, spell_settings};
 
-/// Says which of the keywords that only some functions take are there for the function that was called.
-#[derive(Clone, Copy, Default)]
-pub struct Spelling {
-    pub takes_text: bool,
-    pub takes_encoding: bool,
+/// Stands for a setting while a message is taken apart. Unicode keeps it for such use within a program.
+const PLACEHOLDER: char = '\u{FDD0}';
+
+/// A setting, with the values that a message gives it by repeating its flag.
+struct Mention {
+    setting: Setting,
+    values: Vec<String>,
 }
 
-/// What a keyword's value looks like.
-enum ValueType {
-    /// A flag without a value is `True`.
-    Switch,
-    /// A number, or a string such as `'1-2'` or `'500M'`.
-    Number,
-    /// Numbers in a list.
-    List,
-    String,
-}
-
-impl Spelling {
-    pub fn respell(self, message: &str) -> String {
-        spell_settings(message, |setting, value| match self.value_type(setting) {
-            Some(value_type) => as_keyword(setting, value, value_type),
-            None => as_flag(setting, value),
-        })
+/// `message`, in which `--text 'a' --text 'b' --header no` becomes `text=['a', 'b'], header=False`.
+pub fn respell(message: &str) -> String {
+    let mut mentions = Vec::new();
+    let outline = spell_settings(
+        &message.replace(PLACEHOLDER, "\u{FFFD}"),
+        |setting, value| {
+            let values = value.map(str::to_owned).into_iter().collect();
+            mentions.push(Mention { setting, values });
+            PLACEHOLDER.into()
+        },
+    );
+    let mut gaps = outline.split(PLACEHOLDER);
+    let mut spelled = gaps.next().unwrap_or_default().to_owned();
+    let mut rest = mentions.into_iter().zip(gaps).peekable();
+    while let Some((mut mention, mut gap)) = rest.next() {
+        while gap == " "
+            && let Some((repeat, next_gap)) =
+                rest.next_if(|(next, _)| next.setting == mention.setting)
+        {
+            mention.values.extend(repeat.values);
+            gap = next_gap;
+        }
+        spelled += &mention.as_keyword();
+        let is_before_another = gap == " " && rest.peek().is_some();
+        spelled += if is_before_another { ", " } else { gap };
     }
+    spelled
+}
 
-    /// `None` if Python has no keyword for the setting.
-    fn value_type(self, setting: Setting) -> Option<ValueType> {
-        use Setting::*;
-        match setting {
-            AllowUniqueLabels | Binary | Calibrate | MultiLabel | NoBoundaries => {
-                Some(ValueType::Switch)
-            }
-            Alpha | CharNgrams | MaxSize | Memory | Ngrams | Order => Some(ValueType::Number),
-            Prune => Some(ValueType::List),
-            AtLeastOne | Balance | Case | Category | Dictionary | Feature | Label
-            | LabelSeparator | Method | Normalize | Number | Smoothing | TempDir | Tokenizer
-            | Vocabulary | Weight => Some(ValueType::String),
-            Text if self.takes_text => Some(ValueType::String),
-            Encoding if self.takes_encoding => Some(ValueType::String),
-            _ => None,
+impl Mention {
+    fn as_keyword(&self) -> String {
+        let keyword = self.setting.name().replace('-', "_");
+        if is_switch(self.setting) {
+            return format!("{keyword}=True");
+        }
+        let literal = |value: &String| literal(self.setting, value);
+        let literals: Vec<String> = self.values.iter().map(literal).collect();
+        if literals.len() > 1 || (self.setting == Setting::Prune && !literals.is_empty()) {
+            format!("{keyword}=[{}]", literals.join(", "))
+        } else {
+            format!("{keyword}={}", literals.concat())
         }
     }
 }
 
-fn as_keyword(setting: Setting, value: Option<&str>, value_type: ValueType) -> String {
-    let keyword = setting.name().replace('-', "_");
-    match (value_type, value) {
-        (ValueType::Switch, _) => format!("{keyword}=True"),
-        (_, None) => format!("{keyword}="),
-        (ValueType::List, Some(numbers)) => format!("{keyword}=[{numbers}]"),
-        (ValueType::Number, Some(number)) if number.parse::<f64>().is_ok() => {
-            format!("{keyword}={number}")
-        }
-        (_, Some(text)) => format!("{keyword}='{}'", text.replace('\'', "\\'")),
-    }
+fn is_switch(setting: Setting) -> bool {
+    use Setting::*;
+    matches!(
+        setting,
+        AllowUniqueLabels | Binary | Calibrate | MultiLabel | NoBoundaries | SkipBadRows
+    )
 }
 
-fn as_flag(setting: Setting, value: Option<&str>) -> String {
-    let is_word =
-        |value: &str| !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || c == '-');
-    match value {
-        None => setting.to_string(),
-        Some(word) if is_word(word) => format!("{setting} {word}"),
-        Some(text) => format!("{setting} '{text}'"),
+/// A flag's value in Python's syntax.
+fn literal(setting: Setting, value: &str) -> String {
+    use Setting::*;
+    match (setting, value) {
+        (Header | AtLeastOne, "yes") => "True".into(),
+        (Header | AtLeastOne, "no") => "False".into(),
+        (Prune, _) => value.into(),
+        (Alpha | CharNgrams | MaxSize | Memory | Ngrams | Order, _)
+            if value.parse::<f64>().is_ok() =>
+        {
+            value.into()
+        }
+        _ => format!("'{}'", value.replace('\\', "\\\\").replace('\'', "\\'")),
     }
 }

@@ -3,10 +3,13 @@
 They are told apart by their attributes, so that pandas, Polars and Arrow need not be imported.
 """
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterable
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from tallygram.errors import DataError, SettingError
 
@@ -32,8 +35,52 @@ def listed(values: Any) -> list[Any]:
         return values
     for method in ("to_pylist", "tolist", "to_list"):
         if hasattr(values, method):
-            return list(getattr(values, method)())
+            try:
+                return list(getattr(values, method)())
+            except UnicodeDecodeError:
+                raise not_utf8(values) from None
     return list(values)
+
+
+def not_utf8(strings: Any) -> DataError:
+    """The error for an Arrow array, or a series around one, with a string that cannot be decoded."""
+    position = 0
+    with contextlib.suppress(UnicodeDecodeError):
+        for value in strings:
+            if hasattr(value, "as_py"):
+                value.as_py()
+            position += 1
+    return DataError(
+        f"the value at position {position} is not valid UTF-8; decode it with its own encoding first"
+    )
+
+
+def builtin(value: Any) -> Any:
+    """A NumPy scalar or array as Python's own, and anything else as it is."""
+    if not isinstance(value, np.generic | np.ndarray):
+        return value
+    # NumPy would give a time in nanoseconds as a bare integer.
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return None if np.isnat(value) else str(value)
+    return value.tolist()
+
+
+def is_missing(value: Any) -> bool:
+    """For a value that `builtin` gave."""
+    # NaN and NaT differ from themselves, and pandas' NA gives NA for the comparison.
+    return value is None or (value != value) is not False
+
+
+def weights(sample_weight: Any) -> list[float]:
+    numbers = []
+    for position, weight in enumerate(listed(sample_weight)):
+        try:
+            numbers.append(float(weight))
+        except (TypeError, ValueError):
+            raise DataError(
+                f"the weight at position {position} is {weight!r}, not a number; drop or fill it"
+            ) from None
+    return numbers
 
 
 def source(texts: Texts) -> Source:
@@ -82,9 +129,14 @@ def names(value: str | int | Iterable[str | int] | None) -> list[str] | None:
     """One name or several."""
     if value is None:
         return None
-    if isinstance(value, str | int):
+    if not isinstance(value, Iterable) or isinstance(value, str):
         return [str(value)]
     return [str(name) for name in value]
+
+
+def name(value: str | int | None) -> str | None:
+    """A column's or a sheet's name or number."""
+    return None if value is None else str(value)
 
 
 def lengths(name: str, value: str | int | tuple[int, int] | None) -> tuple[int, int] | None:
@@ -92,7 +144,9 @@ def lengths(name: str, value: str | int | tuple[int, int] | None) -> tuple[int, 
     if value is None:
         return None
     try:
-        parts: list[Any] = str(value).split("-") if isinstance(value, str | int) else list(value)
+        is_one = isinstance(value, str | int | np.integer)
+        given: Any = str(value).split("-") if is_one else value
+        parts = list(given)
         if len(parts) == 1:
             parts *= 2
         low, high = map(int, parts)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tallygram._inputs import column_names, is_frame, listed
+from tallygram._inputs import builtin, column_names, is_frame, is_missing, listed
 from tallygram.errors import DataError
 
 
@@ -11,13 +11,18 @@ def is_wide_frame(value: Any) -> bool:
     return is_frame(value) and value.shape[1] != 1
 
 
-def is_missing(value: Any) -> bool:
-    # NaN and NaT differ from themselves, and pandas' NA gives NA for the comparison.
-    return value is None or (value != value) is not False
+def cell(value: Any) -> Any:
+    """A value as Python's own, and `None` if it is missing."""
+    if type(value) is str:
+        return value
+    value = builtin(value)
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    return None if is_missing(value) else value
 
 
 def columns_of(frame: Any, texts: list[str], others: list[str]) -> dict[str, list[Any]]:
-    """The frame's columns `texts`, and those of `others` that it has. Capitals do not matter."""
+    """The frame's columns `texts`, and those of `others` that it has. Capitals matter only in a tie."""
     frame_names = {str(name).strip().lower(): name for name in column_names(frame)}
     for name in texts:
         if name.lower() not in frame_names:
@@ -27,10 +32,10 @@ def columns_of(frame: Any, texts: list[str], others: list[str]) -> dict[str, lis
     columns = {}
     for name in texts + others:
         if name.lower() in frame_names:
-            values = listed(frame[frame_names[name.lower()]])
-            columns[name] = [None if is_missing(value) else value for value in values]
+            own_name = name if name in column_names(frame) else frame_names[name.lower()]
+            columns[name] = [cell(value) for value in listed(frame[own_name])]
     for position, cells in enumerate(zip(*(columns[name] for name in texts), strict=True)):
-        if all(cell is None for cell in cells):
+        if all(text is None for text in cells):
             raise DataError(f"the text at position {position} is missing; drop or fill it")
     return columns
 
@@ -44,5 +49,5 @@ def add_column(columns: dict[str, list[Any]], role: str, values: list[Any]) -> s
     if len(values) != rows:
         raise DataError(f"there are {rows} texts and {len(values)} {role}s")
     name = f"({role})"
-    columns[name] = [None if is_missing(value) else value for value in values]
+    columns[name] = [cell(value) for value in values]
     return name

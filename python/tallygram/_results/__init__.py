@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tallygram import _native
-from tallygram._labels import Label, Targets, name_of
+from tallygram._labels import Label, name_of
 from tallygram._results.tables import Row, shaded_cell, table
+from tallygram._targets import compared
 from tallygram.errors import DataError
 
 #: How many labels and features a notebook shows.
@@ -77,26 +78,24 @@ def confusion_table(confusion: Figures) -> str:
 def evaluate(truth: Iterable[Any], predicted: Iterable[Any]) -> Evaluation:
     """Compares any system's predictions with the truth: labels, lists of labels, or indicator matrices.
 
+    A prediction of `None` or NaN is an abstention, which counts as wrong.
+
     >>> evaluation = evaluate(["a", "a", "b", "b"], ["a", "b", "b", "b"])
     >>> evaluation.accuracy, evaluation.labels["a"].recall
     (0.75, 0.5)
     """
-    true_targets = Targets.of(truth)
-    predictions = Targets.of(predicted)
-    if len(true_targets.rows) != len(predictions.rows):
-        raise DataError(
-            f"there are {len(true_targets.rows)} true labels and {len(predictions.rows)} predictions"
-        )
-    is_multi = true_targets.is_multi or predictions.is_multi
-    figures = _native.evaluate(as_strings(true_targets), as_strings(predictions), is_multi)
+    true_targets, answers, is_multi = compared(truth, predicted)
+    if len(true_targets.rows) != len(answers):
+        raise DataError(f"there are {len(true_targets.rows)} true labels and {len(answers)} predictions")
+    figures = _native.evaluate(as_strings(true_targets.label_lists()), as_strings(answers), is_multi)
     fields = json.loads(figures, object_hook=Figures)
     return Evaluation(**fields | {"labels": dict(fields["labels"])})
 
 
-def as_strings(targets: Targets) -> list[list[str]]:
+def as_strings(label_lists: list[list[Label]]) -> list[list[str]]:
     """No model stores these, so strings need no quoting."""
     rows = []
-    for labels in targets.label_lists():
+    for labels in label_lists:
         rows.append([label if isinstance(label, str) else name_of(label) for label in labels])
     return rows
 

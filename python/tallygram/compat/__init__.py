@@ -8,5 +8,9 @@ __all__ = ["fasttext", "install", "kenlm"]
 
 
 def install() -> None:
-    """From here on, `import kenlm` and `import fasttext` give these modules."""
+    """From here on, `import kenlm` and `import fasttext` give these modules, and both count as installed."""
+    from tallygram.compat._distributions import FINDER
+
+    if FINDER not in sys.meta_path:
+        sys.meta_path.append(FINDER)
     sys.modules.update({"kenlm": kenlm, "fasttext": fasttext, "fasttext.FastText": fasttext})

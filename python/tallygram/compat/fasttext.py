@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from tallygram._files import Handle
 from tallygram.compat._missing import refuse
 from tallygram.errors import DataError, FileError
 
-__all__ = ["FastText", "load_model"]
+__all__ = ["FastText", "load_model", "train_supervised", "train_unsupervised"]
 
 #: Pipelines reach the class as `fasttext.FastText._FastText`.
 FastText = sys.modules[__name__]
@@ -21,6 +21,8 @@ FastText = sys.modules[__name__]
 OFFSET = 1e-5
 #: A little less is added to a threshold, so that rounding cannot drop a label that is just at it.
 THRESHOLD_OFFSET = OFFSET * (1 - 1e-9)
+#: What to use for whatever is missing here.
+INSTEAD = "Classifier, which trains, and tallygram.load"
 
 
 class _FastText:
@@ -41,6 +43,10 @@ class _FastText:
         self.labels: list[str] = [prefix + label for label in facts["labels"]]
         self._counts = facts["label_rows"]
 
+    @property
+    def f(self) -> "Binding":
+        return Binding(self)
+
     def get_labels(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
         """The labels, the commonest first, and with `include_freq` their counts too."""
         return (self.labels, np.array(self._counts)) if include_freq else self.labels
@@ -48,10 +54,16 @@ class _FastText:
     def _predict(self, text: str, k: int, threshold: float) -> tuple[list[str], list[float]]:
         if "\n" in text:
             raise DataError("predict takes one line at a time; replace line breaks by spaces")
+        return self._predict_line(text, k, threshold, has_line_end=True)
+
+    def _predict_line(
+        self, text: str, k: int, threshold: float, has_line_end: bool
+    ) -> tuple[list[str], list[float]]:
         if k < 1 and k != -1:
             raise DataError("k must be 1 or more, or -1 for all labels")
         top = len(self.labels) if k == -1 else k
-        places, probabilities = self._handle.native.predict_one(text, top, threshold + self._offset)
+        least = threshold + self._offset
+        places, probabilities = self._handle.native.predict_one(text, top, least, has_line_end)
         return [self.labels[place] for place in places], probabilities
 
     def predict(
@@ -74,7 +86,37 @@ class _FastText:
         return label_lists, arrays
 
     def __getattr__(self, name: str) -> Any:
-        refuse("fasttext", name, "Classifier, which trains, and tallygram.load")
+        refuse("fasttext", name, INSTEAD)
+
+
+class Binding:
+    """`model.f`, fastText's lower level, which scripts call since its `predict` fails with NumPy 2."""
+
+    def __init__(self, model: _FastText) -> None:
+        self._model = model
+
+    def predict(
+        self, text: str, k: int, threshold: float, on_unicode_error: str = "strict"
+    ) -> list[tuple[float, str]]:
+        """Probabilities and labels for the first line. Its end counts as a word, if the text has one."""
+        line, end, _ = text.partition("\n")
+        # Our own classifiers know nothing of line ends.
+        has_line_end = bool(end) or self._model._offset == 0
+        labels, probabilities = self._model._predict_line(line, k, threshold, has_line_end)
+        return list(zip(probabilities, labels, strict=True))
+
+    def __getattr__(self, name: str) -> Any:
+        refuse("fasttext", name, INSTEAD)
+
+
+def train_supervised(*_: object, **__: object) -> NoReturn:
+    """It only raises an error, and is here for programs that import it without calling it."""
+    refuse("fasttext", "train_supervised", INSTEAD)
+
+
+def train_unsupervised(*_: object, **__: object) -> NoReturn:
+    """Likewise."""
+    refuse("fasttext", "train_unsupervised", INSTEAD)
 
 
 def load_model(path: str | os.PathLike[str]) -> _FastText:
@@ -87,4 +129,4 @@ def eprint(*_: object, **__: object) -> None:
 
 
 def __getattr__(name: str) -> Any:
-    refuse("fasttext", name, "Classifier, which trains, and tallygram.load")
+    refuse("fasttext", name, INSTEAD)

@@ -10,6 +10,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from tallygram import _native
+from tallygram._files import Handle, Origin
 from tallygram._native import State
 from tallygram.compat._missing import refuse
 from tallygram.errors import DataError, FileError, ModelError
@@ -43,11 +44,19 @@ class ARPALoadComplain(IntEnum):
 
 @dataclass
 class Config:
-    """Accepted, and not needed: binary files are always mapped, and nothing is printed."""
+    """`READ` and `PARALLEL_READ` read a file into memory, and `LAZY` maps it. Nothing is printed."""
 
     load_method: int = LoadMethod.POPULATE_OR_READ
     show_progress: bool = True
     arpa_complain: int = ARPALoadComplain.ALL
+
+
+#: With any other method, the file's size decides.
+LOADING: dict[int, str] = {
+    LoadMethod.LAZY: "map",
+    LoadMethod.READ: "memory",
+    LoadMethod.PARALLEL_READ: "memory",
+}
 
 
 class FullScoreReturn(NamedTuple):
@@ -57,25 +66,29 @@ class FullScoreReturn(NamedTuple):
 
 
 class Model(_native.KenlmModel):
-    """A language model. It pickles as its path."""
+    """A language model. It pickles as its path. `encoding` is that of an ARPA file that is not UTF-8."""
 
     order: int
     #: Absolute.
     path: bytes
+    _origin: Origin | None
 
-    def __new__(cls, path: Path, config: Config | None = None) -> "Model":
+    def __new__(cls, path: Path, config: Config | None = None, *, encoding: str | None = None) -> "Model":
+        keywords = {"encoding": encoding, "load": LOADING.get(config.load_method) if config else None}
         try:
-            native, _ = _native.open(os.fsdecode(path), {})
+            handle = Handle.open(os.fsdecode(path), keywords)
         except (DataError, ModelError) as error:
             raise FileError(str(error)) from None  # KenLM raises an OSError.
+        native = handle.native
         if not isinstance(native, _native.LanguageModel):
             raise FileError(f"{os.fsdecode(path)} is a classifier, not a language model")
         model = super().__new__(cls, native)
         model.order = native.order()
         model.path = os.path.abspath(os.fsencode(path))
+        model._origin = handle.origin
         return model
 
-    def __init__(self, path: Path, config: Config | None = None) -> None:
+    def __init__(self, path: Path, config: Config | None = None, *, encoding: str | None = None) -> None:
         pass
 
     def perplexity(self, sentence: str | bytes) -> float:
@@ -95,13 +108,24 @@ class Model(_native.KenlmModel):
         return FullScoreReturn(*self._full_step(in_state, word, out_state))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.path,)
+        if self._origin is None:
+            return type(self), (self.path,)
+        return reopen, (type(self), self._origin)
 
     def __repr__(self) -> str:
         return f"<Model from {os.path.basename(self.path)!r}>"
 
     def __getattr__(self, name: str) -> Any:
         refuse("kenlm", name, "LanguageModel")
+
+
+def reopen(model_class: type[Model], origin: Origin) -> Model:
+    """Pickles name this, so it keeps its name and its arguments."""
+    # A subclass may take only KenLM's own arguments.
+    encoding = origin.keywords["encoding"]
+    model = model_class(origin.path, encoding=encoding) if encoding else model_class(origin.path)
+    origin.check()
+    return model
 
 
 LanguageModel = Model

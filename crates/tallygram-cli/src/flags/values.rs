@@ -41,7 +41,8 @@ pub(super) fn parse_probability(text: &str) -> Result<f64, String> {
     }
 }
 
-pub(super) fn parse_character(text: &str) -> Result<u8, String> {
+/// An ASCII character, or `tab`.
+pub fn parse_character(text: &str) -> Result<u8, String> {
     if text.eq_ignore_ascii_case("tab") || text.eq_ignore_ascii_case("\\t") {
         return Ok(b'\t');
     }
@@ -51,7 +52,8 @@ pub(super) fn parse_character(text: &str) -> Result<u8, String> {
     }
 }
 
-pub(super) fn parse_quote(text: &str) -> Result<Quote, String> {
+/// An ASCII character, or `none`.
+pub fn parse_quote(text: &str) -> Result<Quote, String> {
     if text.is_empty() || text.eq_ignore_ascii_case("none") {
         Ok(Quote::None)
     } else if let [b'\\', quote @ (b'"' | b'\'')] = text.as_bytes() {

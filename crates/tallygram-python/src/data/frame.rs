@@ -1,11 +1,14 @@
 //! The columns of a data frame as the library's table.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use tallygram::input::{Table, Value};
 
-use super::texts::bad_string;
+use super::strings::{bad_string, one_text, utf8_text};
 use crate::errors::DataError;
+
+/// Lists within lists are followed only so far, since one may hold itself.
+const MOST_DEPTH: usize = 32;
 
 /// `columns` has a list of values for each name.
 pub(super) fn table(columns: &Bound<'_, PyDict>) -> PyResult<Table> {
@@ -13,14 +16,14 @@ pub(super) fn table(columns: &Bound<'_, PyDict>) -> PyResult<Table> {
     for (name, items) in columns {
         let mut values = Vec::new();
         for (position, item) in items.try_iter()?.enumerate() {
-            values.push(value(position, &item?)?);
+            values.push(value(position, &item?, 0)?);
         }
-        table = table.with_column(name.extract::<String>()?, values);
+        table = table.with_column(one_text(name.cast()?)?, values);
     }
     Ok(table)
 }
 
-fn value(position: usize, item: &Bound<'_, PyAny>) -> PyResult<Value> {
+fn value(position: usize, item: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
     if item.is_none() {
         return Ok(Value::Missing);
     }
@@ -34,10 +37,18 @@ fn value(position: usize, item: &Bound<'_, PyAny>) -> PyResult<Value> {
     if let Ok(number) = item.cast::<PyFloat>() {
         return Ok(Value::Number(number.value()));
     }
+    if let Ok(bytes) = item.cast::<PyBytes>() {
+        return Ok(utf8_text(position, bytes.as_bytes())?.into());
+    }
     if item.is_instance_of::<PyList>() || item.is_instance_of::<PyTuple>() {
+        if depth == MOST_DEPTH {
+            return Err(DataError::new_err(format!(
+                "the cell at position {position} has lists nested over {MOST_DEPTH} deep"
+            )));
+        }
         let mut values = Vec::new();
         for part in item.try_iter()? {
-            values.push(value(position, &part?)?);
+            values.push(value(position, &part?, depth + 1)?);
         }
         return Ok(Value::List(values));
     }

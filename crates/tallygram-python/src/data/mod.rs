@@ -1,7 +1,12 @@
 //! Data on its way from Python to the library, and numbers on their way back.
 //!
-//! `texts` borrows Python's strings and Arrow's arrays, and `frame` copies the columns of a data
-//! frame. `source` tells these and files apart, and makes a dataset of any. `numbers` is the way back.
+//! `strings` checks one text, and `arrow` imports Arrow's arrays. `texts` borrows many texts, and `frame`
+//! copies the columns of a data frame. `source` tells these and files apart, and makes a dataset of any.
+//! `numbers` is the way back.
+
+mod strings;
+
+mod arrow;
 
 mod frame;
 mod texts;
@@ -12,4 +17,5 @@ mod numbers;
 
 pub use numbers::number_array;
 pub use source::{Source, read_texts};
+pub use strings::one_text;
 pub use texts::Texts;
