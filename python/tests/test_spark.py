@@ -1,43 +1,16 @@
 """On real Spark, with executors in processes of their own."""
 
-import os
 import shutil
-import sys
 
 import pandas as pd
 import pytest
 from pyspark import TaskContext
-from pyspark.sql import SparkSession
 
 import tallygram
 from tallygram import Classifier, LanguageModel, spark
 from tallygram.spark import _language_model
 
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17")
-
-
-@pytest.fixture(scope="module")
-def session():
-    import pyspark
-
-    os.environ |= {
-        "SPARK_HOME": os.path.dirname(pyspark.__file__),
-        "SPARK_LOCAL_IP": "127.0.0.1",
-        "SPARK_LOCAL_HOSTNAME": "127.0.0.1",
-        "PYSPARK_PYTHON": sys.executable,
-    }
-    settings = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.master.rest.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.sql.shuffle.partitions": "3",
-        "spark.sql.execution.arrow.maxRecordsPerBatch": "50",
-    }
-    with SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate() as session:
-        session.sparkContext.setLogLevel("OFF")
-        yield session
 
 
 @pytest.fixture(scope="module")

@@ -1,38 +1,32 @@
-"""A frame's columns on the driver, and its Arrow batches on the executors."""
+"""A frame's Arrow batches on the executors."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
-
-from tallygram.errors import DataError
+import pyarrow.compute as pc
 
 #: About how much text an executor counts at a time.
 COUNTED_BYTES = 16 << 20
 
 
-def column(df: DataFrame, name: str) -> str:
-    """The frame's own spelling of a column's name."""
-    if name in df.columns:
-        return name
-    for candidate in df.columns:
-        if candidate.lower() == name.lower():
-            return candidate
-    raise DataError(f"there is no column {name!r}; the frame has {df.columns}")
-
-
-def selected(df: DataFrame, names: list[str]) -> DataFrame:
-    # Without backticks, Spark takes a dot in a name for a field of a struct.
-    quoted = ["`" + column(df, name).replace("`", "``") + "`" for name in names]
-    return df.select(*quoted)
-
-
 def strings(array: Any) -> Any:
     """A column as text. As for the command, a missing text is an empty one."""
     if not pa.types.is_string(array.type):
-        array = array.cast(pa.large_string())
+        # The native module checks that it is UTF-8, and tells where it is not.
+        array = array.cast(pa.large_string(), safe=False)
     return array.fill_null("")
+
+
+def joined(columns: list[Any]) -> Any:
+    """Several columns as one text. As for the command, a line break parts those that are not empty."""
+    text = strings(columns[0])
+    for column in columns[1:]:
+        more = strings(column)
+        has_both = pc.and_(pc.not_equal(text, ""), pc.not_equal(more, ""))
+        parts = [text, more, pc.if_else(has_both, "\n", "")]
+        text = pc.binary_join_element_wise(*(part.cast(pa.large_string()) for part in parts))
+    return text
 
 
 def gathered(batches: Iterator[Any]) -> Iterator[Any]:

@@ -1,9 +1,10 @@
 """Trains a count-based classifier on a data frame."""
 
+import math
 import pickle
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,46 +12,103 @@ from pyspark.sql import DataFrame
 
 from tallygram import _inputs, _native
 from tallygram._classifier import Classifier
-from tallygram.errors import DataError, SettingError, TallygramWarning
-from tallygram.spark._batches import gathered, selected, strings
+from tallygram._targets import Targets
+from tallygram.errors import DataError, NoDataError, SettingError, TallygramError, TallygramWarning
+from tallygram.spark._batches import gathered, strings
+from tallygram.spark._collecting import FAN_IN, merged, only_value
+from tallygram.spark._columns import require, selected
+from tallygram.spark._labels import indicator_marks, with_labels
 from tallygram.spark._shipping import with_files_shipped
 
-#: How many rounds of merging there are, so that the driver gets only a few models.
-MERGE_DEPTH = 3
+
+class Task(NamedTuple):
+    """What an executor needs to learn from rows of the label, any weight, and then the `features`."""
+
+    keywords: dict[str, Any]
+    #: The names of the texts' columns, and then of the categories and numbers.
+    features: list[str]
+    weight: str | None
+    #: Those of the labels, if they are an indicator matrix.
+    marks: list[int] | None
 
 
-def train_partition(batches: Iterator[Any], keywords: dict[str, Any], is_weighted: bool) -> Iterator[Any]:
-    """A partition as one pickled model, or none if it has nothing to learn from."""
-    classifier = Classifier(**keywords)
+def train_partition(batches: Iterator[Any], task: Task) -> Iterator[Any]:
+    """A partition's pickled model, or its error, which the driver raises as it is. An empty one has none."""
+    outcome: Classifier | TallygramError | None
+    try:
+        outcome = learn_partition(batches, task)
+    except TallygramError as error:
+        outcome = error
+    if outcome is not None:
+        yield pa.RecordBatch.from_pydict({"outcome": [pickle.dumps(outcome)]})
+
+
+def learn_partition(batches: Iterator[Any], task: Task) -> Classifier | None:
+    classifier = Classifier(**task.keywords)
+    # Rows with an empty set of labels count too, but no model can start with them.
+    waiting = []
     for table in gathered(batches):
-        learn_table(classifier, table, is_weighted)
-    if classifier.__sklearn_is_fitted__():
-        yield pa.RecordBatch.from_pydict({"model": [pickle.dumps(classifier)]})
+        try:
+            learn_table(classifier, table, task)
+        except NoDataError:
+            if has_empty_label_set(table, task):
+                waiting.append(table)
+    if not classifier.__sklearn_is_fitted__():
+        if waiting:
+            raise NoDataError("the frame has no row with both a text and a label to train on")
+        return None
+    for table in waiting:
+        learn_table(classifier, table, task)
+    return classifier
 
 
-def learn_table(classifier: Classifier, table: Any, is_weighted: bool) -> None:
-    """The table's columns are the text, the label, any weight, and the rest."""
-    table = table.set_column(0, table.column_names[0], strings(table[0]))
-    table = table.filter(pc.is_valid(table[1]))
+def has_empty_label_set(table: Any, task: Task) -> bool:
+    return not all(targets_of(table, task).label_lists())
+
+
+def targets_of(table: Any, task: Task) -> Targets:
+    rows = _inputs.listed(table[0])
+    if task.marks:
+        return Targets.of_indicators(rows, task.marks, columns=range(len(rows[0])))
+    return Targets.of_labels(rows)
+
+
+def learn_table(classifier: Classifier, table: Any, task: Task) -> None:
     if table.num_rows == 0:
         return
-    labels = table[1]
-    weights = table[2] if is_weighted else None
-    features = table.drop_columns(table.column_names[1 : 3 if is_weighted else 2])
+    weights = table[1] if task.weight else None
+    if weights is not None and pc.any(pc.is_null(weights, nan_is_null=True)).as_py():
+        raise DataError(f"the column {task.weight!r} lacks a weight in some rows; drop or fill them")
+    features = dict(zip(task.features, table.columns[-len(task.features) :], strict=True))
+    for name in task.keywords["text"]:
+        features[name] = strings(features[name])
+    targets = targets_of(table, task)
     with warnings.catch_warnings():
         # A part of the data may well have only one label.
         warnings.simplefilter("ignore", TallygramWarning)
-        try:
-            classifier.partial_fit(features, labels, sample_weight=weights)
-        except DataError as error:
-            if "no row with both a text and a label" not in str(error):
-                raise
+        classifier.partial_fit(pa.table(features), targets, sample_weight=weights)
 
 
-def merge_pickles(first: bytes | None, second: bytes | None) -> bytes | None:
-    if first is None or second is None:
-        return first or second
-    return pickle.dumps(Classifier.merge([pickle.loads(first), pickle.loads(second)]))
+def merge_outcomes(first: bytes, second: bytes) -> bytes:
+    outcomes = [pickle.loads(first), pickle.loads(second)]
+    for outcome in outcomes:
+        if isinstance(outcome, TallygramError):
+            return pickle.dumps(outcome)
+    return pickle.dumps(Classifier.merge(outcomes))
+
+
+def train_rows(rows: DataFrame, task: Task) -> Classifier:
+    parts = rows.mapInArrow(lambda batches: train_partition(batches, task), "outcome binary").rdd
+    total = only_value(merged(parts.map(lambda row: bytes(row[0])), merge_outcomes))
+    if total is None:
+        raise DataError("the frame has no row with both a text and a label to train on")
+    outcome: Classifier | TallygramError = pickle.loads(total)
+    if isinstance(outcome, NoDataError) and parts.getNumPartitions() > 1:
+        # A partition has only empty sets of labels, so its rows need company.
+        return train_rows(rows.repartition(math.ceil(parts.getNumPartitions() / FAN_IN)), task)
+    if isinstance(outcome, TallygramError):
+        raise outcome
+    return outcome
 
 
 def try_settings(keywords: dict[str, Any]) -> None:
@@ -61,7 +119,7 @@ def try_settings(keywords: dict[str, Any]) -> None:
 
 def train_classifier(
     df: DataFrame,
-    text: str = "text",
+    text: str | Iterable[str] = "text",
     label: str = "label",
     *,
     method: str = "multinomial",
@@ -70,8 +128,8 @@ def train_classifier(
 ) -> Classifier:
     """The very model that `Classifier(method, **keywords).fit` gives on all rows of `df`.
 
-    Each partition is counted where it lies, and Spark adds the counts in a tree. Rows without a text or
-    a label are passed over.
+    Each partition is counted where it lies, and Spark adds the counts in a tree. Rows without a text, or
+    whose label is null or NaN, are passed over.
     """
     result = Classifier(method, **keywords)
     # A dictionary's words may be an iterator, which only one reader can have.
@@ -80,25 +138,25 @@ def train_classifier(
         raise SettingError(
             "on Spark, a classifier must be count-based, and not calibrated, trimmed or resampled"
         )
-    names = [text, label, weight] if weight else [text, label]
-    categories = _inputs.names(keywords.get("category")) or []
-    numbers = _inputs.names(keywords.get("number")) or []
-    rows = selected(df, names + list(dict.fromkeys(categories + numbers)))
+    texts = _inputs.names(text) or ["text"]
+    keyword_of = dict.fromkeys(texts, "text")
+    for keyword in ("category", "number"):
+        for name in _inputs.names(keywords.get(keyword)) or []:
+            keyword_of.setdefault(name, keyword)
+    places = [require(df, label, "label")]
+    if weight:
+        places.append(require(df, weight, "weight"))
+    places += [require(df, name, keyword) for name, keyword in keyword_of.items()]
+    rows = selected(df, places)
+    rows = with_labels(rows, rows.columns[0], label)
+
     task_keywords: dict[str, Any] = with_files_shipped(df, keywords) | {
         "method": method,
-        "text": rows.columns[0],
+        "text": texts,
         "allow_unique_labels": True,
         "threads": 1,
     }
     try_settings(task_keywords)
-
-    is_weighted = weight is not None
-    parts = rows.mapInArrow(
-        lambda batches: train_partition(batches, task_keywords, is_weighted), "model binary"
-    )
-    pickles = parts.rdd.map(lambda row: bytes(row[0]))
-    total: bytes | None = pickles.treeAggregate(None, merge_pickles, merge_pickles, depth=MERGE_DEPTH)
-    if total is None:
-        raise DataError("the frame has no row with both a text and a label to train on")
-    merged = pickle.loads(total)
-    return result._adopt(merged._handle, merged._typing)
+    task = Task(task_keywords, list(keyword_of), weight, indicator_marks(rows, rows.columns[0]))
+    trained = train_rows(rows, task)
+    return result._adopt(trained._handle, trained._typing)

@@ -1,7 +1,7 @@
 """Trains a language model on a data frame."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,13 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from tallygram import _native
+from tallygram import _inputs, _native
 from tallygram._files import Handle
+from tallygram._inputs.reading import checked
 from tallygram._language_model import LanguageModel, training_keywords
-from tallygram.spark._batches import gathered, selected, strings
+from tallygram.errors import DataError
+from tallygram.spark._batches import gathered, joined
+from tallygram.spark._columns import require, selected
 from tallygram.spark._shipping import with_files_shipped
 
 #: At most about so many n-grams come to the driver at a time.
@@ -24,15 +27,32 @@ KEY_BYTES_PER_WORD = 4
 
 
 def count_words(batches: Iterator[Any], keywords: dict[str, Any]) -> Iterator[Any]:
+    """Words and their counts. If the text is bad, a message with a null count takes their place."""
     for table in gathered(batches):
-        words, counts = _native.CountStream.count_words(tuple(strings(table[0]).chunks), keywords)
+        counts: list[Any]
+        try:
+            words, counts = _native.CountStream.count_words(tuple(joined(table.columns).chunks), keywords)
+        except DataError as error:
+            words = [f"in a part of the frame, {error}"]
+            counts = [None]
         columns = [pa.array(words, pa.string()), pa.array(counts, pa.int64())]
         yield pa.RecordBatch.from_arrays(columns, ["word", "count"])
 
 
+def counted_words(rows: DataFrame, keywords: dict[str, Any]) -> list[tuple[str, int]]:
+    counted = rows.mapInArrow(lambda batches: count_words(batches, keywords), "word string, count long")
+    words = []
+    # With `collect`, all of them together would have to fit into `spark.driver.maxResultSize`.
+    for word, count in counted.groupBy("word").sum("count").toLocalIterator():
+        if count is None:
+            raise DataError(word)
+        words.append((word, count))
+    return words
+
+
 def count_ngrams(batches: Iterator[Any], stream: _native.CountStream) -> Iterator[Any]:
     for table in gathered(batches):
-        packed_keys, packed_counts = stream.count_ngrams(tuple(strings(table[0]).chunks))
+        packed_keys, packed_counts = stream.count_ngrams(tuple(joined(table.columns).chunks))
         counts = np.frombuffer(packed_counts, np.int64)
         if len(counts) == 0:
             continue
@@ -60,14 +80,17 @@ def summed_and_sorted(ngrams: DataFrame, tokens: int) -> DataFrame:
     return summed.repartitionByRange(partitions, "key").sortWithinPartitions("key")
 
 
-def train_language_model(df: DataFrame, text: str = "text", order: int = 5, **keywords: Any) -> LanguageModel:
+def train_language_model(
+    df: DataFrame, text: str | Iterable[str] = "text", order: int = 5, **keywords: Any
+) -> LanguageModel:
     """The very model that `LanguageModel.train` gives on all rows of `df`, with the same keywords.
 
     Executors count, Spark sums and sorts, and the driver estimates from the sorted counts within
     `memory`. The frame is computed twice, so it must give the same rows each time.
     """
-    inspect.signature(LanguageModel.train).bind([], order, **keywords)
-    rows = selected(df, [text])
+    arguments = inspect.signature(LanguageModel.train).bind([], order, **keywords).arguments
+    checked(arguments.get("reading", {}))
+    rows = selected(df, [require(df, name, "text") for name in _inputs.names(text) or ["text"]])
     shipped = with_files_shipped(df, keywords)
     driver_keywords = training_keywords(order=order, **shipped)
     # The driver's temporary folder need not exist on the executors.
@@ -75,8 +98,7 @@ def train_language_model(df: DataFrame, text: str = "text", order: int = 5, **ke
     # A mistaken setting is found here, and not by every task in turn.
     _native.CountStream([], driver_keywords)
 
-    counted = rows.mapInArrow(lambda batches: count_words(batches, task_keywords), "word string, count long")
-    words = [(word, count) for word, count in counted.groupBy("word").sum("count").collect()]
+    words = counted_words(rows, task_keywords)
     shared_words = df.sparkSession.sparkContext.broadcast(words)
     ngrams = rows.mapInArrow(
         lambda batches: count_ngrams(batches, _native.CountStream(shared_words.value, task_keywords)),

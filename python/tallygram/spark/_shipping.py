@@ -12,7 +12,7 @@ from pyspark import SparkFiles
 from pyspark.sql import DataFrame
 
 #: Any other `tokenizer` is a file.
-BUILT_IN_TOKENIZERS = ("words", "whitespace", "chars")
+BUILT_IN_TOKENIZERS = ("words", "folded", "whitespace", "chars")
 
 
 def fresh_path() -> Path:
