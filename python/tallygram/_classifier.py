@@ -94,7 +94,7 @@ class Classifier(Estimator):
         order: int = 5,
         smoothing: str = "kneser-ney",
         no_boundaries: bool = False,
-        tokenizer: Path = "words",
+        tokenizer: Path | None = None,
         case: str = "lower",
         normalize: str | None = None,
         text: Names = None,

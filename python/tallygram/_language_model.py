@@ -138,9 +138,14 @@ class LanguageModel:
         """The same n-grams, rounded and packed into under a third of the room."""
         return LanguageModel(Handle(self._model.compact()))
 
-    def save(self, path: Path, format: str | None = None) -> None:
-        """Writes it as `native`, `arpa` or `kenlm`. By default a name such as `x.arpa.gz` means ARPA."""
-        self._model.save(path, {"format": format})
+    def save(self, path: Path, format: str | None = None, *, to: str | None = None) -> None:
+        """Writes it as `native`, `arpa` or `kenlm`. By default a name such as `x.arpa.gz` means ARPA.
+
+        `to` is the command's name for `format`.
+        """
+        if format and to and format != to:
+            raise SettingError("give format or to, not both")
+        self._model.save(path, {"format": to or format})
 
     def words(self) -> list[str]:
         """The vocabulary."""

@@ -92,3 +92,18 @@ def test_a_models_encoding_can_be_given(opener, tmp_path):
     model().save(path)
     path.write_bytes(path.read_text("utf-8").encode("windows-1252"))
     assert 10 ** opener(path, **remedy(lambda: opener(path))).score("thé vert") == pytest.approx(0.5, 1e-4)
+
+
+def test_advice_may_name_several_columns(tmp_path):
+    path = tmp_path / "rows.tsv"
+    path.write_text("text\tred\tcircle\n" + "a red ball\t1\t1\na red box\t1\t0\na blue ball\t0\t1\n" * 3)
+    advice = remedy(lambda: Classifier("multinomial").fit(path))
+    assert advice == {"label": ["red", "circle"]}
+    assert Classifier("multinomial").fit(path, **advice).predict(["red box"]) == [["red"]]
+
+
+def test_saving_takes_its_own_advice(tmp_path):
+    with pytest.warns(TallygramWarning, match="to='arpa'"):
+        model().save(tmp_path / "en.lm")
+    model().save(tmp_path / "en.lm", to="arpa")
+    assert "\\data\\" in (tmp_path / "en.lm").read_text("utf-8")

@@ -186,3 +186,19 @@ def test_an_abstention_counts_as_wrong(missing):
 def test_our_own_abstentions_can_be_evaluated():
     model = pickle.loads(pickle.dumps(bayes(min_probability=0.6).fit(["a", "b"], [1, 2])))
     assert tallygram.evaluate([1, 2], model.predict(["a", "unknown"])).accuracy == 0.5
+
+
+@pytest.mark.parametrize(
+    ("settings", "folds"),
+    [
+        ({}, True),
+        ({"method": "svm", "case": "keep"}, True),
+        ({"tokenizer": "words"}, False),
+        ({"method": "multinomial"}, False),
+        ({"method": "multinomial", "tokenizer": "folded"}, True),
+    ],
+)
+def test_the_default_tokenizer_depends_on_the_method(settings, folds):
+    model = Classifier(**settings).fit(["I can't pay", "my parcel is late"], ["billing", "delivery"])
+    clean, typeset = model.predict_proba(["can't pay", "can\u2019t \uff50a\u00ady"]).tolist()
+    assert (clean == typeset) == folds

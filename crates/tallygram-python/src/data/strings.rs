@@ -16,7 +16,7 @@ pub fn one_text<'a>(text: &'a Bound<'_, PyString>) -> PyResult<&'a str> {
 }
 
 pub(super) fn utf8_text(position: usize, bytes: &[u8]) -> PyResult<&str> {
-    str::from_utf8(bytes).map_err(|_| {
+    simdutf8::basic::from_utf8(bytes).map_err(|_| {
         DataError::new_err(format!(
             "the text at position {position} is not valid UTF-8; decode it with its own encoding first"
         ))
