@@ -1,7 +1,8 @@
 //! The settings that errors, warnings and notes name, so that each front end can spell them its own way.
 //!
 //! A message is plain text, in which a setting stands as its flag: write `{}` with a [`Setting`], and
-//! then any value. A value must be quoted, have a digit, or be one of the setting's words below.
+//! then any value. A value must be quoted, have a digit, or be one of the setting's words below,
+//! unless the flag is repeated, as in `--label a --label b`.
 
 use std::fmt;
 
@@ -101,10 +102,12 @@ pub fn spell_settings(
 ) -> String {
     let mut spelled = String::new();
     let mut rest = message;
+    let mut is_repeat = false;
     while let Some(first) = rest.chars().next() {
         let starts_word = spelled.is_empty() || spelled.ends_with([' ', '(', '\n']);
         if starts_word && let Some((setting, after_flag)) = split_flag(rest) {
-            let (value, after_value) = split_value(setting, after_flag);
+            let (value, after_value) = split_value(setting, after_flag, is_repeat);
+            is_repeat = starts_with_flag(after_value, setting);
             spelled.push_str(&spell(setting, value));
             rest = after_value;
             continue;
@@ -124,8 +127,14 @@ fn split_flag(text: &str) -> Option<(Setting, &str)> {
     Some((*setting, rest))
 }
 
+/// Whether `text` is a space and then the flag of `setting`.
+fn starts_with_flag(text: &str, setting: Setting) -> bool {
+    let flag = text.strip_prefix(' ').and_then(split_flag);
+    flag.is_some_and(|(found, _)| found == setting)
+}
+
 /// The value that follows a flag, if one does, and the rest of `text`.
-fn split_value(setting: Setting, text: &str) -> (Option<&str>, &str) {
+fn split_value(setting: Setting, text: &str, is_repeat: bool) -> (Option<&str>, &str) {
     let Some(after_space) = text.strip_prefix(' ') else {
         return (None, text);
     };
@@ -136,7 +145,8 @@ fn split_value(setting: Setting, text: &str) -> (Option<&str>, &str) {
     }
     let (word, rest) = split_word(after_space);
     let has_digit = word.contains(|c: char| c.is_ascii_digit());
-    if has_digit || setting.words().contains(&word) {
+    let is_in_series = is_repeat || starts_with_flag(rest, setting);
+    if has_digit || is_in_series || setting.words().contains(&word) {
         (Some(word), rest)
     } else {
         (None, text)
@@ -174,6 +184,7 @@ mod tests {
                 "--label, not --labels or é--label",
                 "<label>, not --labels or é--label",
             ),
+            ("pass --label a --label b.", "pass <label a> <label b>."),
             ("a lone \" and --order", "a lone \" and <order>"),
         ];
         for (message, expected) in cases {
