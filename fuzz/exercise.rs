@@ -6,24 +6,27 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 use tallygram::classify::{Classifier, Method, PredictOptions, TrainOptions};
+use tallygram::corpus;
 use tallygram::input::{Dataset, Format, ReadOptions};
 use tallygram::lm::{LanguageModel, OutputFormat, Pruning, SaveOptions};
-use tallygram::{Model, Monitor, Result};
+use tallygram::{Case, JobContext, Model, Monitor, Result, Splitting, Subwords, Tokenizer};
 use xxhash_rust::xxh3::xxh3_64;
 
 const TEXT: &str = "a b c a j zzz a-word-longer-than-its-key\nChinese Tokyo x y";
 
+/// Reading is tried in each of these, by the input's length.
+const ENCODINGS: [Option<&str>; 5] = [None, None, None, Some("shift_jis"), Some("utf-16le")];
+
 fn with_file(bytes: &[u8], run: impl FnOnce(&Path) -> Result<()> + Send) -> Result<()> {
-    static ONE_THREAD: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(1)
-            .build()
-            .unwrap()
-    });
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("input");
     std::fs::write(&path, bytes).unwrap();
-    ONE_THREAD.install(|| run(&path))
+    on_one_thread(|| run(&path))
+}
+
+fn on_one_thread(run: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+    static JOB: LazyLock<JobContext> = LazyLock::new(|| JobContext::new().with_threads(1).unwrap());
+    JOB.run(run)
 }
 
 /// A model file. Its checksums are made to fit, so that damage reaches the code behind them.
@@ -114,24 +117,83 @@ pub fn arpa(bytes: &[u8]) -> Result<()> {
 }
 
 fn rows(bytes: &[u8], format: Format) -> Result<()> {
+    let mut options = ReadOptions::default();
+    options.format = Some(format);
+    rows_with(bytes, options)
+}
+
+/// Trains on the rows, and writes them again: all with their predictions, and some as they were.
+fn rows_with(bytes: &[u8], mut options: ReadOptions) -> Result<()> {
+    options.skip_bad_rows = bytes.len().is_multiple_of(2);
     with_file(bytes, |path| {
-        let mut options = ReadOptions::default();
-        options.format = Some(format);
-        options.skip_bad_rows = bytes.len().is_multiple_of(2);
         let dataset = Dataset::open([path], options)?;
-        let mut training = TrainOptions::default();
-        training.method = Method::Multinomial;
-        let classifier = Classifier::train(&dataset, &training)
-            .or_else(|_| Classifier::train(&Dataset::from_labelled([("a", "b")]), &training))?;
+        let classifier = naive_bayes(&dataset)
+            .or_else(|_| naive_bayes(&Dataset::from_labelled([("a", "b")])))?;
+        let _ = corpus::filter(
+            &dataset,
+            &[],
+            path.with_extension("kept"),
+            &Default::default(),
+        );
         let output = path.with_extension("csv");
-        tallygram::corpus::write_predictions(
+        corpus::write_predictions(
             &classifier,
             &dataset,
             PredictOptions::default(),
             output,
             &Default::default(),
-        )
-        .map(drop)
+        )?;
+        Ok(())
+    })
+}
+
+fn naive_bayes(dataset: &Dataset) -> Result<Classifier> {
+    let mut options = TrainOptions::default();
+    options.method = Method::Multinomial;
+    Classifier::train(dataset, &options)
+}
+
+/// A file whose compression and format only its content tells, in any encoding.
+pub fn unnamed(bytes: &[u8]) -> Result<()> {
+    let mut options = ReadOptions::default();
+    options.encoding = ENCODINGS[bytes.len() % ENCODINGS.len()].map(str::to_owned);
+    rows_with(bytes, options)
+}
+
+/// Cells of labels, one on each line, which may be lists or objects as JSON or Python writes them.
+pub fn labels(bytes: &[u8]) -> Result<()> {
+    let cells = String::from_utf8_lossy(bytes);
+    let dataset = Dataset::from_labelled(cells.lines().map(|cell| ("a text", cell)));
+    on_one_thread(|| {
+        for label in naive_bayes(&dataset)?.labels() {
+            assert!(!label.is_empty());
+        }
+        Ok(())
+    })
+}
+
+/// Any text, through each tokeniser's rule.
+pub fn text(bytes: &[u8]) -> Result<()> {
+    let text = String::from_utf8_lossy(bytes);
+    for splitting in [Splitting::Folded, Splitting::Words, Splitting::Whitespace] {
+        for case in [Case::Lower, Case::Keep] {
+            for token in Tokenizer::new(splitting.clone(), case).tokenize(&text) {
+                // Stored n-grams have spaces between their tokens.
+                assert!(!token.is_empty() && !token.contains(' '), "{token:?}");
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A SentencePiece model.
+pub fn subwords(bytes: &[u8]) -> Result<()> {
+    with_file(bytes, |path| {
+        let splitting = Splitting::Subwords(Subwords::open(path)?);
+        let tokenizer = Tokenizer::new(splitting, Case::Keep);
+        tokenizer.tokenize(TEXT);
+        tokenizer.tokenize("  Ünï <url> 你好 ");
+        Ok(())
     })
 }
 

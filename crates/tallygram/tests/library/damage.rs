@@ -106,6 +106,31 @@ fn mailboxes() {
 }
 
 #[test]
+fn files_without_a_format() {
+    for mut seed in seeds("fuzz/seeds/json") {
+        // Trailing line ends change nothing, and choose UTF-8 as the encoding.
+        seed.resize(seed.len().next_multiple_of(5), b'\n');
+        mutate(vec![seed], exercise::unnamed);
+    }
+}
+
+#[test]
+fn cells_of_labels() {
+    mutate(seeds("fuzz/seeds/labels"), exercise::labels);
+}
+
+#[test]
+fn texts() {
+    mutate(seeds("fuzz/seeds/text"), exercise::text);
+}
+
+#[test]
+fn sentencepiece_models() {
+    let path = format!("{ROOT}/crates/tallygram/tests/fixtures/subwords/bpe-symbols.model");
+    mutate(vec![fs::read(path).unwrap()], exercise::subwords);
+}
+
+#[test]
 fn every_cut_and_every_altered_byte_of_a_model_is_noticed() {
     let options = OpenOptions::default();
     for model in seeds(FIXTURES) {
