@@ -42,6 +42,12 @@ pub(crate) trait Weigher: Send {
     /// The parts of one class's evidence. Every class gets the same features in the same order.
     fn shares(&mut self, document: Document<'_>, class: usize) -> Shares;
 
+    /// How many known features even a blank text has. They tell nothing of a text, so with no more than
+    /// these it reaches no threshold.
+    fn features_of_blank_text(&self) -> usize {
+        0
+    }
+
     /// Only fastText has a token for the end of a line.
     fn omit_line_end(&mut self, _omits: bool) {}
 }

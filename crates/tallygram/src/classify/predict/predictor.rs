@@ -184,7 +184,13 @@ impl<'a> Predictor<'a> {
     /// Each label's probability; `None` if the document has no known feature.
     pub(crate) fn known_probabilities(&mut self, document: Document<'_>) -> Option<&[f64]> {
         let known_features = self.find_probabilities(document);
-        (known_features > 0).then_some(&self.probabilities)
+        self.is_telling(known_features)
+            .then_some(&self.probabilities)
+    }
+
+    /// Whether a document with so many known features has any that a blank one lacks.
+    fn is_telling(&self, known_features: usize) -> bool {
+        known_features > self.weigher.features_of_blank_text()
     }
 
     pub(crate) fn predict_document(&mut self, document: Document<'_>) -> Prediction<'a> {
@@ -223,7 +229,7 @@ impl<'a> Predictor<'a> {
     /// How many of the likeliest labels the latest document gets.
     fn number_chosen(&self, known_features: usize) -> usize {
         if let Some(least) = self.options.min_probability {
-            if known_features == 0 {
+            if !self.is_telling(known_features) {
                 return 0;
             }
             let probabilities = self.probabilities.iter();

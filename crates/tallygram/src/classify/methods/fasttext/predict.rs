@@ -204,12 +204,15 @@ impl Weigher for FastTextScorer<'_> {
     }
 
     fn weigh(&mut self, document: Document<'_>, scores: &mut [f64]) -> usize {
-        let rows = self.score(document.text, scores);
-        if self.model.is_imitated {
-            return rows;
+        self.score(document.text, scores)
+    }
+
+    fn features_of_blank_text(&self) -> usize {
+        if self.model.is_imitated || self.omits_line_end {
+            0
+        } else {
+            self.model.rows_of_end
         }
-        // Every text has the rows of its end, so they tell nothing of this one.
-        rows.saturating_sub(self.model.rows_of_end)
     }
 
     /// The output layer is not linear, so a word's share is what the score would lose without it.
