@@ -8,7 +8,7 @@ use serde_json::Value;
 use tallygram::classify::{Classifier, Method, PredictOptions, TrainOptions};
 use tallygram::corpus;
 use tallygram::input::{Dataset, Format, ReadOptions};
-use tallygram::lm::{LanguageModel, OutputFormat, Pruning, SaveOptions};
+use tallygram::lm::{self, LanguageModel, OutputFormat, Pruning, SaveOptions};
 use tallygram::{Case, JobContext, Model, Monitor, Result, Splitting, Subwords, Tokenizer};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -184,6 +184,16 @@ pub fn text(bytes: &[u8]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A closed vocabulary, which may be a table of words with numbers or pronunciations.
+pub fn vocabulary(bytes: &[u8]) -> Result<()> {
+    let entries = String::from_utf8_lossy(bytes);
+    let mut options = lm::TrainOptions::default();
+    options.order = 2;
+    options.memory = Some(1 << 30);
+    options.vocabulary = Some(entries.lines().map(str::to_owned).collect());
+    on_one_thread(|| LanguageModel::train(&Dataset::from_texts([TEXT]), &options).map(drop))
 }
 
 /// A SentencePiece model.

@@ -18,7 +18,11 @@ from tallygram.errors import DataError
 
 Label = str | int | float | bool
 #: What the library would take for another label, or for a list, and what starts like our own quoting.
-ALTERED = re.compile(r'$|["\[\s].*|.*\s|[+-]?\d+\.0+', re.DOTALL)
+ALTERED = re.compile(
+    r'$|["\[{\s].*|.*\s|[+-]?\d+\.0+|.*__label__.*|\((.*,.*)?\)'
+    r"|(array|list|set|frozenset|Index|tensor|c)\(.*\)",
+    re.DOTALL,
+)
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 #: What an indicator matrix usually has for a label that a row lacks, and for one that it has.
 USUAL_MARKS = (0, 1)

@@ -138,14 +138,22 @@ class LanguageModel:
         """The same n-grams, rounded and packed into under a third of the room."""
         return LanguageModel(Handle(self._model.compact()))
 
-    def save(self, path: Path, format: str | None = None, *, to: str | None = None) -> None:
+    def save(
+        self,
+        path: Path,
+        format: str | None = None,
+        *,
+        to: str | None = None,
+        memory: int | str | None = None,
+        temp_dir: Path | None = None,
+    ) -> None:
         """Writes it as `native`, `arpa` or `kenlm`. By default a name such as `x.arpa.gz` means ARPA.
 
-        `to` is the command's name for `format`.
+        `to` is the command's name for `format`. `memory` and `temp_dir` are as in `train`.
         """
         if format and to and format != to:
             raise SettingError("give format or to, not both")
-        self._model.save(path, {"format": to or format})
+        self._model.save(path, {"format": to or format, "memory": memory, "temp_dir": temp_dir})
 
     def words(self) -> list[str]:
         """The vocabulary."""

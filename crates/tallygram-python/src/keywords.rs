@@ -87,6 +87,10 @@ impl<'py> Keywords<'py> {
         })
     }
 
+    pub fn memory(&self) -> PyResult<Option<u64>> {
+        self.parsed("memory", parse_size)
+    }
+
     pub fn open_options(&self) -> PyResult<OpenOptions> {
         let mut options = OpenOptions::default();
         if let Some(name) = self.get::<PathBuf>("tokenizer")? {
@@ -147,7 +151,7 @@ impl<'py> Keywords<'py> {
         if let Some(words) = self.get::<WordList>("vocabulary")? {
             options.vocabulary = Some(words.read()?);
         }
-        options.memory = self.parsed("memory", parse_size)?;
+        options.memory = self.memory()?;
         Ok(options)
     }
 

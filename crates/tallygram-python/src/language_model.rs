@@ -80,9 +80,18 @@ impl LanguageModel {
     fn save(&self, py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<()> {
         let mut options = SaveOptions::default();
         options.format = keywords.choice("format")?;
-        keywords
-            .runner()?
-            .run(py, |job| self.model.save_in(path, &options, job))
+        let memory = keywords.memory()?;
+        let temp_dir: Option<PathBuf> = keywords.get("temp_dir")?;
+        keywords.runner()?.run(py, |job| {
+            let mut job = job.clone();
+            if let Some(bytes) = memory {
+                job = job.with_memory(bytes);
+            }
+            if let Some(folder) = temp_dir {
+                job = job.with_temp_dir(folder);
+            }
+            self.model.save_in(path, &options, &job)
+        })
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {

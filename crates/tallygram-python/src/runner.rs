@@ -63,7 +63,7 @@ impl Runner {
         outcome.raise()
     }
 
-    /// [`run`](Self::run) for work on `texts` that has no notes. A small batch stays on this thread,
+    /// [`run`](Self::run) for work on `texts`. A small batch stays on this thread,
     /// since waking another would take longer than the work.
     pub fn run_batch(
         self,
@@ -74,8 +74,11 @@ impl Runner {
         if !is_small(texts) {
             return self.run(py, work);
         }
-        let job = self.shared_context(py)?;
-        py.detach(|| work(&job)).raise()
+        let messages = Messages::default();
+        let job = self.shared_context(py)?.with_monitor(messages.monitor());
+        let outcome = py.detach(|| work(&job));
+        messages.pass_on(py)?;
+        outcome.raise()
     }
 
     /// The context whose threads all calls with this many threads share.

@@ -162,7 +162,7 @@ class ChainRule:
     factors: list[Factor]
 
     def _repr_html_(self) -> str:
-        header = ["word", "context used", "probability", "log10 of the product"]
+        header = ["word", "context used", "log10 backoff", "probability", "log10 of the product"]
         return table("The chain rule", header, map(factor_row, self.factors))
 
 
@@ -170,6 +170,7 @@ def factor_row(factor: Factor) -> Row:
     surprise = factor.log10_probability / SURPRISING_LOG10
     cells = [
         shaded_cell(" ".join(factor.context), 0),
+        shaded_cell(f"{factor.log10_backoff:.3f}", 0),
         shaded_cell(f"{10**factor.log10_probability:.4g}", surprise, is_good=False),
         shaded_cell(f"{factor.log10_product:.3f}", 0),
     ]

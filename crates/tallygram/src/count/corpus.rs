@@ -8,14 +8,10 @@ use super::numbered::NumberedLines;
 use crate::input::{Columns, Dataset, Role, RowRequest, Rows};
 use crate::machine::budget::GrowingBuffer;
 use crate::text::{END, Interner, MARKERS, Sentences, Tokenizer, merge};
-use crate::{Error, ErrorKind, JobContext, Result};
+use crate::{JobContext, Result};
 
 /// About how many tokens one of [`Corpus::blocks`] has.
 const BLOCK_TOKENS: usize = 1 << 16;
-
-/// The line that opens an ARPA file, and the last line of a text at which it is looked for.
-const ARPA_HEADER: &str = "\\data\\";
-const LAST_ARPA_HEADER_LINE: u64 = 5;
 
 /// Words are numbered from the most frequent down, after the markers.
 #[derive(Clone)]
@@ -137,11 +133,7 @@ impl ThreadCorpus {
         self.numbered_lines += NumberedLines::of(rows);
         let sentences = &mut self.sentences;
         sentences.clear();
-        for (row, text) in rows.texts().enumerate() {
-            if rows.place(row).number() <= LAST_ARPA_HEADER_LINE && text.trim() == ARPA_HEADER {
-                let problem = "this looks like a model in ARPA format, not like text; see `lm score`, `lm mix` and `lm convert`";
-                return Err(Error::in_file(ErrorKind::WrongFormat, rows.file(), problem));
-            }
+        for text in rows.texts() {
             sentences.add(text, options.tokenizer, options.keep_blank_lines);
         }
 

@@ -81,7 +81,7 @@ pub(super) fn check_is_text(chunks: &mut Chunks) -> Result<()> {
 /// Refuses the text formats that would pass for lines or a table, and hold something else.
 pub(super) fn check_is_data(chunks: &Chunks) -> Result<()> {
     let problem = if looks_like_arpa(chunks.arrived()) {
-        "this looks like a model in the ARPA format, where data was expected; check the order of the arguments"
+        "this looks like a model in the ARPA format, where data was expected; see `lm convert`, check the order of the arguments"
     } else if looks_like_arff(chunks.arrived()) {
         "this is Weka's ARFF format, which is not read; save it from Weka as CSV"
     } else {

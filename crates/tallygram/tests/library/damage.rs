@@ -125,6 +125,11 @@ fn texts() {
 }
 
 #[test]
+fn vocabularies() {
+    mutate(seeds("fuzz/seeds/vocabulary"), exercise::vocabulary);
+}
+
+#[test]
 fn sentencepiece_models() {
     let path = format!("{ROOT}/crates/tallygram/tests/fixtures/subwords/bpe-symbols.model");
     mutate(vec![fs::read(path).unwrap()], exercise::subwords);
