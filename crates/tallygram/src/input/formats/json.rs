@@ -1,12 +1,13 @@
 //! JSON Lines, JSON arrays, and objects written one after another.
 //!
-//! `lenient` makes standard JSON of what Python writes. Where a file is one object, `wrapper` and
-//! `transpose` find the rows in it. `framing` finds the rows where line ends do not, `sample` finds
-//! the columns in the first rows, and `row` takes the wanted ones out of each, with the help of
-//! `paths`. `syntax_error` words what is wrong with a row.
+//! `lenient` makes standard JSON of what Python writes. Where a file is one object, `wrapper`,
+//! `transpose` and `orients` find the rows in it. `framing` finds the rows where line ends do not,
+//! `sample` finds the columns in the first rows, and `row` takes the wanted ones out of each, with
+//! the help of `paths`. `syntax_error` words what is wrong with a row.
 
 mod framing;
 mod lenient;
+mod orients;
 mod paths;
 mod row;
 mod sample;
@@ -22,6 +23,7 @@ use serde::de::IgnoredAny;
 use self::framing::{FramedRows, Framing};
 pub(crate) use self::lenient::standard_json;
 use self::lenient::{members, value_length};
+use self::orients::{are_numbered_rows, keyed_rows, split_rows};
 pub(super) use self::row::JsonRowParser;
 pub(super) use self::sample::JsonSample;
 use self::transpose::transposed;
@@ -73,7 +75,11 @@ pub(super) fn open_json(mut chunks: Chunks, setup: &ReaderSetup<'_>) -> Result<B
     if let Some((object, outline)) = sole_object(&mut chunks, setup)? {
         let name = chunks.name.clone();
         let (bytes, _) = chunks.sample(object.end)?;
-        if let Some(lines) = transposed(bytes, &members(bytes, object), &setup.known_names) {
+        let entries = members(bytes, object);
+        let lines = transposed(bytes, &entries, &setup.known_names)
+            .or_else(|| split_rows(bytes, &entries))
+            .or_else(|| keyed_rows(bytes, &entries, &setup.known_names));
+        if let Some(lines) = lines {
             let lines = Chunks::undecoded(name, false, Cursor::new(lines));
             return JsonReader::new(lines, Some(Framing::default()), setup).start();
         }
@@ -108,7 +114,7 @@ fn sole_object(
         let object = start..start + length;
         let outline = Outline::of(bytes, object.clone());
         // A pipe's first row is not kept waiting for the second.
-        if outline.is_row(setup) {
+        if outline.is_row(setup) && !are_numbered_rows(bytes, &members(bytes, object.clone())) {
             return Some(None);
         }
         ended.then_some(Some((object, outline)))

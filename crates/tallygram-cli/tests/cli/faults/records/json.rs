@@ -180,3 +180,33 @@ fn what_only_looks_like_json_is_named() {
         }
     }
 }
+
+#[test]
+fn pandas_split_and_index_layouts_are_read() {
+    let folder = Folder::new();
+    let data = json!([["fun", "a"], ["film", "b"]]);
+    let first = json!({"text": "fun", "x": "a"});
+    let second = json!({"text": "film", "x": "b"});
+    let counted = "text,x\nfun,a\nfilm,b\n";
+    let keyed = "text,x,index\nfun,a,p\nfilm,b,q\n";
+    for (file, expected) in [
+        (
+            json!({"columns": ["text", "x"], "index": [0, 1], "data": data}),
+            counted,
+        ),
+        (json!({"columns": ["text", "x"], "data": data}), counted),
+        (
+            json!({"columns": ["text", "x"], "index": ["p", "q"], "data": data}),
+            keyed,
+        ),
+        (json!({"p": first, "q": second}), keyed),
+        (json!({"0": first, "1": second}), counted),
+    ] {
+        folder.write("d.json", format!("{file:#}"));
+        folder.run(&format!("{KEEP_ALL} d.json -o o.csv")).ok();
+        assert_eq!(folder.text("o.csv"), expected, "{file}");
+    }
+    folder
+        .run("lm score positive.arpa d.json --text 0.text")
+        .fails(&["there is no column"]);
+}
