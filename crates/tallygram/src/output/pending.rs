@@ -28,6 +28,8 @@ const READ_BUFFER_BYTES: usize = 64 << 10;
 #[derive(Default)]
 struct SeenColumns {
     types: IndexMap<String, ColumnType>,
+    /// The inputs' names for the columns that were renamed to tell them apart.
+    repeated_names: IndexMap<String, String>,
 }
 
 impl SeenColumns {
@@ -57,6 +59,12 @@ impl PendingBlock {
     /// Rows without results are left out, but still show their columns.
     pub(super) fn new(rows: &Rows, results: &[RowResults]) -> Self {
         let mut block = Self::default();
+        for (unique, name) in rows.repeated_names() {
+            block
+                .columns
+                .repeated_names
+                .insert(unique.to_owned(), name.to_owned());
+        }
         if results.is_empty() {
             for name in column_names(rows) {
                 block.columns.add(name, ColumnType::Empty);
@@ -136,6 +144,9 @@ impl<'a> PendingRows<'a> {
 
     pub fn add(&mut self, block: PendingBlock) -> Result<()> {
         self.row_count += block.row_count;
+        self.input_columns
+            .repeated_names
+            .extend(block.columns.repeated_names);
         for (name, column_type) in block.columns.types {
             self.input_columns.add(name, column_type);
         }
@@ -165,6 +176,7 @@ impl<'a> PendingRows<'a> {
             row_count: self.row_count,
             columns,
             input_names: self.input_columns.types.into_keys().collect(),
+            repeated_names: self.input_columns.repeated_names,
             lines: BufReader::with_capacity(READ_BUFFER_BYTES, self.file),
             #[cfg(feature = "parquet")]
             arrow_rows: self.arrow_rows,

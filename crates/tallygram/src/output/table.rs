@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
 
 use super::values::{JsonCell, OutputColumn, fields_of};
@@ -22,6 +22,8 @@ pub(super) struct OutputTable<'a> {
     pub columns: Vec<OutputColumn>,
     /// The names of the inputs' columns, by which a field finds its place.
     pub input_names: IndexSet<String>,
+    /// The inputs' names for the columns that were renamed to tell them apart.
+    pub repeated_names: IndexMap<String, String>,
     pub lines: BufReader<File>,
     #[cfg(feature = "parquet")]
     pub arrow_rows: super::arrow_rows::ArrowRows,
@@ -38,6 +40,13 @@ pub(super) struct ObjectRow<'a> {
 }
 
 impl OutputTable<'_> {
+    /// What stands above a column in a format that lets names repeat.
+    pub fn heading<'name>(&'name self, column: &'name OutputColumn) -> &'name str {
+        self.repeated_names
+            .get(&column.name)
+            .unwrap_or(&column.name)
+    }
+
     /// The columns of the results.
     pub fn new_columns(&self) -> &[OutputColumn] {
         &self.columns[self.input_names.len()..]

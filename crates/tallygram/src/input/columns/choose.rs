@@ -86,6 +86,7 @@ impl ColumnChooser<'_> {
             plan: RowPlan {
                 file: self.finder.file.to_owned(),
                 names: self.finder.unique_names(),
+                renamed: self.finder.renamed(),
                 empty_is_no_label: request.multi_label || label_separator.is_some(),
                 label_syntax: LabelSyntax::new(label_separator.clone(), request.known_labels),
                 keeps_json: request.whole && !keeps_verbatim,

@@ -76,6 +76,17 @@ impl ColumnFinder<'_> {
         names
     }
 
+    /// The columns whose unique name is not the input's, each with the latter.
+    pub fn renamed(&self) -> Vec<(usize, String)> {
+        let mut renamed = Vec::new();
+        for (column, output_name) in self.unique_names().iter().enumerate() {
+            if let Some(name) = self.name(column).filter(|&name| name != output_name.unique) {
+                renamed.push((column, name.to_owned()));
+            }
+        }
+        renamed
+    }
+
     /// The one column with this name, or else with this number.
     pub fn require(&self, name: &str, role: Role) -> Result<usize> {
         match self.called(name)[..] {

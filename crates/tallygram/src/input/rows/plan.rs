@@ -13,6 +13,8 @@ pub(crate) struct RowPlan {
     pub file: String,
     /// One for each of the input's columns.
     pub names: Vec<ColumnName>,
+    /// The columns that were renamed to tell them apart, each with the input's name for it.
+    pub renamed: Vec<(usize, String)>,
     pub text: Vec<usize>,
     /// The columns that hold labels: none, the truth, or the truth and a prediction.
     pub labels: Vec<LabelColumns>,

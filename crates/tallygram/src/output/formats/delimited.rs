@@ -23,7 +23,7 @@ pub(super) fn write(
         escape_formulas,
         escaped_cells: 0,
     };
-    writer.write(table.columns.iter().map(|column| &column.name))?;
+    writer.write(table.columns.iter().map(|column| table.heading(column)))?;
     let mut line = String::new();
     while let Some(cells) = table.next_cells(&mut line)? {
         writer.write(cells.iter().map(|cell| cell.text().unwrap_or_default()))?;

@@ -51,7 +51,9 @@ fn write_workbook(table: &mut OutputTable<'_>, out: &mut (dyn Write + Send)) -> 
         .map_err(failed)?;
     sheet.set_freeze_panes(1, 0).map_err(failed)?;
     for (index, column) in (0..).zip(&table.columns) {
-        sheet.write_string(0, index, &column.name).map_err(failed)?;
+        sheet
+            .write_string(0, index, table.heading(column))
+            .map_err(failed)?;
         let width = match column.column_type {
             ColumnType::Date => DATE_WIDTH,
             ColumnType::DateAndTime => DATE_AND_TIME_WIDTH,

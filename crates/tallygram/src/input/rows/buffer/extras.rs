@@ -58,6 +58,12 @@ impl Rows {
         &self.plan.names[column].unique
     }
 
+    /// For each column that repeats a name: what outputs call it, and that name.
+    pub fn repeated_names(&self) -> impl Iterator<Item = (&str, &str)> {
+        let renamed = self.plan.renamed.iter();
+        renamed.map(|(column, name)| (self.column_name(*column), name.as_str()))
+    }
+
     /// The columns that an output has even if there are no rows.
     pub fn declared_columns(&self) -> impl Iterator<Item = &str> {
         let own = self.plan.names[..self.plan.own_column_count()].iter();
