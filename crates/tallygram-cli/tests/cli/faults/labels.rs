@@ -200,3 +200,86 @@ fn columns_of_one_name_are_gathered_or_joined() {
     let run = folder.run("update m.tgm --add repeated-columns.csv -o m.tgm --json");
     assert_eq!(label_counts(run), json!({"web": 4, "auth": 2}));
 }
+
+#[test]
+fn brackets_mean_the_same_alone_and_beside_a_separator() {
+    let folder = Folder::new();
+    write_cells(&folder, &["[urgent];[bug]", "[urgent]", "{x}"]);
+    let counts = trained_counts(&folder, "d.csv --label-separator ;");
+    assert_eq!(counts, json!({"[urgent]": 2, "[bug]": 1, "{x}": 1}));
+    write_cells(&folder, &["[urgent],[bug]", "[urgent]"]);
+    let counts = trained_counts(&folder, "d.csv --label-separator ,");
+    assert_eq!(counts, json!({"urgent": 2, "bug": 1}));
+    write_cells(&folder, &["[a]", "[a;b]"]);
+    folder
+        .run(&format!("{TRAIN} d.csv --label-separator ;"))
+        .fails(&["line 3", "brackets"]);
+}
+
+#[test]
+fn none_in_brackets_is_a_label_and_an_empty_vector_is_not() {
+    let folder = Folder::new();
+    write_cells(&folder, &["[High]", "[Low]", "[None]"]);
+    let model = folder.run(&format!("{TRAIN} d.csv")).json();
+    assert_eq!(model["labels"], json!(["[High]", "[Low]", "[None]"]));
+    assert_eq!(model["multi_label"], false);
+    write_cells(&folder, &[r#"c("a", "b")"#, "character(0)", "list()"]);
+    assert_eq!(trained_counts(&folder, "d.csv"), json!({"a": 1, "b": 1}));
+}
+
+#[test]
+fn indicators_may_be_words() {
+    let folder = Folder::new();
+    let write = |yes: &str, no: &str| {
+        let rows = format!("fee,{yes},{no}\nbill,{yes},{no}\nlate,{no},{yes}\n");
+        folder.write("d.csv", format!("text,a,b\n{rows}"));
+    };
+    let arguments = "d.csv --label a --label b";
+    for (yes, no) in [("Checked", "Unchecked"), ("t", "f"), ("WAHR", "FALSCH")] {
+        write(yes, no);
+        assert_eq!(trained_counts(&folder, arguments), json!({"a": 2, "b": 1}));
+    }
+    write("kyllä", "ei");
+    for command in [TRAIN, "train -o m.tgm", "cv --folds 2"] {
+        folder
+            .run(&format!("{command} {arguments}"))
+            .fails(&["every row has the same labels", "yes and no"]);
+    }
+}
+
+#[test]
+fn lists_of_marks_are_refused() {
+    let folder = Folder::new();
+    let train = format!("{TRAIN} d.csv");
+    for cell in ["[True, False, True]", "[true,false]", "[ True False]"] {
+        write_cells(&folder, &[cell]);
+        folder.run(&train).fails(&["line 2", "marks labels"]);
+    }
+    write_cells(&folder, &["[0, 1]", "[1, 0]"]);
+    folder.run(&train).fails(&["every row has the same labels"]);
+    write_cells(&folder, &["[0, 1]", "['true', 'false']", r#"["true"]"#]);
+    let expected = json!({"0": 1, "1": 1, "true": 2, "false": 1});
+    assert_eq!(trained_counts(&folder, "d.csv"), expected);
+}
+
+#[test]
+fn an_output_keeps_repeated_names() {
+    let folder = Folder::new();
+    folder.write("d.csv", "text,Labels,Labels\nfee,a,b\nlate,c,b\nbill,a,\n");
+    trained_counts(&folder, "d.csv --label Labels");
+    let expected = folder.run("eval m.tgm d.csv --json").json();
+    for output in ["o.csv", "o.tsv", "o.xlsx"] {
+        folder.run(&format!("predict m.tgm d.csv -o {output}")).ok();
+        let found = folder.run(&format!("eval m.tgm {output} --json")).json();
+        assert_eq!(found, expected, "{output}");
+    }
+    assert!(folder.text("o.csv").starts_with("text,Labels,Labels,"));
+}
+
+#[test]
+fn a_prefix_in_quotes_gets_no_warning() {
+    let folder = Folder::new();
+    write_cells(&folder, &["b", r#""__label__a""#]);
+    let run = folder.run(&format!("{TRAIN} d.csv")).ok();
+    assert!(!run.err.contains("together with"), "{}", run.err);
+}

@@ -33,6 +33,7 @@ impl Classes {
             );
             return Err(Error::refused(ErrorKind::NoData, problem));
         }
+        self.refuse_constant_labels(dataset)?;
         if !options.allow_unique_labels {
             self.refuse_ids(dataset)?;
         }
@@ -48,7 +49,10 @@ impl Classes {
         }
         warn_of_lookalikes(self.names(), job);
         self.warn_of_joined_labels(job);
-        if let Some(label) = self.names().find(|label| label.contains(LABEL_PREFIX)) {
+        // Quotes around a label show that its prefix is meant.
+        let has_stray_prefix =
+            |label: &&str| label.contains(LABEL_PREFIX) && !label.starts_with('"');
+        if let Some(label) = self.names().find(has_stray_prefix) {
             job.warn(format!(
                 "{} is taken as one label, together with its {LABEL_PREFIX}",
                 excerpt(label)
@@ -59,6 +63,23 @@ impl Classes {
 
     fn names(&self) -> impl Iterator<Item = &str> {
         self.labels.iter().map(String::as_str)
+    }
+
+    /// Marks for yes and no that are taken for labels give every row both, and a perfect score.
+    fn refuse_constant_labels(&self, dataset: &Dataset) -> Result<()> {
+        let is_constant = self.label_rows.iter().all(|&rows| rows == self.rows);
+        if self.rows < 2 || self.len() < 2 || !is_constant {
+            return Ok(());
+        }
+        let problem = format!(
+            "{}: every row has the same labels ({}), so there is nothing to learn; if these are \
+             marks for yes and no, list the labels' names instead, or give each label a column \
+             of 1 and 0 and name each with {}",
+            dataset.name(),
+            some_of(self.names().map(excerpt), LABELS_SHOWN),
+            Setting::Label,
+        );
+        Err(Error::refused(ErrorKind::UnfitLabels, problem))
     }
 
     fn refuse_ids(&self, dataset: &Dataset) -> Result<()> {

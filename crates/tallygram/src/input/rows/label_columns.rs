@@ -8,6 +8,39 @@ use crate::error::excerpt;
 const YES: [&str; 6] = ["1", "true", "yes", "y", "x", "✓"];
 const NO: [&str; 5] = ["0", "false", "no", "n", ""];
 
+/// The same as databases, forms and spreadsheets in other languages export it.
+const RARER_YES: [&str; 16] = [
+    "t",
+    "checked",
+    "on",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "verdadeiro",
+    "vero",
+    "waar",
+    "ja",
+    "oui",
+    "si",
+    "sí",
+    "sì",
+    "sim",
+    "✔",
+];
+const RARER_NO: [&str; 11] = [
+    "f",
+    "unchecked",
+    "off",
+    "falsch",
+    "faux",
+    "falso",
+    "onwaar",
+    "nein",
+    "nee",
+    "non",
+    "não",
+];
+
 /// The columns that hold the truth, or a prediction.
 pub(crate) enum LabelColumns {
     One(usize),
@@ -87,7 +120,9 @@ pub(crate) fn parse_flag(cell: &str) -> Option<bool> {
     let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(&cell));
     if is_among(&NO) {
         Some(false)
+    } else if is_among(&YES) || is_among(&RARER_YES) {
+        Some(true)
     } else {
-        is_among(&YES).then_some(true)
+        is_among(&RARER_NO).then_some(false)
     }
 }

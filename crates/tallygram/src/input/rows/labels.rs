@@ -83,8 +83,8 @@ impl LabelSyntax {
 
     fn split_literal(&self, text: &str, add: &mut impl FnMut(&str)) -> Result<LabelForm, String> {
         match (parse_literal(text), &self.separator) {
-            (Literal::List(labels), _) if is_indicator_row(&labels) => Err(format!(
-                "{}, which marks labels with 1 and 0; list their names, or give each a column",
+            (Literal::List(labels), _) if is_indicator_row(&labels, text) => Err(format!(
+                "{}, which marks labels with 1 and 0, or true and false; list their names, or give each a column",
                 excerpt(text)
             )),
             (Literal::List(labels), _) => {
@@ -94,11 +94,18 @@ impl LabelSyntax {
                 Ok(LabelForm::List)
             }
             (Literal::Label(label), _) => Ok(self.split_plain(&label, add)),
-            (Literal::Unquoted(inner), Some(separator)) => {
+            (Literal::Unquoted(inner), Some(separator)) if is_comma(separator) => {
                 for label in inner.split(separator) {
                     self.add_label(label.trim().trim_matches('"'), add);
                 }
                 Ok(LabelForm::List)
+            }
+            // Its brackets would be dropped here, and kept around a label that stands alone.
+            (Literal::Unquoted(inner), Some(separator)) if inner.contains(separator) => {
+                Err(format!(
+                    "{}, but only a list with commas may stand in brackets; remove them",
+                    excerpt(text)
+                ))
             }
             (Literal::Unquoted(inner), None) if inner.contains(',') => Err(format!(
                 "{}, which looks like a list without quotes; if it is one, pass {} ','",
@@ -119,9 +126,23 @@ impl LabelSyntax {
             return self.add_label(text, add);
         };
         for label in text.split(separator.as_str()) {
-            self.add_label(label, add);
+            let label = label.trim();
+            if may_be_literal(label) && is_comma(separator) {
+                self.add_label(self.without_brackets(label), add);
+            } else {
+                self.add_label(label, add);
+            }
         }
         LabelForm::List
+    }
+
+    /// Where commas separate labels, `[a]` is a list of one, and so it is in `[a],[b]` too.
+    #[cold]
+    fn without_brackets<'a>(&self, label: &'a str) -> &'a str {
+        match parse_literal(label) {
+            Literal::Unquoted(inner) if !self.verbatim.contains(label) => inner,
+            _ => label,
+        }
     }
 
     /// One label, unless fastText's prefix shows that there are several.
@@ -154,8 +175,25 @@ fn add_prefixed(text: &str, add: &mut impl FnMut(&str)) -> LabelForm {
     }
 }
 
-/// Whether a list such as `[0, 1, 0]` is too long to name the classes 0 and 1.
-fn is_indicator_row(labels: &[String]) -> bool {
+/// Programs print lists with commas. With any other separator, brackets are part of a label.
+fn is_comma(separator: &str) -> bool {
+    separator.trim() == ","
+}
+
+/// Whether the list that is written as `text` holds truth values, or is too long to name the
+/// classes 0 and 1, as `[0, 1, 0]` is.
+fn is_indicator_row(labels: &[String], text: &str) -> bool {
+    // In quotes, such a word is a label's name.
+    let is_truth_value = |label: &String| {
+        matches!(label.as_str(), "True" | "False" | "true" | "false")
+            && text
+                .split(label.as_str())
+                .skip(1)
+                .all(|after| !after.starts_with(['"', '\'']))
+    };
+    if !labels.is_empty() && labels.iter().all(is_truth_value) {
+        return true;
+    }
     let is_bit = |label: &String| matches!(canonical_label(label).as_ref(), "0" | "1");
     labels.len() > 2 && labels.iter().all(is_bit)
 }

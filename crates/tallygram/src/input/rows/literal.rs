@@ -15,6 +15,19 @@ const LABEL_KEYS: [&str; 6] = [
 /// What may stand before a list in brackets, as in `array(['a'], dtype=object)`.
 const CONSTRUCTORS: [&str; 6] = ["array", "list", "set", "frozenset", "Index", "tensor"];
 
+/// How Python and R print a collection without items.
+const EMPTY_LISTS: [&str; 9] = [
+    "()",
+    "set()",
+    "frozenset()",
+    "list()",
+    "c()",
+    "character(0)",
+    "integer(0)",
+    "numeric(0)",
+    "logical(0)",
+];
+
 /// What a cell's text turns out to be.
 #[derive(Debug, PartialEq)]
 pub(super) enum Literal<'a> {
@@ -45,6 +58,10 @@ pub(super) fn parse_literal(text: &str) -> Literal<'_> {
     }
     let inner = enclosed(text, '[', ']').or_else(|| enclosed(text, '{', '}'));
     if let Some(inner) = inner {
+        // Alone, this is a level like `[High]` and `[Low]` sooner than a list of nothing.
+        if inner.trim() == "None" {
+            return Literal::Unquoted(inner);
+        }
         if let Some(items) = parse_items(inner) {
             return Literal::List(items);
         }
@@ -97,13 +114,16 @@ fn label_of_json(item: Value) -> Option<String> {
 
 /// A tuple, R's `c("a", "b")`, or one of the [`CONSTRUCTORS`].
 fn parse_parentheses(text: &str) -> Literal<'_> {
+    if EMPTY_LISTS.contains(&text) {
+        return Literal::List(Vec::new());
+    }
     let Some((name, inner)) = text.strip_suffix(')').and_then(|call| call.split_once('(')) else {
         return Literal::Plain;
     };
     // `(1)` and `(1,000)` are no tuples.
     let is_tuple = name.is_empty() && (inner.contains(", ") || inner.ends_with(','));
     let is_vector = name == "c" && inner.starts_with('"');
-    if is_tuple || is_vector || text == "()" || text == "set()" {
+    if is_tuple || is_vector {
         return match parse_items(inner) {
             Some(items) => Literal::List(items),
             None if inner.starts_with(['\'', '"']) => Literal::Unfit,
