@@ -40,7 +40,10 @@ impl Select {
         let pool = self.texts.open(console)?;
         let sample = self.open_sample()?;
         let output = &self.keeping.output;
-        tallygram::check_output(output, sample.files().chain(self.preparation.file()))?;
+        // Only a file can overwrite the tokenizer's, and the output may be a folder.
+        if output.is_file() {
+            tallygram::check_output(output, self.preparation.file())?;
+        }
         let summary = select_in(&pool, &sample, output, &self.options(seed)?, job)?;
         let facts = [
             ("rows in", summary.rows_in.to_string()),

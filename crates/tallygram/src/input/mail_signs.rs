@@ -30,7 +30,7 @@ pub(crate) enum MailEvidence {
 
 impl MailEvidence {
     pub fn of(start: &[u8]) -> Self {
-        let start = without_lead(start);
+        let start = without_lead(without_emlx_frame(start));
         if starts_mailbox(start) {
             return Self::Certain;
         }
@@ -92,6 +92,23 @@ impl<'a> Header<'a> {
 pub(crate) fn without_lead(bytes: &[u8]) -> &[u8] {
     let unmarked = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
     unmarked.trim_ascii_start()
+}
+
+/// The message in one of Apple Mail's `.emlx` files, which has a line with its length before it and
+/// a property list after it. Other `bytes` are returned whole.
+pub(super) fn without_emlx_frame(bytes: &[u8]) -> &[u8] {
+    if !bytes.first().is_some_and(u8::is_ascii_digit) {
+        return bytes;
+    }
+    let rest = after_first_line(bytes);
+    let first_line = bytes[..bytes.len() - rest.len()].trim_ascii();
+    let length = str::from_utf8(first_line)
+        .ok()
+        .and_then(|line| line.parse::<usize>().ok());
+    match length {
+        Some(length) if field_name(rest).is_some() => &rest[..length.min(rest.len())],
+        _ => bytes,
+    }
 }
 
 /// The name of the header field that starts `bytes`, if one does.

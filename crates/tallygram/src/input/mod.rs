@@ -50,9 +50,9 @@ mod list;
 pub(crate) use columns::{Role, RowRequest};
 pub use dataset::Dataset;
 pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};
-pub(crate) use formats::standard_json;
 #[cfg(feature = "parquet")]
 pub(crate) use formats::{PANDAS_KEY, SPARK_KEY};
+pub(crate) use formats::{requoted, standard_json};
 pub use list::read_list;
 pub(crate) use mail_signs::without_lead;
 pub(crate) use options::missing_feature;

@@ -6,7 +6,8 @@ use super::detect::{
 };
 use super::files::{Chunks, Source, SourceFile};
 use super::folders::{
-    MailFiles, check_is_not_versioned, find_mail, table_shards, without_unfinished_work,
+    MailFiles, check_is_not_versioned, find_mail, line_shards, table_shards,
+    without_unfinished_work,
 };
 use super::formats::{BoxedReader, Opening, ReaderSetup, has_fasttext_label, opening};
 use super::mail_signs::MailEvidence;
@@ -83,6 +84,10 @@ impl<'a> InputOpener<'a> {
         let given = self.setup.options.format;
         let may_be_tables = given.is_none_or(|format| format.content() == FileContent::Table);
         if may_be_tables && let Some(shards) = table_shards(&folder, given.is_some(), job)? {
+            return Ok(shards.into_iter().map(Input::File).collect());
+        }
+        let may_be_lines = given.is_none_or(|format| format.content() == FileContent::Lines);
+        if may_be_lines && let Some(shards) = line_shards(&folder, job) {
             return Ok(shards.into_iter().map(Input::File).collect());
         }
         self.inputs_without_shards(&folder)

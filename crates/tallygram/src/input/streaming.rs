@@ -109,6 +109,7 @@ struct RowFaults {
     /// What is wrong with the first few of those.
     first_skipped: Vec<Error>,
     overlong_rows: u64,
+    garbled_messages: u64,
 }
 
 impl RowFaults {
@@ -124,6 +125,7 @@ impl RowFaults {
             skipped_rows,
             first_skipped: bad_rows,
             overlong_rows: rows.overlong_rows,
+            garbled_messages: rows.garbled_messages,
         })
     }
 
@@ -132,6 +134,7 @@ impl RowFaults {
         self.first_skipped.extend(later.first_skipped);
         self.first_skipped.truncate(SKIPPED_ROWS_LISTED);
         self.overlong_rows += later.overlong_rows;
+        self.garbled_messages += later.garbled_messages;
     }
 
     fn warn(&self, job: &JobContext) {
@@ -145,6 +148,13 @@ impl RowFaults {
                 warning += &format!("\n  and {unlisted} more");
             }
             job.warn(warning);
+        }
+        if self.garbled_messages > 0 {
+            job.warn(format!(
+                "{} lost characters that could not be decoded; for mail that names no charset, name one, as in {} windows-1252",
+                counted(self.garbled_messages, "message"),
+                Setting::Encoding
+            ));
         }
         if self.overlong_rows > 0 {
             job.warn(format!(

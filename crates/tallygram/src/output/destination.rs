@@ -7,6 +7,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::formats::RowFormat;
+use super::joining::JoinedSyntax;
 use super::pending::{PendingBlock, PendingRows};
 use super::values::{OutputColumn, RowResults};
 use super::verbatim;
@@ -53,16 +54,22 @@ impl Destination<'_> {
             let block = self.convert(rows, results)?;
             return Ok(PreparedBlock::Converted(Box::new(block)));
         };
+        let widened = verbatim::widened_syntax(syntax).filter(|_| !self.new_columns.is_empty());
         let mut bytes = Vec::new();
         for (row, values) in results.iter().enumerate() {
             if let Some(values) = values {
                 let raw = rows.whole(row);
-                verbatim::write_row(raw, syntax, &self.new_columns, values, &mut bytes);
+                if let Some(wide) = &widened {
+                    let row = verbatim::widened_row(raw, syntax, wide);
+                    verbatim::write_row(&row, wide, &self.new_columns, values, &mut bytes);
+                } else {
+                    verbatim::write_row(raw, syntax, &self.new_columns, values, &mut bytes);
+                }
             }
         }
         Ok(PreparedBlock::Verbatim(VerbatimBlock {
             bytes,
-            syntax: syntax.clone(),
+            syntax: widened.unwrap_or_else(|| syntax.clone()),
             file: rows.file().to_owned(),
         }))
     }
@@ -119,7 +126,7 @@ impl Destination<'_> {
 
     fn unlike_inputs_error(&self, input: &str) -> Error {
         let problem = format!(
-            "{input} differs from the inputs before it in format or header, so its rows cannot go into one file unchanged; write a folder, or Parquet"
+            "{input} differs from the inputs before it in format, header or quoting, so its rows cannot go into one file unchanged; write a folder, or Parquet"
         );
         Error::in_file(ErrorKind::Mismatch, self.path.display(), problem)
     }
@@ -137,7 +144,7 @@ pub(crate) struct RowSink<'a> {
 enum SinkState<'a> {
     Empty,
     /// Rows of this syntax go straight to the output.
-    Copying(RowSyntax),
+    Copying(JoinedSyntax),
     Converting(Box<PendingRows<'a>>),
 }
 
@@ -156,18 +163,20 @@ impl RowSink<'_> {
     fn add_verbatim(&mut self, block: VerbatimBlock) -> Result<()> {
         let destination = self.destination;
         let failed = |cause| Error::write(destination.path, cause);
-        match &self.state {
+        let bytes = match &mut self.state {
             SinkState::Empty => {
                 let header = verbatim::header(&block.syntax, &destination.new_columns);
                 self.out.write_all(&header).map_err(failed)?;
-                self.state = SinkState::Copying(block.syntax);
+                self.state = SinkState::Copying(JoinedSyntax::new(block.syntax, &block.bytes));
+                Some(block.bytes)
             }
-            SinkState::Copying(first) if are_alike(first, &block.syntax) => {}
-            SinkState::Copying(_) | SinkState::Converting(_) => {
-                return Err(destination.unlike_inputs_error(&block.file));
+            SinkState::Copying(joined) => {
+                joined.join(block.bytes, &block.syntax, destination.new_columns.len())
             }
-        }
-        self.out.write_all(&block.bytes).map_err(failed)
+            SinkState::Converting(_) => None,
+        };
+        let bytes = bytes.ok_or_else(|| destination.unlike_inputs_error(&block.file))?;
+        self.out.write_all(&bytes).map_err(failed)
     }
 
     fn add_converted(&mut self, block: PendingBlock) -> Result<()> {
@@ -199,9 +208,4 @@ impl RowSink<'_> {
         let format = destination.format;
         format.write(&mut table, destination.escape_formulas, self.out)
     }
-}
-
-/// Whether rows of both syntaxes can stand under one header. Their line ends may differ.
-fn are_alike(first: &RowSyntax, other: &RowSyntax) -> bool {
-    first.separator == other.separator && first.header.trim_end() == other.header.trim_end()
 }

@@ -2,12 +2,14 @@
 //! knows nothing of where the results come from.
 //!
 //! `values` says how columns and cells are held. A row then takes one of two ways. If its input has
-//! the output's format, `verbatim` copies it as it stood. Otherwise it waits on disk until all the
+//! the output's format, `verbatim` copies it as it stood, and `joining` sees that it suits the rows
+//! of other inputs. Otherwise it waits on disk until all the
 //! columns are known (`input_types`, `arrow_rows`, `table` and `pending`), and one of the `formats`
 //! writes it. `destination` is the way in, and chooses between the two.
 
 mod values;
 
+mod joining;
 mod verbatim;
 
 mod input_types;

@@ -15,7 +15,11 @@ pub(super) fn header(syntax: &RowSyntax, new_columns: &[OutputColumn]) -> Vec<u8
     }
     let is_taken = |name: &str| {
         let mut cells = syntax.header.split(char::from(syntax.separator));
-        cells.any(|cell| cell.trim().trim_matches('"').eq_ignore_ascii_case(name))
+        cells.any(|cell| {
+            cell.trim()
+                .trim_matches(['"', '\''])
+                .eq_ignore_ascii_case(name)
+        })
     };
     let names: Vec<Value> = new_columns
         .iter()
@@ -23,6 +27,37 @@ pub(super) fn header(syntax: &RowSyntax, new_columns: &[OutputColumn]) -> Vec<u8
         .collect();
     write_row(&syntax.header, syntax, new_columns, &names, &mut out);
     out
+}
+
+/// The syntax that a table of one column has once others are added; `None` for any other input.
+pub(super) fn widened_syntax(syntax: &RowSyntax) -> Option<RowSyntax> {
+    // Such a table has no separator but its line ends.
+    if syntax.separator != b'\n' {
+        return None;
+    }
+    let mut wide = syntax.clone();
+    wide.separator = if syntax.format == Some(Format::Tsv) {
+        b'\t'
+    } else {
+        b','
+    };
+    wide.quoting.quote.get_or_insert(b'"');
+    if !syntax.header.is_empty() {
+        wide.header = widened_row(&syntax.header, syntax, &wide);
+    }
+    Some(wide)
+}
+
+/// The row `raw` of a `narrow` table, in quotes if it needs them as the first cell of a `wide` one.
+pub(super) fn widened_row(raw: &str, narrow: &RowSyntax, wide: &RowSyntax) -> String {
+    let first_byte = raw.trim_start_matches(' ').bytes().next();
+    if first_byte == narrow.quoting.quote {
+        return raw.to_owned();
+    }
+    let (line, line_end) = split_line_end(raw);
+    let mut cell = Vec::new();
+    wide.quoting.write_cell(line, wide.separator, &mut cell);
+    String::from_utf8_lossy(&cell).into_owned() + line_end
 }
 
 /// Appends the row `raw` to `out`, with `results` before its line end.
@@ -38,7 +73,7 @@ pub(super) fn write_row(
         _ if results.is_empty() => out.extend_from_slice(line.as_bytes()),
         Some(Format::JsonLines) => write_object(line, new_columns, results, out),
         Some(Format::Text) => write_plain_line(line, results, out),
-        _ => write_record(line, syntax.separator, results, out),
+        _ => write_record(line, syntax, results, out),
     }
     out.extend_from_slice(line_end.as_bytes());
 }
@@ -78,17 +113,12 @@ fn write_plain_line(line: &str, results: &[Value], out: &mut Vec<u8>) {
 }
 
 /// A record of a CSV or TSV file.
-fn write_record(line: &str, separator: u8, results: &[Value], out: &mut Vec<u8>) {
+fn write_record(line: &str, syntax: &RowSyntax, results: &[Value], out: &mut Vec<u8>) {
     out.extend_from_slice(line.as_bytes());
     for value in results {
-        out.push(separator);
+        out.push(syntax.separator);
         let cell = cell_text(value);
-        if cell.contains([char::from(separator), '"', '\n', '\r']) {
-            let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
-            out.extend_from_slice(quoted.as_bytes());
-        } else {
-            out.extend_from_slice(cell.as_bytes());
-        }
+        syntax.quoting.write_cell(&cell, syntax.separator, out);
     }
 }
 

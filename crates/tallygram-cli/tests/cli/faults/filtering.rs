@@ -263,3 +263,167 @@ fn a_failure_leaves_neither_the_kept_nor_the_rejected_file() {
         .fails(&["yes.xlsx"]);
     assert!(!folder.path("yes.xlsx").exists() && !folder.path("no.xlsx").exists());
 }
+
+#[test]
+fn inputs_of_different_quoting_get_that_of_the_first() {
+    let folder = with_model();
+    let doubled = "\"say \"\"hi\"\" now\",x\n";
+    let escaped = "\"5\\\" disk, ok\",y\n";
+    folder
+        .write("p.csv", format!("text,label\n{doubled}"))
+        .write("s.csv", format!("text,label\n{escaped}"))
+        .write("w.csv", "text,label\n'a, b',z\n'c, d',z\n");
+    let all = "--like china.csv --fraction 1 -o both.csv";
+    folder.run(&format!("select p.csv s.csv w.csv {all}")).ok();
+    assert_eq!(
+        folder.text("both.csv"),
+        format!("text,label\n{doubled}\"5\"\" disk, ok\",y\n\"a, b\",z\n\"c, d\",z\n")
+    );
+    folder.run(&format!("select s.csv p.csv {all}")).ok();
+    assert_eq!(
+        folder.text("both.csv"),
+        format!("text,label\n{escaped}\"say \\\"hi\\\" now\",x\n")
+    );
+}
+
+#[test]
+fn quotes_that_are_text_do_not_join_quotes_that_are_not() {
+    let folder = with_model();
+    let bare = "\"so\" he said\tx\n5\" disk\tx\n";
+    folder
+        .write("none.tsv", "text\tlabel\nplain\tx\n")
+        .write("bare.tsv", format!("text\tlabel\n{bare}"))
+        .write("quoted.tsv", "text\tlabel\n\"a\tb\"\tx\n");
+    let all = "--keep model.tgm c 0 -o";
+    folder
+        .run(&format!("filter none.tsv bare.tsv {all} both.tsv"))
+        .ok();
+    assert_eq!(
+        folder.text("both.tsv"),
+        format!("text\tlabel\nplain\tx\n{bare}")
+    );
+    let unlike = format!("filter quoted.tsv bare.tsv {all}");
+    folder
+        .run(&format!("{unlike} both.tsv"))
+        .fails(&["quoting", "write a folder, or Parquet"]);
+    folder.run(&format!("{unlike} both/")).ok();
+    folder.run(&format!("{unlike} both.parquet")).ok();
+}
+
+#[test]
+fn added_cells_are_quoted_as_the_input_is() {
+    let folder = Folder::new();
+    folder.write("d.csv", "text,label\nred,\"5\"\", wide\"\nblue,other\n");
+    folder.model_of("d.csv");
+    folder
+        .write("s.csv", "text,n\n\"red \\\" red\",1\n")
+        .write("w.csv", "text,n\n'red, red',1\n'red, red',2\n");
+    for input in ["s.csv", "w.csv"] {
+        folder
+            .run(&format!("predict model.tgm {input} -o out.csv"))
+            .ok();
+        folder.run("predict model.tgm out.csv -o out.jsonl").ok();
+        let label = &objects(&folder, "out.jsonl")[0]["predicted_label"];
+        assert_eq!(label, "5\", wide", "{input}");
+    }
+    folder.write("e.csv", "text,label\nred,a\nblue,it's\n");
+    folder.model_of("e.csv");
+    folder
+        .run("filter w.csv --keep model.tgm it's 0.99 --scores -o kept.csv --rejected rest.csv")
+        .ok();
+    let rest = folder.text("rest.csv");
+    assert!(
+        rest.ends_with(",'probability of it''s at least 0.99'\n"),
+        "{rest}"
+    );
+}
+
+#[test]
+fn small_text_shards_are_lines() {
+    let folder = with_model();
+    let lines = "Beijing\nTokyo\nMacao\n";
+    folder
+        .write("named/part-00000-ab-c000.txt", lines)
+        .write("named/_committed_12", "{\"added\":[]}\n")
+        .write("named/_started_12", "")
+        .write("marked/a.txt", lines)
+        .write("marked/_SUCCESS", "");
+    for (input, shard) in [("named", "part-00000-ab-c000.txt"), ("marked", "a.txt")] {
+        for flags in ["", " --format text"] {
+            folder
+                .run(&format!("filter {input} {KEEP} -o {input}-kept{flags}"))
+                .ok();
+            assert_eq!(
+                folder.text(&format!("{input}-kept/{shard}")),
+                "Beijing\nMacao\n"
+            );
+            let predicted = folder.run(&format!("predict model.tgm {input}{flags}"));
+            assert_eq!(predicted.ok().out.lines().count(), 3);
+        }
+    }
+}
+
+#[test]
+fn text_shards_have_the_columns_of_their_partitions() {
+    let folder = Folder::new();
+    folder
+        .write("t/label=billing/part-00000.txt", "refund\ninvoice\n")
+        .write("t/label=delivery/part-00000.txt", "parcel\n");
+    folder.model_of("t");
+    folder.run("predict model.tgm t -o rows.jsonl").ok();
+    let rows = objects(&folder, "rows.jsonl");
+    assert_eq!(rows.len(), 3);
+    assert_eq!(rows[2]["label"], "delivery");
+    assert_eq!(rows[0]["predicted_label"], "billing");
+    for output in ["all.txt", "all/"] {
+        folder
+            .run(&format!("filter t --keep model.tgm billing 0 -o {output}"))
+            .ok();
+    }
+    assert_eq!(folder.text("all.txt"), "refund\ninvoice\nparcel\n");
+    assert_eq!(folder.text("all/label=delivery/part-00000.txt"), "parcel\n");
+}
+
+#[test]
+fn an_empty_parquet_shard_leaves_the_partition_columns() {
+    let folder = with_model();
+    folder.write("rows.csv", "text\nBeijing\n");
+    for (part, condition) in [("a", "--drop"), ("b", "--keep")] {
+        fs::create_dir_all(folder.path(&format!("t/lang={part}"))).unwrap();
+        let output = format!("t/lang={part}/0.parquet");
+        folder
+            .run(&format!(
+                "filter rows.csv {condition} model.tgm c 0.5 -o {output}"
+            ))
+            .ok();
+    }
+    folder.run(&format!("filter t {KEEP} -o one.parquet")).ok();
+    folder
+        .run(&format!("filter one.parquet {KEEP} -o one.jsonl"))
+        .ok();
+    assert_eq!(
+        objects(&folder, "one.jsonl"),
+        [json!({"text": "Beijing", "lang": "b"})]
+    );
+}
+
+#[test]
+fn scores_stand_beside_the_only_column() {
+    let folder = with_model();
+    folder.write(
+        "one.csv",
+        "text\nBeijing, Macao\n\"a \"\"b\"\"\"\nTokyo\nMacao\n",
+    );
+    folder
+        .run("filter one.csv --keep model.tgm c 0 --scores -o two.csv")
+        .ok();
+    assert!(
+        folder
+            .text("two.csv")
+            .starts_with("text,probability_c\n\"Beijing, Macao\",0.")
+    );
+    folder.run("predict model.tgm two.csv -o two.jsonl").ok();
+    let rows = objects(&folder, "two.jsonl");
+    let texts: Vec<&Value> = rows.iter().map(|row| &row["text"]).collect();
+    assert_eq!(texts, ["Beijing, Macao", "a \"b\"", "Tokyo", "Macao"]);
+}

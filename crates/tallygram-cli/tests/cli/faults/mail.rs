@@ -297,3 +297,76 @@ fn select_keeps_whole_messages() {
     folder.run(&format!("{select} 0.5 -o out.mbox")).ok();
     assert!(folder.text("out.mbox").ends_with(&format!("1970\n{SPAM}")));
 }
+
+#[test]
+fn a_selection_goes_into_a_folder_again_and_again() {
+    let folder = Folder::new();
+    folder
+        .write("box/cur/1", SPAM)
+        .write("box/cur/2", HAM)
+        .write("like.txt", "lunch at noon\nlunch at noon\n");
+    let select = "select box --like like.txt --fraction";
+    folder.run(&format!("{select} 1 -o out/")).ok();
+    assert_eq!(files_in(&folder, "out"), ["cur/1", "cur/2"]);
+    folder.run(&format!("{select} 0.5 -o out")).ok();
+    assert_eq!(files_in(&folder, "out").len(), 1);
+    folder.write("out/cur/3", HAM);
+    folder
+        .run(&format!("{select} 0.5 -o out"))
+        .ok()
+        .says(&["out/cur/3", "earlier run"]);
+    folder
+        .run(&format!("{select} 1 -o like.txt"))
+        .fails(&["like.txt"]);
+    folder
+        .run("select box --like out/cur/3 -o out")
+        .fails(&["within each other"]);
+}
+
+#[test]
+fn apple_mail_messages_are_decoded() {
+    let folder = with_mail_model();
+    let framed = format!(
+        "{:<10}\n{SPAM}<?xml version=\"1.0\"?><plist/>\n",
+        SPAM.len()
+    );
+    folder
+        .write("apple/Junk.mbox/Data/Messages/1.emlx", &framed)
+        .write("apple/Junk.mbox/Data/Messages/2.partial.emlx", &framed)
+        .write("apple/Junk.mbox/Data/Attachments/2/2/a.pdf", "%PDF");
+    assert_eq!(column(&folder, "apple", "text"), ["offer\ncheap pills"; 2]);
+    assert_eq!(column(&folder, "apple", "label"), ["Junk"; 2]);
+    for output in ["all.mbox", "all/"] {
+        folder
+            .run(&format!("filter apple --keep model.tgm spam 0 -o {output}"))
+            .ok();
+    }
+    assert_eq!(
+        column(&folder, "all.mbox", "text"),
+        ["offer\ncheap pills"; 2]
+    );
+    assert_eq!(folder.text("all/Junk.mbox/Data/Messages/1.emlx"), framed);
+}
+
+#[test]
+fn mail_without_a_charset_is_read_in_the_given_encoding() {
+    let folder = with_mail_model();
+    let multipart = b"Subject: =?utf-8?q?th=C3=A9?=\nContent-Type: multipart/mixed; boundary=b\n\n\
+        --b\nContent-Transfer-Encoding: quoted-printable\n\ncr=E8me\n\
+        --b\nContent-Type: text/plain; charset=utf-8\n\nd\xC3\xA9j\xC3\xA0\n\
+        --b\nContent-Type: message/rfc822\n\nSubject: \xE0\nContent-Transfer-Encoding: base64\n\n6XTp\n\
+        --b--\n";
+    folder
+        .write("old/1.eml", b"Subject: caf\xE9\n\nna\xEFve\n")
+        .write("old/2.eml", multipart)
+        .write("old/3.eml", HAM);
+    let predict = "predict model.tgm old";
+    folder
+        .run(predict)
+        .ok()
+        .says(&["2 messages lost characters"]);
+    let mended = follow_remedy(&folder, predict, "--encoding", 2);
+    assert!(!mended.err.contains("lost"), "{}", mended.err);
+    let texts = column(&folder, "old --encoding latin1", "text");
+    assert_eq!(texts[..2], ["café\nnaïve", "thé\ncrème\ndéjà\nà\nété"]);
+}

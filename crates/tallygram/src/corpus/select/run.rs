@@ -8,8 +8,10 @@ use serde_json::json;
 use super::cutoff::ScoreCutoff;
 use super::models::{DifferenceScorer, SelectionModels, text_request};
 use super::options::SelectOptions;
-use crate::corpus::subset::{SubsetOutput, check_folder, means_folder, warn_of_leftovers};
-use crate::file::StagedOutput;
+use crate::corpus::subset::{
+    SubsetOutput, check_apart, check_folder, means_folder, warn_of_leftovers,
+};
+use crate::file::{StagedOutput, check_output};
 use crate::input::{Dataset, Rows};
 use crate::job::FileStamp;
 use crate::machine::budget::{Budget, GrowingBuffer};
@@ -77,6 +79,10 @@ fn select_rows(
 ) -> Result<SelectSummary> {
     check(pool, options)?;
     let destination = output_for(pool, output, options)?;
+    match destination {
+        SubsetOutput::Files { .. } => check_apart(sample, output)?,
+        _ => check_output(output, sample.files())?,
+    }
 
     let stamps = file_stamps(pool);
     let models = SelectionModels::train(pool, sample, options, job)?;

@@ -68,7 +68,7 @@ pub(crate) fn warn_of_leftovers(folders: &[&Path], names: &[&Path], job: &JobCon
 }
 
 /// Fails if the output `folder` lies within the input, or the reverse.
-fn check_apart(dataset: &Dataset, folder: &Path) -> Result<()> {
+pub(crate) fn check_apart(dataset: &Dataset, folder: &Path) -> Result<()> {
     let output = resolved(folder);
     let holds_output = |input: &Path| output.starts_with(resolved(input));
     let is_in_output = |input: &Path| resolved(input).starts_with(&output);

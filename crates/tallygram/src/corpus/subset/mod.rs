@@ -11,5 +11,5 @@ mod mailbox;
 
 mod output;
 
-pub(super) use folder::{check_folder, means_folder, resolved, warn_of_leftovers};
+pub(super) use folder::{check_apart, check_folder, means_folder, resolved, warn_of_leftovers};
 pub(super) use output::{SubsetBlock, SubsetOutput, SubsetSink};

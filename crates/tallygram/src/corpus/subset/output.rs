@@ -50,7 +50,7 @@ impl<'a> SubsetOutput<'a> {
         check_output(path, dataset.files())?;
         let has_one_file = dataset.files().count() == 1;
         let extension = extension(path);
-        if extension == "eml" && !has_one_file {
+        if matches!(extension.as_str(), "eml" | "emlx") && !has_one_file {
             let problem = "such a file holds one message; end the name in .mbox, or name a folder";
             return Err(Error::in_file(
                 ErrorKind::WrongFormat,

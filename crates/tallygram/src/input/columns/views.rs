@@ -32,7 +32,9 @@ impl ColumnOffer<'_> {
             .retain(|column| !own_names.contains(&folded_name(&column.name)));
 
         let mut request = *request;
-        if !self.partition.written_columns().is_empty() {
+        // Lines that go into plain text stay lines, for it has no room for a column.
+        let has_room = request.verbatim != Some(Format::Text);
+        if has_room && !self.partition.written_columns().is_empty() {
             request.verbatim = None;
         }
         let mut choice = self.choose_for_one(&request)?;

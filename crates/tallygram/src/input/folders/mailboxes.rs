@@ -20,7 +20,8 @@ const MAILBOX_START_BYTES: u64 = 1 << 20;
 const SAMPLED_FILES: usize = 9;
 
 /// The indexes and settings that mail programs keep beside their mailboxes.
-const INDEX_EXTENSIONS: [&str; 6] = [
+const INDEX_EXTENSIONS: [&str; 7] = [
+    "emlxpart",
     "msf",
     "cmeta",
     "index",
@@ -67,6 +68,9 @@ pub(super) fn labelled_mail(source: &Source) -> Result<LabelledMail> {
         } else {
             root.clone()
         };
+        if source.is_folder && is_apple_attachment(&absolute) {
+            continue;
+        }
         let label = match maildirs.place_of(&absolute) {
             MaildirPlace::Message(maildir) => {
                 in_maildirs += 1;
@@ -148,6 +152,16 @@ fn maildir_name(maildir: &Path, root: &Path) -> String {
 fn may_be_mail(file: &SourceFile) -> Result<bool> {
     let has_mail_name = Format::of_input(&file.path) == Some(Format::Mail);
     Ok(has_mail_name || MailEvidence::of(&file.start(START_BYTES)?) >= MailEvidence::Possible)
+}
+
+/// Apple Mail keeps attachments in a folder beside that of their messages.
+fn is_apple_attachment(file: &Path) -> bool {
+    let mut folders = file.ancestors().skip(1);
+    let has_messages_beside = |folder: &Path| {
+        folder.ends_with("Attachments") && folder.with_file_name("Messages").is_dir()
+    };
+    folders.any(has_messages_beside)
+        && folders.any(|folder| folder.to_string_lossy().ends_with(APPLE_ENDING))
 }
 
 fn has_index_name(file: &SourceFile) -> bool {

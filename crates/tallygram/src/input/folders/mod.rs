@@ -12,5 +12,5 @@ mod mailboxes;
 mod mail;
 
 pub(super) use mail::{MailFiles, find_mail};
-pub(super) use shards::{table_shards, without_unfinished_work};
+pub(super) use shards::{line_shards, table_shards, without_unfinished_work};
 pub(super) use versioned::check_is_not_versioned;

@@ -22,9 +22,18 @@ const SIGNATURE_BYTES: u64 = 16;
 /// The folders in which Spark and Hadoop keep a job's own files, whatever the format of its rows.
 const WORK_FOLDERS: [&str; 2] = ["_temporary", "_spark_metadata"];
 
+/// How the names start of the files in which Databricks records a job.
+const COMMIT_MARKS: [&str; 2] = ["_committed_", "_started_"];
+
+/// The digits of a shard's number, as in `part-00000`.
+const PART_DIGITS: usize = 5;
+
 /// The same folder without what unfinished or failed tasks wrote, which repeats rows.
 pub(crate) fn without_unfinished_work(folder: &Source, job: &JobContext) -> Result<Source> {
-    let listing = Listing::without(folder, |name| WORK_FOLDERS.contains(&name));
+    let is_work = |name: &str| {
+        WORK_FOLDERS.contains(&name) || COMMIT_MARKS.iter().any(|mark| name.starts_with(mark))
+    };
+    let listing = Listing::without(folder, is_work);
     if listing.files.is_empty() {
         let problem = "this folder holds only the working files of a job that has not finished";
         return Err(Error::in_file(ErrorKind::NoData, &folder.name, problem));
@@ -44,9 +53,6 @@ pub(crate) fn table_shards(
     is_table: bool,
     job: &JobContext,
 ) -> Result<Option<Vec<SourceFile>>> {
-    // As in Spark, a partition's name may start with an underscore.
-    let is_private =
-        |name: &str| name.starts_with('_') && PartitionColumn::of_folder(name).is_none();
     let mut listing = Listing::without(folder, is_private);
     if listing.files.is_empty() {
         listing = Listing::without(folder, |_| false);
@@ -55,7 +61,7 @@ pub(crate) fn table_shards(
         listing.files.iter().cloned().partition(has_table_name);
     let others_are_notes = others.len() <= tables.len()
         || others.len() <= MOST_NOTES && total_bytes(&others) <= total_bytes(&tables);
-    let mut shards = if !tables.is_empty() && others_are_notes {
+    let shards = if !tables.is_empty() && others_are_notes {
         warn_of_notes(&others, job);
         tables
     } else if is_table || is_parquet(&listing.files[0])? {
@@ -65,10 +71,41 @@ pub(crate) fn table_shards(
         return Ok(None);
     };
     listing.note(folder, job);
+    Ok(Some(with_partitions(shards, folder)))
+}
+
+/// The files of a folder that Spark or Hadoop wrote, which hold lines however small they are; `None`
+/// if nothing marks it as one.
+pub(crate) fn line_shards(folder: &Source, job: &JobContext) -> Option<Vec<SourceFile>> {
+    let listing = Listing::without(folder, is_private);
+    let parts = listing.files.iter().filter(|file| has_part_name(file));
+    let is_marked = 2 * parts.count() > listing.files.len()
+        || Path::new(&folder.name).join("_SUCCESS").is_file();
+    if !is_marked || listing.files.is_empty() {
+        return None;
+    }
+    listing.note(folder, job);
+    Some(with_partitions(listing.files, folder))
+}
+
+fn with_partitions(mut shards: Vec<SourceFile>, folder: &Source) -> Vec<SourceFile> {
     for shard in &mut shards {
         shard.partition = Partition::of_shard(folder.path_within(shard));
     }
-    Ok(Some(shards))
+    shards
+}
+
+/// As in Spark, a partition's name may start with an underscore.
+fn is_private(name: &str) -> bool {
+    name.starts_with('_') && PartitionColumn::of_folder(name).is_none()
+}
+
+/// Spark's `part-00000`, or Hadoop's `part-m-00000` or `part-r-00000`, with any ending.
+fn has_part_name(file: &SourceFile) -> bool {
+    let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+    let starts = ["part-", "part-m-", "part-r-"];
+    let mut rests = starts.iter().filter_map(|start| name.strip_prefix(start));
+    rests.any(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() >= PART_DIGITS)
 }
 
 /// Some of a folder's files.

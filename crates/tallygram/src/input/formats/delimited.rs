@@ -1,15 +1,19 @@
 //! CSV and TSV.
 //!
 //! `dialect` splits rows into cells, `sniff` works out a file's separator and quoting from its
-//! start, and `records` checks the split rows against the table and adds them.
+//! start, and `records` checks the split rows against the table and adds them. `requote`
+//! is for an output that joins files of different quoting.
 
 mod dialect;
 mod records;
+mod requote;
 mod sniff;
 
 use std::sync::Arc;
 
 use memchr::{memchr, memrchr};
+
+pub(crate) use self::requote::requoted;
 
 use self::dialect::Dialect;
 use self::records::RecordParser;
@@ -18,7 +22,7 @@ use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
 use crate::input::columns::{COLUMN_LIMIT, InputColumns, find_header, named_row};
 use crate::input::files::{Chunks, LONG_ROW_BYTES, count_lines, utf8};
 use crate::input::options::{Format, Quote, ReadOptions};
-use crate::input::rows::{RowPlan, RowSyntax};
+use crate::input::rows::{Quoting, RowPlan, RowSyntax};
 use crate::{Error, ErrorKind, Result, Setting};
 
 /// The size of the first sample, and by how much it grows while it holds too few rows.
@@ -67,6 +71,12 @@ fn open(mut chunks: Chunks, format: Format, setup: &ReaderSetup<'_>) -> Result<B
     let syntax = RowSyntax {
         format: Some(format),
         separator: sample.dialect.separator,
+        quoting: Quoting {
+            quote: sample.dialect.quote,
+            has_backslashes: sample.dialect.has_backslashes,
+            is_forgiving: sample.dialect.is_forgiving,
+        },
+        width: head.columns.len(),
         header: take_head(&mut chunks, &sample.row_ends[..head.rows], options)?,
     };
     let parser = RecordParser::new(sample.dialect, head.columns, head.rows > 0);

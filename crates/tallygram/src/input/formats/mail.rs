@@ -1,24 +1,29 @@
 //! E-mail: files of one message each, and mbox files of many.
 //!
 //! `body` gathers the text of a message from its parts, and `html` takes it out of markup.
+//! `charset` applies the user's encoding.
 
 mod body;
+mod charset;
 mod html;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use mail_parser::MessageParser;
 
 use self::body::subject_and_body;
+use self::charset::decode_undeclared;
 use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
 use crate::file::Stream;
 use crate::input::columns::InputColumns;
 use crate::input::files::{CHUNK_BYTES, Chunk, Chunks, SourceFile};
 use crate::input::mail_signs::{
-    SEPARATOR_START, after_first_line, field_name, second_message_start, without_lead,
+    SEPARATOR_START, after_first_line, field_name, second_message_start, without_emlx_frame,
+    without_lead,
 };
-use crate::input::options::Format;
+use crate::input::options::{Format, encoding_named};
 use crate::input::rows::{Cell, Original, OriginalMessage, RowPlan, RowSyntax, Rows};
 use crate::{Error, JobContext, Place, Result};
 
@@ -27,6 +32,8 @@ struct MailReader {
     files: std::vec::IntoIter<SourceFile>,
     current: Option<OpenMailFile>,
     has_labels: bool,
+    /// For the headers and parts that name no charset.
+    encoding: Option<&'static Encoding>,
     job: JobContext,
 }
 
@@ -51,7 +58,15 @@ pub(super) fn open(
     first: Option<Stream>,
     setup: &ReaderSetup<'_>,
 ) -> Result<BoxedReader> {
+    let named = setup
+        .options
+        .encoding
+        .as_deref()
+        .map(encoding_named)
+        .transpose()?;
     let mut reader = MailReader {
+        // A header is never UTF-16, so that name is meant for other inputs.
+        encoding: named.map(Encoding::output_encoding),
         has_labels: files.iter().any(|file| file.label.is_some()),
         files: files.into_iter(),
         current: None,
@@ -132,10 +147,11 @@ impl FormatReader for MailReader {
         if messages.is_empty() {
             return Ok(None);
         }
+        let encoding = self.encoding;
         Ok(Some(Box::new(move |rows| {
             let parser = MessageParser::default();
             for message in &messages {
-                add_message(rows, message, &parser);
+                add_message(rows, message, &parser, encoding);
             }
         })))
     }
@@ -146,9 +162,15 @@ fn first_message_length(bytes: &[u8], ended: bool) -> usize {
     second_message_start(bytes).unwrap_or(if ended { bytes.len() } else { 0 })
 }
 
-fn add_message(rows: &mut Rows, raw: &RawMessage, parser: &MessageParser) {
+fn add_message(
+    rows: &mut Rows,
+    raw: &RawMessage,
+    parser: &MessageParser,
+    encoding: Option<&'static Encoding>,
+) {
     let place = Place::Line(raw.content.line);
-    let mut bytes = without_lead(&raw.content.bytes);
+    let content = without_emlx_frame(&raw.content.bytes);
+    let mut bytes = without_lead(content);
     if bytes.is_empty() {
         return;
     }
@@ -156,14 +178,18 @@ fn add_message(rows: &mut Rows, raw: &RawMessage, parser: &MessageParser) {
     if is_in_mbox {
         bytes = after_first_line(bytes);
     }
-    let Some(message) = parser.parse(bytes).filter(|_| field_name(bytes).is_some()) else {
+    let Some(mut message) = parser.parse(bytes).filter(|_| field_name(bytes).is_some()) else {
         let problem = "this is not an e-mail message: it starts with no header field";
         rows.reject_with(Error::malformed(&raw.file, place, problem));
         return;
     };
+    if let Some(encoding) = encoding {
+        decode_undeclared(&mut message, encoding);
+    }
     let sender = message.from().and_then(|from| from.first()?.address());
     let sender = sender.map(str::to_lowercase);
     let text = subject_and_body(&message, is_in_mbox);
+    rows.garbled_messages += u64::from(text.contains(char::REPLACEMENT_CHARACTER));
     let cells = [
         Cell::Text(raw.file.as_str()),
         Cell::of_optional_text(sender.as_deref()),
@@ -176,7 +202,7 @@ fn add_message(rows: &mut Rows, raw: &RawMessage, parser: &MessageParser) {
         file: Arc::clone(&raw.path),
         message: Some(OriginalMessage {
             offset: raw.offset,
-            bytes: raw.content.bytes.as_slice().into(),
+            bytes: content.into(),
             has_separator: is_in_mbox,
         }),
     });

@@ -22,6 +22,7 @@ mod parquet;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
+pub(crate) use delimited::requoted;
 pub(super) use fasttext::has_fasttext_label;
 pub(super) use json::is_json_object;
 pub(crate) use json::standard_json;

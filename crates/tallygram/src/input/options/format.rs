@@ -66,7 +66,7 @@ impl Format {
             Self::Parquet => facts(Table, &["parquet", "pq"]),
             Self::FastText => facts(Lines, &[]),
             Self::Folder => facts(Documents, &[]),
-            Self::Mail => facts(Documents, &["eml", "mbox"]),
+            Self::Mail => facts(Documents, &["eml", "emlx", "mbox"]),
         }
     }
 

@@ -41,6 +41,8 @@ pub(crate) struct Rows {
     bad_rows: Vec<Error>,
     /// How many rows have something to the right of the header's last name.
     pub(in crate::input) overlong_rows: u64,
+    /// How many messages have bytes that could not be decoded.
+    pub(in crate::input) garbled_messages: u64,
     #[cfg(feature = "parquet")]
     typed: Option<TypedBatch>,
 }
@@ -161,6 +163,7 @@ impl Rows {
         self.sheet_cells.clear();
         self.bad_rows.clear();
         self.overlong_rows = 0;
+        self.garbled_messages = 0;
         #[cfg(feature = "parquet")]
         self.typed.take();
     }

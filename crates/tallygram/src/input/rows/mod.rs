@@ -18,6 +18,7 @@ mod label_columns;
 
 mod original;
 mod plan;
+mod quoting;
 mod sheet_value;
 
 mod buffer;
@@ -34,6 +35,7 @@ pub(crate) use labels::{LABEL_PREFIX, canonical_label};
 pub(crate) use original::{Original, OriginalMessage};
 pub(crate) use plan::RowSyntax;
 pub(super) use plan::{ColumnName, FieldColumn, RowExtras, RowPlan, ViewColumns};
+pub(crate) use quoting::Quoting;
 #[cfg(feature = "xlsx")]
 pub(super) use sheet_value::SheetValue;
 pub(crate) use sheet_value::{NumberFormat, SheetCell, SheetKind};

@@ -3,6 +3,7 @@
 use super::fields::FieldKind;
 use super::label_columns::LabelColumns;
 use super::labels::LabelSyntax;
+use super::quoting::Quoting;
 use crate::input::options::Format;
 use crate::input::partition::Partition;
 
@@ -71,6 +72,9 @@ pub(crate) struct RowSyntax {
     pub format: Option<Format>,
     /// The separator of a CSV or TSV file.
     pub separator: u8,
+    pub quoting: Quoting,
+    /// How many columns such a file has.
+    pub width: usize,
     /// Such a file's header, with its line end.
     pub header: String,
 }
