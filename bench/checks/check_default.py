@@ -20,9 +20,11 @@ class Accuracy(unittest.TestCase):
         self.assertGreaterEqual(out_of_scope_auroc(), 0.94)
 
     def test_a_small_model(self) -> None:
-        found = ours("imdb", "--max-size", "1M")
-        self.assertLessEqual(found["bytes"], 1 << 20)
-        self.assertGreaterEqual(found["merit"], 90.8)
+        # The seed alone moves either figure by 0.4.
+        for tokenizer, least in [("words", 90.8), ("folded", 90.4)]:
+            found = ours("imdb", "--max-size", "1M", "--tokenizer", tokenizer)
+            self.assertLessEqual(found["bytes"], 1 << 20)
+            self.assertGreaterEqual(found["merit"], least)
 
     def test_a_character_model_for_each_language(self) -> None:
         found = ours("langid-lingua", "--method", "lm", "--tokenizer", "chars", "--order", 4)

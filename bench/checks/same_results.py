@@ -59,7 +59,9 @@ def classifier_jobs(folder: Path, flags: list[str]) -> Iterator[str]:
     train = folder / "train.jsonl.gz"
     test = folder / "test.jsonl.gz"
     for number, flag in enumerate(flags):
-        yield f"train {train} {flag} -o {number}.tgm"
+        # Releases differ in the default.
+        tokenizer = "" if "--tokenizer" in flag else "--tokenizer words"
+        yield f"train {train} {flag} {tokenizer} -o {number}.tgm"
         yield f"predict {number}.tgm {test} --top 2 --json"
         yield f"eval {number}.tgm {test} --json"
         yield f"explain {number}.tgm 'What is the best free prize?' --json"
@@ -79,13 +81,13 @@ def file_jobs(data: Path) -> Iterator[str]:
     ]
     for number, name in enumerate(inputs):
         yield f"train {raw}/{name} --method multinomial -o {number}.tgm"
-    yield f"train {raw}/{inputs[4]} -o multi.tgm"
+    yield f"train {raw}/{inputs[4]} --tokenizer words -o multi.tgm"
     for name in ["spam.xlsx", "ag_news-sample.parquet", "SMSSpamCollection.tsv"]:
         for ending in ["csv", "jsonl", "json", "parquet"]:
             yield f"predict 0.tgm {raw}/{name} -o {name}.{ending}"
     yield f"update 0.tgm --add {sms} -o updated.tgm"
     yield "merge 0.tgm 1.tgm -o merged.tgm"
-    yield f"cv {sms} --folds 3 --json"
+    yield f"cv {sms} --folds 3 --tokenizer words --json"
     yield f"cv {sms} --method multinomial --report report.html"
     yield f"filter {sms} --keep 0.tgm spam 0.5 -o spam.jsonl"
     yield f"metrics {data}/examples/newswire-predictions.csv"
