@@ -5,9 +5,9 @@ import unittest
 import fasttext
 import kenlm
 import numpy as np
-from package import decoded, decoder_model
 
 from harness.workbench import PEERS, labelled, unpacked
+from speed.package import decoded, decoder_model
 from tallygram import compat
 
 
