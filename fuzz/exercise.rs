@@ -111,7 +111,10 @@ pub fn arpa(bytes: &[u8]) -> Result<()> {
     with_file(bytes, |path| {
         let model = LanguageModel::open(path)?;
         exercise(&model);
-        model.save(path.with_extension("arpa")).unwrap();
+        // Some of the seeds are KenLM's files, which may be impossible to convert.
+        if Model::Language(model.clone().into()).format() == "arpa" {
+            model.save(path.with_extension("arpa")).unwrap();
+        }
         Ok(())
     })
 }
