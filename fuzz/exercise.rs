@@ -241,5 +241,8 @@ pub fn json(bytes: &[u8]) -> Result<()> {
 
 /// Mailboxes.
 pub fn mbox(bytes: &[u8]) -> Result<()> {
-    rows(bytes, Format::Mail)
+    let mut options = ReadOptions::default();
+    options.format = Some(Format::Mail);
+    options.encoding = bytes.len().is_multiple_of(3).then(|| "windows-1252".into());
+    rows_with(bytes, options)
 }

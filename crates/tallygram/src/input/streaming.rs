@@ -12,6 +12,9 @@ use crate::{Error, JobContext, Result, Setting};
 /// How many of the rows that were skipped the warning lists.
 const SKIPPED_ROWS_LISTED: usize = 10;
 
+/// A few blank rows may be meant. So many, with no other, point to the wrong column.
+const SUSPICIOUS_BLANK_ROWS: u64 = 5;
+
 impl Dataset {
     /// Parses blocks of rows and runs `work` on them on all threads, each with a state made by
     /// `start`; `consume` gets the results in input order. Returns the states and the columns read.
@@ -41,6 +44,9 @@ impl Dataset {
         let tasks = std::iter::from_fn(|| blocks.next_block().transpose());
         let workers = job.in_order(tasks, start_worker, work_on_block, consume_block)?;
         all_faults.warn(job);
+        if request.roles.contains(&Role::Text) {
+            all_faults.warn_if_all_blank(&self.name(), job);
+        }
         let states = workers.into_iter().map(|worker| worker.state).collect();
         Ok((states, blocks.into_columns()))
     }
@@ -109,6 +115,8 @@ struct RowFaults {
     /// What is wrong with the first few of those.
     first_skipped: Vec<Error>,
     overlong_rows: u64,
+    rows: u64,
+    has_text: bool,
     garbled_messages: u64,
 }
 
@@ -125,6 +133,8 @@ impl RowFaults {
             skipped_rows,
             first_skipped: bad_rows,
             overlong_rows: rows.overlong_rows,
+            rows: rows.len() as u64,
+            has_text: rows.texts().any(|text| !text.trim().is_empty()),
             garbled_messages: rows.garbled_messages,
         })
     }
@@ -135,6 +145,18 @@ impl RowFaults {
         self.first_skipped.truncate(SKIPPED_ROWS_LISTED);
         self.overlong_rows += later.overlong_rows;
         self.garbled_messages += later.garbled_messages;
+        self.rows += later.rows;
+        self.has_text |= later.has_text;
+    }
+
+    fn warn_if_all_blank(&self, name: &str, job: &JobContext) {
+        if !self.has_text && self.rows >= SUSPICIOUS_BLANK_ROWS {
+            job.warn(format!(
+                "{name}: the text is blank in all {} rows; if it is in another column, choose that with {}",
+                self.rows,
+                Setting::Text
+            ));
+        }
     }
 
     fn warn(&self, job: &JobContext) {

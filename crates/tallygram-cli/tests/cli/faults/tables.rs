@@ -239,3 +239,20 @@ fn a_pipe_is_answered_at_once_however_it_starts() {
         assert_eq!(converse(&folder, flags, pieces), labels, "{pieces:?}");
     }
 }
+
+#[test]
+fn a_text_column_that_is_all_blank_gets_a_warning() {
+    let folder = folder_with_faults();
+    folder.model_of("china.csv");
+    folder.write(
+        "rows.csv",
+        format!("text,note,label\n{}", ",Tokyo Japan,j\n".repeat(5)),
+    );
+    for command in ["predict", "eval"] {
+        let run = folder.run(&format!("{command} model.tgm rows.csv")).ok();
+        run.says(&["blank in all 5 rows", "--text"]);
+    }
+    let run = folder.run("eval model.tgm rows.csv --text note --json");
+    assert!(!run.err.contains("blank"));
+    assert_eq!(run.json()["accuracy"], 1.0);
+}
