@@ -370,3 +370,20 @@ fn mail_without_a_charset_is_read_in_the_given_encoding() {
     let texts = column(&folder, "old --encoding latin1", "text");
     assert_eq!(texts[..2], ["café\nnaïve", "thé\ncrème\ndéjà\nà\nété"]);
 }
+
+#[test]
+fn an_unfinished_forwarded_message_does_not_end_the_run() {
+    let folder = Folder::new();
+    folder.model_of("china.csv");
+    let forwarded = "Content-Type: message/rfc822\n\nFrom: b@example.com\n";
+    let start = "From: a@example.com\nContent-Type: multipart/mixed; boundary=b\n\n--b\n";
+    folder.write(
+        "m/1.eml",
+        format!("{start}{forwarded}{forwarded}\nA body.\n--b--\n"),
+    );
+    folder.write("m/2.eml", "From: a@example.com\n\nTokyo Japan\n");
+    let rows = folder
+        .run("predict model.tgm m --skip-bad-rows --json")
+        .rows();
+    assert_eq!(rows.last().unwrap()["label"], "j");
+}

@@ -15,6 +15,7 @@ use mail_parser::MessageParser;
 
 use self::body::subject_and_body;
 use self::charset::decode_undeclared;
+use super::guard::{INCONSISTENT, unless_panic};
 use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
 use crate::file::Stream;
 use crate::input::columns::InputColumns;
@@ -178,7 +179,12 @@ fn add_message(
     if is_in_mbox {
         bytes = after_first_line(bytes);
     }
-    let Some(mut message) = parser.parse(bytes).filter(|_| field_name(bytes).is_some()) else {
+    // A build with debug assertions fails one of the parser's on some unfinished nested messages.
+    let Some(parsed) = unless_panic(|| parser.parse(bytes)) else {
+        rows.reject_with(Error::malformed(&raw.file, place, INCONSISTENT));
+        return;
+    };
+    let Some(mut message) = parsed.filter(|_| field_name(bytes).is_some()) else {
         let problem = "this is not an e-mail message: it starts with no header field";
         rows.reject_with(Error::malformed(&raw.file, place, problem));
         return;

@@ -4,7 +4,7 @@
 //! [`opening`], here, is the one place that leads from a [`Format`] to its file. `memory` reads
 //! tables that are in no file.
 
-#[cfg(any(feature = "parquet", feature = "xlsx"))]
+#[cfg(any(feature = "mail", feature = "parquet", feature = "xlsx"))]
 mod guard;
 mod reader;
 
