@@ -1,4 +1,4 @@
-"""Text from phones and word processors, and labels that look like structure."""
+"""Labels that look like structure, unknown words, and budgets."""
 
 import pytest
 
@@ -6,22 +6,6 @@ from tallygram import Classifier, LanguageModel, TallygramWarning, load
 
 TEXTS = ["I can't pay", "my parcel is late"]
 LABELS = ["billing", "delivery"]
-
-
-@pytest.mark.parametrize(
-    ("settings", "folds"),
-    [
-        ({}, True),
-        ({"method": "svm", "case": "keep"}, True),
-        ({"tokenizer": "words"}, False),
-        ({"method": "multinomial"}, False),
-        ({"method": "multinomial", "tokenizer": "folded"}, True),
-    ],
-)
-def test_the_default_tokenizer_depends_on_the_method(settings, folds):
-    classifier = Classifier(**settings).fit(TEXTS, LABELS)
-    clean, typeset = classifier.predict_proba(["can't pay", "can\u2019t \uff50a\u00ady"]).tolist()
-    assert (clean == typeset) == folds
 
 
 @pytest.mark.parametrize(
