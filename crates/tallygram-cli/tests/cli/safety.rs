@@ -22,8 +22,10 @@ fn a_signal_while_writing_leaves_the_old_output() {
     let folder = with_corpus();
     let before = folder.write("m.arpa.xz", "precious").names();
     for signal in ["INT", "TERM", "HUP", "USR1", "ALRM", "KILL"] {
-        let mut command = Command::new(PROGRAM);
+        // A signal that whatever runs the tests ignores, as `nohup` does, would stay ignored.
+        let mut command = Command::new("env");
         let mut child = command
+            .args(["--default-signal", PROGRAM])
             .args(["lm", "train", "big.txt", "-q", "-o", "m.arpa.xz"])
             .current_dir(folder.path(""))
             .spawn()
