@@ -88,12 +88,22 @@ fn ln(value: f32) -> f32 {
 /// other class if there are just two, and else against a class that never has the feature.
 #[inline(always)]
 pub(super) fn bayes_weight(count: f32, total: f32, is_binary: bool) -> f32 {
-    let rival_count = if is_binary {
-        (total - count).max(0.0)
-    } else {
-        0.0
-    };
+    // A factor in place of a branch, so that loops over the lanes vectorise.
+    let rival_count = (total - count).max(0.0) * f32::from(u8::from(is_binary));
     ln((count + ALPHA) / (ALPHA + rival_count))
+}
+
+/// [`bayes_weight`] in each lane.
+#[inline(always)]
+pub(super) fn bayes_weights<const L: usize>(
+    mut counts: [f32; L],
+    total: f32,
+    is_binary: bool,
+) -> [f32; L] {
+    for count in &mut counts {
+        *count = bayes_weight(*count, total, is_binary);
+    }
+    counts
 }
 
 /// Takes a tile with counts in the place of its weights.
@@ -131,7 +141,7 @@ fn set_weights_and_squared_ratios<const L: usize>(
             ln((counts[lane] + 1.0) / (rest + 1.0) * size_ratios[lane])
         });
         let squared_ratios = by_lane(|lane| ratios[lane] * ratios[lane]);
-        line[WEIGHTS] = by_lane(|lane| bayes_weight(counts[lane], total, is_binary));
+        line[WEIGHTS] = bayes_weights(counts, total, is_binary);
         line[SQUARED_SCALES] = squared_ratios;
 
         let squares = sums.squares * f32::from(feature.rarity);

@@ -3,7 +3,7 @@
 
 use multiversion::multiversion;
 
-use super::bayes::{BayesTile, bayes_weight};
+use super::bayes::{BayesTile, bayes_weights};
 use super::problem::{LinearProblem, TrainingRows};
 use super::select::ChosenSettings;
 use super::svm::SvmTile;
@@ -110,9 +110,9 @@ fn encode_blend<const L: usize>(
     let is_kept = |weight: f32| weight.abs() > least;
     let mut features = Vec::new();
     for (feature, (line, sums)) in (0..).zip(tile.lines.iter().zip(&tile.training.sums)) {
+        let bayes = bayes_weights(line[COUNTS], sums.weighted_count, is_binary);
         let weights: [f32; L] = by_lane(|lane| {
-            let bayes = bayes_weight(line[COUNTS][lane], sums.weighted_count, is_binary);
-            chosen.svm_weight * line[WEIGHTS][lane] + chosen.bayes_weight * bayes
+            chosen.svm_weight * line[WEIGHTS][lane] + chosen.bayes_weight * bayes[lane]
         });
         if any_lane::<L>(|lane| is_kept(weights[lane])) {
             let codes = weights.map(|weight| if is_kept(weight) { encode(weight) } else { 0 });
