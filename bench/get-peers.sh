@@ -14,7 +14,7 @@ as_root apt-get install -y -qq --no-install-recommends fasttext python3-{fasttex
 
 /usr/bin/python3 -m venv --system-site-packages "$dir"
 # fastText and pyctcdecode need NumPy 1.
-"$dir/bin/pip" install -q 'numpy<2' scikit-learn sentencepiece 'tokenizers<1' pyctcdecode zstandard
+"$dir/bin/pip" install -q 'numpy<2' scikit-learn sentencepiece 'tokenizers<1' pyctcdecode zstandard nltk
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
