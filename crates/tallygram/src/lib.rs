@@ -57,6 +57,8 @@ pub mod input;
 
 mod text;
 
+mod similar;
+
 mod count;
 mod store;
 
