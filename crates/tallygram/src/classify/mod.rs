@@ -26,7 +26,7 @@ mod train;
 
 pub(crate) use data::document::Document;
 pub use methods::shares::Share;
-pub use model::Classifier;
+pub use model::{AdjustOptions, Classifier};
 pub use options::{Balance, Feature, Method, PredictOptions, Prior, TrainOptions};
 pub use predict::explanation::{ClassScore, Explanation};
 pub use predict::prediction::{Prediction, ScoredLabel};

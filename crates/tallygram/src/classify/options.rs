@@ -147,6 +147,7 @@ pub struct PredictOptions {
     /// How many of the likeliest labels [`Prediction::top`](super::Prediction::top) lists.
     pub top: usize,
     /// Choose no label whose probability is below this, and none for a text without a known feature.
+    /// The default is the model's [own](super::Classifier::min_probability).
     pub min_probability: Option<f64>,
     /// Fill [`Prediction::tied`](super::Prediction::tied), for a caller with its own rule for ties.
     pub find_ties: bool,

@@ -199,6 +199,32 @@ impl LanguageModel {
         self.description.training.as_ref()
     }
 
+    /// The text that [`with_note`](Self::with_note) gave it.
+    pub fn note(&self) -> Option<String> {
+        match &self.file {
+            ModelFile::Native(file) => file.container.note(),
+            ModelFile::Kenlm(_) => None,
+        }
+    }
+
+    /// The same model with a text for people, which tallygram's own format stores. An empty one
+    /// removes the note. A KenLM binary has no room for one.
+    pub fn with_note(&self, note: &str) -> Result<Self> {
+        let ModelFile::Native(file) = &self.file else {
+            let problem = "a KenLM binary has no room for a note";
+            return Err(Error::in_file(ErrorKind::Unsupported, self.name(), problem));
+        };
+        let mut container = file.container.clone();
+        container.set_note(note);
+        Self::of_container(container)
+    }
+
+    /// A hash of its content, in 16 hexadecimal digits, which no renaming or compressing of its file
+    /// changes. For a KenLM binary, finding it takes a pass over all its bytes.
+    pub fn id(&self) -> String {
+        format!("{:016x}", self.fingerprint())
+    }
+
     /// A hash of all that decides its scores.
     pub(crate) fn fingerprint(&self) -> u64 {
         match &self.file {

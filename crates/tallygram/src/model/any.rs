@@ -54,6 +54,11 @@ impl Model {
         }
     }
 
+    /// A hash of its content: [`Classifier::id`] or [`LanguageModel::id`].
+    pub fn id(&self) -> String {
+        self.either(LanguageModel::id, Classifier::id)
+    }
+
     /// How the model prepares text.
     pub fn tokenizer(&self) -> &Tokenizer {
         self.either(LanguageModel::tokenizer, Classifier::tokenizer)

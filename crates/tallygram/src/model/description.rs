@@ -2,6 +2,8 @@
 //!
 //! The order of the fields is that of the keys in `info --json`.
 
+use std::collections::BTreeMap;
+
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -40,6 +42,8 @@ pub struct Description {
     pub case: Case,
     /// What is done to a text before anything else.
     pub normalize: Option<Normalization>,
+    /// The text for people that it was given.
+    pub note: Option<String>,
 }
 
 /// The part of a [`Description`] that only a language model has.
@@ -86,6 +90,11 @@ pub struct ClassifierDescription {
     pub labels: Vec<String>,
     /// How many training rows had each label; empty if that is not known.
     pub label_documents: Vec<u64>,
+    /// What [`Classifier::min_probability`] gives.
+    pub min_probability: Option<f64>,
+    /// What [`Classifier::former_names`] gives. It is serialised only if there are any.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub renamed: BTreeMap<String, String>,
     /// What [`Classifier::remark`] gives. It is not serialised.
     #[serde(skip)]
     pub remark: Option<String>,
@@ -106,7 +115,7 @@ fn serialize_columns<S: Serializer>(columns: &Columns, serializer: S) -> Result<
 
 impl Description {
     /// The part that both kinds have.
-    fn new(kind: &'static str, tokenizer: &Tokenizer) -> Self {
+    fn new(kind: &'static str, tokenizer: &Tokenizer, note: Option<String>) -> Self {
         Self {
             kind,
             language_model: None,
@@ -114,6 +123,7 @@ impl Description {
             tokenizer: tokenizer.splitting().to_string(),
             case: tokenizer.case(),
             normalize: tokenizer.normalization(),
+            note,
         }
     }
 }
@@ -128,7 +138,7 @@ impl Model {
 impl LanguageModel {
     /// Its settings and size.
     pub fn describe(&self) -> Description {
-        let mut description = Description::new("language-model", self.tokenizer());
+        let mut description = Description::new("language-model", self.tokenizer(), self.note());
         description.language_model = Some(LanguageModelDescription {
             order: self.order(),
             smoothing: self.smoothing(),
@@ -148,7 +158,7 @@ impl Classifier {
     /// Its settings, labels and size.
     pub fn describe(&self) -> Description {
         let rows = self.training_rows();
-        let mut description = Description::new("classifier", self.tokenizer());
+        let mut description = Description::new("classifier", self.tokenizer(), self.note());
         description.classifier = Some(ClassifierDescription {
             settings: self.settings(),
             multi_label: self.is_multi_label(),
@@ -157,6 +167,11 @@ impl Classifier {
             columns: self.columns().clone(),
             labels: self.labels().to_vec(),
             label_documents: self.label_rows().to_vec(),
+            min_probability: self.min_probability(),
+            renamed: self
+                .former_names()
+                .map(|(old, new)| (old.into(), new.into()))
+                .collect(),
             remark: self.remark(),
         });
         description

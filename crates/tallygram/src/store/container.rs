@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::framing::{FIRST_VERSION, section_checksum};
-use super::schema::container::ModelKind;
+use super::schema::container::{ModelKind, NOTE};
 use super::section::Section;
 use crate::{Error, Result};
 
@@ -77,6 +77,22 @@ impl Container {
     pub fn set_metadata(&mut self, key: &str, value: &impl Serialize) {
         let value = serde_json::to_value(value).expect("metadata has only string keys");
         self.model.insert(key.to_owned(), value);
+    }
+
+    pub fn remove_metadata(&mut self, key: &str) {
+        self.model.shift_remove(key);
+    }
+
+    /// An empty note is none.
+    pub fn set_note(&mut self, note: &str) {
+        self.remove_metadata(NOTE);
+        if !note.is_empty() {
+            self.set_metadata(NOTE, &note);
+        }
+    }
+
+    pub fn note(&self) -> Option<String> {
+        self.metadata(NOTE).ok()
     }
 
     /// One part of the metadata. A part that is absent reads as `null`.

@@ -35,9 +35,18 @@ impl Container {
         size as u64
     }
 
-    /// A hash of all that it holds.
+    /// A hash of all that it holds, which is the checksum in its file's header. Sections that came
+    /// from a file are not read for it.
     pub fn fingerprint(&self) -> u64 {
-        xxh3_64(&self.metadata_json(self.checked_entries()))
+        let mut entries = Vec::new();
+        for section in &self.sections {
+            let checksum = match &section.as_written {
+                Some(written) => written.checksum.clone(),
+                None => section_checksum(&section.bytes),
+            };
+            entries.push(entry(section, checksum));
+        }
+        xxh3_64(&self.metadata_json(entries))
     }
 
     /// Hands its file to `write`, piece by piece.

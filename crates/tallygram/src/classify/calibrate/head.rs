@@ -31,6 +31,14 @@ impl LinkFunction {
         (probability.max(LEAST_PROBABILITY) / against.max(LEAST_PROBABILITY)).ln()
     }
 
+    /// The natural logarithm of a score's probability, up to a term that all classes share.
+    pub fn ln_weight(self, score: f64) -> f64 {
+        match self {
+            Self::Softmax | Self::Exponential => score,
+            Self::SharedSigmoids | Self::Sigmoids => ln_sigmoid(score),
+        }
+    }
+
     /// Replaces `probabilities` by those of `scores`.
     pub fn apply(self, scores: &[f64], probabilities: &mut Vec<f64>) {
         probabilities.clear();

@@ -29,6 +29,12 @@ pub(crate) trait Engine: Debug + Send + Sync {
         Vec::new()
     }
 
+    /// Whether each class has a probability of its own even if just one is chosen, as in fastText's
+    /// one-vs-all models.
+    fn has_independent_classes(&self) -> bool {
+        false
+    }
+
     /// Warns of whatever it has noticed in the documents of its weighers, which must have been dropped.
     fn report(&self, _job: &JobContext) {}
 }

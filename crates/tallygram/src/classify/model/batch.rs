@@ -101,7 +101,7 @@ impl Classifier {
         RowRequest {
             documents: true,
             multi_label: self.is_multi_label(),
-            known_labels: self.labels(),
+            known_labels: self.known_names(),
             answers_each_row: !labelled,
             ..RowRequest::new(roles, Some(self.columns()))
         }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::renames::{Relabelling, Renames};
 use crate::classify::calibrate::head::Head;
 use crate::classify::data::classes::Classes;
-use crate::classify::methods::engine::Engine;
+use crate::classify::methods::engine::{Engine, STRONGEST};
 use crate::classify::methods::family::Family;
 use crate::classify::options::{Method, PredictOptions};
 use crate::classify::predict::explanation::Explanation;
@@ -26,12 +27,26 @@ pub struct Classifier {
 
 #[derive(Clone, Debug)]
 pub(super) struct ClassifierParts {
+    /// As they were learned, which is how the head and the engine number them.
     pub classes: Classes,
     pub columns: Columns,
     pub tokenizer: Tokenizer,
     pub head: Head,
     pub engine: Arc<dyn Engine>,
     pub origin: ClassifierOrigin,
+    pub min_probability: Option<f64>,
+    pub renames: Renames,
+    /// Absent if the labels are just the classes.
+    pub relabelling: Option<Relabelling>,
+}
+
+impl ClassifierParts {
+    /// Makes the labels those that the renamings give, as far as they are `wanted`.
+    pub fn relabel(&mut self, wanted: impl Fn(&str) -> bool) {
+        let are_exclusive = !self.classes.multi_label && !self.engine.has_independent_classes();
+        let relabelling = Relabelling::new(&self.classes, &self.renames, are_exclusive, wanted);
+        self.relabelling = Some(relabelling);
+    }
 }
 
 /// What a classifier was made from.
@@ -40,6 +55,8 @@ pub(super) enum ClassifierOrigin {
     Trained(Box<TrainedModel>),
     /// The bytes of a fastText file.
     FastText(Section),
+    /// A container that holds such a file, so that it can be adjusted.
+    WrappedFastText(Box<Container>),
     LanguageModels(Vec<LanguageModel>),
 }
 
@@ -71,24 +88,57 @@ impl Classifier {
     pub fn predictor(&self, options: PredictOptions) -> Predictor<'_> {
         let parts = &*self.parts;
         let weigher = parts.engine.weigher(&parts.tokenizer);
+        let merging = parts
+            .relabelling
+            .as_ref()
+            .and_then(Relabelling::needed_merging);
         Predictor::new(
-            &parts.classes,
+            self.given_classes(),
             &parts.columns,
             &parts.head,
             weigher,
             options,
         )
+        .adjusted(merging, parts.min_probability)
     }
 
     /// The labels, the commonest first.
     pub fn labels(&self) -> &[String] {
-        &self.parts.classes.labels
+        &self.given_classes().labels
+    }
+
+    /// The threshold that it was [given](Self::adjust), which holds unless [`PredictOptions`] has another.
+    pub fn min_probability(&self) -> Option<f64> {
+        self.parts.min_probability
+    }
+
+    /// Each name that a label had before it was [renamed](Self::adjust), and the name that it has.
+    /// A name that some label has is not among the former ones.
+    pub fn former_names(&self) -> impl Iterator<Item = (&str, &str)> {
+        let relabelling = self.parts.relabelling.iter();
+        let names = relabelling.flat_map(|relabelling| &relabelling.former_names);
+        names.map(|(old, new)| (old.as_str(), new.as_str()))
+    }
+
+    /// What it calls a label that data may still have under a former name.
+    pub(crate) fn current_name<'a>(&'a self, name: &'a str) -> &'a str {
+        let relabelling = self.parts.relabelling.as_ref();
+        let renamed = relabelling.and_then(|relabelling| relabelling.former_names.get(name));
+        renamed.map_or(name, String::as_str)
+    }
+
+    /// Its labels, and their former names.
+    pub(crate) fn known_names(&self) -> &[String] {
+        match &self.parts.relabelling {
+            Some(relabelling) => &relabelling.all_names,
+            None => self.labels(),
+        }
     }
 
     /// How many training rows had each of the [`labels`](Self::labels), after any resampling; empty
-    /// if that is not known.
+    /// if that is not known. A merged label has the sum of its parts'.
     pub fn label_rows(&self) -> &[u64] {
-        &self.parts.classes.label_rows
+        &self.given_classes().label_rows
     }
 
     /// How many rows it was trained on, likewise; 0 if that is not known.
@@ -135,7 +185,11 @@ impl Classifier {
     /// For each of the [`labels`](Self::labels), up to ten features that speak most for it; empty if
     /// tallygram did not train it.
     pub fn strongest_features(&self) -> Vec<Vec<String>> {
-        self.parts.engine.strongest()
+        let by_class = self.parts.engine.strongest();
+        match &self.parts.relabelling {
+            Some(relabelling) => relabelling.interleaved(&by_class, STRONGEST),
+            None => by_class,
+        }
     }
 
     /// Ends a job of predicting, with any warning about its rows as a whole.
@@ -155,16 +209,18 @@ impl Classifier {
 
     /// The bytes of its file: what [`save`](Self::save) writes, or a fastText model as it was opened.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        if let ClassifierOrigin::FastText(bytes) = &self.parts.origin {
+        if let ClassifierOrigin::FastText(bytes) = &self.parts.origin
+            && !self.is_restricted()
+        {
             return Ok(bytes.to_vec());
         }
-        self.trained_to_be("saved")?.container.to_bytes()
+        self.container_to_be("saved")?.to_bytes()
     }
 
     /// Checks every byte of the file against its checksums. Opening does so only up to 64 MB.
     pub fn verify(&self) -> Result<()> {
-        match self.trained() {
-            Some(trained) => trained.container.verify(),
+        match self.container() {
+            Some(container) => container.verify(),
             None => Ok(()),
         }
     }
@@ -174,6 +230,7 @@ impl Classifier {
         match &self.parts.origin {
             ClassifierOrigin::Trained(trained) => trained.container.mapped_files(),
             ClassifierOrigin::FastText(bytes) => bytes.mapped_files(),
+            ClassifierOrigin::WrappedFastText(container) => container.mapped_files(),
             ClassifierOrigin::LanguageModels(models) => models
                 .iter()
                 .flat_map(LanguageModel::mapped_files)
@@ -183,12 +240,31 @@ impl Classifier {
 
     pub(crate) fn format(&self) -> &'static str {
         match self.parts.origin {
-            ClassifierOrigin::Trained(_) => "tallygram",
+            ClassifierOrigin::Trained(_) | ClassifierOrigin::WrappedFastText(_) => "tallygram",
             ClassifierOrigin::FastText(_) => "fasttext",
             ClassifierOrigin::LanguageModels(_) => "composite",
         }
     }
 
+    pub(in crate::classify) fn renames(&self) -> &Renames {
+        &self.parts.renames
+    }
+
+    /// Whether [`only`](Self::only) has left out some of its labels.
+    pub(super) fn is_restricted(&self) -> bool {
+        let relabelling = self.parts.relabelling.as_ref();
+        relabelling.is_some_and(|relabelling| relabelling.merging.is_partial)
+    }
+
+    /// The labels that it gives.
+    fn given_classes(&self) -> &Classes {
+        match &self.parts.relabelling {
+            Some(relabelling) => &relabelling.labels,
+            None => &self.parts.classes,
+        }
+    }
+
+    /// The classes that it learned.
     pub(in crate::classify) fn classes(&self) -> &Classes {
         &self.parts.classes
     }
@@ -196,18 +272,54 @@ impl Classifier {
     pub(super) fn trained(&self) -> Option<&TrainedModel> {
         match &self.parts.origin {
             ClassifierOrigin::Trained(trained) => Some(trained),
+            ClassifierOrigin::FastText(_)
+            | ClassifierOrigin::WrappedFastText(_)
+            | ClassifierOrigin::LanguageModels(_) => None,
+        }
+    }
+
+    pub(super) fn container(&self) -> Option<&Container> {
+        match &self.parts.origin {
+            ClassifierOrigin::Trained(trained) => Some(&trained.container),
+            ClassifierOrigin::WrappedFastText(container) => Some(container),
             ClassifierOrigin::FastText(_) | ClassifierOrigin::LanguageModels(_) => None,
         }
     }
 
-    /// Its container and settings, without which it cannot be `what`, such as "saved".
+    /// The same classifier in `container`, which is its own with other metadata.
+    pub(super) fn with_container(&self, container: Container) -> Self {
+        let mut parts = ClassifierParts::clone(&self.parts);
+        match &mut parts.origin {
+            ClassifierOrigin::Trained(trained) => trained.container = container,
+            other => *other = ClassifierOrigin::WrappedFastText(Box::new(container)),
+        }
+        Self::of_parts(parts)
+    }
+
+    /// Its container, without which it cannot be `what`, such as "saved".
+    pub(super) fn container_to_be(&self, what: &str) -> Result<&Container> {
+        let container = self.container().filter(|_| !self.is_restricted());
+        container.ok_or_else(|| self.cannot_be(what))
+    }
+
+    /// Its container and settings, likewise.
     pub(in crate::classify) fn trained_to_be(&self, what: &str) -> Result<&TrainedModel> {
-        self.trained().ok_or_else(|| {
-            let problem = format!(
-                "only a classifier that tallygram trained can be {what}, and this is a {} one",
-                self.format()
-            );
-            Error::refused(ErrorKind::Unsupported, problem)
-        })
+        let trained = self.trained().filter(|_| !self.is_restricted());
+        trained.ok_or_else(|| self.cannot_be(what))
+    }
+
+    fn cannot_be(&self, what: &str) -> Error {
+        let maker = match self.parts.origin {
+            ClassifierOrigin::WrappedFastText(_) => "fasttext",
+            _ => self.format(),
+        };
+        let problem = if self.is_restricted() {
+            format!("a classifier that is restricted to some of its labels cannot be {what}")
+        } else {
+            format!(
+                "only a classifier that tallygram trained can be {what}, and this is a {maker} one"
+            )
+        };
+        Error::refused(ErrorKind::Unsupported, problem)
     }
 }

@@ -1,6 +1,8 @@
 //! What every method's container says of the classifier, to and from the stored schema.
 
-use super::classifier::{Classifier, ClassifierOrigin, ClassifierParts};
+use std::sync::Arc;
+
+use super::classifier::{Classifier, ClassifierOrigin};
 use crate::classify::calibrate::head::Calibration;
 use crate::classify::data::classes::Classes;
 use crate::classify::methods::family::Family;
@@ -8,7 +10,8 @@ use crate::classify::settings::ClassifierSettings;
 use crate::input::Columns;
 use crate::lm::LanguageModel;
 use crate::store::schema::classifier::{
-    self as schema, StoredCalibration, StoredClasses, StoredColumns, StoredRemark,
+    self as schema, StoredAdjustments, StoredCalibration, StoredClasses, StoredColumns,
+    StoredRemark,
 };
 use crate::store::{Container, ModelKind};
 use crate::text::Tokenizer;
@@ -74,34 +77,62 @@ impl ClassifierMetadata {
 impl Classifier {
     /// The same classifier with a remark of the caller's, which is saved with it and survives updates.
     pub fn with_remark(&self, remark: &str) -> Result<Self> {
-        let mut trained = self
-            .trained_to_be("given a remark")
+        let mut container = self
+            .container_to_be("given a remark")
             .map_err(Error::plain)?
             .clone();
         let text = remark.to_owned();
-        trained
-            .container
-            .set_metadata(schema::REMARK, &StoredRemark { text });
-        Ok(Self::of_parts(ClassifierParts {
-            origin: ClassifierOrigin::Trained(Box::new(trained)),
-            ..ClassifierParts::clone(&self.parts)
-        }))
+        container.set_metadata(schema::REMARK, &StoredRemark { text });
+        Ok(self.with_container(container))
     }
 
     /// What [`with_remark`](Self::with_remark) gave it.
     pub fn remark(&self) -> Option<String> {
-        let remark: StoredRemark = self.trained()?.container.metadata(schema::REMARK).ok()?;
+        let remark: StoredRemark = self.container()?.metadata(schema::REMARK).ok()?;
         Some(remark.text)
+    }
+
+    /// Makes it follow the adjustments that its container has.
+    pub(super) fn read_adjustments(mut self) -> Result<Self> {
+        let container = self.container_to_be("adjusted")?;
+        let stored: Option<StoredAdjustments> = container.metadata(schema::ADJUSTMENTS)?;
+        let stored = stored.unwrap_or_default();
+        if stored
+            .min_probability
+            .is_some_and(|least| !(0.0..=1.0).contains(&least))
+        {
+            return Err(container.damaged("its threshold is no probability"));
+        }
+        let parts = Arc::make_mut(&mut self.parts);
+        parts.min_probability = stored.min_probability;
+        parts.renames.steps = stored.renames;
+        if !parts.renames.steps.is_empty() {
+            parts.relabel(|_| true);
+        }
+        Ok(self)
+    }
+
+    /// A hash of its content, in 16 hexadecimal digits, which no renaming or compressing of its file
+    /// changes. For a fastText file, finding it takes a pass over all its bytes.
+    pub fn id(&self) -> String {
+        format!("{:016x}", self.fingerprint())
     }
 
     /// A hash of all that decides its predictions.
     pub(crate) fn fingerprint(&self) -> u64 {
-        // A classifier without a container gets one that exists only to be hashed.
+        if let Some(container) = self.container()
+            && !self.is_restricted()
+        {
+            return container.fingerprint();
+        }
+        // Any other gets a container that exists only to be hashed.
         let mut stand_in = Container::new(ModelKind::Classifier);
         let calibration = StoredCalibration::from(self.parts.head.calibration.clone());
         stand_in.set_metadata("classes", &(self.labels(), calibration));
         match &self.parts.origin {
-            ClassifierOrigin::Trained(trained) => return trained.container.fingerprint(),
+            ClassifierOrigin::Trained(_) | ClassifierOrigin::WrappedFastText(_) => {
+                stand_in.set_metadata("whole", &self.container().map(Container::fingerprint));
+            }
             ClassifierOrigin::FastText(bytes) => {
                 stand_in.add("fasttext", bytes.clone());
                 // The default is left out, so that runs of any release can be resumed.

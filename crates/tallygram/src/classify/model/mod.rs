@@ -2,8 +2,11 @@
 //!
 //! `classifier` has the type, what it tells of itself, and its predictions for single texts. `metadata`
 //! is what it stores beside its method's sections, and `open` puts one together from a container, from
-//! fastText's bytes or from language models. None of these touches a file or starts a thread. Those
+//! fastText's bytes or from language models. `adjust` changes its threshold, labels and note, and
+//! `renames` works out which labels it then gives. None of these touches a file or starts a thread. Those
 //! that do are `batch`, which predicts many rows, and `save`.
+
+mod renames;
 
 mod classifier;
 
@@ -11,9 +14,12 @@ mod metadata;
 
 mod open;
 
+mod adjust;
+
 mod batch;
 mod save;
 
+pub use adjust::AdjustOptions;
 pub use classifier::Classifier;
 pub(super) use classifier::TrainedModel;
 pub(super) use metadata::new_container;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::classifier::{Classifier, ClassifierOrigin, ClassifierParts, TrainedModel};
 use super::metadata::ClassifierMetadata;
+use super::renames::Renames;
 use crate::classify::calibrate::head::{Head, LinkFunction};
 use crate::classify::data::classes::Classes;
 use crate::classify::methods::family::Family;
@@ -12,7 +13,8 @@ use crate::classify::methods::finished::FinishedModels;
 use crate::error::excerpt;
 use crate::input::{Columns, canonical_label};
 use crate::lm::{LanguageModel, ScoreOptions, UnknownWords};
-use crate::store::{Container, Section};
+use crate::store::schema::classifier::{self as schema, StoredFastText};
+use crate::store::{Container, ModelKind, Section};
 use crate::text::Tokenizer;
 use crate::{Error, JobContext, Result};
 
@@ -24,6 +26,31 @@ const LN_OF_ZERO: f64 = -1e300;
 impl Classifier {
     /// A model that was just trained is made in this way too, so it behaves just as its file will.
     pub(crate) fn of_container_in(container: Container, job: &JobContext) -> Result<Self> {
+        let wrapped: Option<StoredFastText> = container.metadata(schema::FASTTEXT)?;
+        let unadjusted = match wrapped {
+            Some(_) => Self::of_wrapped_fasttext(container)?,
+            None => Self::of_trained(container, job)?,
+        };
+        unadjusted.read_adjustments()
+    }
+
+    /// The classifier of a fastText file, in a container that can hold adjustments too.
+    pub(super) fn around_fasttext(bytes: Section, tokenizer: &Tokenizer) -> Result<Self> {
+        let mut container = Container::new(ModelKind::Classifier);
+        container.require_version(schema::ADJUSTMENTS_VERSION);
+        container.set_metadata(schema::FASTTEXT, &StoredFastText {});
+        container.add_tokenizer(tokenizer);
+        container.add(schema::FASTTEXT, bytes);
+        Self::of_wrapped_fasttext(container)
+    }
+
+    fn of_wrapped_fasttext(container: Container) -> Result<Self> {
+        let bytes = container.section(schema::FASTTEXT)?;
+        let model = Self::of_fasttext(bytes, &container.name, container.tokenizer()?, false)?;
+        Ok(model.with_container(container))
+    }
+
+    fn of_trained(container: Container, job: &JobContext) -> Result<Self> {
         let ClassifierMetadata {
             settings,
             columns,
@@ -46,6 +73,9 @@ impl Classifier {
                 container,
                 settings,
             })),
+            min_probability: None,
+            renames: Renames::default(),
+            relabelling: None,
         }))
     }
 
@@ -78,6 +108,9 @@ impl Classifier {
             head,
             engine: Arc::new(model),
             origin: ClassifierOrigin::FastText(bytes),
+            min_probability: None,
+            renames: Renames::default(),
+            relabelling: None,
         }))
     }
 
@@ -116,6 +149,9 @@ impl Classifier {
             head,
             engine: Arc::new(engine),
             origin: ClassifierOrigin::LanguageModels(models),
+            min_probability: None,
+            renames: Renames::default(),
+            relabelling: None,
         }))
     }
 }

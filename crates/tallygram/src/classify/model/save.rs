@@ -14,7 +14,7 @@ impl Classifier {
     /// [`save`](Self::save) in a job's context.
     pub fn save_in(&self, path: impl AsRef<Path>, job: &JobContext) -> Result<()> {
         let path = path.as_ref();
-        let container = &self.trained_to_be("saved")?.container;
+        let container = self.container_to_be("saved")?;
         job.run(|| container.save(path, job))
     }
 }

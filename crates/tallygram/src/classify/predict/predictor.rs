@@ -3,11 +3,13 @@
 use std::fmt;
 
 use super::explanation::{ClassScore, Explanation};
+use super::merging::{Merger, Merging};
 use super::prediction::{Prediction, ScoredLabel};
 use crate::classify::calibrate::head::Head;
 use crate::classify::data::classes::Classes;
 use crate::classify::data::document::Document;
 use crate::classify::methods::engine::Weigher;
+use crate::classify::methods::shares::Shares;
 use crate::classify::options::PredictOptions;
 use crate::error::excerpt;
 use crate::input::{Columns, FieldKind};
@@ -15,6 +17,9 @@ use crate::{Error, Result};
 
 /// An explanation compares the likeliest label with at least one other.
 const LEAST_LABELS_EXPLAINED: usize = 2;
+
+/// What an explanation calls the part of a label's score that its likeliest class does not account for.
+const MERGING_SHARE: &str = "(merged labels)";
 
 /// One thread's means of predicting, made by [`Classifier::predictor`](crate::classify::Classifier::predictor).
 /// It reuses its buffers from call to call.
@@ -34,14 +39,19 @@ const LEAST_LABELS_EXPLAINED: usize = 2;
 /// # Ok::<(), tallygram::Error>(())
 /// ```
 pub struct Predictor<'a> {
+    /// The labels that it gives. The head and the weigher go by the classes that were learned.
     classes: &'a Classes,
     columns: &'a Columns,
     head: &'a Head,
     weigher: Box<dyn Weigher + 'a>,
+    /// Present if those two differ in more than their names.
+    merger: Option<Merger<'a>>,
+    /// The model's own threshold, which `options` has unless the caller gave another.
+    stored_min_probability: Option<f64>,
     options: PredictOptions,
     /// What [`set_columns`](Self::set_columns) gave, as a document's fields.
     fields: String,
-    /// Of the latest document, for each class.
+    /// Of the latest document, for each label.
     scores: Vec<f64>,
     probabilities: Vec<f64>,
     /// Its likeliest classes, the best first.
@@ -62,18 +72,33 @@ impl<'a> Predictor<'a> {
             columns,
             head,
             weigher,
+            merger: None,
+            stored_min_probability: None,
             options,
             fields: String::new(),
-            scores: vec![0.0; classes.len()],
+            scores: Vec::new(),
             probabilities: Vec::new(),
             ranking: Vec::new(),
         }
+    }
+
+    /// Makes it follow what the model was given after its training.
+    pub(in crate::classify) fn adjusted(
+        mut self,
+        merging: Option<&'a Merging>,
+        min_probability: Option<f64>,
+    ) -> Self {
+        self.merger = merging.map(Merger::new);
+        self.stored_min_probability = min_probability;
+        self.set_options(self.options);
+        self
     }
 
     /// Changes the settings for the texts that follow.
     pub fn set_options(&mut self, options: PredictOptions) {
         self.weigher.omit_line_end(options.omit_line_end);
         self.options = options;
+        self.options.min_probability = options.min_probability.or(self.stored_min_probability);
     }
 
     /// Gives the texts that follow these values, by column name, in the
@@ -146,15 +171,25 @@ impl<'a> Predictor<'a> {
         result
     }
 
-    /// Each label's evidence, and how many features are known.
+    /// Each learned class's evidence, and how many features are known.
     pub(in crate::classify) fn evidence(&mut self, document: Document<'_>) -> (&[f64], usize) {
-        self.scores.fill(0.0);
+        self.scores.clear();
+        self.scores.resize(self.head.priors.len(), 0.0);
         let known_features = self.weigher.weigh(document, &mut self.scores);
         (&self.scores, known_features)
     }
 
     /// Each label's score, and how many features are known.
     pub(crate) fn scores(&mut self, document: Document<'_>) -> (&[f64], usize) {
+        let known_features = match self.merger {
+            Some(_) => self.find_probabilities(document),
+            None => self.score_classes(document),
+        };
+        (&self.scores, known_features)
+    }
+
+    /// Fills `scores` with those of the learned classes, and returns how many features are known.
+    fn score_classes(&mut self, document: Document<'_>) -> usize {
         let (_, known_features) = self.evidence(document);
         let head = self.head;
         if known_features == 0 {
@@ -167,16 +202,19 @@ impl<'a> Predictor<'a> {
                 *score = factor * *score + bias;
             }
         }
-        (&self.scores, known_features)
+        known_features
     }
 
     /// Fills `scores` and `probabilities`, and returns how many features are known.
     fn find_probabilities(&mut self, document: Document<'_>) -> usize {
-        let (_, known_features) = self.scores(document);
+        let known_features = self.score_classes(document);
         if known_features == 0 {
             self.probabilities.clone_from(&self.head.priors);
         } else {
             self.head.link.apply(&self.scores, &mut self.probabilities);
+        }
+        if let Some(merger) = &mut self.merger {
+            merger.merge(self.head.link, &mut self.scores, &mut self.probabilities);
         }
         known_features
     }
@@ -269,16 +307,22 @@ impl<'a> Predictor<'a> {
         let known_features = self.find_probabilities(document);
         self.rank(self.options.top.max(LEAST_LABELS_EXPLAINED));
         let mut classes = Vec::new();
-        for &class in &self.ranking {
+        let mut merging_shares = Vec::new();
+        for &label in &self.ranking {
             // Without a known feature, the score is all prior.
             let mut explained = ClassScore {
-                label: self.classes.labels[class].clone(),
-                probability: self.probabilities[class],
-                score: self.scores[class],
-                prior: self.scores[class],
+                label: self.classes.labels[label].clone(),
+                probability: self.probabilities[label],
+                score: self.scores[label],
+                prior: self.scores[label],
                 features: Vec::new(),
             };
             if known_features > 0 {
+                let (class, class_score) = match &self.merger {
+                    Some(merger) => merger.best_class(label),
+                    None => (label, explained.score),
+                };
+                merging_shares.push(explained.score - class_score);
                 explained.prior = self.head.calibration.bias[class];
                 explained.features = self.weigher.shares(document, class).into_list();
                 for feature in &mut explained.features {
@@ -286,6 +330,13 @@ impl<'a> Predictor<'a> {
                 }
             }
             classes.push(explained);
+        }
+        if self.merger.is_some() && merging_shares.iter().any(|&share| share != 0.0) {
+            for (explained, share) in classes.iter_mut().zip(merging_shares) {
+                let mut shares = Shares::default();
+                shares.add(MERGING_SHARE.into(), 1, share);
+                explained.features.extend(shares.into_list());
+            }
         }
         Explanation::new(classes)
     }

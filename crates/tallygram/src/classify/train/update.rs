@@ -90,7 +90,7 @@ fn add_models(models: &[Classifier], job: &JobContext) -> Result<Classifier> {
             );
             return Err(Error::in_file(ErrorKind::Mismatch, other.name, problem));
         }
-        parts.push(other.counts);
+        parts.push(first.aligned(other)?);
     }
     first.with_counts(&Counts::sum(&parts)?, job)
 }
@@ -140,14 +140,39 @@ impl<'a> AddableModel<'a> {
         };
         let classifier = self.classifier;
         let mut request = training_request(Some(classifier.columns()), classifier.is_multi_label());
-        request.known_labels = classifier.labels();
-        let (counts, _) =
+        request.known_labels = classifier.known_names();
+        let (mut counts, _) =
             Counts::of_dataset(dataset, request, &*rule, classifier.tokenizer(), job)?;
         if counts.classes.rows == 0 {
             job.warn(format!(
                 "{}: there is no row with both a text and a label",
                 dataset.name()
             ));
+        }
+        self.name_as_learned(&mut counts);
+        Ok(counts)
+    }
+
+    /// Gives other counts' labels, old or new, the names that the model's own counts have for them.
+    fn name_as_learned(&self, counts: &mut Counts) {
+        for label in &mut counts.classes.labels {
+            *label = self.classifier.class_name(label).to_owned();
+        }
+    }
+
+    /// The counts of a model that is to be added to this one, under this one's names.
+    fn aligned(&self, other: Self) -> Result<Counts> {
+        let renames = other.classifier.renames();
+        let mut counts = other.counts;
+        if renames.steps.is_empty() {
+            self.name_as_learned(&mut counts);
+        } else if renames != self.classifier.renames() {
+            let problem = format!(
+                "its labels were renamed otherwise than those of {}; of the models to merge, the first may be \
+                 renamed, and each other must be renamed just like it or not at all",
+                self.name
+            );
+            return Err(Error::in_file(ErrorKind::Mismatch, other.name, problem));
         }
         Ok(counts)
     }
@@ -176,7 +201,7 @@ impl<'a> AddableModel<'a> {
         })
     }
 
-    /// The same model, with its remark, on other counts.
+    /// The same model, with its remark and adjustments, on other counts.
     fn with_counts(&self, counts: &Counts, job: &JobContext) -> Result<Classifier> {
         let trainer = Trainer {
             settings: self.settings,
@@ -185,11 +210,16 @@ impl<'a> AddableModel<'a> {
             // Nothing is drawn at random from counts.
             seed: 0,
         };
-        let model = trainer.on_counts(counts, job)?;
-        match self.classifier.remark() {
-            Some(remark) => model.with_remark(&remark),
-            None => Ok(model),
+        let mut model = trainer.on_counts(counts, job)?;
+        if let Some(remark) = self.classifier.remark() {
+            model = model.with_remark(&remark)?;
         }
+        if self.classifier.min_probability().is_some() {
+            job.note(
+                "the model keeps its threshold; if that was found for a precision, find it again",
+            );
+        }
+        model.adjusted_like(self.classifier)
     }
 
     /// The first thing in which its rows were counted otherwise than those of `first`.

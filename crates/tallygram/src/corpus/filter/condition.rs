@@ -4,14 +4,10 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::classify::{Classifier, Document, PredictOptions, Predictor};
-use crate::error::{excerpt, some_of};
-use crate::input::{Columns, Rows, canonical_label};
+use crate::input::{Columns, Rows};
 use crate::job::WatchedFile;
 use crate::lm::{LanguageModel, ScoreOptions, Scorer, UnknownWords};
-use crate::{Error, ErrorKind, JobContext, Result};
-
-/// The most labels that a message lists.
-const LABELS_SHOWN: usize = 300;
+use crate::{Error, JobContext, Result};
 
 /// A test of a row's text by one model.
 #[derive(Clone, Debug)]
@@ -81,7 +77,7 @@ impl Condition {
         let known = classifier.labels();
         let mut labels = Vec::new();
         for name in names {
-            labels.push(find_label(known, name)?);
+            labels.push(classifier.find_label(name)?);
         }
         let names: Vec<&str> = labels.iter().map(|&label| known[label].as_str()).collect();
         let comparison = if keeps { "at least" } else { "below" };
@@ -163,25 +159,6 @@ impl Condition {
             } => unknown_words.report(&[&**model], job),
         }
     }
-}
-
-/// The position among `known` of the label `name`, which may have fastText's prefix.
-fn find_label(known: &[String], name: &str) -> Result<usize> {
-    let without_prefix = name.strip_prefix("__label__").unwrap_or(name);
-    for spelling in [name, without_prefix] {
-        let wanted = canonical_label(spelling);
-        if let Some(position) = known.iter().position(|label| *label == wanted) {
-            return Ok(position);
-        }
-    }
-    let mut sorted = known.to_vec();
-    sorted.sort();
-    let problem = format!(
-        "the model has no label {}; its labels are {}",
-        excerpt(name),
-        some_of(sorted, LABELS_SHOWN)
-    );
-    Err(Error::refused(ErrorKind::Mismatch, problem))
 }
 
 /// One thread's means of scoring rows for a condition.

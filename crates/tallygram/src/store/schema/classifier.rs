@@ -19,6 +19,12 @@ pub(crate) const CLASSES: &str = "classes";
 pub(crate) const CALIBRATION: &str = "calibration";
 /// The key of [`StoredRemark`], which most models lack.
 pub(crate) const REMARK: &str = "remark";
+/// The key of [`StoredAdjustments`], which most models lack.
+pub(crate) const ADJUSTMENTS: &str = "adjustments";
+/// The key of [`StoredFastText`], and the section that has the file.
+pub(crate) const FASTTEXT: &str = "fasttext";
+/// The format version that those two need.
+pub(crate) const ADJUSTMENTS_VERSION: u32 = 2;
 
 /// The settings of training. Each choice among names is spelled as on the command line, and a
 /// setting that the method has no use for has its default.
@@ -68,6 +74,20 @@ pub(crate) struct StoredCalibration {
     pub cutoff: f64,
     pub at_least_one: bool,
 }
+
+/// What a model was given after its training.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StoredAdjustments {
+    pub min_probability: Option<f64>,
+    /// Each has new names for old ones, and they apply in turn.
+    pub renames: Vec<BTreeMap<String, String>>,
+}
+
+/// Stands in place of all that training stores, in a container that holds a fastText file.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StoredFastText {}
 
 /// Text of the caller's, which has no effect on predictions.
 #[derive(Serialize, Deserialize)]

@@ -4,6 +4,9 @@ use serde::de::Error as _;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+/// The key of a text for people, which either kind of model may have.
+pub(crate) const NOTE: &str = "note";
+
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Metadata {
@@ -34,7 +37,7 @@ impl ModelKind {
     /// Every key that the `model` object of this kind may have.
     pub fn keys(self) -> &'static [&'static str] {
         match self {
-            Self::LanguageModel => &["settings", "tokenizer", "words", "shapes"],
+            Self::LanguageModel => &["settings", "tokenizer", "words", "shapes", NOTE],
             Self::Classifier => &[
                 "recipe",
                 "columns",
@@ -45,6 +48,9 @@ impl ModelKind {
                 "table",
                 "linear",
                 "remark",
+                "adjustments",
+                "fasttext",
+                NOTE,
             ],
         }
     }

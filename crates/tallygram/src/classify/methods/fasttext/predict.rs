@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::FastTextModel;
 use super::input::{END_OF_TEXT, hash_token};
-use super::output::{Branch, FASTTEXT_OFFSET};
+use super::output::{Branch, FASTTEXT_OFFSET, OutputLoss};
 use crate::classify::data::document::Document;
 use crate::classify::methods::engine::{Engine, Weigher};
 use crate::classify::methods::shares::Shares;
@@ -45,6 +45,10 @@ impl Engine for FastTextModel {
 
     fn features(&self) -> usize {
         self.input.words
+    }
+
+    fn has_independent_classes(&self) -> bool {
+        matches!(self.output.loss, OutputLoss::Sigmoids)
     }
 
     fn names(&self) -> Option<Vec<String>> {
