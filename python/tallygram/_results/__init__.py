@@ -47,6 +47,9 @@ class Evaluation:
     labels: dict[str, Figures]
     #: `labels` and `rows`, which are the truth; `None` for multi-label data.
     confusion: Figures | None = None
+    #: The share of rows that got a label, and the accuracy on those.
+    answered: float = 1.0
+    accuracy_when_answered: float | None = None
 
     def _repr_html_(self) -> str:
         weakest = sorted(self.labels, key=lambda label: self.labels[label].f1)[:MOST_LABELS]

@@ -54,6 +54,14 @@ pub fn headline_figures(evaluation: &Evaluation) -> Vec<(&'static str, String)> 
             format!("{baseline} (always the commonest {answer})"),
         ),
     ];
+    if evaluation.answered < 1.0 {
+        let answered = percent(evaluation.answered);
+        let right = percent(evaluation.accuracy_when_answered);
+        figures.push((
+            "answered",
+            format!("{answered}, with an accuracy of {right} on those"),
+        ));
+    }
     if !evaluation.folds.is_empty() {
         figures.push(("folds", describe_folds(&evaluation.folds)));
     }

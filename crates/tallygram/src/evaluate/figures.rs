@@ -16,6 +16,10 @@ pub struct Evaluation {
     pub accuracy: f64,
     /// Wilson's 95% confidence interval for the accuracy.
     pub accuracy_interval: [f64; 2],
+    /// The share of rows that got a label, or at least one.
+    pub answered: f64,
+    /// The accuracy on those rows.
+    pub accuracy_when_answered: f64,
     /// The accuracy of always answering the commonest true label, or set of labels.
     pub baseline: f64,
     /// The mean gap between the likeliest label's probability and how often it is right, over 15

@@ -109,10 +109,16 @@ impl OutcomeCounts {
         self.explain_gaps(&labels, job);
 
         let right_rows = self.rows_where(|outcome| outcome.truth == outcome.predicted);
+        let answered_rows = self.rows_where(|outcome| !outcome.predicted.is_empty());
+        let right_answers = self.rows_where(|outcome| {
+            !outcome.predicted.is_empty() && outcome.truth == outcome.predicted
+        });
         Ok(Evaluation {
             documents,
             accuracy: ratio(right_rows, documents),
             accuracy_interval: wilson_interval(right_rows, documents),
+            answered: ratio(answered_rows, documents),
+            accuracy_when_answered: ratio(right_answers, answered_rows),
             baseline: ratio(self.rows_of_commonest_truth(), documents),
             calibration_error: self.confidence.calibration_error(documents),
             micro: LabelDecisions::pooled(&decisions).averages(),
