@@ -13,7 +13,7 @@ use super::sample::InputColumns;
 use crate::error::{excerpt, some_of};
 use crate::input::options::Columns;
 use crate::input::rows::{
-    FieldColumn, FieldKind, Indicator, LabelColumns, LabelSyntax, RowPlan, RowSyntax,
+    FieldColumn, FieldKind, Indicator, LabelColumns, LabelSyntax, RowExtras, RowPlan, RowSyntax,
     canonical_label,
 };
 use crate::{Error, ErrorKind, Result};
@@ -50,7 +50,16 @@ pub(crate) fn choose_columns(
         chooser.add_optional(role, &mut choice)?;
     }
     let reserved: Vec<usize> = choice.plan.wanted().collect();
-    let required = chooser.find_required(&reserved)?;
+    let named = request.named.iter();
+    let named = named.map(|&named| chooser.finder.require_named(named));
+    let named = named.collect::<Result<Vec<_>>>()?;
+    let required = chooser.find_required_beside(&named, &reserved)?;
+    if !named.is_empty() {
+        choice.plan.extras = Some(RowExtras {
+            named,
+            ..RowExtras::default()
+        });
+    }
     for role_columns in &required {
         chooser.add_required(role_columns, &mut choice);
     }
@@ -205,6 +214,27 @@ impl ColumnChooser<'_> {
             column,
             label: canonical_label(spelling).into_owned(),
         }
+    }
+
+    /// As [`find_required`](Self::find_required). One of the `named` columns is taken for the text or
+    /// the label only if it is called just that, or if no other will do.
+    fn find_required_beside(
+        &self,
+        named: &[usize],
+        reserved: &[usize],
+    ) -> Result<Vec<RoleColumns>> {
+        let is_called_for_role = |column: usize| {
+            let name = folded_name(self.finder.name(column).unwrap_or_default());
+            let mut roles = self.request.roles.iter();
+            roles.any(|role| role.certain_names().contains(&name.as_str()))
+        };
+        let mut avoided = reserved.to_vec();
+        avoided.extend(named.iter().filter(|&&column| !is_called_for_role(column)));
+        let found = self.find_required(&avoided);
+        if found.is_err() && avoided.len() > reserved.len() {
+            return self.find_required(reserved);
+        }
+        found
     }
 
     /// The columns of the text and the labels. None is guessed to be one of the `reserved`.

@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 
 use super::indicators::indicator_settings;
 use super::names::folded_name;
+use super::request::NamedColumn;
 use super::roles::Role;
 use super::sample::{InputColumns, SampledColumn};
 use crate::error::{counted, excerpt};
@@ -99,6 +100,30 @@ impl ColumnFinder<'_> {
                 let problem = format!("several columns are called {name:?}");
                 Err(self.refusal(ErrorKind::Ambiguous, &problem, &[role]))
             }
+        }
+    }
+
+    /// The same for a column that has no role.
+    pub fn require_named(&self, named: NamedColumn<'_>) -> Result<usize> {
+        let NamedColumn { name, setting } = named;
+        let refusal = |kind, problem: String| {
+            let listing = self.listing();
+            let message =
+                format!("{problem}; choose with {setting} COL, by name or number:{listing}");
+            Error::in_file(kind, self.file, message)
+        };
+        match self.called(name)[..] {
+            [column] => Ok(column),
+            [] => self.numbered(name).ok_or_else(|| {
+                refusal(
+                    ErrorKind::MissingColumn,
+                    format!("there is no column {name:?}"),
+                )
+            }),
+            _ => Err(refusal(
+                ErrorKind::Ambiguous,
+                format!("several columns are called {name:?}"),
+            )),
         }
     }
 

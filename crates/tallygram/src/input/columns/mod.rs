@@ -30,7 +30,7 @@ pub(super) use header::{commonest, filled_cells, find_header, named_row};
 #[cfg(feature = "xlsx")]
 pub(super) use names::folded_name;
 pub(super) use names::{KnownNames, NameEvidence};
-pub(crate) use request::RowRequest;
+pub(crate) use request::{NamedColumn, RowRequest};
 pub(crate) use roles::Role;
 pub(super) use sample::{COLUMN_LIMIT, InputColumns, SAMPLE_ROWS, SampledColumn, shortened_sample};
 pub(super) use views::ColumnOffer;

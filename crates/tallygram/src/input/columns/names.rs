@@ -60,20 +60,36 @@ impl KnownNames {
                 known.add(role, role.columns_in(remembered));
             }
         }
+        for column in request.named {
+            known.add_name(column.name, false);
+        }
         known
     }
 
     fn add(&mut self, role: Role, names: &[String]) {
-        let is_column_number = |name: &&String| name.parse::<usize>().is_ok();
-        for name in names.iter().filter(|name| !is_column_number(name)) {
-            self.asked_for.push(folded_name(name));
-            if name.contains('.') {
-                self.paths.push(name.clone());
-            }
-            if role == Role::Text {
-                self.asked_for_text.push(folded_name(name));
-            }
+        for name in names {
+            self.add_name(name, role == Role::Text);
         }
+    }
+
+    fn add_name(&mut self, name: &str, is_text: bool) {
+        let is_column_number = name.parse::<usize>().is_ok();
+        if is_column_number {
+            return;
+        }
+        self.asked_for.push(folded_name(name));
+        if name.contains('.') {
+            self.paths.push(name.to_owned());
+        }
+        if is_text {
+            self.asked_for_text.push(folded_name(name));
+        }
+    }
+
+    /// Whether the user or the model names this column, which is given in its folded form.
+    #[cfg(feature = "mail")]
+    pub fn asks_for(&self, name: &str) -> bool {
+        self.asked_for.iter().any(|asked| asked == name)
     }
 
     pub fn paths(&self) -> &[String] {

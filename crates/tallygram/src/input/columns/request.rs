@@ -1,7 +1,17 @@
 //! What a job needs from a dataset.
 
 use super::roles::Role;
+use crate::Setting;
 use crate::input::options::{Columns, Format};
+
+/// A column that a job wants just as it is, such as an id, a group or a time.
+#[derive(Clone, Copy)]
+pub(crate) struct NamedColumn<'a> {
+    /// Its name or number, as the user gave it.
+    pub name: &'a str,
+    /// The setting by which they did.
+    pub setting: Setting,
+}
 
 /// What a job needs of each row.
 #[derive(Clone, Copy)]
@@ -16,6 +26,8 @@ pub(crate) struct RowRequest<'a> {
     pub answers_each_row: bool,
     /// Those of further models, each of which gets a text and fields of its own.
     pub further: &'a [Columns],
+    /// The columns whose cells `Rows::named_cell` gives.
+    pub named: &'a [NamedColumn<'a>],
     /// Whether a text file in a folder is one row, as classifiers take it, or a row per line.
     pub documents: bool,
     /// Whether an empty label cell means "none of the labels".
@@ -42,6 +54,7 @@ impl<'a> RowRequest<'a> {
             known_labels: &[],
             answers_each_row: false,
             further: &[],
+            named: &[],
             originals: false,
             documents: false,
             multi_label: false,

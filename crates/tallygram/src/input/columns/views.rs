@@ -7,7 +7,7 @@ use super::sample::{InputColumns, SampledColumn};
 use crate::Result;
 use crate::input::options::{Columns, Format};
 use crate::input::partition::Partition;
-use crate::input::rows::{ColumnName, RowExtras, RowSyntax, ViewColumns};
+use crate::input::rows::{ColumnName, RowSyntax, ViewColumns};
 
 /// One input, and what the user has said of its columns.
 pub(crate) struct ColumnOffer<'a> {
@@ -45,8 +45,9 @@ impl ColumnOffer<'_> {
         choice.columns.is_mail = self.syntax.format == Some(Format::Mail);
         choice.plan.keeps_originals = request.originals;
         if !views.is_empty() || !self.partition.columns.is_empty() {
-            let partition = self.partition;
-            choice.plan.extras = Some(RowExtras { partition, views });
+            let extras = choice.plan.extras.get_or_insert_default();
+            extras.partition = self.partition;
+            extras.views = views;
         }
         Ok(choice)
     }

@@ -28,11 +28,16 @@ use crate::input::options::{Format, encoding_named};
 use crate::input::rows::{Cell, Original, OriginalMessage, RowPlan, RowSyntax, Rows};
 use crate::{Error, JobContext, Place, Result};
 
+const DATE_COLUMN: &str = "date";
+
 struct MailReader {
     /// The files that are not open yet.
     files: std::vec::IntoIter<SourceFile>,
     current: Option<OpenMailFile>,
     has_labels: bool,
+    /// Whether there is a last column with each message's date. It is there only for a job that
+    /// names it, so that no output gains a column.
+    has_dates: bool,
     /// For the headers and parts that name no charset.
     encoding: Option<&'static Encoding>,
     job: JobContext,
@@ -69,6 +74,7 @@ pub(super) fn open(
         // A header is never UTF-16, so that name is meant for other inputs.
         encoding: named.map(Encoding::output_encoding),
         has_labels: files.iter().any(|file| file.label.is_some()),
+        has_dates: setup.known_names.asks_for(DATE_COLUMN),
         files: files.into_iter(),
         current: None,
         job: setup.job.clone(),
@@ -121,12 +127,15 @@ impl MailReader {
 
 impl FormatReader for MailReader {
     fn columns(&self) -> InputColumns {
+        let mut names = vec!["file", "sender", "subject", "text"];
+        names.extend(self.has_labels.then_some("label"));
+        names.extend(self.has_dates.then_some(DATE_COLUMN));
         if self.has_labels {
-            return InputColumns::fixed(&["file", "sender", "subject", "text", "label"]);
+            return InputColumns::fixed(&names);
         }
         let advice =
             "mail takes its label from its folder or mbox file; give a folder for each class";
-        InputColumns::fixed_without_labels(&["file", "sender", "subject", "text"], advice)
+        InputColumns::fixed_without_labels(&names, advice)
     }
 
     fn syntax(&self) -> RowSyntax {
@@ -149,10 +158,11 @@ impl FormatReader for MailReader {
             return Ok(None);
         }
         let encoding = self.encoding;
+        let date_column = self.has_dates.then(|| self.columns().columns.len() - 1);
         Ok(Some(Box::new(move |rows| {
             let parser = MessageParser::default();
             for message in &messages {
-                add_message(rows, message, &parser, encoding);
+                add_message(rows, message, &parser, encoding, date_column);
             }
         })))
     }
@@ -168,6 +178,7 @@ fn add_message(
     raw: &RawMessage,
     parser: &MessageParser,
     encoding: Option<&'static Encoding>,
+    date_column: Option<usize>,
 ) {
     let place = Place::Line(raw.content.line);
     let content = without_emlx_frame(&raw.content.bytes);
@@ -196,6 +207,8 @@ fn add_message(
     let sender = sender.map(str::to_lowercase);
     let text = subject_and_body(&message, is_in_mbox);
     rows.garbled_messages += u64::from(text.contains(char::REPLACEMENT_CHARACTER));
+    let date = date_column.and(message.date());
+    let date = date.map(|date| date.to_rfc3339());
     let cells = [
         Cell::Text(raw.file.as_str()),
         Cell::of_optional_text(sender.as_deref()),
@@ -203,7 +216,13 @@ fn add_message(
         Cell::Text(text.trim_start()),
         Cell::of_optional_text(raw.label.as_deref()),
     ];
-    rows.push(place, |column| cells[column]);
+    rows.push(place, |column| {
+        if Some(column) == date_column {
+            Cell::of_optional_text(date.as_deref())
+        } else {
+            cells[column]
+        }
+    });
     rows.keep_original(|| Original {
         file: Arc::clone(&raw.path),
         message: Some(OriginalMessage {

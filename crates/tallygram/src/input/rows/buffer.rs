@@ -33,6 +33,8 @@ pub(crate) struct Rows {
     label_spans: Vec<Range<usize>>,
     /// For each row, one entry per model after the first.
     views: Vec<ViewSpans>,
+    /// For each row, one entry per named column.
+    named_cells: Vec<Cell<Range<usize>>>,
     /// One for each row, if they are kept.
     originals: Vec<Original>,
     /// A workbook's formatted cells, in the order of their rows, if all columns are kept.
@@ -159,6 +161,7 @@ impl Rows {
         self.label_cells.clear();
         self.label_spans.clear();
         self.views.clear();
+        self.named_cells.clear();
         self.originals.clear();
         self.sheet_cells.clear();
         self.bad_rows.clear();

@@ -35,11 +35,14 @@ pub(crate) struct RowPlan {
 }
 
 /// What few plans have. It is gathered here so that all others pay for one test only.
+#[derive(Default)]
 pub(crate) struct RowExtras {
     /// Its columns follow the input's own.
     pub partition: Partition,
     /// What each model after the first reads.
     pub views: Vec<ViewColumns>,
+    /// The columns whose cells are kept just as they are.
+    pub named: Vec<usize>,
 }
 
 /// The columns that one model reads.
@@ -87,10 +90,12 @@ impl RowPlan {
         let text = self.text.iter().copied();
         let views = self.extras.iter().flat_map(|extras| &extras.views);
         let in_views = views.flat_map(ViewColumns::columns);
+        let named = self.extras.iter().flat_map(|extras| &extras.named);
         text.chain(labels)
             .chain(self.weight)
             .chain(fields)
             .chain(in_views)
+            .chain(named.copied())
     }
 
     /// Whether any model takes its text from this column.

@@ -1,5 +1,6 @@
 //! What few rows have: columns from their file's path, a text and fields for each of several
-//! models, their place in a document or mailbox, and the formats of their cells.
+//! models, the cells of named columns, their place in a document or mailbox, and the formats of
+//! their cells.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -29,6 +30,13 @@ impl Rows {
             &self.store[spans.text.clone()],
             &self.store[spans.fields.clone()],
         )
+    }
+
+    /// A row's cell in one of the request's named columns. They are counted from 0.
+    pub fn named_cell(&self, row: usize, column: usize) -> Cell<&str> {
+        let extras = self.plan.extras.as_ref();
+        let columns = extras.map_or(0, |extras| extras.named.len());
+        self.named_cells[row * columns + column].map(|span| &self.store[span.clone()])
     }
 
     /// Where each row stands in its file, if that was asked for and the rows are documents or mail.
@@ -90,6 +98,13 @@ impl Rows {
             Some(index) => Cell::of_optional_text(extras.partition.columns[index].value.as_deref()),
             None => own_cell(column),
         };
+        for &column in &extras.named {
+            let named = cell(column);
+            let start = self.store.len();
+            self.store.push_str(named.content());
+            self.named_cells
+                .push(named.map(|_| start..self.store.len()));
+        }
         let written = extras.partition.written_columns();
         match self.store_views(&extras.views, &cell) {
             Err(unfit) => self.reject_unfit(place, unfit),
@@ -98,7 +113,8 @@ impl Rows {
             }
             Ok(()) => self.push_cells(place, &cell, json),
         }
-        // A row that was rejected leaves no views behind.
+        // A row that was rejected leaves nothing behind.
+        self.named_cells.truncate(self.len() * extras.named.len());
         self.views.truncate(self.len() * extras.views.len());
     }
 
