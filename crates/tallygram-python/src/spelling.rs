@@ -62,7 +62,7 @@ fn is_switch(setting: Setting) -> bool {
     use Setting::*;
     matches!(
         setting,
-        AllowUniqueLabels | Binary | Calibrate | MultiLabel | NoBoundaries | SkipBadRows
+        AllowUniqueLabels | Binary | Calibrate | Counts | MultiLabel | NoBoundaries | SkipBadRows
     )
 }
 
@@ -73,7 +73,7 @@ fn literal(setting: Setting, value: &str) -> String {
         (Header | AtLeastOne, "yes") => "True".into(),
         (Header | AtLeastOne, "no") => "False".into(),
         (Prune, _) => value.into(),
-        (Alpha | CharNgrams | MaxSize | Memory | Ngrams | Order, _)
+        (Alpha | CharNgrams | MaxSize | Memory | MinCount | Ngrams | Order | Orders, _)
             if value.parse::<f64>().is_ok() =>
         {
             value.into()

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::files::{Source, SourceFile};
 use super::formats::MemoryTable;
-use super::options::ReadOptions;
+use super::options::{Columns, ReadOptions};
 use super::rows::Cell;
 use super::table::{Table, Value};
 use crate::error::some_of;
@@ -159,6 +159,13 @@ impl Dataset {
 
     pub(crate) fn options(&self) -> &ReadOptions {
         &self.options
+    }
+
+    /// The same rows, with the choice of columns as `change` leaves it.
+    pub(crate) fn with_changed_columns(&self, change: impl FnOnce(&mut Columns)) -> Self {
+        let mut dataset = self.clone();
+        change(&mut dataset.options.columns);
+        dataset
     }
 
     /// The context of a function that takes none.

@@ -47,7 +47,7 @@ mod streaming;
 
 mod list;
 
-pub(crate) use columns::{NamedColumn, Role, RowRequest};
+pub(crate) use columns::{CountUse, NamedColumn, Role, RowRequest};
 pub use dataset::Dataset;
 pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};
 #[cfg(feature = "parquet")]

@@ -1,6 +1,6 @@
 //! Divides each source among readers, and opens them.
 
-use super::columns::{KnownNames, RowRequest};
+use super::columns::{CountUse, KnownNames, RowRequest};
 use super::detect::{
     check_is_data, check_is_text, format_of_signature, format_of_text, is_fasttext_in_disguise,
 };
@@ -9,7 +9,10 @@ use super::folders::{
     MailFiles, check_is_not_versioned, find_mail, line_shards, table_shards,
     without_unfinished_work,
 };
-use super::formats::{BoxedReader, Opening, ReaderSetup, has_fasttext_label, opening};
+use super::formats::{
+    BoxedReader, Opening, ReaderSetup, has_fasttext_label, is_json_object, is_table_of_counts,
+    open_counts, opening,
+};
 use super::mail_signs::MailEvidence;
 use super::options::{FileContent, Format, ReadOptions, missing_feature};
 use super::partition::Partition;
@@ -56,6 +59,8 @@ pub(super) struct InputOpener<'a> {
     wants_documents: bool,
     /// Whether a model that will get the rows was trained on mail.
     expects_mail: bool,
+    /// Whether the files list n-grams with their counts.
+    expects_counts: bool,
 }
 
 impl<'a> InputOpener<'a> {
@@ -69,6 +74,7 @@ impl<'a> InputOpener<'a> {
                 job,
             },
             wants_documents: request.documents,
+            expects_counts: request.counts == CountUse::Ngrams,
             expects_mail: request.all_remembered().any(|columns| columns.is_mail),
         }
     }
@@ -233,11 +239,38 @@ impl<'a> InputOpener<'a> {
         }
         let UnopenedText { mut chunks, format } = text;
         check_is_text(&mut chunks)?;
+        if self.expects_counts {
+            return self.open_count_file(chunks, format);
+        }
         let format = match self.setup.options.format {
             Some(given) => given,
             None => self.guess_format(&mut chunks, format)?,
         };
         self.open_as(format, chunks)
+    }
+
+    /// A count file is read by lines, unless the user, its name or its content makes it a table.
+    /// Many that are called `.tsv` are none.
+    fn open_count_file(&self, mut chunks: Chunks, promises: Option<Format>) -> Result<OpenInput> {
+        let options = self.setup.options;
+        let names_columns = !options.columns.text.is_empty() || options.columns.weight.is_some();
+        let expects_table =
+            names_columns || options.separator.is_some() || options.header == Some(true);
+        let format = match (options.format, promises) {
+            (Some(given), _) => given,
+            (None, Some(promised)) if promised != Format::Tsv => promised,
+            _ if is_json_object(chunks.first_line()?) => Format::JsonLines,
+            _ => {
+                check_is_data(&chunks)?;
+                let is_table = expects_table || is_table_of_counts(&mut chunks)?;
+                if is_table { Format::Tsv } else { Format::Text }
+            }
+        };
+        if format != Format::Text {
+            return self.open_as(format, chunks);
+        }
+        let name = chunks.name.clone();
+        Ok(OpenInput::new(name, open_counts(chunks, &self.setup)?))
     }
 
     /// Goes on with a pipe whose blank lines have been answered as texts.

@@ -4,10 +4,11 @@
 //! the content of the cells.
 
 use super::content::{RoleColumns, fill_by_content};
+use super::counts::{unused_counts_warning, with_count_columns};
 use super::finder::ColumnFinder;
 use super::indicators::are_indicators;
 use super::names::folded_name;
-use super::request::RowRequest;
+use super::request::{CountUse, RowRequest};
 use super::roles::Role;
 use super::sample::InputColumns;
 use crate::error::{excerpt, some_of};
@@ -39,8 +40,13 @@ pub(crate) fn choose_columns(
     given: &Columns,
     request: &RowRequest<'_>,
 ) -> Result<ColumnChoice> {
+    let finder = ColumnFinder { file, input };
+    let given = match request.counts {
+        CountUse::Ngrams => &with_count_columns(&finder, given)?,
+        _ => given,
+    };
     let chooser = ColumnChooser {
-        finder: ColumnFinder { file, input },
+        finder,
         given,
         request,
     };
@@ -71,6 +77,10 @@ pub(crate) fn choose_columns(
         );
         return Err(Error::in_file(ErrorKind::BadSetting, file, problem));
     }
+    if request.counts == CountUse::Suspected {
+        let warning = unused_counts_warning(&chooser.finder, &choice.plan.text);
+        choice.warnings.extend(warning);
+    }
     choice.note = chooser.note(&required);
     Ok(choice)
 }
@@ -100,6 +110,7 @@ impl ColumnChooser<'_> {
                 label_syntax: LabelSyntax::new(label_separator.clone(), request.known_labels),
                 keeps_json: request.whole && !keeps_verbatim,
                 keeps_verbatim,
+                count_limit: request.counts.limit(),
                 syntax,
                 ..RowPlan::default()
             },
@@ -309,7 +320,7 @@ impl ColumnChoice {
     /// Records that `column` has the optional `role`, and that a model knows it by `name`.
     fn assign(&mut self, role: Role, column: usize, name: String) {
         match role {
-            Role::Text | Role::Label | Role::Truth | Role::Predicted => {
+            Role::Text | Role::Label | Role::Truth | Role::Predicted | Role::By => {
                 unreachable!("the role is not optional")
             }
             Role::Weight => {

@@ -151,6 +151,9 @@ fn evidence_needed(row: &[String], above: &Grid) -> Option<NameEvidence> {
 }
 
 fn name_points(row: &[String], grid: &Grid, known: &KnownNames) -> usize {
+    if known.lists_counts && row.iter().any(|cell| is_number(cell)) {
+        return 0;
+    }
     let looks_like_data = row.iter().any(|cell| is_prose(cell) || is_number(cell));
     let mut points = 0;
     for (column, cell) in row.iter().enumerate() {

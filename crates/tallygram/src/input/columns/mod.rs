@@ -5,7 +5,7 @@
 //! names, `header` finds them, with the help of `names`. `finder` looks a column up by its name or
 //! number, `content` guesses from the cells, and `choose` tries these in turn and makes the plan.
 //! `views` is the way in, and does that for each model.
-//! `indicators` recognises columns that each stand for one label.
+//! `indicators` recognises columns that each stand for one label, and `counts` those of a table of counts.
 
 mod roles;
 
@@ -20,6 +20,7 @@ mod indicators;
 mod finder;
 
 mod content;
+mod counts;
 
 mod choose;
 
@@ -27,10 +28,8 @@ mod views;
 
 pub(super) use choose::ColumnChoice;
 pub(super) use header::{commonest, filled_cells, find_header, named_row};
-#[cfg(feature = "xlsx")]
-pub(super) use names::folded_name;
-pub(super) use names::{KnownNames, NameEvidence};
-pub(crate) use request::{NamedColumn, RowRequest};
+pub(super) use names::{COUNT_NAMES, KnownNames, NameEvidence, folded_name};
+pub(crate) use request::{CountUse, NamedColumn, RowRequest};
 pub(crate) use roles::Role;
 pub(super) use sample::{COLUMN_LIMIT, InputColumns, SAMPLE_ROWS, SampledColumn, shortened_sample};
 pub(super) use views::ColumnOffer;

@@ -1,11 +1,28 @@
 //! Tells column names from other cells.
 
-use super::request::RowRequest;
+use super::request::{CountUse, RowRequest};
 use super::roles::Role;
 use crate::input::options::Columns;
 
 /// A longer cell is no name, and is not worth comparing.
 const LONGEST_NAME_BYTES: usize = 1000;
+
+/// What a column of counts is called, and the column of n-grams beside it.
+pub(crate) const COUNT_NAMES: [&str; 9] = [
+    "count",
+    "counts",
+    "frequency",
+    "frequencies",
+    "freq",
+    "occurrences",
+    "n",
+    "cnt",
+    "weight",
+];
+pub(super) const NGRAM_NAMES: [&str; 11] = [
+    "ngram", "ngrams", "n gram", "unigram", "bigram", "trigram", "word", "words", "phrase", "term",
+    "token",
+];
 
 /// A column name as it is compared: in lower case, with single spaces between its words.
 pub(crate) fn folded_name(name: &str) -> String {
@@ -41,6 +58,8 @@ pub(crate) struct KnownNames {
     asked_for_text: Vec<String>,
     /// Those that have several steps, as they were spelled.
     paths: Vec<String>,
+    /// Whether the table lists n-grams with their counts, so that any name may be among its words.
+    pub(super) lists_counts: bool,
 }
 
 impl KnownNames {
@@ -49,7 +68,11 @@ impl KnownNames {
             asked_for: Vec::new(),
             asked_for_text: Vec::new(),
             paths: Vec::new(),
+            lists_counts: request.counts == CountUse::Ngrams,
         };
+        if known.lists_counts {
+            known.asked_for.extend(COUNT_NAMES.map(String::from));
+        }
         let wants_labels = request.roles.iter().any(|role| role.holds_labels());
         for role in Role::ALL {
             known.add(role, role.columns_in(given));

@@ -13,6 +13,32 @@ pub(crate) struct NamedColumn<'a> {
     pub setting: Setting,
 }
 
+/// What a job makes of a column of counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CountUse {
+    /// Nothing. Any weights may be fractions.
+    Ignored,
+    /// It takes only the text, and warns if counts seem to stand beside that.
+    Suspected,
+    /// The weights say how many copies each row stands for.
+    Copies,
+    /// The input lists n-grams with their counts, which come as the rows' texts and weights.
+    Ngrams,
+}
+
+impl CountUse {
+    /// The greatest weight, where weights are whole numbers.
+    pub(super) fn limit(self) -> Option<u64> {
+        match self {
+            Self::Ignored | Self::Suspected => None,
+            // A sort key has 32 bits for it.
+            Self::Copies => Some(u32::MAX.into()),
+            // A row's weight is a float, which holds this exactly.
+            Self::Ngrams => Some(1_000_000_000_000_000),
+        }
+    }
+}
+
 /// What a job needs of each row.
 #[derive(Clone, Copy)]
 pub(crate) struct RowRequest<'a> {
@@ -38,6 +64,7 @@ pub(crate) struct RowRequest<'a> {
     pub verbatim: Option<Format>,
     /// Whether to keep where each document or message stands in its file.
     pub originals: bool,
+    pub counts: CountUse,
 }
 
 impl<'a> RowRequest<'a> {
@@ -56,6 +83,7 @@ impl<'a> RowRequest<'a> {
             further: &[],
             named: &[],
             originals: false,
+            counts: CountUse::Ignored,
             documents: false,
             multi_label: false,
             whole: false,

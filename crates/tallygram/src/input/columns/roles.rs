@@ -11,17 +11,20 @@ pub(crate) enum Role {
     /// The label, beside a prediction.
     Truth,
     Predicted,
+    /// The label, as the group within which n-grams are counted.
+    By,
     Weight,
     Category,
     Number,
 }
 
 impl Role {
-    pub(super) const ALL: [Self; 7] = [
+    pub(super) const ALL: [Self; 8] = [
         Self::Text,
         Self::Label,
         Self::Truth,
         Self::Predicted,
+        Self::By,
         Self::Weight,
         Self::Category,
         Self::Number,
@@ -34,6 +37,7 @@ impl Role {
             Self::Label => "label",
             Self::Truth => "truth",
             Self::Predicted => "predicted",
+            Self::By => "group",
             Self::Weight => "weight",
             Self::Category => "category",
             Self::Number => "number",
@@ -47,6 +51,7 @@ impl Role {
             Self::Label => Setting::Label,
             Self::Truth => Setting::Truth,
             Self::Predicted => Setting::Predicted,
+            Self::By => Setting::By,
             Self::Weight => Setting::Weight,
             Self::Category => Setting::Category,
             Self::Number => Setting::Number,
@@ -59,14 +64,14 @@ impl Role {
     }
 
     pub(super) fn holds_labels(self) -> bool {
-        matches!(self, Self::Label | Self::Truth | Self::Predicted)
+        matches!(self, Self::Label | Self::Truth | Self::Predicted | Self::By)
     }
 
     /// The names, in lower case and with spaces, that settle that a column has this role.
     pub(super) fn certain_names(self) -> &'static [&'static str] {
         match self {
             Self::Text => &["text"],
-            Self::Label => &["label", "labels"],
+            Self::Label | Self::By => &["label", "labels"],
             Self::Truth => &[
                 "truth",
                 "true",
@@ -100,7 +105,7 @@ impl Role {
                 "tweet",
                 "utterance",
             ],
-            Self::Label => &[
+            Self::Label | Self::By => &[
                 "categories",
                 "category",
                 "class",
@@ -122,7 +127,7 @@ impl Role {
         match self {
             Self::Text => &columns.text,
             Self::Label | Self::Truth if !columns.labels.is_empty() => &columns.labels,
-            Self::Label | Self::Truth => columns.label.as_slice(),
+            Self::Label | Self::Truth | Self::By => columns.label.as_slice(),
             Self::Predicted => columns.predicted.as_slice(),
             Self::Weight => columns.weight.as_slice(),
             Self::Category => &columns.categories,

@@ -2,7 +2,7 @@
 //!
 //! Start with `reader`, which says what a format provides, and `lines`, the shortest that does.
 //! [`opening`], here, is the one place that leads from a [`Format`] to its file. `memory` reads
-//! tables that are in no file.
+//! tables that are in no file, and `counts` the lines of a count file, for the job that asks for one.
 
 #[cfg(any(feature = "mail", feature = "parquet", feature = "xlsx"))]
 mod guard;
@@ -10,6 +10,7 @@ mod reader;
 
 mod lines;
 
+mod counts;
 mod delimited;
 mod documents;
 mod fasttext;
@@ -22,6 +23,7 @@ mod parquet;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
+pub(super) use counts::{is_table_of_counts, open_counts};
 pub(crate) use delimited::requoted;
 pub(super) use fasttext::has_fasttext_label;
 pub(super) use json::is_json_object;

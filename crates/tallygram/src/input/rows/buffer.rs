@@ -16,6 +16,7 @@ use super::numbers::parse_weight;
 use super::original::Original;
 use super::plan::{FieldColumn, RowPlan, RowSyntax};
 use super::sheet_value::SheetCell;
+use crate::input::options::Format;
 use crate::{Error, Place};
 
 /// The rows of one block. A format adds them, and a job reads them by their index.
@@ -117,6 +118,11 @@ impl Rows {
 
     pub fn weight(&self, row: usize) -> f64 {
         self.rows[row].weight
+    }
+
+    /// Whether the input is a CSV or TSV file.
+    pub fn is_delimited(&self) -> bool {
+        matches!(self.plan.syntax.format, Some(Format::Csv | Format::Tsv))
     }
 
     /// A row's labels in the `column`th label column, unless they are missing.
@@ -271,8 +277,10 @@ impl Rows {
         store_fields(&self.plan.fields, cell, &mut self.store)?;
         let weight = match self.plan.weight {
             // A blank row has no weight either.
-            Some(column) if !text.is_empty() => parse_weight(cell(column).content())
-                .map_err(|content| UnfitCell { column, content })?,
+            Some(column) if !text.is_empty() => {
+                parse_weight(cell(column).content(), self.plan.count_limit)
+                    .map_err(|content| UnfitCell { column, content })?
+            }
             _ => 1.0,
         };
         let whole_start = self.store.len();

@@ -15,11 +15,35 @@ const MISSING_WORDS: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "nan", "null", "
 /// How many digits follow a mark for thousands.
 const GROUP_DIGITS: usize = 3;
 
-pub(super) fn parse_weight(cell: &str) -> Result<f64, String> {
+/// With a `count_limit`, it is a whole number up to that.
+pub(super) fn parse_weight(cell: &str, count_limit: Option<u64>) -> Result<f64, String> {
+    if let Some(limit) = count_limit {
+        return parse_count(cell, limit);
+    }
     match parse_number(cell)? {
         Some(weight) if (0.0..=WEIGHT_LIMIT).contains(&weight) => Ok(weight),
         _ => Err(format!(
             "{}, not a weight from 0 to {WEIGHT_LIMIT}",
+            excerpt(cell)
+        )),
+    }
+}
+
+fn parse_count(cell: &str, limit: u64) -> Result<f64, String> {
+    let number = match cell.parse::<u64>() {
+        Ok(count) => Some(count as f64),
+        Err(_) if has_ambiguous_comma(&cell.trim().replace('.', ",")) => {
+            return Err(format!(
+                "{}, in which the mark may be for thousands or decimals; write it without",
+                excerpt(cell)
+            ));
+        }
+        Err(_) => parse_number(cell)?,
+    };
+    match number {
+        Some(count) if count.fract() == 0.0 && (0.0..=limit as f64).contains(&count) => Ok(count),
+        _ => Err(format!(
+            "{}, not a whole number from 0 to {limit}",
             excerpt(cell)
         )),
     }

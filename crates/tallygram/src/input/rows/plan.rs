@@ -20,6 +20,8 @@ pub(crate) struct RowPlan {
     /// The columns that hold labels: none, the truth, or the truth and a prediction.
     pub labels: Vec<LabelColumns>,
     pub weight: Option<usize>,
+    /// The greatest weight, if weights are counts.
+    pub count_limit: Option<u64>,
     pub fields: Vec<FieldColumn>,
     pub label_syntax: LabelSyntax,
     /// Whether an empty label cell means "none of the labels", not "unknown".
