@@ -28,6 +28,7 @@ impl Info {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         let model = Model::open_in(&self.model, &self.holding.open_options(), job)?;
         let mut facts = ModelFacts::new(&model.describe(), &self.model);
+        facts.add("id", model.id());
         facts.add("format", model.format());
         if self.verify {
             model.verify()?;

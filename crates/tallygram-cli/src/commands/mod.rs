@@ -29,6 +29,7 @@ pub enum Command {
     Metrics(classifier::Metrics),
     Update(classifier::Update),
     Merge(classifier::Merge),
+    Adjust(classifier::Adjust),
     #[command(subcommand)]
     Lm(lm::Lm),
     Filter(filter::Filter),
@@ -57,6 +58,7 @@ impl Command {
             Self::Metrics(command) => command.run(console, job),
             Self::Update(command) => command.run(console, job),
             Self::Merge(command) => command.run(console, job),
+            Self::Adjust(command) => command.run(console, job),
             Self::Lm(command) => command.run(seed, console, job),
             Self::Filter(command) => command.run(console, job),
             Self::Select(command) => command.run(seed, console, job),

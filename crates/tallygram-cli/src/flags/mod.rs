@@ -22,6 +22,6 @@ pub use limits::with_limits;
 pub use model::{Abstaining, ClassifierOpening, Holding, Opening, Preparation, Scoring};
 pub use output::{Annotation, Keeping, Reporting};
 pub use values::{
-    one_of, parse_character, parse_named, parse_named_file, parse_output_path, parse_quote,
-    parse_range, parse_size,
+    one_of, parse_character, parse_named, parse_named_file, parse_output_path, parse_probability,
+    parse_quote, parse_range, parse_size,
 };

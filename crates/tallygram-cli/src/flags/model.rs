@@ -136,7 +136,7 @@ impl Scoring {
 /// When a classifier declines to answer.
 #[derive(Args)]
 pub struct Abstaining {
-    /// Give no label whose probability is below P
+    /// Give no label whose probability is below P [default: the model's threshold, if it has one]
     #[arg(long, value_name = "P", value_parser = parse_probability)]
     pub min_probability: Option<f64>,
 }

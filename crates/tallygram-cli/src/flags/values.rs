@@ -34,7 +34,7 @@ pub fn parse_output_path(name: &str) -> Result<PathBuf, String> {
     Ok(name.into())
 }
 
-pub(super) fn parse_probability(text: &str) -> Result<f64, String> {
+pub fn parse_probability(text: &str) -> Result<f64, String> {
     match text.parse() {
         Ok(probability) if (0.0..=1.0).contains(&probability) => Ok(probability),
         _ => Err("expected a number from 0 to 1".into()),

@@ -5,11 +5,13 @@ use tallygram::lm::Comparison;
 
 use super::axis::Axis;
 use super::chart::{Chart, Line, Point};
+use super::provenance::Provenance;
 use crate::terminal::numbers::{percent, perplexity};
 
 #[derive(Template)]
 #[template(path = "comparison.html")]
 pub struct ComparisonPage<'a> {
+    provenance: Provenance,
     perplexity: Chart,
     coverage: Chart,
     rows: &'a [Vec<String>],
@@ -19,8 +21,14 @@ pub struct ComparisonPage<'a> {
 impl<'a> ComparisonPage<'a> {
     /// `by_order` has a result for each order and smoother. `rows` are the same figures as a table
     /// with a header.
-    pub fn new(by_order: &[&[Comparison]], rows: &'a [Vec<String>], verdict: &'a str) -> Self {
+    pub fn new(
+        by_order: &[&[Comparison]],
+        rows: &'a [Vec<String>],
+        verdict: &'a str,
+        provenance: Provenance,
+    ) -> Self {
         Self {
+            provenance,
             perplexity: perplexity_chart(by_order),
             coverage: coverage_chart(by_order),
             rows,

@@ -1,11 +1,13 @@
 //! The page of `eval`, `cv` and `metrics`.
 
 use askama::Template;
-use tallygram::evaluate::{Averages, Evaluation, LabelFigures, Mistake};
+use tallygram::evaluate::{Averages, Evaluation, LabelFigures, Mistake, PairedTest};
 
 use super::axis::Axis;
 use super::chart::{Chart, Line, Point};
 use super::heat_map::HeatMap;
+use super::paired_test::PairedTestSection;
+use super::provenance::Provenance;
 use crate::terminal::evaluation::{headline_figures, labels_worst_first};
 use crate::terminal::numbers::percent;
 use crate::terminal::printable;
@@ -20,6 +22,8 @@ const LEAST_STRONGEST_EFFECT: f64 = 1e-9;
 #[template(path = "evaluation.html")]
 pub struct EvaluationPage<'a> {
     evaluation: &'a Evaluation,
+    provenance: Provenance,
+    against: Option<PairedTestSection<'a>>,
     facts: Vec<(&'static str, String)>,
     averages: [(&'static str, Averages); 2],
     /// The worst first.
@@ -35,11 +39,13 @@ struct ProbabilityCharts {
 }
 
 impl<'a> EvaluationPage<'a> {
-    pub fn new(evaluation: &'a Evaluation) -> Self {
+    pub fn new(evaluation: &'a Evaluation, provenance: Provenance) -> Self {
         let confusion = evaluation.confusion.as_ref();
         let has_probabilities = !evaluation.reliability.is_empty();
         Self {
             evaluation,
+            provenance,
+            against: None,
             facts: headline_figures(evaluation),
             averages: [
                 ("micro: every decision has a vote", evaluation.micro),
@@ -52,6 +58,12 @@ impl<'a> EvaluationPage<'a> {
                 coverage: coverage_chart(evaluation),
             }),
         }
+    }
+
+    /// The same page, with a comparison with another classifier.
+    pub fn against(mut self, test: &'a PairedTest) -> Self {
+        self.against = Some(PairedTestSection::new(test));
+        self
     }
 }
 

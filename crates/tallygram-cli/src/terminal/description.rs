@@ -31,6 +31,18 @@ impl ModelFacts {
         Self { fields }
     }
 
+    pub fn of_fields(fields: Map<String, Value>) -> Self {
+        Self { fields }
+    }
+
+    /// All but the table of labels, in one line.
+    pub fn summary(&self) -> String {
+        let entries = self
+            .shown_fields()
+            .map(|[name, shown]| format!("{name}: {shown}"));
+        entries.collect::<Vec<_>>().join("; ")
+    }
+
     pub fn add(&mut self, name: &str, value: impl Serialize) {
         self.fields.insert(name.into(), json!(value));
     }
@@ -59,14 +71,19 @@ impl ModelFacts {
 
     fn write(&self, out: &mut dyn Write, most_labels: usize) -> io::Result<()> {
         let mut table = TextTable::new(2);
-        for (name, value) in &self.fields {
-            let shown = self.shown_value(name, value);
-            if !shown.is_empty() {
-                table.add_row([name.replace('_', " "), shown]);
-            }
+        for row in self.shown_fields() {
+            table.add_row(row);
         }
         table.write(out)?;
         self.write_labels(out, most_labels)
+    }
+
+    /// The name and the value of each field that gets a line.
+    fn shown_fields(&self) -> impl Iterator<Item = [String; 2]> {
+        let fields = self.fields.iter();
+        let all =
+            fields.map(|(name, value)| [name.replace('_', " "), self.shown_value(name, value)]);
+        all.filter(|[_, shown]| !shown.is_empty())
     }
 
     /// Empty for a field that gets no line: one that is unknown, turned off, or as it nearly always is.
@@ -79,9 +96,15 @@ impl ModelFacts {
             "boundaries" | "normalized" if *value == true => String::new(),
             "boundaries" | "normalized" => plain_text(value),
             "labels" => labels.len().to_string(),
+            "note" => plain_text(value),
+            "renamed" => {
+                let names = value.as_object().into_iter().flatten();
+                let pairs = names.map(|(old, new)| format!("{old} to {}", plain_text(new)));
+                pairs.collect::<Vec<_>>().join(", ")
+            }
             _ if is_off => String::new(),
             // A classifier's are a range of lengths, and a language model's are counts.
-            "ngrams" | "char_ngrams" if !labels.is_empty() => {
+            "ngrams" | "char_ngrams" if self.fields.contains_key("method") => {
                 format!("{} to {}", value[0], value[1])
             }
             _ => plain_text(value),

@@ -3,6 +3,7 @@
 //! `escaping` keeps users' text from acting on a terminal, and `progress` draws the bar. Every
 //! command speaks through the [`Console`] in `console`. `numbers` and `table` lay figures out for
 //! people, and `evaluation` and `description` do so for the two results that several commands share.
+//! `paired_test` is what `eval --against` adds.
 
 mod escaping;
 mod progress;
@@ -14,6 +15,7 @@ pub mod table;
 
 pub mod description;
 pub mod evaluation;
+pub mod paired_test;
 
 pub use console::{Console, STANDARD_OUTPUT, print};
 pub use escaping::{printable, write_json_line};

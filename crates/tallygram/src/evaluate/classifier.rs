@@ -29,7 +29,7 @@ pub struct EvaluateOptions {
 }
 
 impl EvaluateOptions {
-    fn for_predicting(self) -> PredictOptions {
+    pub(super) fn for_predicting(self) -> PredictOptions {
         PredictOptions {
             min_probability: self.min_probability,
             top: 0,
@@ -39,7 +39,8 @@ impl EvaluateOptions {
 }
 
 impl Evaluation {
-    /// Compares a classifier's predictions with the labels of `dataset`.
+    /// Compares a classifier's predictions with the labels of `dataset`, which may still have their
+    /// [former names](Classifier::former_names).
     ///
     /// ```
     /// use tallygram::classify::{Classifier, Method, TrainOptions};
@@ -117,23 +118,34 @@ impl Evaluation {
 }
 
 /// What is kept of the predictions of one classifier, or of one for each fold.
-struct PredictionRecord {
+pub(super) struct PredictionRecord {
     options: EvaluateOptions,
-    outcomes: OutcomeCounts,
-    mistakes: WorstMistakes,
+    pub outcomes: OutcomeCounts,
+    pub mistakes: WorstMistakes,
     fold_accuracies: Vec<f64>,
 }
 
 /// A row of a test set, on its way from the thread that predicted it to the record.
-struct PredictedRow<'a> {
-    truth: Option<CellLabels>,
-    prediction: Prediction<'a>,
+pub(super) struct PredictedRow<'a> {
+    /// Its place in its block.
+    pub index: usize,
+    /// Under the names that the classifier has for them.
+    pub truth: Option<CellLabels>,
+    pub prediction: Prediction<'a>,
     /// Empty unless mistakes are to be listed.
     document: OwnedDocument,
 }
 
+impl PredictedRow<'_> {
+    /// Whether it counts towards the accuracy.
+    pub fn is_right(&self) -> bool {
+        let truth = self.truth.as_ref();
+        truth.is_some_and(|truth| has_exactly(&self.prediction, &truth.labels))
+    }
+}
+
 impl PredictionRecord {
-    fn new(options: EvaluateOptions) -> Self {
+    pub fn new(options: EvaluateOptions) -> Self {
         Self {
             options,
             outcomes: OutcomeCounts::default(),
@@ -154,13 +166,21 @@ impl PredictionRecord {
             job,
             classifier.request(true),
             |_| classifier.predictor(options.for_predicting()),
-            |predictor, rows| Ok(predict_rows(predictor, rows, options.mistakes > 0)),
+            |predictor, rows| {
+                Ok(predict_rows(
+                    classifier,
+                    predictor,
+                    rows,
+                    0,
+                    options.mistakes > 0,
+                ))
+            },
             |rows| self.add_predicted_rows(rows),
         )?;
         self.mistakes.weigh_words(classifier, job)
     }
 
-    fn add_predicted_rows(&mut self, rows: Vec<PredictedRow<'_>>) -> Result<()> {
+    pub fn add_predicted_rows(&mut self, rows: Vec<PredictedRow<'_>>) -> Result<()> {
         for row in rows {
             if let Some(truth) = self.outcomes.admit(row.truth) {
                 self.add_row(row.document.borrowed(), &truth, &row.prediction)?;
@@ -209,7 +229,7 @@ impl PredictionRecord {
         self.outcomes.add(truth, predicted)
     }
 
-    fn finish(self, dataset: &Dataset, job: &JobContext) -> Result<Evaluation> {
+    pub fn finish(self, dataset: &Dataset, job: &JobContext) -> Result<Evaluation> {
         let mut evaluation = self.outcomes.finish(&dataset.name(), job)?;
         evaluation.folds = self.fold_accuracies;
         evaluation.mistakes = self.mistakes.finish();
@@ -217,28 +237,47 @@ impl PredictionRecord {
     }
 }
 
-fn predict_rows<'a>(
+/// `view` says which of the models that asked for the rows this is, from 0.
+pub(super) fn predict_rows<'a>(
+    classifier: &Classifier,
     predictor: &mut Predictor<'a>,
     rows: &Rows,
+    view: usize,
     keeps_documents: bool,
 ) -> Vec<PredictedRow<'a>> {
+    let is_renamed = classifier.former_names().next().is_some();
     let mut predicted = Vec::new();
     for row in 0..rows.len() {
         if is_blank(rows, row) {
             continue;
         }
+        let (text, fields) = rows.view(row, view);
         let mut document = OwnedDocument::default();
         if keeps_documents {
-            document.text = rows.text(row).to_owned();
-            document.fields = rows.fields(row).to_owned();
+            document.text = text.to_owned();
+            document.fields = fields.to_owned();
+        }
+        let mut truth = CellLabels::of(rows, row, TRUTH_COLUMN);
+        if is_renamed && let Some(truth) = &mut truth {
+            rename(&mut truth.labels, classifier);
         }
         predicted.push(PredictedRow {
-            truth: CellLabels::of(rows, row, TRUTH_COLUMN),
-            prediction: predictor.predict_document(Document::of(rows, row)),
+            index: row,
+            truth,
+            prediction: predictor.predict_document(Document { text, fields }),
             document,
         });
     }
     predicted
+}
+
+/// Gives labels that still have their former names those of the classifier.
+fn rename(labels: &mut Vec<String>, classifier: &Classifier) {
+    for label in labels.iter_mut() {
+        *label = classifier.current_name(label).to_owned();
+    }
+    labels.sort();
+    labels.dedup();
 }
 
 /// A blank line of a fastText file is no row that lacks a label.
@@ -257,7 +296,11 @@ fn has_exactly(prediction: &Prediction<'_>, truth: &[String]) -> bool {
     chosen.len() == truth.len() && chosen.iter().all(|chosen| is_true(chosen.label))
 }
 
-fn warn_of_untrained_labels(evaluation: &Evaluation, classifier: &Classifier, job: &JobContext) {
+pub(super) fn warn_of_untrained_labels(
+    evaluation: &Evaluation,
+    classifier: &Classifier,
+    job: &JobContext,
+) {
     let trained: HashSet<&String> = classifier.labels().iter().collect();
     let untrained = list_labels(&evaluation.labels, |figures| {
         !trained.contains(&figures.label)

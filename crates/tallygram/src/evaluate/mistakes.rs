@@ -95,7 +95,7 @@ impl WorstMistakes {
     }
 }
 
-fn shown_part(text: &str) -> String {
+pub(super) fn shown_part(text: &str) -> String {
     let mut shown: String = text.chars().take(SHOWN_CHARS).collect();
     if shown.len() < text.len() {
         shown.push('…');

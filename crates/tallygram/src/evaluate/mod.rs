@@ -12,7 +12,8 @@
 // `figures` has what an evaluation reports, and is the file to read first. `outcomes` counts true and
 // predicted labels and works out those figures, `confidence` does so for the probabilities, and
 // `mistakes` keeps the worst rows. They are fed by `labels`, which compares labels that are given, and
-// by `classifier`, which predicts them. `language_model` stands apart.
+// by `classifier`, which predicts them. `significance` builds on that to choose thresholds and
+// compare classifiers. `language_model` stands apart.
 mod figures;
 
 mod confidence;
@@ -22,8 +23,11 @@ mod outcomes;
 mod classifier;
 mod labels;
 
+mod significance;
+
 mod language_model;
 
 pub use classifier::EvaluateOptions;
 pub use figures::{Averages, Confusion, Coverage, Evaluation, LabelFigures, Mistake, Reliability};
 pub use language_model::{perplexity, perplexity_in};
+pub use significance::{ChangedRow, Comparison, LabelChange, PairedTest, Threshold};

@@ -6,6 +6,7 @@ use tallygram::{JobContext, Result};
 
 use super::eval::{evaluate_options, show_evaluation};
 use crate::flags::{Abstaining, Learning, Reporting};
+use crate::report::Provenance;
 use crate::terminal::Console;
 
 /// Measure a way of training by cross-validation, when there is no separate test set
@@ -31,6 +32,12 @@ impl CrossValidate {
         let options = evaluate_options(&self.abstaining, &self.reporting);
         let evaluation =
             Evaluation::cross_validate_in(&dataset, &training, self.folds, options, job)?;
-        show_evaluation(&evaluation, &self.reporting, console)
+        let provenance = || {
+            Provenance::default()
+                .with_data("data", &dataset)
+                .with_training(&training)
+                .with_optional("min probability", self.abstaining.min_probability)
+        };
+        show_evaluation(&evaluation, provenance, &self.reporting, console)
     }
 }

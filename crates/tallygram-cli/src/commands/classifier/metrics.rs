@@ -7,6 +7,7 @@ use tallygram::{JobContext, Result};
 
 use super::eval::show_evaluation;
 use crate::flags::{Data, READING, Reporting};
+use crate::report::Provenance;
 use crate::terminal::Console;
 
 /// Measure any system's predictions, from a table that has them beside the truth
@@ -30,12 +31,18 @@ pub struct Metrics {
 impl Metrics {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
         let mut columns = Columns::default();
-        columns.label = self.truth;
-        columns.predicted = self.predicted;
+        columns.label.clone_from(&self.truth);
+        columns.predicted.clone_from(&self.predicted);
         columns.label_separator = self.label_separator;
         let dataset = self.data.open(columns, console)?;
         self.reporting.check(dataset.files())?;
         let evaluation = Evaluation::of_table_in(&dataset, job)?;
-        show_evaluation(&evaluation, &self.reporting, console)
+        let provenance = || {
+            Provenance::default()
+                .with_data("data", &dataset)
+                .with_optional("truth", self.truth)
+                .with_optional("predicted", self.predicted)
+        };
+        show_evaluation(&evaluation, provenance, &self.reporting, console)
     }
 }

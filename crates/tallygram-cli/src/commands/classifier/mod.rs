@@ -1,10 +1,11 @@
 //! The commands for classifiers.
 //!
-//! `train` makes one, and `update` and `merge` make one from others. `predict` uses it. `eval`
+//! `train` makes one, and `adjust`, `update` and `merge` make one from others. `predict` uses it. `eval`
 //! measures it, and `cv` and `metrics` show their figures in the same way.
 
 mod train;
 
+mod adjust;
 mod merge;
 mod update;
 
@@ -15,6 +16,7 @@ mod eval;
 mod cv;
 mod metrics;
 
+pub(super) use adjust::Adjust;
 pub(super) use cv::CrossValidate;
 pub(super) use eval::Eval;
 pub(super) use merge::Merge;

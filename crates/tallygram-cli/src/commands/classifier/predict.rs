@@ -34,6 +34,9 @@ pub struct Predicting {
     /// Also list the K likeliest labels
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
     top: Option<u32>,
+    /// Choose among these labels alone, with commas between them; may be repeated
+    #[arg(long, value_name = "A,B")]
+    only: Vec<String>,
     #[command(flatten)]
     abstaining: Abstaining,
     #[command(flatten)]
@@ -59,6 +62,7 @@ impl Predicting {
         console: &Console,
         job: &JobContext,
     ) -> Result<()> {
+        let classifier = &restricted(classifier, &self.only)?;
         let mut options = PredictOptions::default();
         options.min_probability = self.abstaining.min_probability;
         options.top = self.top.unwrap_or(0) as usize;
@@ -74,6 +78,22 @@ impl Predicting {
         let print_block = |block: &[Prediction<'_>]| print(|out| printer.write(out, block));
         classifier.predict_rows_in(&dataset, options, print_block, &job)
     }
+}
+
+/// The classifier with just the labels in `lists`, if there are any. A label may have a comma itself.
+fn restricted(classifier: &Classifier, lists: &[String]) -> Result<Classifier> {
+    if lists.is_empty() {
+        return Ok(classifier.clone());
+    }
+    let mut labels = Vec::new();
+    for list in lists {
+        if classifier.labels().contains(list) {
+            labels.push(list.as_str());
+        } else {
+            labels.extend(list.split(',').filter(|label| !label.trim().is_empty()));
+        }
+    }
+    classifier.only(labels)
 }
 
 /// Writes a line for each prediction.

@@ -38,5 +38,7 @@ pub(super) fn save_and_describe(
     job: &JobContext,
 ) -> Result<()> {
     classifier.save_in(path, job)?;
-    ModelFacts::new(&classifier.describe(), path).print_saved(path, console)
+    let mut facts = ModelFacts::new(&classifier.describe(), path);
+    facts.add("id", classifier.id());
+    facts.print_saved(path, console)
 }

@@ -11,7 +11,7 @@ use tallygram::{JobContext, Result};
 
 use super::train::Counting;
 use crate::flags::{Reporting, one_of, parse_range};
-use crate::report::ComparisonPage;
+use crate::report::{ComparisonPage, Provenance};
 use crate::terminal::Console;
 use crate::terminal::numbers::{percent, perplexity};
 use crate::terminal::table::TextTable;
@@ -66,7 +66,16 @@ impl Compare {
         let by_order: Vec<&[Comparison]> = results.chunks(smoothings.len()).collect();
         let table = comparison_table(&by_order);
         let verdict = verdict(&results);
-        let page = || ComparisonPage::new(&by_order, table.rows(), &verdict);
+        let page = || {
+            let provenance = Provenance::default()
+                .with_data("training text", &train)
+                .with_data("held-out text", &valid)
+                .with("tokenizer", options.tokenizer.splitting())
+                .with("case", options.tokenizer.case())
+                .with_optional("normalize", options.tokenizer.normalization())
+                .with("boundaries", if options.boundaries { "yes" } else { "no" });
+            ComparisonPage::new(&by_order, table.rows(), &verdict, provenance)
+        };
         self.reporting.write(console, page)?;
         console.result(&json!({ "results": results }), |out| {
             writeln!(out, "{CAPTION}\n")?;

@@ -118,6 +118,23 @@ pub(crate) fn with_default_splitting(options: &TrainOptions) -> TrainOptions {
     options
 }
 
+impl TrainOptions {
+    /// The settings that its method uses, with their defaults filled in, under the names of `train`'s flags.
+    pub fn describe(&self) -> serde_json::Map<String, serde_json::Value> {
+        let rules = Family::of(self.method).rules(self.smoothing);
+        let mut used = ClassifierSettings::new(self.clone(), &rules).to_json(&rules);
+        let tokenizer = with_default_splitting(self).tokenizer;
+        used.insert("multi_label".into(), self.multi_label.into());
+        used.insert("tokenizer".into(), tokenizer.splitting().to_string().into());
+        used.insert("case".into(), serde_json::json!(tokenizer.case()));
+        used.insert(
+            "normalize".into(),
+            serde_json::json!(tokenizer.normalization()),
+        );
+        used
+    }
+}
+
 /// The checked settings that `options` come to under their method. Those that it has no use for get
 /// a warning.
 pub(crate) fn settings_for(options: &TrainOptions, job: &JobContext) -> Result<ClassifierSettings> {
