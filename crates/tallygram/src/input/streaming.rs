@@ -24,6 +24,19 @@ impl Dataset {
         request: RowRequest<'_>,
         start: impl Fn(usize) -> S + Sync,
         work: impl Fn(&mut S, &Rows) -> Result<R> + Sync,
+        consume: impl FnMut(R) -> Result<()> + Send,
+    ) -> Result<(Vec<S>, Columns)> {
+        let work = |state: &mut S, rows: &mut Rows| work(state, rows);
+        self.read_mut(job, request, start, work, consume)
+    }
+
+    /// [`read`](Self::read) for `work` that may take the rows, to hand them on to `consume`.
+    pub(crate) fn read_mut<S: Send, R: Send>(
+        &self,
+        job: &JobContext,
+        request: RowRequest<'_>,
+        start: impl Fn(usize) -> S + Sync,
+        work: impl Fn(&mut S, &mut Rows) -> Result<R> + Sync,
         mut consume: impl FnMut(R) -> Result<()> + Send,
     ) -> Result<(Vec<S>, Columns)> {
         let mut blocks = DatasetBlocks::new(self, request, job)?;
@@ -35,7 +48,7 @@ impl Dataset {
         let work_on_block = |worker: &mut BlockWorker<S>, block: PlannedBlock| {
             block.parse_into(&mut worker.rows);
             let faults = RowFaults::of_block(&mut worker.rows, self.options().skip_bad_rows)?;
-            Ok((work(&mut worker.state, &worker.rows)?, faults))
+            Ok((work(&mut worker.state, &mut worker.rows)?, faults))
         };
         let consume_block = |(result, faults)| {
             all_faults.add(faults);

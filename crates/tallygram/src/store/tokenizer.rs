@@ -8,7 +8,7 @@ use crate::text::{Case, Normalization, Splitting, SubwordRule, Subwords, Tokeniz
 
 /// The key of its metadata, and the name of the section that holds a subword tokeniser's file.
 const TOKENIZER: &str = "tokenizer";
-/// The first format version that has the rule `folded-1`.
+/// The first format version that has the rules `folded-1` and `plain-1`.
 const VERSION_WITH_FOLDED: u32 = 2;
 
 impl Container {
@@ -36,9 +36,13 @@ impl Container {
             Case::Lower => StoredCase::Lower,
             Case::Keep => StoredCase::Keep,
         };
-        let normalization = tokenizer
-            .normalization()
-            .map(|Normalization::Ccnet| StoredNormalization::Ccnet);
+        let normalization = tokenizer.normalization().map(|rule| match rule {
+            Normalization::Ccnet => StoredNormalization::Ccnet,
+            Normalization::Plain => {
+                self.require_version(VERSION_WITH_FOLDED);
+                StoredNormalization::Plain
+            }
+        });
         let stored = StoredTokenizer {
             splitting,
             case,
@@ -68,9 +72,10 @@ impl Container {
             StoredCase::Lower => Case::Lower,
             StoredCase::Keep => Case::Keep,
         };
-        let normalization = stored
-            .normalization
-            .map(|StoredNormalization::Ccnet| Normalization::Ccnet);
+        let normalization = stored.normalization.map(|rule| match rule {
+            StoredNormalization::Ccnet => Normalization::Ccnet,
+            StoredNormalization::Plain => Normalization::Plain,
+        });
         Ok(Tokenizer::new(splitting, case).with_normalization(normalization))
     }
 }

@@ -4,9 +4,10 @@
 //! and `sentencepiece` cut it up, and leaves the result in a buffer of `tokens`. A `vocabulary` gives
 //! each token its number. An `interner` is a vocabulary that grows, and `merge` joins those of
 //! several threads. `sentences` adds what only language models need: lines, and the three special
-//! words.
+//! words, which are the `markers`.
 
 mod ccnet;
+mod markers;
 mod normalize;
 mod sentencepiece;
 mod subwords;
@@ -23,9 +24,10 @@ mod sentences;
 
 pub(crate) use fold::{is_syllabic, is_typographic};
 pub(crate) use interner::Interner;
+pub(crate) use markers::MARKERS;
 pub(crate) use merge::merge;
 pub(crate) use normalize::stands_alone;
-pub(crate) use sentences::{BEGIN, END, MARKERS, Sentences, UNKNOWN};
+pub(crate) use sentences::{BEGIN, END, Sentences, UNKNOWN};
 pub(crate) use subwords::SubwordRule;
 pub use subwords::Subwords;
 pub use tokenizer::{Case, Normalization, Splitting, Tokenizer};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::markers::{MARKERS, lone_marker_at};
 use super::tokenizer::{Splitting, Tokenizer};
 use super::tokens::Tokens;
 use super::vocabulary::ABSENT;
@@ -10,8 +11,6 @@ use super::vocabulary::ABSENT;
 pub(crate) const UNKNOWN: u32 = 0;
 pub(crate) const BEGIN: u32 = 1;
 pub(crate) const END: u32 = 2;
-/// The first three words of every language model.
-pub(crate) const MARKERS: [&str; 3] = ["<unk>", "<s>", "</s>"];
 
 /// A reusable buffer of tokenised lines.
 #[derive(Debug, Default)]
@@ -113,18 +112,6 @@ fn word_of(number: u32) -> u32 {
     } else {
         number
     }
-}
-
-/// The marker that starts at `offset`, if it has white space or an end of the line on each side.
-fn lone_marker_at(line: &str, offset: usize) -> Option<&'static str> {
-    let (before, rest) = line.split_at(offset);
-    let marker = MARKERS
-        .into_iter()
-        .find(|marker| rest.starts_with(marker))?;
-    let previous = before.chars().next_back();
-    let next = rest[marker.len()..].chars().next();
-    let is_alone = previous.is_none_or(char::is_whitespace) && next.is_none_or(char::is_whitespace);
-    is_alone.then_some(marker)
 }
 
 /// A line without the `<s>` and `</s>` that it may be wrapped in.

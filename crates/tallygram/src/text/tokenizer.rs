@@ -86,6 +86,8 @@ named_enum! {
         /// As for CCNet's models: lower case, no accents, 0 for every digit, plain punctuation, and no
         /// control characters, so that a document becomes one line.
         Ccnet = "ccnet",
+        /// For comparing texts: lower case, no accents and no punctuation. Digits and lines stay.
+        Plain = "plain",
     }
 }
 
@@ -124,6 +126,17 @@ impl Tokenizer {
             case,
             normalization: None,
         }
+    }
+
+    /// How texts are compared by default: as [plain](Normalization::Plain) words, with the scripts
+    /// that have no spaces cut into characters or syllables.
+    ///
+    /// ```
+    /// let tokens = tallygram::Tokenizer::plain().tokenize("Don’t pay 5, Zoë! 你好");
+    /// assert_eq!(tokens, ["dont", "pay", "5", "zoe", "你", "好"]);
+    /// ```
+    pub fn plain() -> Self {
+        Self::new(Splitting::Folded, Case::Keep).with_normalization(Some(Normalization::Plain))
     }
 
     /// `words` in small letters, unless a classifier's method prefers another splitting.
@@ -202,6 +215,7 @@ impl Tokenizer {
     pub(super) fn normalized<'a>(&self, text: &'a str) -> Cow<'a, str> {
         match self.normalization {
             Some(Normalization::Ccnet) => Cow::Owned(ccnet::normalize(text)),
+            Some(Normalization::Plain) => Cow::Owned(fold::plain(text)),
             None => Cow::Borrowed(text),
         }
     }

@@ -42,4 +42,7 @@ pub(crate) enum StoredCase {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum StoredNormalization {
     Ccnet,
+    /// It needs format version 2.
+    #[serde(rename = "plain-1")]
+    Plain,
 }
