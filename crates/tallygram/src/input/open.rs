@@ -1,6 +1,6 @@
 //! Divides each source among readers, and opens them.
 
-use super::columns::{CountUse, KnownNames, RowRequest};
+use super::columns::{AskedBy, AskedColumn, CountUse, KnownNames, RowRequest};
 use super::detect::{
     check_is_data, check_is_text, format_of_signature, format_of_text, is_fasttext_in_disguise,
 };
@@ -11,7 +11,7 @@ use super::folders::{
 };
 use super::formats::{
     BoxedReader, Opening, ReaderSetup, has_fasttext_label, is_json_object, is_table_of_counts,
-    open_counts, opening,
+    open_counts, open_requests, opening,
 };
 use super::mail_signs::MailEvidence;
 use super::options::{FileContent, Format, ReadOptions, missing_feature};
@@ -32,7 +32,7 @@ pub(super) struct OpenInput {
     pub name: String,
     pub reader: BoxedReader,
     pub partition: Partition,
-    /// Present if the reader has only the blank lines with which a pipe starts.
+    /// Present if the reader has only the blank or bad lines with which a pipe starts.
     pub rest: Option<UnopenedText>,
 }
 
@@ -59,6 +59,8 @@ pub(super) struct InputOpener<'a> {
     wants_documents: bool,
     /// Whether a model that will get the rows was trained on mail.
     expects_mail: bool,
+    /// Whether each line of a pipe gets one answer, whatever it holds.
+    answers_bad_rows: bool,
     /// Whether the files list n-grams with their counts.
     expects_counts: bool,
 }
@@ -70,9 +72,11 @@ impl<'a> InputOpener<'a> {
             setup: ReaderSetup {
                 options,
                 known_names,
+                asked: request.asked_columns(&options.columns),
                 answers_each_row: request.answers_each_row,
                 job,
             },
+            answers_bad_rows: request.answers_bad_rows,
             wants_documents: request.documents,
             expects_counts: request.counts == CountUse::Ngrams,
             expects_mail: request.all_remembered().any(|columns| columns.is_mail),
@@ -213,7 +217,12 @@ impl<'a> InputOpener<'a> {
             Some(Opening::Binary(open)) => open(stream, &self.setup)?,
             Some(Opening::Files(open)) => open(vec![file], Some(stream), &self.setup)?,
             Some(Opening::Text(_)) | None => {
-                let chunks = Chunks::new(stream, self.setup.options.encoding.as_deref())?;
+                let encoding = self.setup.options.encoding.as_deref();
+                let chunks = if self.answers_bad_rows && stream.is_pipe {
+                    Chunks::with_line_feeds(stream, encoding)?
+                } else {
+                    Chunks::new(stream, encoding)?
+                };
                 return self.open_text(UnopenedText { chunks, format });
             }
         };
@@ -228,6 +237,10 @@ impl<'a> InputOpener<'a> {
     }
 
     fn open_text(&self, mut text: UnopenedText) -> Result<OpenInput> {
+        let answers_every_line = self.answers_bad_rows && text.chunks.is_pipe;
+        if answers_every_line && self.has_requests(&mut text)? {
+            return self.open_requests(text.chunks);
+        }
         if self.answers_blank_lines(&text)
             && let Some(blank_lines) = text.chunks.take_lone_blank_lines()?
         {
@@ -238,7 +251,9 @@ impl<'a> InputOpener<'a> {
             });
         }
         let UnopenedText { mut chunks, format } = text;
-        check_is_text(&mut chunks)?;
+        if !answers_every_line {
+            check_is_text(&mut chunks)?;
+        }
         if self.expects_counts {
             return self.open_count_file(chunks, format);
         }
@@ -273,8 +288,44 @@ impl<'a> InputOpener<'a> {
         Ok(OpenInput::new(name, open_counts(chunks, &self.setup)?))
     }
 
-    /// Goes on with a pipe whose blank lines have been answered as texts.
+    /// Whether a pipe whose first line may be bad is taken for JSON Lines.
+    fn has_requests(&self, text: &mut UnopenedText) -> Result<bool> {
+        if let Some(format) = text.format {
+            return Ok(format == Format::JsonLines);
+        }
+        let options = self.setup.options;
+        if options.separator.is_some() || options.header.is_some() {
+            return Ok(false);
+        }
+        let is_beyond_lines =
+            |asked: &AskedColumn| asked.by == AskedBy::User && asked.name != "text";
+        let wants_fields = self.setup.asked.iter().any(is_beyond_lines);
+        let line = text.chunks.next_line()?.trim_ascii();
+        if line.is_empty() {
+            return Ok(wants_fields);
+        }
+        if line.starts_with(b"{\"") {
+            return Ok(true);
+        }
+        let guess = format_of_text(&mut text.chunks, &self.setup)?;
+        Ok(guess == Format::JsonLines || guess == Format::Text && wants_fields)
+    }
+
+    fn open_requests(&self, chunks: Chunks) -> Result<OpenInput> {
+        let name = chunks.name.clone();
+        let (reader, rest) = open_requests(chunks, &self.setup)?;
+        let format = Some(Format::JsonLines);
+        Ok(OpenInput {
+            rest: rest.map(|chunks| UnopenedText { chunks, format }),
+            ..OpenInput::new(name, reader)
+        })
+    }
+
+    /// Goes on with a pipe whose first lines have been answered.
     pub fn open_rest(&self, rest: UnopenedText) -> Result<OpenInput> {
+        if rest.format == Some(Format::JsonLines) {
+            return self.open_requests(rest.chunks);
+        }
         let input = self.open_text(rest)?;
         if let Some(format) = input.reader.syntax().format
             && format != Format::Text

@@ -110,6 +110,7 @@ impl ColumnChooser<'_> {
                 label_syntax: LabelSyntax::new(label_separator.clone(), request.known_labels),
                 keeps_json: request.whole && !keeps_verbatim,
                 keeps_verbatim,
+                answers_bad_rows: request.answers_bad_rows,
                 count_limit: request.counts.limit(),
                 syntax,
                 ..RowPlan::default()

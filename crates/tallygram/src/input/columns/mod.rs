@@ -29,6 +29,7 @@ mod views;
 pub(super) use choose::ColumnChoice;
 pub(super) use header::{commonest, filled_cells, find_header, named_row};
 pub(super) use names::{COUNT_NAMES, KnownNames, NameEvidence, folded_name};
+pub(super) use request::{AskedBy, AskedColumn};
 pub(crate) use request::{CountUse, NamedColumn, RowRequest};
 pub(crate) use roles::Role;
 pub(super) use sample::{COLUMN_LIMIT, InputColumns, SAMPLE_ROWS, SampledColumn, shortened_sample};

@@ -109,12 +109,6 @@ impl KnownNames {
         }
     }
 
-    /// Whether the user or the model names this column, which is given in its folded form.
-    #[cfg(feature = "mail")]
-    pub fn asks_for(&self, name: &str) -> bool {
-        self.asked_for.iter().any(|asked| asked == name)
-    }
-
     pub fn paths(&self) -> &[String] {
         &self.paths
     }

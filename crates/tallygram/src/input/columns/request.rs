@@ -50,6 +50,8 @@ pub(crate) struct RowRequest<'a> {
     pub known_labels: &'a [String],
     /// Whether another program may be waiting for each row's result before it sends the next.
     pub answers_each_row: bool,
+    /// Whether each row that cannot be read gets a result too, so that none stops the job.
+    pub answers_bad_rows: bool,
     /// Those of further models, each of which gets a text and fields of its own.
     pub further: &'a [Columns],
     /// The columns whose cells `Rows::named_cell` gives.
@@ -67,7 +69,53 @@ pub(crate) struct RowRequest<'a> {
     pub counts: CountUse,
 }
 
+/// A column that a job will look for, by its name or number.
+pub(crate) struct AskedColumn {
+    pub name: String,
+    /// A named column has none.
+    pub role: Option<Role>,
+    pub by: AskedBy,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum AskedBy {
+    User,
+    /// A model that was trained on mail.
+    MailModel,
+    OtherModel,
+}
+
 impl<'a> RowRequest<'a> {
+    /// The columns that the user has `given`, and then those that models remember for its roles.
+    pub fn asked_columns(&self, given: &Columns) -> Vec<AskedColumn> {
+        let mut asked = Vec::new();
+        let mut add = |name: &str, role, by| {
+            let name = name.to_owned();
+            asked.push(AskedColumn { name, role, by });
+        };
+        for role in Role::ALL {
+            for name in role.columns_in(given) {
+                add(name, Some(role), AskedBy::User);
+            }
+        }
+        for column in self.named {
+            add(column.name, None, AskedBy::User);
+        }
+        for model in self.all_remembered() {
+            let by = if model.is_mail {
+                AskedBy::MailModel
+            } else {
+                AskedBy::OtherModel
+            };
+            for &role in self.roles {
+                for name in role.columns_in(model) {
+                    add(name, Some(role), by);
+                }
+            }
+        }
+        asked
+    }
+
     /// The columns of every model that will get the rows.
     pub fn all_remembered(&self) -> impl Iterator<Item = &'a Columns> {
         self.remembered.into_iter().chain(self.further)
@@ -80,6 +128,7 @@ impl<'a> RowRequest<'a> {
             remembered,
             known_labels: &[],
             answers_each_row: false,
+            answers_bad_rows: false,
             further: &[],
             named: &[],
             originals: false,

@@ -42,9 +42,7 @@ pub(crate) struct Chunks {
 impl Chunks {
     /// Text in the encoding of its byte order mark, or else in `encoding`, or else in UTF-8.
     pub fn new(stream: Stream, encoding: Option<&str>) -> Result<Self> {
-        let name = stream.name.clone();
-        let is_pipe = stream.is_pipe;
-        let mut chunks = Self::undecoded(name, is_pipe, decoded(stream, encoding)?);
+        let mut chunks = Self::with_line_feeds(stream, encoding)?;
         let has_lone_returns = chunks.look(|bytes, ended| {
             let has_seen_enough = ended || bytes.len() >= CHUNK_BYTES || bytes.contains(&b'\n');
             has_seen_enough.then(|| ends_lines_with_returns(bytes))
@@ -52,6 +50,13 @@ impl Chunks {
         chunks.line_ends = has_lone_returns.then(LineEnds::default);
         chunks.unify_line_ends(0);
         Ok(chunks)
+    }
+
+    /// The same for text in which a lone carriage return never ends a line.
+    pub fn with_line_feeds(stream: Stream, encoding: Option<&str>) -> Result<Self> {
+        let name = stream.name.clone();
+        let is_pipe = stream.is_pipe;
+        Ok(Self::undecoded(name, is_pipe, decoded(stream, encoding)?))
     }
 
     /// For formats that declare their own encoding.
@@ -123,10 +128,24 @@ impl Chunks {
         if length == 0 {
             return Ok(None);
         }
-        let blank = self.take(length);
-        let mut lines = Self::undecoded(self.name.clone(), false, io::Cursor::new(blank.bytes));
-        lines.line = blank.line;
-        Ok(Some(lines))
+        Ok(Some(self.split_off(length)))
+    }
+
+    /// Consumes `length` bytes that have been looked at, and makes a stream of them.
+    pub fn split_off(&mut self, length: usize) -> Self {
+        let chunk = self.take(length);
+        let mut part = Self::undecoded(self.name.clone(), false, io::Cursor::new(chunk.bytes));
+        part.line = chunk.line;
+        part
+    }
+
+    /// The next line with its end, even if it is blank; not consumed.
+    pub fn next_line(&mut self) -> Result<&[u8]> {
+        let length = self.look(|bytes, ended| match memchr(b'\n', bytes) {
+            Some(line_end) => Some(line_end + 1),
+            None => ended.then_some(bytes.len()),
+        })?;
+        Ok(&self.pending[..length])
     }
 
     /// The first line that is not blank, or the start of a very long one; not consumed.

@@ -3,12 +3,14 @@
 //! `lenient` makes standard JSON of what Python writes. Where a file is one object, `wrapper`,
 //! `transpose` and `orients` find the rows in it. `framing` finds the rows where line ends do not,
 //! `sample` finds the columns in the first rows, and `row` takes the wanted ones out of each, with
-//! the help of `paths`. `syntax_error` words what is wrong with a row.
+//! the help of `paths`. `syntax_error` words what is wrong with a row. `requests` reads the lines of
+//! a program that waits for an answer to each.
 
 mod framing;
 mod lenient;
 mod orients;
 mod paths;
+mod requests;
 mod row;
 mod sample;
 mod syntax_error;
@@ -24,6 +26,7 @@ use self::framing::{FramedRows, Framing};
 pub(crate) use self::lenient::standard_json;
 use self::lenient::{members, value_length};
 use self::orients::{are_numbered_rows, keyed_rows, split_rows};
+pub(in crate::input) use self::requests::open_requests;
 pub(super) use self::row::JsonRowParser;
 pub(super) use self::sample::JsonSample;
 use self::transpose::transposed;
@@ -206,9 +209,7 @@ impl FormatReader for JsonReader {
         let mut parser = JsonRowParser::new(plan);
         let Some(framing) = &mut self.framing else {
             return next_lines(&mut self.chunks, move |rows, place, line| {
-                if !line.trim_ascii().is_empty() {
-                    parser.add(line, place, rows);
-                }
+                parser.add_line(line, place, rows);
             });
         };
         let framed = self

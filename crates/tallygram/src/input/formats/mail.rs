@@ -1,12 +1,14 @@
 //! E-mail: files of one message each, and mbox files of many.
 //!
 //! `body` gathers the text of a message from its parts, and `html` takes it out of markup.
-//! `charset` applies the user's encoding.
+//! `charset` applies the user's encoding, and `headers` has the columns that must be asked for.
 
 mod body;
 mod charset;
+mod headers;
 mod html;
 
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,10 +17,12 @@ use mail_parser::MessageParser;
 
 use self::body::subject_and_body;
 use self::charset::decode_undeclared;
+use self::headers::HeaderColumn;
 use super::guard::{INCONSISTENT, unless_panic};
 use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
+use crate::error::excerpt;
 use crate::file::Stream;
-use crate::input::columns::InputColumns;
+use crate::input::columns::{AskedBy, InputColumns, Role};
 use crate::input::files::{CHUNK_BYTES, Chunk, Chunks, SourceFile};
 use crate::input::mail_signs::{
     SEPARATOR_START, after_first_line, field_name, second_message_start, without_emlx_frame,
@@ -28,16 +32,25 @@ use crate::input::options::{Format, encoding_named};
 use crate::input::rows::{Cell, Original, OriginalMessage, RowPlan, RowSyntax, Rows};
 use crate::{Error, JobContext, Place, Result};
 
-const DATE_COLUMN: &str = "date";
+/// The columns that all mail has, but the last only if its folder or mailbox gives one.
+const COLUMNS: [&str; 5] = ["file", "sender", "subject", "text", "label"];
+
+/// How far a header field is sought that is to hold the text or the label.
+const SEARCHED_BYTES: usize = 16 << 20;
 
 struct MailReader {
+    /// What messages call the input: its file, or the folder that holds all its files.
+    name: String,
     /// The files that are not open yet.
     files: std::vec::IntoIter<SourceFile>,
     current: Option<OpenMailFile>,
+    /// Messages that were read to look for header fields.
+    read_ahead: VecDeque<RawMessage>,
     has_labels: bool,
-    /// Whether there is a last column with each message's date. It is there only for a job that
-    /// names it, so that no output gains a column.
-    has_dates: bool,
+    /// The columns after the usual ones.
+    headers: Vec<HeaderColumn>,
+    /// Those among them that the user named, and that no message has had so far.
+    unseen: Vec<HeaderColumn>,
     /// For the headers and parts that name no charset.
     encoding: Option<&'static Encoding>,
     job: JobContext,
@@ -59,6 +72,13 @@ struct RawMessage {
     content: Chunk,
 }
 
+/// What a block needs to make rows of its messages.
+struct MessageReading {
+    encoding: Option<&'static Encoding>,
+    usual_columns: usize,
+    headers: Vec<HeaderColumn>,
+}
+
 pub(super) fn open(
     files: Vec<SourceFile>,
     first: Option<Stream>,
@@ -71,12 +91,18 @@ pub(super) fn open(
         .map(encoding_named)
         .transpose()?;
     let mut reader = MailReader {
+        name: match &first {
+            Some(stream) => stream.name.clone(),
+            None => common_path(&files).display().to_string(),
+        },
         // A header is never UTF-16, so that name is meant for other inputs.
         encoding: named.map(Encoding::output_encoding),
         has_labels: files.iter().any(|file| file.label.is_some()),
-        has_dates: setup.known_names.asks_for(DATE_COLUMN),
         files: files.into_iter(),
         current: None,
+        read_ahead: VecDeque::new(),
+        headers: Vec::new(),
+        unseen: Vec::new(),
         job: setup.job.clone(),
     };
     if let Some(stream) = first
@@ -84,7 +110,26 @@ pub(super) fn open(
     {
         reader.current = Some(OpenMailFile::new(stream, file));
     }
+    reader.add_headers(setup)?;
     Ok(Box::new(reader))
+}
+
+/// The longest path with which those of all `files` start.
+fn common_path(files: &[SourceFile]) -> &Path {
+    let (Some(first), Some(last)) = (files.first(), files.last()) else {
+        return Path::new("");
+    };
+    // They are sorted.
+    let mut folders = first.path.ancestors();
+    folders
+        .find(|folder| last.path.starts_with(folder))
+        .unwrap_or(&first.path)
+}
+
+impl RawMessage {
+    fn has(&self, header: &HeaderColumn) -> bool {
+        header.is_in(without_lead(&self.content.bytes))
+    }
 }
 
 impl OpenMailFile {
@@ -101,7 +146,79 @@ impl OpenMailFile {
 }
 
 impl MailReader {
+    /// Makes a column of each header field that is asked for. A whole mailbox may well lack one that
+    /// is a feature, but a text or label that no message has is a slip, which gets the usual error.
+    fn add_headers(&mut self, setup: &ReaderSetup<'_>) -> Result<()> {
+        for asked in &setup.asked {
+            let header = HeaderColumn::named(&asked.name);
+            let is_taken = COLUMNS.contains(&header.name.as_str())
+                || self.headers.iter().any(|other| other.name == header.name);
+            let is_number = header.name.parse::<usize>().is_ok();
+            if is_taken || is_number || asked.by == AskedBy::OtherModel {
+                continue;
+            }
+            if asked.by == AskedBy::User {
+                if !matches!(
+                    asked.role,
+                    Some(Role::Text | Role::Label | Role::Truth | Role::Predicted)
+                ) {
+                    self.unseen.push(header.clone());
+                } else if !self.finds(&header)? {
+                    continue;
+                }
+            }
+            self.headers.push(header);
+        }
+        Ok(())
+    }
+
+    /// Whether one of the first messages has a header field.
+    fn finds(&mut self, header: &HeaderColumn) -> Result<bool> {
+        let mut bytes = 0;
+        let mut index = 0;
+        while bytes < SEARCHED_BYTES {
+            if index == self.read_ahead.len() {
+                let Some(message) = self.read_message()? else {
+                    break;
+                };
+                self.read_ahead.push_back(message);
+            }
+            if self.read_ahead[index].has(header) {
+                return Ok(true);
+            }
+            bytes += self.read_ahead[index].content.bytes.len();
+            index += 1;
+        }
+        Ok(false)
+    }
+
     fn next_message(&mut self) -> Result<Option<RawMessage>> {
+        let message = match self.read_ahead.pop_front() {
+            Some(message) => Some(message),
+            None => self.read_message()?,
+        };
+        if let Some(message) = &message {
+            self.unseen.retain(|header| !message.has(header));
+        }
+        Ok(message)
+    }
+
+    fn warn_of_unseen_headers(&mut self) {
+        for header in self.unseen.drain(..) {
+            self.job.warn(format!(
+                "{}: no message has the header field {}, so that column is empty",
+                self.name,
+                excerpt(&header.name)
+            ));
+        }
+    }
+
+    /// How many of the [`COLUMNS`] it has.
+    fn usual_columns(&self) -> usize {
+        COLUMNS.len() - usize::from(!self.has_labels)
+    }
+
+    fn read_message(&mut self) -> Result<Option<RawMessage>> {
         loop {
             if let Some(file) = &mut self.current
                 && let Some(content) = file.chunks.next(first_message_length)?
@@ -127,9 +244,8 @@ impl MailReader {
 
 impl FormatReader for MailReader {
     fn columns(&self) -> InputColumns {
-        let mut names = vec!["file", "sender", "subject", "text"];
-        names.extend(self.has_labels.then_some("label"));
-        names.extend(self.has_dates.then_some(DATE_COLUMN));
+        let mut names = COLUMNS[..self.usual_columns()].to_vec();
+        names.extend(self.headers.iter().map(|header| header.name.as_str()));
         if self.has_labels {
             return InputColumns::fixed(&names);
         }
@@ -155,14 +271,18 @@ impl FormatReader for MailReader {
             messages.push(message);
         }
         if messages.is_empty() {
+            self.warn_of_unseen_headers();
             return Ok(None);
         }
-        let encoding = self.encoding;
-        let date_column = self.has_dates.then(|| self.columns().columns.len() - 1);
+        let reading = MessageReading {
+            encoding: self.encoding,
+            usual_columns: self.usual_columns(),
+            headers: self.headers.clone(),
+        };
         Ok(Some(Box::new(move |rows| {
             let parser = MessageParser::default();
             for message in &messages {
-                add_message(rows, message, &parser, encoding, date_column);
+                add_message(rows, message, &parser, &reading);
             }
         })))
     }
@@ -177,8 +297,7 @@ fn add_message(
     rows: &mut Rows,
     raw: &RawMessage,
     parser: &MessageParser,
-    encoding: Option<&'static Encoding>,
-    date_column: Option<usize>,
+    reading: &MessageReading,
 ) {
     let place = Place::Line(raw.content.line);
     let content = without_emlx_frame(&raw.content.bytes);
@@ -200,15 +319,13 @@ fn add_message(
         rows.reject_with(Error::malformed(&raw.file, place, problem));
         return;
     };
-    if let Some(encoding) = encoding {
+    if let Some(encoding) = reading.encoding {
         decode_undeclared(&mut message, encoding);
     }
     let sender = message.from().and_then(|from| from.first()?.address());
     let sender = sender.map(str::to_lowercase);
     let text = subject_and_body(&message, is_in_mbox);
     rows.garbled_messages += u64::from(text.contains(char::REPLACEMENT_CHARACTER));
-    let date = date_column.and(message.date());
-    let date = date.map(|date| date.to_rfc3339());
     let cells = [
         Cell::Text(raw.file.as_str()),
         Cell::of_optional_text(sender.as_deref()),
@@ -216,11 +333,12 @@ fn add_message(
         Cell::Text(text.trim_start()),
         Cell::of_optional_text(raw.label.as_deref()),
     ];
+    let cell_of = |header: &HeaderColumn| header.cell(&message, reading.encoding);
+    let header_cells: Vec<Option<String>> = reading.headers.iter().map(cell_of).collect();
     rows.push(place, |column| {
-        if Some(column) == date_column {
-            Cell::of_optional_text(date.as_deref())
-        } else {
-            cells[column]
+        match column.checked_sub(reading.usual_columns) {
+            Some(header) => Cell::of_optional_text(header_cells[header].as_deref()),
+            None => cells[column],
         }
     });
     rows.keep_original(|| Original {

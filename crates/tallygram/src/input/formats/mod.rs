@@ -26,8 +26,8 @@ mod xlsx;
 pub(super) use counts::{is_table_of_counts, open_counts};
 pub(crate) use delimited::requoted;
 pub(super) use fasttext::has_fasttext_label;
-pub(super) use json::is_json_object;
 pub(crate) use json::standard_json;
+pub(super) use json::{is_json_object, open_requests};
 pub(super) use memory::{MemoryColumn, MemoryTable};
 #[cfg(feature = "parquet")]
 pub(crate) use parquet::{PANDAS_KEY, SPARK_KEY};

@@ -1,7 +1,7 @@
 //! What every format provides: its columns, and blocks of rows that any thread can parse.
 
 use crate::file::Stream;
-use crate::input::columns::{InputColumns, KnownNames};
+use crate::input::columns::{AskedColumn, InputColumns, KnownNames};
 use crate::input::files::{Chunks, SourceFile};
 use crate::input::options::ReadOptions;
 use crate::input::rows::{RowPlan, RowSyntax, Rows};
@@ -39,6 +39,8 @@ pub(crate) type UnparsedBlock = Box<dyn FnOnce(&mut Rows) + Send>;
 pub(crate) struct ReaderSetup<'a> {
     pub options: &'a ReadOptions,
     pub known_names: KnownNames,
+    /// For a format that has whichever columns are wanted.
+    pub asked: Vec<AskedColumn>,
     /// Whether to read no more of a pipe than it takes to answer the rows that it has sent.
     pub answers_each_row: bool,
     pub job: &'a JobContext,

@@ -1,6 +1,8 @@
 //! A block of parsed rows, in buffers that a thread reuses.
 //!
-//! `extras` adds what few jobs and inputs need.
+//! `extras` adds what few jobs and inputs need, and `answers` what it takes to answer every row.
+
+mod answers;
 
 mod extras;
 
@@ -40,8 +42,7 @@ pub(crate) struct Rows {
     originals: Vec<Original>,
     /// A workbook's formatted cells, in the order of their rows, if all columns are kept.
     sheet_cells: Vec<SheetCell>,
-    /// What is wrong with each row that was left out.
-    bad_rows: Vec<Error>,
+    bad_rows: Vec<BadRow>,
     /// How many rows have something to the right of the header's last name.
     pub(in crate::input) overlong_rows: u64,
     /// How many messages have bytes that could not be decoded.
@@ -56,6 +57,15 @@ struct RowSpans {
     text: Range<usize>,
     weight: f64,
     whole: Range<usize>,
+}
+
+/// A row that was left out.
+pub(crate) struct BadRow {
+    pub error: Error,
+    /// How many of the block's good rows come before it.
+    pub rows_before: usize,
+    /// Its cells in the named columns, unless they could not be read.
+    pub named_values: Vec<serde_json::Value>,
 }
 
 struct LabelCell {
@@ -257,12 +267,19 @@ impl Rows {
 
     /// Leaves a row out, for a reason that names its own file and place.
     pub(in crate::input) fn reject_with(&mut self, error: Error) {
-        self.bad_rows.push(error);
+        self.bad_rows.push(BadRow {
+            error,
+            rows_before: self.len(),
+            named_values: Vec::new(),
+        });
     }
 
-    /// What is wrong with each row that was left out, in their order.
+    /// What is wrong with each row that was left out, in their order; nothing if the job answers those.
     pub(in crate::input) fn take_bad_rows(&mut self) -> Vec<Error> {
-        std::mem::take(&mut self.bad_rows)
+        if self.plan.answers_bad_rows {
+            return Vec::new();
+        }
+        self.bad_rows.drain(..).map(|row| row.error).collect()
     }
 
     #[inline]

@@ -32,6 +32,8 @@ pub(crate) struct RowPlan {
     pub keeps_verbatim: bool,
     /// Whether to keep where each document or message stands in its file.
     pub keeps_originals: bool,
+    /// Whether bad rows get an answer, and a blank line of JSON is one.
+    pub answers_bad_rows: bool,
     pub syntax: RowSyntax,
     pub extras: Option<RowExtras>,
 }

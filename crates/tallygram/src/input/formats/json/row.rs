@@ -62,6 +62,25 @@ impl JsonRowParser {
         }
     }
 
+    /// Takes a line of JSON Lines. A blank one is no row, unless every line is to be answered.
+    #[inline]
+    pub fn add_line(&mut self, line: &str, place: Place, rows: &mut Rows) {
+        if !line.trim_ascii().is_empty() {
+            self.add(line, place, rows);
+        } else if rows.plan().answers_bad_rows {
+            rows.reject(place, "the line is blank");
+        }
+    }
+
+    /// Rejects a line that has no text: for `problem`, unless it is not even an object.
+    pub fn refuse(&mut self, line: &str, place: Place, problem: &str, rows: &mut Rows) {
+        if line.trim_ascii().starts_with('{') && self.parse(line).is_ok() {
+            rows.reject_cells(place, |column| self.cell(column), problem);
+        } else {
+            self.add_line(line, place, rows);
+        }
+    }
+
     /// Adds the row that `json` holds, or rejects it.
     pub fn add(&mut self, json: &str, place: Place, rows: &mut Rows) {
         // Files joined end to end bring their byte order mark along.

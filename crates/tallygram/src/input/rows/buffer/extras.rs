@@ -106,12 +106,16 @@ impl Rows {
                 .push(named.map(|_| start..self.store.len()));
         }
         let written = extras.partition.written_columns();
+        let rows_before = self.len();
         match self.store_views(&extras.views, &cell) {
             Err(unfit) => self.reject_unfit(place, unfit),
             Ok(()) if plan.keeps_json && !written.is_empty() => {
                 self.push_cells(place, &cell, &with_members(json, written));
             }
             Ok(()) => self.push_cells(place, &cell, json),
+        }
+        if self.len() == rows_before {
+            self.name_last_bad_row(&cell);
         }
         // A row that was rejected leaves nothing behind.
         self.named_cells.truncate(self.len() * extras.named.len());
