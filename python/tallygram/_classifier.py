@@ -1,10 +1,12 @@
 """The classifier, as a scikit-learn estimator."""
 
+import copy
 import json
 import os
+import pathlib
 from collections.abc import Callable, Iterable, Mapping
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +16,9 @@ from tallygram._estimator import Estimator
 from tallygram._files import Handle
 from tallygram._inputs import Path, Source, Texts, frames
 from tallygram._inputs.reading import LabelledReading, Reading, checked, native_form
-from tallygram._labels import USUAL_MARKS, Label, Typing
-from tallygram._results import ClassScore, Explanation, Share
+from tallygram._labels import USUAL_MARKS, Label, Typing, name_of, plain
+from tallygram._predictions import Predictions, class_score, keep_best_highest
+from tallygram._results import Evaluation, Explanation
 from tallygram._targets import Targets
 from tallygram.errors import DataError, SettingError
 
@@ -24,27 +27,6 @@ if TYPE_CHECKING:
 
 Names = str | Iterable[str] | None
 Lengths = int | str | tuple[int, int] | None
-
-
-class Predictions(NamedTuple):
-    """The labels of many rows, in flat arrays."""
-
-    #: How many labels each row has.
-    counts: NDArray[np.int64]
-    #: All rows' labels, one row after another, as places in `classes_`.
-    places: NDArray[np.intp]
-    probabilities: NDArray[np.float64]
-
-    def by_row(self, values: NDArray[Any]) -> list[list[Any]]:
-        """`values`, of which there is one for each label, as a list for each row."""
-        return [row.tolist() for row in np.split(values, self.counts.cumsum())[:-1]]
-
-    def as_matrix(self, values: Any, classes: int) -> NDArray[Any]:
-        """A row for each text and a column for each class, with `values` at its labels and 0 elsewhere."""
-        matrix = np.zeros((len(self.counts), classes), np.asarray(values).dtype)
-        rows = np.repeat(np.arange(len(self.counts)), self.counts)
-        matrix[rows, self.places] = values
-        return matrix
 
 
 class Classifier(Estimator):
@@ -60,7 +42,7 @@ class Classifier(Estimator):
 
     Texts may be any iterable, array or series of strings, or a `pathlib.Path`. With `text`, `category`
     or `number`, which name columns, they may be a data frame. `min_probability` makes `predict` give
-    `None` below it. `threads` is all cores by default.
+    `None` below it, and is saved with the model. `threads` is all cores by default.
 
     The methods take the keywords that say how to read a file too, and those then hold for that call.
     """
@@ -144,6 +126,7 @@ class Classifier(Estimator):
                 settings[name] = tuple(value) if isinstance(value, list) else value
         settings |= {
             "multi_label": facts["multi_label"],
+            "min_probability": facts["min_probability"],
             "no_boundaries": not stored.get("boundaries", True),
             "feature": [name for name in ("urls", "emails") if stored.get(name)] or None,
             "category": facts["columns"].get("categories"),
@@ -177,6 +160,27 @@ class Classifier(Estimator):
             )
         native: _native.Classifier = self._handle.native
         return native
+
+    def _thresholded(self) -> _native.Classifier:
+        """The native model with the estimator's threshold, which may have been set after it was made."""
+        native = self._fitted()
+        threshold = self.get_params()["min_probability"]
+        if threshold == self._facts.get("min_probability"):
+            return native
+        return _native.adjust(native, {"min_probability": threshold})
+
+    def _among(self, only: Iterable[Label] | Label | None) -> "Classifier":
+        """An estimator with the same `classes_` that chooses among these alone."""
+        if only is None:
+            return self
+        labels = [only] if isinstance(only, str) or not isinstance(only, Iterable) else only
+        names = [name_of(plain(label, position)) for position, label in enumerate(labels)]
+        restricted = copy.copy(self)
+        restricted._handle = Handle(_native.restrict(self._thresholded(), names))
+        restricted._facts = json.loads(restricted._handle.native.facts())
+        place_of = dict(zip(self._facts["labels"], self._places, strict=True))
+        restricted._places = np.array([place_of[name] for name in restricted._facts["labels"]], np.intp)
+        return restricted
 
     def _frame_columns(self, frame: Any, keywords: dict[str, Any]) -> dict[str, list[Any]]:
         """The columns that `keywords` name. If they name no text's, they get that of training."""
@@ -224,6 +228,22 @@ class Classifier(Estimator):
             )
         return Handle(learn(texts, targets.names(), weights, keywords)), typing
 
+    def _test_rows(self, X: Texts, y: Any, reading: Mapping[str, Any]) -> tuple[Source, Any, dict[str, Any]]:
+        """Rows to measure it on, as the native module takes them: the source, any labels, and keywords."""
+        keywords = self._keywords(**checked(reading, LabelledReading)) | {"weight": None}
+        if y is None:
+            if not isinstance(X, os.PathLike):
+                raise DataError("give the labels as y, unless X is the pathlib.Path of a labelled file")
+            return X, None, keywords
+        names = Targets.of(y, like=self._typing).names()
+        if isinstance(X, os.PathLike):
+            X = _native.read_texts(X, {name: keywords[name] for name in Reading.__optional_keys__})
+        if not frames.is_wide_frame(X):
+            return _inputs.source(X), names, keywords
+        columns = self._frame_columns(X, keywords)
+        keywords["label"] = [frames.add_column(columns, "label", names)]
+        return columns, None, keywords
+
     def fit(
         self, X: Texts, y: Any = None, sample_weight: Any = None, **reading: "Unpack[LabelledReading]"
     ) -> "Classifier":
@@ -266,6 +286,9 @@ class Classifier(Estimator):
         """Each row's chosen labels, or with `top` its likeliest. A tie goes to the first in `classes_`."""
         native = self._fitted()
         keywords = self._keywords(**reading)
+        if keywords["min_probability"] is None:
+            # Otherwise any threshold that the model was loaded with would hold.
+            native = self._thresholded()
         source: Source = self._frame_columns(X, keywords) if frames.is_wide_frame(X) else _inputs.source(X)
         places = self._places.astype(np.int64).tobytes()
         counts, labels, probabilities = native.predict(source, top, places, keywords)
@@ -275,9 +298,12 @@ class Classifier(Estimator):
             probabilities=np.frombuffer(probabilities),
         )
 
-    def predict(self, X: Texts, **reading: "Unpack[Reading]") -> Any:
-        """An array with each text's label. Multi-label targets come back in the form that they had."""
-        predictions = self._predict(X, **checked(reading))
+    def predict(self, X: Texts, *, only: Iterable[Label] | None = None, **reading: "Unpack[Reading]") -> Any:
+        """An array with each text's label. Multi-label targets come back in the form that they had.
+
+        `only` has the labels to choose among.
+        """
+        predictions = self._among(only)._predict(X, **checked(reading))
         if self._typing.is_indicator:
             marks = np.array(self._typing.marks or USUAL_MARKS)
             return marks[predictions.as_matrix(1, len(self.classes_))]
@@ -290,8 +316,12 @@ class Classifier(Estimator):
         answers[predictions.counts > 0] = labels
         return answers
 
-    def predict_proba(self, X: Texts, **reading: "Unpack[Reading]") -> NDArray[np.float64]:
-        """A row for each text, and a column for each of `classes_`."""
+    def predict_proba(
+        self, X: Texts, *, only: Iterable[Label] | None = None, **reading: "Unpack[Reading]"
+    ) -> NDArray[np.float64]:
+        """A row for each text, and a column for each of `classes_`. Those outside `only` are 0."""
+        if only is not None:
+            return self._among(only).predict_proba(X, **reading)
         self._fitted()
         predictions = self._predict(X, top=len(self._places), **checked(reading))
         matrix = predictions.as_matrix(predictions.probabilities, len(self.classes_))
@@ -299,20 +329,87 @@ class Classifier(Estimator):
             keep_best_highest(matrix, best=predictions.places[:: len(self._places)])
         return matrix
 
-    def predict_log_proba(self, X: Texts, **reading: "Unpack[Reading]") -> NDArray[np.float64]:
+    def predict_log_proba(
+        self, X: Texts, *, only: Iterable[Label] | None = None, **reading: "Unpack[Reading]"
+    ) -> NDArray[np.float64]:
         """The natural logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X, **reading))
+            return np.log(self.predict_proba(X, only=only, **reading))
 
     def score(self, X: Texts, y: Any, sample_weight: Any = None, **reading: "Unpack[Reading]") -> float:
         """The accuracy; for multi-label targets, the share of rows whose whole set is right."""
         predictions = self._predict(X, **checked(reading))
         truth = Targets.of(y, like=self._typing).label_lists()
+        if renamed := self._facts.get("renamed"):
+            label_of = {name_of(label): label for label in self.classes_.tolist()}
+            current = {old: label_of.get(new, new) for old, new in renamed.items()}
+            truth = [[current.get(name_of(label), label) for label in labels] for labels in truth]
         predicted = predictions.by_row(self.classes_[predictions.places])
         if len(truth) != len(predicted):
             raise DataError(f"there are {len(predicted)} texts and {len(truth)} labels")
         is_right = [set(true) == set(chosen) for true, chosen in zip(truth, predicted, strict=True)]
         return float(np.average(is_right, weights=sample_weight))
+
+    def evaluate(
+        self,
+        X: Texts,
+        y: Any = None,
+        *,
+        against: "Classifier | None" = None,
+        **reading: "Unpack[LabelledReading]",
+    ) -> Evaluation:
+        """The figures of `tallygram eval`, on rows that are given as to `fit`.
+
+        With `against`, the two classifiers are also compared row by row.
+        """
+        native = self._thresholded()
+        other = None if against is None else against._thresholded()
+        return Evaluation._of_json(
+            _native.evaluate_classifier(native, other, *self._test_rows(X, y, reading))
+        )
+
+    def adjust(
+        self,
+        *,
+        min_probability: float | None = None,
+        precision: float | None = None,
+        valid: Path | tuple[Texts, Any] | None = None,
+        rename: Mapping[Label, Label] | None = None,
+        note: str | None = None,
+        **reading: "Unpack[LabelledReading]",
+    ) -> "Classifier":
+        """A new classifier with a threshold, other labels or a note, as `tallygram adjust` makes it.
+
+        For `precision`, the threshold is found on `valid`: a labelled file, or a pair of texts and labels.
+        `rename` maps labels to new ones, and merges those that get the same.
+        """
+        native = self._fitted()
+        if (precision is None) != (valid is None) or None not in (precision, min_probability):
+            raise SettingError("give either min_probability, or both precision and valid")
+        if min_probability is None:
+            min_probability = self.get_params()["min_probability"]
+        new_labels = {}
+        for position, (old, new) in enumerate((rename or {}).items()):
+            new_labels[plain(old, position)] = plain(new, position)
+        names = [(name_of(old), name_of(new)) for old, new in new_labels.items()]
+        native = _native.adjust(native, {"min_probability": min_probability, "rename": names, "note": note})
+        if precision is not None and valid is not None:
+            X, y = valid if isinstance(valid, tuple) else (pathlib.Path(valid), None)
+            min_probability = _native.find_threshold(native, precision, *self._test_rows(X, y, reading))
+            native = _native.adjust(native, {"min_probability": min_probability})
+        typing = self._typing.renamed(self.classes_.tolist(), new_labels) if new_labels else None
+        return copy.copy(self).set_params(min_probability=min_probability)._adopt(Handle(native), typing)
+
+    @property
+    def id(self) -> str:
+        """A hash of what `save` writes, as `tallygram info` shows it."""
+        return self._thresholded().id()
+
+    @property
+    def note(self) -> str | None:
+        """The text that `adjust` gave it."""
+        self._fitted()
+        return self._facts.get("note")
 
     def explain(self, text: str, top: int = 2, columns: Mapping[str, object] | None = None) -> Explanation:
         """What the likeliest labels' scores are made of. `columns` has any categories and numbers."""
@@ -329,14 +426,7 @@ class Classifier(Estimator):
 
     def save(self, path: Path) -> None:
         """Writes the model, whole or not at all, for `tallygram.load` and for the command."""
-        self._fitted().save(path)
-
-
-def keep_best_highest(probabilities: NDArray[np.float64], best: NDArray[np.intp]) -> None:
-    """Makes each row's argmax its `best`, where a lower score has been rounded to the same probability."""
-    for row in np.flatnonzero(probabilities.argmax(axis=1) != best):
-        earlier = probabilities[row, : best[row]]
-        np.minimum(earlier, np.nextafter(probabilities[row, best[row]], 0), out=earlier)
+        self._thresholded().save(path)
 
 
 def further_columns(keywords: dict[str, Any]) -> list[str]:
@@ -345,13 +435,3 @@ def further_columns(keywords: dict[str, Any]) -> list[str]:
     if keywords["weight"]:
         names.append(keywords["weight"])
     return names
-
-
-def class_score(label: Label, fields: dict[str, Any]) -> ClassScore:
-    """One class of the library's explanation."""
-    shares = []
-    for part in fields["features"]:
-        shares.append(
-            Share(part["feature"], part["occurrences"], part["share"], part.get("count"), part.get("total"))
-        )
-    return ClassScore(label, fields["probability"], fields["score"], fields["prior"], shares)

@@ -7,7 +7,8 @@ otherwise the label's JSON.
 import json
 import re
 import unicodedata
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
@@ -117,6 +118,13 @@ class Typing:
             self.columns or other.columns,
             self.marks or other.marks,
         )
+
+    def renamed(self, classes: list[Label], new_labels: Mapping[Label, Label]) -> "Typing":
+        """The typing of a model of these `classes` once some of them have `new_labels`."""
+        labels = list(dict.fromkeys(new_labels.get(label, label) for label in classes))
+        typing = Typing.of(set(labels), self.is_indicator)
+        # An indicator matrix keeps the order of its columns.
+        return replace(typing, columns=labels if self.is_indicator else None, marks=self.marks)
 
     def classes(self, names: list[str]) -> tuple[NDArray[Any], NDArray[np.intp]]:
         """All classes, and the place of each of the model's labels among them.

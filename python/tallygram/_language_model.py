@@ -71,6 +71,20 @@ class LanguageModel:
         self.order = len(self.ngram_counts)
 
     @property
+    def id(self) -> str:
+        """A hash of the model's content, as `tallygram info` shows it."""
+        return self._model.id()
+
+    @property
+    def note(self) -> str | None:
+        """The text that `adjust` gave it."""
+        return self._model.note()
+
+    def adjust(self, *, note: str) -> "LanguageModel":
+        """The same model with a note, which tallygram's own format stores. An empty one removes it."""
+        return LanguageModel(Handle(self._model.with_note(note)))
+
+    @property
     def _model(self) -> _native.LanguageModel:
         native: _native.LanguageModel = self._handle.native
         return native

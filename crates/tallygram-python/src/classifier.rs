@@ -1,5 +1,7 @@
 //! A classifier whose labels are strings and whose results are numbers.
 
+pub mod adjusting;
+
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -105,6 +107,9 @@ impl Classifier {
             "label_rows": classifier.label_documents,
             "multi_label": classifier.multi_label,
             "remark": classifier.remark,
+            "note": description.note,
+            "min_probability": classifier.min_probability,
+            "renamed": classifier.renamed,
             "settings": classifier.settings,
             "preparation": {
                 "tokenizer": description.tokenizer,
@@ -114,6 +119,10 @@ impl Classifier {
             "columns": classifier.columns,
         });
         facts.to_string()
+    }
+
+    fn id(&self, py: Python<'_>) -> String {
+        py.detach(|| self.model.id())
     }
 
     fn features(&self) -> Option<Vec<String>> {
@@ -224,7 +233,7 @@ fn listing_top(top: usize) -> PredictOptions {
 
 /// One label for each row, or any number.
 #[derive(FromPyObject)]
-enum Labels {
+pub enum Labels {
     Single(Vec<String>),
     Multiple(Vec<Vec<String>>),
 }

@@ -72,6 +72,19 @@ impl LanguageModel {
         Ok(Self { model })
     }
 
+    fn with_note(&self, note: &str) -> PyResult<Self> {
+        let model = self.model.with_note(note).raise()?;
+        Ok(Self { model })
+    }
+
+    fn note(&self) -> Option<String> {
+        self.model.note()
+    }
+
+    fn id(&self, py: Python<'_>) -> String {
+        py.detach(|| self.model.id())
+    }
+
     fn compact(&self, py: Python<'_>) -> PyResult<Self> {
         let model = Runner::default().run(py, |job| self.model.to_compact_in(job))?;
         Ok(Self { model })

@@ -55,6 +55,8 @@ fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    use super::classifier::adjusting::{adjust, evaluate_classifier, find_threshold, restrict};
+    #[pymodule_export]
     use super::classifier::{Classifier, can_merge};
     #[pymodule_export]
     use super::counting::CountStream;

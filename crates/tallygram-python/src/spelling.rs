@@ -72,6 +72,7 @@ fn literal(setting: Setting, value: &str) -> String {
     match (setting, value) {
         (Header | AtLeastOne, "yes") => "True".into(),
         (Header | AtLeastOne, "no") => "False".into(),
+        (MinProbability | Precision, _) => value.into(),
         (Prune, _) => value.into(),
         (Alpha | CharNgrams | MaxSize | Memory | MinCount | Ngrams | Order | Orders, _)
             if value.parse::<f64>().is_ok() =>

@@ -50,6 +50,14 @@ class Evaluation:
     #: The share of rows that got a label, and the accuracy on those.
     answered: float = 1.0
     accuracy_when_answered: float | None = None
+    #: With `against=`: `accuracy`, `only_this_right`, `only_other_right`, `p_value`, `labels` and `rows`.
+    against: Figures | None = None
+
+    @classmethod
+    def _of_json(cls, figures: str) -> "Evaluation":
+        found = json.loads(figures, object_hook=Figures)
+        known = {name: value for name, value in found.items() if name in cls.__dataclass_fields__}
+        return cls(**known | {"labels": dict(found["labels"])})
 
     def _repr_html_(self) -> str:
         weakest = sorted(self.labels, key=lambda label: self.labels[label].f1)[:MOST_LABELS]
@@ -91,8 +99,7 @@ def evaluate(truth: Iterable[Any], predicted: Iterable[Any]) -> Evaluation:
     if len(true_targets.rows) != len(answers):
         raise DataError(f"there are {len(true_targets.rows)} true labels and {len(answers)} predictions")
     figures = _native.evaluate(as_strings(true_targets.label_lists()), as_strings(answers), is_multi)
-    fields = json.loads(figures, object_hook=Figures)
-    return Evaluation(**fields | {"labels": dict(fields["labels"])})
+    return Evaluation._of_json(figures)
 
 
 def as_strings(label_lists: list[list[Label]]) -> list[list[str]]:

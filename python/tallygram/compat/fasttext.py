@@ -36,8 +36,8 @@ class _FastText:
         if not isinstance(self._handle.native, _native.Classifier):
             raise DataError(f"{model_path} is a language model, not a classifier")
         facts = json.loads(self._handle.native.facts())
-        # Only our own classifiers have settings. fastText's labels have their prefix already.
-        is_native = bool(facts["settings"])
+        # The labels of fastText's own files have their prefix already.
+        is_native = self._handle.foreign_keywords is None
         prefix = "__label__" if is_native else ""
         self._offset = 0.0 if is_native else THRESHOLD_OFFSET
         self.labels: list[str] = [prefix + label for label in facts["labels"]]
