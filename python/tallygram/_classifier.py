@@ -71,6 +71,7 @@ class Classifier(Estimator):
         balance: str = "none",
         feature: Names = None,
         dictionary: Mapping[str, Path | Iterable[str]] | None = None,
+        use_label_names: bool = False,
         calibrate: bool = False,
         max_size: int | str | None = None,
         order: int = 5,
@@ -188,6 +189,15 @@ class Classifier(Estimator):
             keywords["text"] = self._facts["columns"]["text"] if self.__sklearn_is_fitted__() else ["text"]
         return frames.columns_of(frame, keywords["text"], further_columns(keywords))
 
+    def _unlabelled_source(self, texts: Texts, keywords: dict[str, Any]) -> tuple[Source, dict[str, Any]]:
+        """The rows, and the keywords that read them. Their columns go by those of the labelled rows."""
+        reading = {name: keywords[name] for name in Reading.__optional_keys__} | {"text": None}
+        if not frames.is_wide_frame(texts):
+            return _inputs.source(texts), reading
+        of_frame = keywords | {"weight": None}
+        columns = self._frame_columns(texts, of_frame)
+        return columns, reading | {"text": of_frame["text"]}
+
     def _learn(
         self,
         learn: Callable[..., _native.Classifier],
@@ -197,9 +207,12 @@ class Classifier(Estimator):
         classes: Any,
         reading: Mapping[str, Any],
         like: Typing | None = None,
+        unlabelled: Texts | None = None,
     ) -> tuple[Handle, Typing | None]:
         """The model that `learn` makes of the rows, and the typing of `y` if that is given."""
         keywords = self._keywords(**checked(reading, LabelledReading))
+        if unlabelled is not None:
+            keywords["unlabelled"] = self._unlabelled_source(unlabelled, keywords)
         if y is None:
             if not isinstance(X, os.PathLike) or sample_weight is not None:
                 raise DataError("give the labels as y, unless X is the pathlib.Path of a labelled file")
@@ -245,13 +258,21 @@ class Classifier(Estimator):
         return columns, None, keywords
 
     def fit(
-        self, X: Texts, y: Any = None, sample_weight: Any = None, **reading: "Unpack[LabelledReading]"
+        self,
+        X: Texts,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        unlabelled: Texts | None = None,
+        **reading: "Unpack[LabelledReading]",
     ) -> "Classifier":
         """Learns from texts and their labels: one each, a list each, or an indicator matrix.
 
         Without `y`, `X` is the `pathlib.Path` of a table or folder that has the labels too.
+        It also learns from the `unlabelled` texts, apart from those that have a label in `X`.
         """
-        handle, typing = self._learn(_native.Classifier.train, X, y, sample_weight, None, reading)
+        train = _native.Classifier.train
+        handle, typing = self._learn(train, X, y, sample_weight, None, reading, unlabelled=unlabelled)
         return self._adopt(handle, typing)
 
     def partial_fit(

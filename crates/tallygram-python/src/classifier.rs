@@ -52,7 +52,13 @@ impl Classifier {
         weights: Option<Vec<f64>>,
         keywords: Keywords<'_>,
     ) -> PyResult<Self> {
-        let dataset = examples(source, labels, weights, &keywords)?;
+        let mut dataset = examples(source, labels, weights, &keywords)?;
+        // The source of the unlabelled rows, and how to read it.
+        if let Some((source, reading)) =
+            keywords.get::<(Bound<'_, PyAny>, Keywords<'_>)>("unlabelled")?
+        {
+            dataset = dataset.with_unlabelled(Source::new(&source)?.into_dataset(&reading)?);
+        }
         let options = keywords.classifier_options()?;
         let runner = keywords.runner()?;
         let model = runner.run(py, |job| {

@@ -122,6 +122,7 @@ impl<'py> Keywords<'py> {
         set_fields!(options, self.choice, [method, prior, balance, smoothing]);
         set_fields!(options, self.get, [alpha, binary, one_vs_rest, multi_label]);
         set_fields!(options, self.get, [at_least_one, calibrate, order]);
+        set_fields!(options, self.get, [use_label_names]);
         set_fields!(options, self.get, [boundaries, allow_unique_labels, seed]);
         options.tokenizer = self.open_options()?.applied_to(&options.tokenizer);
         options.ngrams = self.range("ngrams")?;

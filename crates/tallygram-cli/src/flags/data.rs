@@ -180,4 +180,10 @@ impl Examples {
     pub fn open(&self, columns: Columns, console: &Console) -> Result<Dataset> {
         self.reading.open(&self.paths, columns, console)
     }
+
+    /// Other inputs that are written in the same way. Their columns are left to be recognised.
+    pub fn open_alike(&self, paths: &[PathBuf], console: &Console) -> Result<Dataset> {
+        let reading = &self.reading.reading.reading;
+        reading.open(paths, Columns::default(), console)
+    }
 }

@@ -26,6 +26,12 @@ pub struct Learning {
     #[arg(long, ignore_case = true, default_value_t = TrainOptions::default().method)]
     #[arg(value_parser = one_of::<Method>(Method::NAMES))]
     method: Method,
+    /// Also learn from these texts, whose labels are ignored; may be the same file, and may be repeated
+    #[arg(long, alias = "unlabeled", value_name = "DATA")]
+    unlabelled: Vec<PathBuf>,
+    /// Take each label's name, such as card_arrival, as one more example of it
+    #[arg(long)]
+    use_label_names: bool,
     /// What naive Bayes adds to every count
     #[arg(long, value_name = "A", default_value_t = TrainOptions::default().alpha)]
     alpha: f64,
@@ -111,7 +117,12 @@ impl Learning {
         columns.weight.clone_from(&self.weight);
         columns.categories.clone_from(&self.category);
         columns.numbers.clone_from(&self.number);
-        self.examples.open(columns, console)
+        let dataset = self.examples.open(columns, console)?;
+        if self.unlabelled.is_empty() {
+            return Ok(dataset);
+        }
+        let unlabelled = self.examples.open_alike(&self.unlabelled, console)?;
+        Ok(dataset.with_unlabelled(unlabelled))
     }
 
     /// The files that it reads besides the examples.
@@ -124,6 +135,7 @@ impl Learning {
         let mut options = TrainOptions::default();
         options.method = self.method;
         options.alpha = self.alpha;
+        options.use_label_names = self.use_label_names;
         options.calibrate = self.calibrate;
         options.max_size = self.max_size;
         options.tokenizer = self.preparation.applied_to(&options.tokenizer)?;

@@ -96,6 +96,8 @@ pub struct TrainOptions {
     pub features: Vec<Feature>,
     /// Lists of words or phrases by name. Each hit in a list is a feature, and the model stores them.
     pub dictionaries: BTreeMap<String, Vec<String>>,
+    /// Whether each label's name, such as `card_arrival` or `CardArrival`, is also an example of it.
+    pub use_label_names: bool,
     /// Whether to fit the probabilities to held-out rows, as `auto` and `svm` always do.
     pub calibrate: bool,
     /// The most bytes that the saved model may take. The strongest features are kept.
@@ -129,6 +131,7 @@ impl Default for TrainOptions {
             balance: Balance::None,
             features: Vec::new(),
             dictionaries: BTreeMap::new(),
+            use_label_names: false,
             calibrate: false,
             max_size: None,
             order: language_model.order,

@@ -87,6 +87,7 @@ settings! {
     To = "to" ["native", "arpa", "kenlm"],
     Tokenizer = "tokenizer" ["words", "folded", "whitespace", "chars"],
     Truth = "truth" [],
+    Unlabelled = "unlabelled" [],
     Vocabulary = "vocabulary" [],
     Weight = "weight" [],
 }

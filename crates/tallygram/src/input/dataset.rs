@@ -1,6 +1,8 @@
 //! Describes the inputs of one job, without reading them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use hashbrown::HashSet;
 
 use super::files::{Source, SourceFile};
 use super::formats::MemoryTable;
@@ -24,6 +26,7 @@ pub struct Dataset {
     pub(super) table: Option<MemoryTable>,
     options: ReadOptions,
     monitor: Monitor,
+    unlabelled: Option<Box<Self>>,
 }
 
 impl Dataset {
@@ -46,6 +49,7 @@ impl Dataset {
             table: None,
             options,
             monitor: Monitor::default(),
+            unlabelled: None,
         })
     }
 
@@ -106,6 +110,7 @@ impl Dataset {
             table: Some(table),
             options,
             monitor: Monitor::default(),
+            unlabelled: None,
         }
     }
 
@@ -125,6 +130,43 @@ impl Dataset {
         Ok(self)
     }
 
+    /// Lets training and cross-validation of a classifier learn from the texts of `unlabelled` too.
+    /// Any labels there are ignored, and so are the texts that have a label here. It may thus be the
+    /// same file. Only [`Method::Auto`](crate::classify::Method::Auto) can use it, with one label to a row.
+    ///
+    /// ```
+    /// use tallygram::classify::{Classifier, TrainOptions};
+    /// use tallygram::input::Dataset;
+    ///
+    /// let rows = Dataset::from_labelled([("red fox", "animal"), ("tall oak", "tree")]);
+    /// let rows = rows.with_unlabelled(Dataset::from_texts(["fox cub", "oak leaf", "red fox"]));
+    /// let classifier = Classifier::train(&rows, &TrainOptions::default())?;
+    /// assert_eq!(classifier.unlabelled_rows(), 2);
+    /// # Ok::<(), tallygram::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_unlabelled(mut self, unlabelled: Self) -> Self {
+        self.unlabelled = Some(Box::new(unlabelled));
+        self
+    }
+
+    pub(crate) fn unlabelled(&self) -> Option<&Self> {
+        self.unlabelled.as_deref()
+    }
+
+    /// Whether all its rows are read again as unlabelled ones.
+    pub(crate) fn is_also_unlabelled(&self) -> bool {
+        let Some(unlabelled) = self.unlabelled() else {
+            return false;
+        };
+        let place = |file: &SourceFile| file.path.canonicalize().unwrap_or(file.path.clone());
+        let places: HashSet<PathBuf> = unlabelled.source_files().map(place).collect();
+        self.table.is_none()
+            && self
+                .source_files()
+                .all(|file| places.contains(&place(file)))
+    }
+
     /// Sends the notes, warnings and progress of any work on this dataset to `monitor`.
     /// Functions that take a [`JobContext`] use its monitor instead.
     #[must_use]
@@ -132,9 +174,11 @@ impl Dataset {
         Self { monitor, ..self }
     }
 
-    /// Every file that may be read, including those inside folders.
+    /// Every file that may be read, including those inside folders and the unlabelled ones.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.source_files().map(|file| file.path.as_path())
+        let unlabelled = self.unlabelled().into_iter().flat_map(Self::source_files);
+        let files = self.source_files().chain(unlabelled);
+        files.map(|file| file.path.as_path())
     }
 
     fn source_files(&self) -> impl Iterator<Item = &SourceFile> {
@@ -195,6 +239,7 @@ impl Dataset {
             table: None,
             options: self.options.clone(),
             monitor: self.monitor.clone(),
+            unlabelled: None,
         }
     }
 }

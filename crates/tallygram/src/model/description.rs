@@ -90,6 +90,9 @@ pub struct ClassifierDescription {
     pub labels: Vec<String>,
     /// How many training rows had each label; empty if that is not known.
     pub label_documents: Vec<u64>,
+    /// What [`Classifier::unlabelled_rows`] gives, unless that is 0. It is serialised only then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unlabelled_rows: Option<u64>,
     /// What [`Classifier::min_probability`] gives.
     pub min_probability: Option<f64>,
     /// What [`Classifier::former_names`] gives. It is serialised only if there are any.
@@ -167,6 +170,7 @@ impl Classifier {
             columns: self.columns().clone(),
             labels: self.labels().to_vec(),
             label_documents: self.label_rows().to_vec(),
+            unlabelled_rows: Some(self.unlabelled_rows()).filter(|&rows| rows > 0),
             min_probability: self.min_probability(),
             renamed: self
                 .former_names()

@@ -1,7 +1,8 @@
 //! A copy of the training rows, for methods that pass over them more than once.
 
-use super::classes::{Classes, LabelGroup};
+use super::classes::{Classes, LabelGroup, UNIT};
 use super::document::Document;
+use super::label_names::words_of_name;
 use super::register::{Admitted, Register, training_request};
 use crate::input::{Columns, Dataset, Rows};
 use crate::{JobContext, Result};
@@ -71,6 +72,8 @@ pub(crate) struct Examples {
     classes: Classes,
     groups: Vec<LabelGroup>,
     pub columns: Columns,
+    /// How many rows were passed over for lack of a label.
+    pub rows_without_label: u64,
 }
 
 impl Examples {
@@ -82,7 +85,15 @@ impl Examples {
         };
         let request = training_request(None, multi_label);
         let (copiers, columns) = dataset.read(job, request, Copier::new, Copier::copy, keep)?;
-        let registers = copiers.into_iter().map(|copier| copier.register).collect();
+        let mut registers = Vec::from_iter(copiers.into_iter().map(|copier| copier.register));
+        let is_also_unlabelled = dataset.is_also_unlabelled();
+        let mut rows_without_label = 0;
+        for register in &mut registers {
+            if is_also_unlabelled {
+                register.rows_without_label = 0;
+            }
+            rows_without_label += register.rows_without_label;
+        }
         let joined = Register::join(registers, multi_label, job)?;
 
         let mut rows = Vec::with_capacity(runs.iter().map(|run| run.examples.len()).sum());
@@ -97,6 +108,34 @@ impl Examples {
             classes: joined.classes,
             groups: joined.groups,
             columns,
+            rows_without_label,
+        })
+    }
+
+    /// A row for each of `classes`, whose text is its name.
+    pub fn of_label_names(classes: &Classes) -> Result<Self> {
+        let mut rows = Vec::new();
+        let mut groups = Vec::new();
+        for (class, label) in (0..).zip(&classes.labels) {
+            let document = Document {
+                text: &words_of_name(label),
+                fields: "",
+            };
+            let admitted = Admitted {
+                group: class,
+                weight: UNIT,
+            };
+            rows.push(Example::new(document, admitted));
+            let mut group = LabelGroup::without_rows(&[class]);
+            group.add(1, UNIT)?;
+            groups.push(group);
+        }
+        Ok(Self {
+            rows,
+            classes: Classes::of_groups(&classes.labels, &mut groups, classes.multi_label)?,
+            groups,
+            columns: Columns::default(),
+            rows_without_label: 0,
         })
     }
 

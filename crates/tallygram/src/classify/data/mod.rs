@@ -4,7 +4,8 @@
 //! weight. While a dataset is read, a `register` on each thread decides which rows count and notes
 //! their labels, and afterwards `review` refuses labels that cannot be learned. Methods that pass over
 //! the rows more than once keep them as `examples`, from which `sampling` draws folds and balanced sets.
-//! `spelling` looks at a few texts to see whether another tokeniser would serve them better.
+//! `spelling` looks at a few texts to see whether another tokeniser would serve them better. Beside the
+//! examples, a classifier may learn from the `label_names`, and from `unlabelled` rows.
 
 pub(super) mod document;
 
@@ -12,9 +13,12 @@ pub(super) mod classes;
 
 pub(super) mod register;
 
+pub(super) mod label_names;
+
 mod review;
 
 pub(super) mod examples;
 
 mod sampling;
 pub(super) mod spelling;
+pub(super) mod unlabelled;

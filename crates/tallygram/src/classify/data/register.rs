@@ -41,7 +41,7 @@ pub(crate) struct Register {
     row_labels: Vec<u32>,
     saw_list: bool,
     rows_without_text: u64,
-    rows_without_label: u64,
+    pub rows_without_label: u64,
     rows_without_weight: u64,
 }
 

@@ -1,8 +1,9 @@
 //! Refuses training data that cannot make a classifier, and points out what looks like a slip.
 
 use super::classes::Classes;
-use crate::classify::options::{Balance, Prior, TrainOptions};
-use crate::error::{excerpt, some_of};
+use super::label_names::is_placeholder;
+use crate::classify::options::{Balance, Method, Prior, TrainOptions};
+use crate::error::{counted, excerpt, some_of};
 use crate::input::{Dataset, LABEL_PREFIX, warn_of_lookalikes};
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
@@ -49,6 +50,15 @@ impl Classes {
         }
         warn_of_lookalikes(self.names(), job);
         self.warn_of_joined_labels(job);
+        self.warn_of_placeholders(options, job);
+        if let Some(obstacle) = self.obstacle_to_unlabelled(options)
+            && dataset.unlabelled().is_some()
+        {
+            job.warn(format!(
+                "the unlabelled rows are left out: {} needs {obstacle}",
+                Setting::Unlabelled
+            ));
+        }
         // Quotes around a label show that its prefix is meant.
         let has_stray_prefix =
             |label: &&str| label.contains(LABEL_PREFIX) && !label.starts_with('"');
@@ -59,6 +69,43 @@ impl Classes {
             ));
         }
         Ok(())
+    }
+
+    /// What learning from unlabelled rows needs and lacks here, if anything.
+    pub fn obstacle_to_unlabelled(&self, options: &TrainOptions) -> Option<String> {
+        if self.multi_label {
+            Some("one label to a row".into())
+        } else if self.len() < 2 {
+            Some("two classes or more".into())
+        } else if options.method != Method::Auto {
+            Some(format!("{} {}", Setting::Method, Method::Auto))
+        } else {
+            None
+        }
+    }
+
+    fn warn_of_placeholders(&self, options: &TrainOptions, job: &JobContext) {
+        let mut placeholders = Vec::new();
+        let mut rows = 0;
+        for (label, label_rows) in self.names().zip(&self.label_rows) {
+            if is_placeholder(label, &self.labels) {
+                placeholders.push(excerpt(label));
+                rows += label_rows;
+            }
+        }
+        if placeholders.is_empty() {
+            return;
+        }
+        let mut warning = format!(
+            "{} ({}) is learned as a class, but may mean no label; if so, empty those cells or \
+             take the rows out",
+            some_of(placeholders, LABELS_SHOWN),
+            counted(rows, "row"),
+        );
+        if self.obstacle_to_unlabelled(options).is_none() {
+            warning += &format!(", and give their texts to {}", Setting::Unlabelled);
+        }
+        job.warn(warning);
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {

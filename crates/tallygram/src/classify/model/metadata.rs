@@ -118,6 +118,14 @@ impl Classifier {
         format!("{:016x}", self.fingerprint())
     }
 
+    /// How many different [unlabelled](crate::input::Dataset::with_unlabelled) texts it learned from.
+    pub fn unlabelled_rows(&self) -> u64 {
+        let container = self.trained().map(|trained| &trained.container);
+        let stored =
+            container.and_then(|container| container.metadata(schema::UNLABELLED_ROWS).ok());
+        stored.unwrap_or(0)
+    }
+
     /// A hash of all that decides its predictions.
     pub(crate) fn fingerprint(&self) -> u64 {
         if let Some(container) = self.container()

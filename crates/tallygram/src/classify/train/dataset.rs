@@ -3,6 +3,7 @@
 use super::trainer::Trainer;
 use crate::classify::data::examples::Examples;
 use crate::classify::data::register::training_request;
+use crate::classify::data::unlabelled::unlabelled_rows;
 use crate::classify::methods::counts::{CountingRule, Counts};
 use crate::classify::methods::family::{Family, Learning, settings_for, with_default_splitting};
 use crate::classify::model::Classifier;
@@ -67,5 +68,7 @@ fn train_on_copy(
     let rows = examples.all();
     rows.classes.review(dataset, options, job)?;
     rows.review_spelling(&options.tokenizer, job);
-    Trainer::new(settings, options, &examples.columns).on_rows(&rows, job)
+    let unlabelled = unlabelled_rows(dataset, &examples, options, job)?;
+    let trainer = Trainer::new(settings, options, &examples.columns);
+    trainer.with_unlabelled(&unlabelled).on_rows(&rows, job)
 }

@@ -5,10 +5,12 @@ use hashbrown::HashMap;
 use super::trainer::Trainer;
 use crate::classify::data::document::Document;
 use crate::classify::data::examples::{Examples, Selection};
+use crate::classify::data::unlabelled::unlabelled_rows;
 use crate::classify::methods::counts::Counts;
 use crate::classify::methods::family::{Family, Learning, settings_for, with_default_splitting};
 use crate::classify::model::Classifier;
 use crate::classify::options::TrainOptions;
+use crate::error::counted;
 use crate::input::Dataset;
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
@@ -39,8 +41,13 @@ pub(crate) fn for_each_fold(
     let partition = FoldedRows::new(rows, folds, options.seed, dataset)?;
     partition.warn_of_leaks(job);
 
+    let unlabelled = unlabelled_rows(dataset, &examples, options, job)?;
+    if !unlabelled.is_empty() {
+        let rows = counted(unlabelled.len() as u64, "unlabelled row");
+        job.note(format!("each fold also learns from {rows}"));
+    }
     job.stage("validating", Some(folds as u64));
-    let trainer = Trainer::new(&settings, options, &examples.columns);
+    let trainer = Trainer::new(&settings, options, &examples.columns).with_unlabelled(&unlabelled);
     let counts = FoldCounts::new(&partition, &trainer, job)?;
     for fold in 0..folds {
         let training_rows = partition.all_but(fold, dataset)?;

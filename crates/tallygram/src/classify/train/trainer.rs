@@ -6,15 +6,17 @@ use super::calibration::Calibrator;
 use super::size::{TrimmedModel, largest_within};
 use crate::classify::calibrate::head::Calibration;
 use crate::classify::data::classes::Classes;
-use crate::classify::data::examples::Selection;
+use crate::classify::data::examples::{Examples, Selection};
+use crate::classify::data::unlabelled::UnlabelledRow;
 use crate::classify::methods::counts::{CountingRule, Counts};
 use crate::classify::methods::family::{Family, Learning};
-use crate::classify::methods::linear::{Learned, Learner};
+use crate::classify::methods::linear::{FurtherTexts, Learned, Learner};
 use crate::classify::model::{Classifier, new_container};
 use crate::classify::options::TrainOptions;
 use crate::classify::settings::ClassifierSettings;
 use crate::input::Columns;
 use crate::store::Container;
+use crate::store::schema::classifier::UNLABELLED_ROWS;
 use crate::text::Tokenizer;
 use crate::{JobContext, Result};
 
@@ -28,6 +30,9 @@ pub(super) struct Trainer<'a> {
     pub tokenizer: &'a Tokenizer,
     pub columns: &'a Columns,
     pub seed: u64,
+    /// Only a method that can use them gets any.
+    pub unlabelled: &'a [UnlabelledRow],
+    pub uses_label_names: bool,
 }
 
 impl<'a> Trainer<'a> {
@@ -41,7 +46,13 @@ impl<'a> Trainer<'a> {
             tokenizer: &options.tokenizer,
             columns,
             seed: options.seed,
+            unlabelled: &[],
+            uses_label_names: options.use_label_names,
         }
+    }
+
+    pub fn with_unlabelled(self, unlabelled: &'a [UnlabelledRow]) -> Self {
+        Self { unlabelled, ..self }
     }
 
     pub fn on_rows(&self, rows: &Selection<'_>, job: &JobContext) -> Result<Classifier> {
@@ -89,6 +100,8 @@ impl<'a> Trainer<'a> {
         calibration: Option<&Calibration>,
         job: &JobContext,
     ) -> Result<Classifier> {
+        let with_names = self.with_label_names(counts, job)?;
+        let counts = with_names.as_ref().unwrap_or(counts);
         let ranked = LazyCell::new(|| counts.by_strength());
         let store = |features: usize| {
             let mut container = self.container(&counts.classes, calibration);
@@ -103,8 +116,26 @@ impl<'a> Trainer<'a> {
         Classifier::of_container_in(model.container, job)
     }
 
+    /// `counts` with one more row for each label, if names are to be used. The classes keep their order.
+    fn with_label_names(&self, counts: &Counts, job: &JobContext) -> Result<Option<Counts>> {
+        if self.uses_label_names
+            && let Learning::Counting(rule) =
+                Family::of(self.settings.method).learning(self.settings)?
+        {
+            let names = Examples::of_label_names(&counts.classes)?;
+            let of_names = Counts::of_rows(&names.all(), &*rule, self.tokenizer, &job.silent())?;
+            return Counts::sum(&[counts.clone(), of_names]).map(Some);
+        }
+        Ok(None)
+    }
+
     fn linear(&self, rows: &Selection<'_>, job: &JobContext) -> Result<Classifier> {
-        let mut learner = Learner::new(rows, self.settings, self.tokenizer, self.seed, job)?;
+        let further = FurtherTexts {
+            has_label_names: self.uses_label_names,
+            unlabelled: self.unlabelled,
+        };
+        let mut learner =
+            Learner::new(rows, further, self.settings, self.tokenizer, self.seed, job)?;
         let learned = learner.learn(job)?;
         let mut model = self.store_linear(&learned, &rows.classes, job)?;
         if model.features < learned.len() {
@@ -126,6 +157,9 @@ impl<'a> Trainer<'a> {
         let store = |features: usize| {
             let mut container = self.container(classes, Some(&learned.calibration));
             learned.store(features, &mut container)?;
+            if !self.unlabelled.is_empty() {
+                container.set_metadata(UNLABELLED_ROWS, &self.unlabelled.len());
+            }
             Ok(container)
         };
         largest_within(self.settings.max_size, learned.len(), store, job)

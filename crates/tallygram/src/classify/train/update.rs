@@ -209,6 +209,9 @@ impl<'a> AddableModel<'a> {
             columns: self.classifier.columns(),
             // Nothing is drawn at random from counts.
             seed: 0,
+            unlabelled: &[],
+            // Any names are among the counts already.
+            uses_label_names: false,
         };
         let mut model = trainer.on_counts(counts, job)?;
         if let Some(remark) = self.classifier.remark() {

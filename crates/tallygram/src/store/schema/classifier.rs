@@ -19,6 +19,8 @@ pub(crate) const CLASSES: &str = "classes";
 pub(crate) const CALIBRATION: &str = "calibration";
 /// The key of [`StoredRemark`], which most models lack.
 pub(crate) const REMARK: &str = "remark";
+/// The key of the number of rows that were learned from without a label, if any were.
+pub(crate) const UNLABELLED_ROWS: &str = "unlabelled_rows";
 /// The key of [`StoredAdjustments`], which most models lack.
 pub(crate) const ADJUSTMENTS: &str = "adjustments";
 /// The key of [`StoredFastText`], and the section that has the file.

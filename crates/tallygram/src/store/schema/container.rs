@@ -48,6 +48,7 @@ impl ModelKind {
                 "table",
                 "linear",
                 "remark",
+                "unlabelled_rows",
                 "adjustments",
                 "fasttext",
                 NOTE,

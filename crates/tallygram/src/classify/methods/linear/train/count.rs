@@ -20,11 +20,19 @@ const FEW_ROWS: usize = 1000;
 /// How many texts one task counts.
 const TEXTS_PER_TASK: usize = 64;
 
-pub(super) fn count_matrix(extracted: &Extracted, job: &JobContext) -> Result<FeatureMatrix> {
+/// The first so many texts are `labelled`.
+pub(super) fn count_matrix(
+    extracted: &Extracted,
+    labelled: usize,
+    job: &JobContext,
+) -> Result<FeatureMatrix> {
     let text_count = extracted.texts.len();
-    job.stage("counting", Some(2 * text_count as u64));
     let least_documents = if text_count < FEW_ROWS { 1 } else { 2 };
-    let features = choose_features(extracted, least_documents, job)?;
+    // A few labelled rows keep all their features, however many unlabelled ones follow.
+    let are_few_among_many = labelled < FEW_ROWS && text_count >= FEW_ROWS;
+    let doubled = if are_few_among_many { labelled } else { 0 };
+    job.stage("counting", Some((2 * text_count + doubled) as u64));
+    let features = choose_features(extracted, least_documents, doubled, job)?;
     Ok(FeatureMatrix {
         rows: make_rows(extracted, &features, job)?,
         features,
@@ -32,15 +40,17 @@ pub(super) fn count_matrix(extracted: &Extracted, job: &JobContext) -> Result<Fe
     })
 }
 
-/// The features that are in at least so many documents, the commonest first.
+/// The features that are in at least so many documents, the commonest first. The first texts, so many
+/// as are `doubled`, count twice.
 fn choose_features(
     extracted: &Extracted,
     least_documents: u32,
+    doubled: usize,
     job: &JobContext,
 ) -> Result<Vec<MatrixFeature>> {
     let text_count = extracted.texts.len();
     let (_, counters) = job.map(
-        row_ranges(text_count, TEXTS_PER_TASK),
+        row_ranges(text_count, TEXTS_PER_TASK).chain(row_ranges(doubled, TEXTS_PER_TASK)),
         || DocumentCounter::new(extracted),
         |counter, texts| {
             job.advance(texts.len());
@@ -56,7 +66,7 @@ fn choose_features(
             features.push(MatrixFeature {
                 key,
                 documents,
-                rarity: rarity(documents, text_count),
+                rarity: rarity(documents, text_count + doubled),
                 origin: origin as u32,
             });
         }

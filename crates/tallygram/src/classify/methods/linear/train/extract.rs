@@ -6,7 +6,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use crate::classify::data::examples::Selection;
+use crate::classify::data::document::Document;
 use crate::classify::features::extras::shown;
 use crate::classify::features::keys::{FeatureScheme, token_key};
 use crate::text::{Interner, Tokenizer, Tokens, merge};
@@ -112,7 +112,7 @@ pub(super) struct Extracted {
 
 impl Extracted {
     pub fn new(
-        rows: &Selection<'_>,
+        rows: &[Document<'_>],
         scheme: FeatureScheme,
         tokenizer: &Tokenizer,
         job: &JobContext,
@@ -272,7 +272,7 @@ impl TextNumberer {
 
 /// The vocabulary of all rows' tokens, and each row as numbers in it.
 fn tokenize(
-    rows: &Selection<'_>,
+    rows: &[Document<'_>],
     scheme: &FeatureScheme,
     tokenizer: &Tokenizer,
     job: &JobContext,
@@ -280,7 +280,7 @@ fn tokenize(
     let work = |numberer: &mut TextNumberer, range: Range<usize>| {
         let mut texts = Vec::with_capacity(range.len());
         for row in range {
-            let word_count = scheme.tokenize(tokenizer, rows.document(row), &mut numberer.tokens);
+            let word_count = scheme.tokenize(tokenizer, rows[row], &mut numberer.tokens);
             texts.push(numberer.number(word_count)?);
         }
         Ok((numberer.thread, texts))

@@ -8,6 +8,7 @@ use super::problem::{LinearProblem, TrainingRows};
 use super::select::ChosenSettings;
 use super::svm::SvmTile;
 use super::tile::{SQUARED_SCALES, Tile, WEIGHTS, any_lane, by_lane, first_columns};
+use super::unlabelled::GuessedWeights;
 use crate::classify::methods::linear::weights::{CodedWeight, WEIGHT_UNIT, decode, encode};
 use crate::{JobContext, Result};
 
@@ -56,11 +57,12 @@ pub(super) fn fit<const L: usize>(
     problem: &LinearProblem<'_>,
     training: &TrainingRows,
     chosen: &ChosenSettings,
+    guessed: Option<&GuessedWeights<'_>>,
     job: &JobContext,
 ) -> Result<FittedWeights> {
     let work = |(): &mut (), first_column| {
         let bayes = BayesTile::<L>::new(problem, training, first_column)?;
-        fit_tile(bayes, chosen, job)
+        fit_tile(bayes, chosen, guessed, job)
     };
     let (tiles, _) = job.map(first_columns::<L>(problem), || (), work)?;
     let tiles = tiles.into_iter().collect::<Result<Vec<_>>>()?;
@@ -85,6 +87,7 @@ pub(super) fn fit<const L: usize>(
 fn fit_tile<const L: usize>(
     bayes: BayesTile<'_, L>,
     chosen: &ChosenSettings,
+    guessed: Option<&GuessedWeights<'_>>,
     job: &JobContext,
 ) -> Result<FittedTile<L>> {
     let mut svm = SvmTile::new(bayes.tile);
@@ -92,10 +95,18 @@ fn fit_tile<const L: usize>(
     job.advance(1);
     svm.tile.clear(COUNTS);
     svm.tile.add_counts(COUNTS);
+    let mut svm_weight = chosen.svm_weight;
+    if let Some(guessed) = guessed {
+        let further = guessed.of_tile::<L>(svm.tile.first_column);
+        for (line, further) in svm.tile.lines.iter_mut().zip(further) {
+            line[WEIGHTS] = by_lane(|lane| svm_weight * line[WEIGHTS][lane] + further[lane]);
+        }
+        svm_weight = 1.0;
+    }
     Ok(FittedTile {
         svm_bias: svm.bias,
         bayes_per_feature: bayes.per_feature,
-        features: encode_blend(&svm.tile, chosen),
+        features: encode_blend(&svm.tile, svm_weight, chosen.bayes_weight),
     })
 }
 
@@ -103,7 +114,8 @@ fn fit_tile<const L: usize>(
 #[multiversion(targets("x86_64+avx2"))]
 fn encode_blend<const L: usize>(
     tile: &Tile<'_, L>,
-    chosen: &ChosenSettings,
+    svm_weight: f32,
+    bayes_weight: f32,
 ) -> Vec<FeatureCodes<L>> {
     let is_binary = tile.problem.is_binary;
     let least = if L == 1 { 0.0 } else { LEAST_WEIGHT };
@@ -111,9 +123,8 @@ fn encode_blend<const L: usize>(
     let mut features = Vec::new();
     for (feature, (line, sums)) in (0..).zip(tile.lines.iter().zip(&tile.training.sums)) {
         let bayes = bayes_weights(line[COUNTS], sums.weighted_count, is_binary);
-        let weights: [f32; L] = by_lane(|lane| {
-            chosen.svm_weight * line[WEIGHTS][lane] + chosen.bayes_weight * bayes[lane]
-        });
+        let weights: [f32; L] =
+            by_lane(|lane| svm_weight * line[WEIGHTS][lane] + bayes_weight * bayes[lane]);
         if any_lane::<L>(|lane| is_kept(weights[lane])) {
             let codes = weights.map(|weight| if is_kept(weight) { encode(weight) } else { 0 });
             features.push(FeatureCodes { feature, codes });

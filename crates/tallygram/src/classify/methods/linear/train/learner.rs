@@ -11,9 +11,13 @@ use super::problem::{LinearProblem, TrainingRows};
 use super::select::{COSTS, ChosenSettings, SettingsSearch};
 use super::strongest::strongest_names;
 use super::tile::{WIDE_TILE, first_columns};
+use super::unlabelled::learn_from_unlabelled;
 use crate::classify::calibrate::blend::WeightedLabels;
 use crate::classify::calibrate::head::Calibration;
+use crate::classify::data::document::Document;
 use crate::classify::data::examples::Selection;
+use crate::classify::data::label_names::words_of_name;
+use crate::classify::data::unlabelled::UnlabelledRow;
 use crate::classify::features::keys::FeatureScheme;
 use crate::classify::methods::linear::weights::{column_count, is_binary};
 use crate::classify::options::{Balance, Method};
@@ -26,9 +30,19 @@ use crate::{JobContext, Result};
 /// n to this power, unless full balance is asked for.
 const RARE_LABEL_POWER: f32 = 0.3;
 
+/// What is learned from beside the labelled rows. In the matrix it follows them in this order, and
+/// it is never held out.
+#[derive(Clone, Copy)]
+pub(crate) struct FurtherTexts<'a> {
+    pub has_label_names: bool,
+    pub unlabelled: &'a [UnlabelledRow],
+}
+
 /// Training rows with their features counted, from which it can learn more than once.
 pub(crate) struct Learner<'a> {
     rows: &'a Selection<'a>,
+    /// The class of each row that is a label's name.
+    named_classes: Vec<u32>,
     settings: &'a ClassifierSettings,
     seed: u64,
     extracted: Extracted,
@@ -42,16 +56,25 @@ pub(crate) struct Learner<'a> {
 impl<'a> Learner<'a> {
     pub fn new(
         rows: &'a Selection<'a>,
+        further: FurtherTexts<'_>,
         settings: &'a ClassifierSettings,
         tokenizer: &Tokenizer,
         seed: u64,
         job: &JobContext,
     ) -> Result<Self> {
-        let extracted = Extracted::new(rows, FeatureScheme::new(settings)?, tokenizer, job)?;
-        let matrix = count_matrix(&extracted, job)?;
+        let mut names = Vec::new();
+        if further.has_label_names {
+            names.extend(rows.classes.labels.iter().map(|label| words_of_name(label)));
+        }
+        let mut documents = Vec::from_iter((0..rows.len()).map(|row| rows.document(row)));
+        documents.extend(names.iter().map(|text| Document { text, fields: "" }));
+        documents.extend(further.unlabelled.iter().map(UnlabelledRow::document));
+        let extracted = Extracted::new(&documents, FeatureScheme::new(settings)?, tokenizer, job)?;
+        let matrix = count_matrix(&extracted, rows.len() + names.len(), job)?;
         let all_have_labels = || (0..rows.len()).all(|row| !rows.labels(row).is_empty());
         Ok(Self {
             rows,
+            named_classes: (0..names.len() as u32).collect(),
             settings,
             seed,
             extracted,
@@ -100,6 +123,12 @@ impl<'a> Learner<'a> {
             let labels = self.rows.labels(row);
             rows.push(WeightedLabels { labels, weight });
         }
+        for labels in self.named_classes.chunks(1) {
+            rows.push(WeightedLabels {
+                labels,
+                weight: 1.0,
+            });
+        }
         LinearProblem {
             matrix: &self.matrix,
             rows,
@@ -146,8 +175,20 @@ impl<'a> Learner<'a> {
             || search.choose::<L>(job),
             || TrainingRows::all_but(problem, &[]),
         );
-        let chosen = chosen?;
-        let fitted = fit::<L>(problem, &all_rows, &chosen, job)?;
+        let mut chosen = chosen?;
+        let mut guessed = None;
+        if self.matrix.rows.len() > problem.rows.len() {
+            let weights = learn_from_unlabelled::<L>(
+                problem,
+                &self.extracted,
+                &self.folds,
+                &mut chosen,
+                job,
+            )?;
+            guessed = Some(weights);
+            job.stage("training", Some(first_columns::<L>(problem).len() as u64));
+        }
+        let fitted = fit::<L>(problem, &all_rows, &chosen, guessed.as_ref(), job)?;
         Ok((chosen, fitted))
     }
 }

@@ -5,7 +5,8 @@
 //! naive Bayes, in `bayes`, which also scales the features, and then by the `svm`. `select` does that
 //! on part of the rows, to choose the SVM's cost and its blend with naive Bayes, and `fit` does it on
 //! all rows and codes the blended weights. `pack` lays those out as a table, `strongest` names the best
-//! features, and `learned` is the outcome. `learner` runs these steps.
+//! features, and `learned` is the outcome. `learner` runs these steps. If there are `unlabelled` rows,
+//! they are learned from between `select` and `fit`.
 
 mod extract;
 mod matrix;
@@ -20,6 +21,8 @@ mod svm;
 
 mod select;
 
+mod unlabelled;
+
 mod fit;
 
 mod pack;
@@ -30,4 +33,4 @@ mod learned;
 mod learner;
 
 pub(crate) use learned::Learned;
-pub(crate) use learner::Learner;
+pub(crate) use learner::{FurtherTexts, Learner};

@@ -6,7 +6,7 @@ use crate::classify::methods::linear::weights::binary_factor;
 
 pub(super) struct LinearProblem<'a> {
     pub matrix: &'a FeatureMatrix,
-    /// One for each of the matrix's rows.
+    /// One for each of the matrix's rows, up to any that have no label.
     pub rows: Vec<WeightedLabels<'a>>,
     /// For each column, what the weight of the rows that have its label is multiplied by.
     pub boosts: Vec<f32>,
