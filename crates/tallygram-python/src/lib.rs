@@ -3,7 +3,7 @@
 //!
 //! `spelling` and `errors` put the library's messages into Python's terms. `runner` runs long jobs.
 //! `keywords` and the folder `data` turn arguments into the library's types. `classifier`,
-//! `language_model`, `counting` and `kenlm` are the classes, and `model` opens either kind.
+//! `language_model`, `index`, `counting` and `kenlm` are the classes, and `model` opens either kind.
 
 // Each module imports only from those above it.
 mod spelling;
@@ -17,6 +17,7 @@ mod keywords;
 mod data;
 
 mod classifier;
+mod index;
 mod language_model;
 
 mod counting;
@@ -62,6 +63,8 @@ mod _native {
     use super::counting::CountStream;
     #[pymodule_export]
     use super::data::read_texts;
+    #[pymodule_export]
+    use super::index::Index;
     #[pymodule_export]
     use super::kenlm::{KenlmModel, State};
     #[pymodule_export]

@@ -1,4 +1,4 @@
-//! Opens a model of either kind. Both functions return it with the name of its file's format.
+//! Opens a model of any kind. Both functions return it with the name of its file's format.
 
 use std::path::PathBuf;
 
@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use tallygram::Model;
 
 use crate::classifier::Classifier;
+use crate::index::Index;
 use crate::keywords::Keywords;
 use crate::language_model::LanguageModel;
 
@@ -32,9 +33,10 @@ pub fn from_bytes(py: Python<'_>, content: &[u8], keywords: Keywords<'_>) -> PyR
 
 fn wrap(py: Python<'_>, model: Model) -> PyResult<Opened> {
     let format = model.format();
-    let object = model.into_either(
+    let object = model.into_kind(
         |model| LanguageModel { model }.into_py_any(py),
         |model| Classifier::new(model).into_py_any(py),
+        |index| Index { index }.into_py_any(py),
     )?;
     Ok((object, format))
 }

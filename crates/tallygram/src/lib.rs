@@ -35,7 +35,7 @@
 //!
 //! Both are saved with `save` and opened with `open`, or with [`Model::open`] if the kind is not
 //! known. [`input`] reads files, [`evaluate`] measures a model, and [`corpus`] adds its results to a
-//! table.
+//! table. An [`index`] makes a corpus searchable for phrases of any length.
 //!
 //! Every long job has a form whose name ends in `_in`, which takes a [`JobContext`]: its threads,
 //! its memory budget, a way to cancel it, and a [`Monitor`] for its notes, warnings and progress.
@@ -64,6 +64,8 @@ mod store;
 
 pub mod lm;
 
+pub mod index;
+
 pub mod classify;
 
 mod model;
@@ -77,6 +79,7 @@ pub use error::{Error, ErrorKind, Place, Result, Setting, spell_settings};
 pub use file::{check_output, discard_unfinished_outputs, write_output};
 pub use job::{Cancellation, Event, JobContext, Monitor};
 pub use model::{
-    ClassifierDescription, Description, LanguageModelDescription, Loading, Model, OpenOptions,
+    ClassifierDescription, Description, IndexDescription, LanguageModelDescription, Loading, Model,
+    OpenOptions,
 };
 pub use text::{Case, Normalization, Splitting, Subwords, Tokenizer};

@@ -6,6 +6,7 @@ use tallygram::classify::{ClassScore, Classifier, PredictOptions, Share};
 use tallygram::lm::{Factor, LanguageModel};
 use tallygram::{JobContext, Model, Result};
 
+use super::index::Histories;
 use crate::flags::{Scoring, parse_named};
 use crate::terminal::Console;
 use crate::terminal::numbers::{power_of_ten, value_heading};
@@ -14,7 +15,7 @@ use crate::terminal::table::TextTable;
 /// With more features than this, the weaker ones share a line.
 const MOST_FEATURES: usize = 25;
 
-/// Show what a model's verdict on a text is made of
+/// Show what a model's verdict on a text is made of, or its chain rule by the counts of an index
 #[derive(Args)]
 pub struct Explain {
     #[command(flatten)]
@@ -28,6 +29,8 @@ pub struct Explain {
     /// The text's value in a category or number that the classifier uses; may be repeated
     #[arg(long, value_name = "COL=VALUE", value_parser = parse_named)]
     column: Vec<(String, String)>,
+    #[command(flatten)]
+    histories: Histories,
 }
 
 impl Explain {
@@ -35,9 +38,12 @@ impl Explain {
         let options = self.scoring.opening.open_options()?;
         let model = Model::open_in(&self.scoring.model, &options, job)?;
         let text = self.text.join(" ");
-        model.either(
+        self.histories.check(&model)?;
+        let boundaries = self.scoring.options().boundaries.unwrap_or(true);
+        model.by_kind(
             |language_model| self.print_factors(language_model, &text, console),
             |classifier| self.print_shares(classifier, &text, console),
+            |index| self.histories.explain(index, &text, boundaries, console),
         )
     }
 

@@ -9,10 +9,10 @@ use crate::flags::Holding;
 use crate::terminal::description::ModelFacts;
 use crate::terminal::{Console, printable};
 
-/// Describe a model
+/// Describe a model or an index
 #[derive(Args)]
 pub struct Info {
-    /// A classifier or a language model: native, ARPA, KenLM or fastText
+    /// A classifier or a language model: native, ARPA, KenLM or fastText; or an index
     model: PathBuf,
     /// Check every byte against the checksums, which is otherwise done only up to 64 MB
     #[arg(long)]
@@ -53,9 +53,10 @@ impl Info {
             problem: "this model keeps only hashes of its features, so they cannot be listed"
                 .into(),
         };
-        model.either(
+        model.by_kind(
             |language_model| Ok(language_model.words()?.map(str::to_owned).collect()),
             |classifier| classifier.features().ok_or_else(only_hashes),
+            |index| Ok(index.words().map(str::to_owned).collect()),
         )
     }
 }

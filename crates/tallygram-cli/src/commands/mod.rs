@@ -2,7 +2,10 @@
 //! `run` that calls the library and prints the result.
 //!
 //! `classifier` has the commands for classifiers, which need no prefix; `classifier/train.rs` is the
-//! plainest. `lm` and `kenlm` have those behind these prefixes. The others serve either kind of model.
+//! plainest. `lm` and `kenlm` have those behind these prefixes, and `index` those for an index.
+//! The others serve either kind of model.
+
+mod index;
 
 mod classifier;
 mod kenlm;
@@ -34,6 +37,9 @@ pub enum Command {
     Lm(lm::Lm),
     Filter(filter::Filter),
     Select(select::Select),
+    Index(index::Build),
+    Search(index::Search),
+    Overlap(index::Overlap),
     Explain(explain::Explain),
     Info(info::Info),
     #[command(subcommand)]
@@ -62,6 +68,9 @@ impl Command {
             Self::Lm(command) => command.run(seed, console, job),
             Self::Filter(command) => command.run(console, job),
             Self::Select(command) => command.run(seed, console, job),
+            Self::Index(command) => command.run(console, job),
+            Self::Search(command) => command.run(console, job),
+            Self::Overlap(command) => command.run(console, job),
             Self::Explain(command) => command.run(console, job),
             Self::Info(command) => command.run(console, job),
             Self::Kenlm(command) => command.run(console, job),

@@ -5,11 +5,13 @@
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
 
 // `writing` settles the form of each job's output. `annotate` is the simplest job, and `results` has
-// the columns that it adds for each kind of model. `filter` and `select` each keep some of the rows,
+// the columns that it adds for each kind of model; `measure_overlap` has those of an index.
+// `filter` and `select` each keep some of the rows,
 // and write them to a `subset` output.
 mod writing;
 
 mod annotate;
+mod measure_overlap;
 mod results;
 mod subset;
 
@@ -17,6 +19,7 @@ mod filter;
 mod select;
 
 pub use filter::{Condition, ConditionSummary, FilterOptions, FilterSummary, filter, filter_in};
+pub use measure_overlap::write_overlap;
 pub use results::{write_predictions, write_predictions_in, write_scores, write_scores_in};
 pub use select::{SelectOptions, SelectSummary, select, select_in};
 pub use writing::WriteOptions;

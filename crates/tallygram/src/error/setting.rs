@@ -79,6 +79,7 @@ settings! {
     Rank = "rank" ["pmi", "llr"],
     Rename = "rename" [],
     Separator = "separator" ["tab"],
+    ShardTokens = "shard-tokens" [],
     Sheet = "sheet" [],
     SkipBadRows = "skip-bad-rows" [],
     Smoothing = "smoothing" ["kneser-ney", "mle", "add-k", "witten-bell", "katz", "absolute", "stupid"],

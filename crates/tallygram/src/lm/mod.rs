@@ -48,5 +48,6 @@ pub(crate) use query::batch::Batch;
 pub use query::decoder::{Decoder, State, Step, Word};
 pub use query::explain::Factor;
 pub use query::sample::NextWord;
+pub(crate) use query::sample::Sampler;
 pub use query::scorer::{Score, Scorer};
 pub(crate) use query::unknown::UnknownWords;

@@ -5,6 +5,7 @@ use super::decode::{NOT_A_MODEL, decode};
 use super::options::OpenOptions;
 use crate::classify::Classifier;
 use crate::file::Stream;
+use crate::index::Index;
 use crate::lm::LanguageModel;
 use crate::store::{Section, UNNAMED};
 use crate::{Error, ErrorKind, JobContext, Result};
@@ -40,7 +41,11 @@ impl Model {
 
     /// The bytes of a file that holds it, which [`from_bytes`](Self::from_bytes) takes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        self.either(LanguageModel::to_bytes, Classifier::to_bytes)
+        self.by_kind(
+            LanguageModel::to_bytes,
+            Classifier::to_bytes,
+            Index::to_bytes,
+        )
     }
 }
 
@@ -55,6 +60,13 @@ impl Classifier {
     /// [`Model::from_bytes`] for bytes that must be a classifier.
     pub fn from_bytes(bytes: impl AsRef<[u8]>, options: &OpenOptions) -> Result<Self> {
         Model::from_bytes(bytes, options)?.into_classifier(UNNAMED)
+    }
+}
+
+impl Index {
+    /// [`Model::from_bytes`] for bytes that must be an index.
+    pub fn from_bytes(bytes: impl AsRef<[u8]>, options: &OpenOptions) -> Result<Self> {
+        Model::from_bytes(bytes, options)?.into_index(UNNAMED)
     }
 }
 

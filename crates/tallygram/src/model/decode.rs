@@ -4,6 +4,7 @@ use super::any::Model;
 use super::options::OpenOptions;
 use crate::classify::Classifier;
 use crate::file::{Signature, Stream};
+use crate::index::Index;
 use crate::input::Chunks;
 use crate::lm::{LanguageModel, default_tokenizer};
 use crate::store::{Container, ModelKind, Section};
@@ -63,6 +64,7 @@ pub(super) fn decode(
 fn of_container(container: Container, job: &JobContext) -> Result<Model> {
     Ok(match container.kind {
         ModelKind::LanguageModel => Model::Language(LanguageModel::of_container(container)?.into()),
+        ModelKind::Index => Model::Index(Index::of_container(container)?.into()),
         ModelKind::Classifier => {
             Model::Classifier(Classifier::of_container_in(container, job)?.into())
         }

@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 
 use super::any::Model;
 use crate::classify::Classifier;
+use crate::index::Index;
 use crate::input::Columns;
 use crate::lm::{LanguageModel, Smoothing};
 use crate::text::{Case, Normalization, Tokenizer};
@@ -28,7 +29,7 @@ use crate::text::{Case, Normalization, Tokenizer};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Description {
-    /// `language-model` or `classifier`.
+    /// `language-model`, `classifier` or `index`.
     pub kind: &'static str,
     /// Present for a language model.
     #[serde(flatten)]
@@ -36,6 +37,9 @@ pub struct Description {
     /// Present for a classifier.
     #[serde(flatten)]
     pub classifier: Option<ClassifierDescription>,
+    /// Present for an index.
+    #[serde(flatten)]
+    pub index: Option<IndexDescription>,
     /// Where text is split: `words`, `whitespace`, `chars`, `sentencepiece` or `tokenizer.json`.
     pub tokenizer: String,
     /// What happens to capital letters.
@@ -103,6 +107,20 @@ pub struct ClassifierDescription {
     pub remark: Option<String>,
 }
 
+/// The part of a [`Description`] that only an index has.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct IndexDescription {
+    /// How many rows the corpus has, blank ones too.
+    pub rows: u64,
+    /// How many tokens it has.
+    pub tokens: u64,
+    /// How many different words it has.
+    pub vocabulary: usize,
+    /// Into how many shards it is cut.
+    pub shards: usize,
+}
+
 fn serialize_columns<S: Serializer>(columns: &Columns, serializer: S) -> Result<S::Ok, S::Error> {
     let mut object = serializer.serialize_map(None)?;
     object.serialize_entry("text_columns", &columns.text)?;
@@ -117,12 +135,13 @@ fn serialize_columns<S: Serializer>(columns: &Columns, serializer: S) -> Result<
 }
 
 impl Description {
-    /// The part that both kinds have.
+    /// The part that all kinds have.
     fn new(kind: &'static str, tokenizer: &Tokenizer, note: Option<String>) -> Self {
         Self {
             kind,
             language_model: None,
             classifier: None,
+            index: None,
             tokenizer: tokenizer.splitting().to_string(),
             case: tokenizer.case(),
             normalize: tokenizer.normalization(),
@@ -134,7 +153,11 @@ impl Description {
 impl Model {
     /// Its kind, settings and size.
     pub fn describe(&self) -> Description {
-        self.either(LanguageModel::describe, Classifier::describe)
+        self.by_kind(
+            LanguageModel::describe,
+            Classifier::describe,
+            Index::describe,
+        )
     }
 }
 
@@ -177,6 +200,20 @@ impl Classifier {
                 .map(|(old, new)| (old.into(), new.into()))
                 .collect(),
             remark: self.remark(),
+        });
+        description
+    }
+}
+
+impl Index {
+    /// Its settings and size.
+    pub fn describe(&self) -> Description {
+        let mut description = Description::new("index", self.tokenizer(), None);
+        description.index = Some(IndexDescription {
+            rows: self.rows(),
+            tokens: self.tokens(),
+            vocabulary: self.words().len(),
+            shards: self.shard_count(),
         });
         description
     }

@@ -7,6 +7,7 @@ use super::decode::{NOT_A_MODEL, decode};
 use super::options::{Loading, OpenOptions};
 use crate::classify::Classifier;
 use crate::file::Stream;
+use crate::index::Index;
 use crate::job::WatchedFile;
 use crate::lm::LanguageModel;
 use crate::store::Section;
@@ -85,6 +86,30 @@ impl Classifier {
     ) -> Result<Self> {
         let path = path.as_ref();
         Model::open_in(path, options, job)?.into_classifier(&path.to_string_lossy())
+    }
+}
+
+impl Index {
+    /// [`Model::open`] for a file that must be an index.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_in(path, &OpenOptions::default(), &JobContext::new())
+    }
+
+    /// [`open`](Self::open) with settings, in a job's context.
+    pub fn open_in(
+        path: impl AsRef<Path>,
+        options: &OpenOptions,
+        job: &JobContext,
+    ) -> Result<Self> {
+        let path = path.as_ref();
+        let name = path.to_string_lossy();
+        match Model::open_in(path, options, job) {
+            Err(error) if error.kind() == ErrorKind::WrongFormat => {
+                let problem = "this is not an index; `index` makes one of a corpus";
+                Err(Error::in_file(ErrorKind::WrongFormat, name, problem))
+            }
+            opened => opened?.into_index(&name),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A model of either kind, and how one is opened.
+//! A model of any kind, and how one is opened.
 //!
 //! `any` has [`Model`] itself, `description` the facts that front ends show of one, and `options` the
 //! settings for opening. `decode` recognises a model's format and hands it to that format's reader.
@@ -14,5 +14,7 @@ mod bytes;
 mod files;
 
 pub use any::Model;
-pub use description::{ClassifierDescription, Description, LanguageModelDescription};
+pub use description::{
+    ClassifierDescription, Description, IndexDescription, LanguageModelDescription,
+};
 pub use options::{Loading, OpenOptions};

@@ -14,9 +14,10 @@ const TEXT: &str = "a b Chinese Tokyo x y ab é17 up";
 
 /// A language model's score of [`TEXT`], or the probability of a classifier's best label.
 fn result_of(model: &Model) -> f64 {
-    model.either(
+    model.by_kind(
         |language| language.score(TEXT).log10_probability,
         |classifier| classifier.predict(TEXT).probability(),
+        |index| index.count(TEXT) as f64,
     )
 }
 

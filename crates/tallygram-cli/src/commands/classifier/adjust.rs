@@ -55,9 +55,14 @@ impl Adjust {
         // Another program's file would be lost to that program.
         let is_foreign = model.format() != "tallygram";
         tallygram::check_output(&self.output, is_foreign.then_some(&self.model))?;
-        model.either(
+        let is_index = Error::Unusable {
+            file: self.model.display().to_string(),
+            problem: "this is an index, not a classifier or a language model".into(),
+        };
+        model.by_kind(
             |language_model| self.adjust_language_model(language_model, console, job),
             |classifier| self.adjust_classifier(classifier, console, job),
+            |_| Err(is_index),
         )?;
         if is_foreign {
             console.note(

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use tallygram::lm::GenerateOptions;
-use tallygram::{JobContext, Result};
+use tallygram::{JobContext, Model, Result};
 
+use crate::commands::index::Histories;
 use crate::flags::Opening;
 use crate::terminal::{Console, print, printable, write_json_line};
 
 /// Draw random sentences; --seed chooses which
 #[derive(Args)]
 pub struct Generate {
-    /// A language model
+    /// A language model, or an index
     model: PathBuf,
     /// How each sentence starts
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -34,12 +35,15 @@ pub struct Generate {
     #[arg(long, value_name = "N", default_value_t = GenerateOptions::default().max_tokens)]
     max_tokens: usize,
     #[command(flatten)]
+    histories: Histories,
+    #[command(flatten)]
     opening: Opening,
 }
 
 impl Generate {
     pub fn run(self, seed: u64, console: &Console, job: &JobContext) -> Result<()> {
-        let model = self.opening.open(&self.model, job)?;
+        let model = Model::open_in(&self.model, &self.opening.open_options()?, job)?;
+        self.histories.check(&model)?;
         let mut options = GenerateOptions::default();
         options.prompt = self.prompt.unwrap_or_default();
         options.temperature = self.temperature;
@@ -48,13 +52,26 @@ impl Generate {
         options.max_tokens = self.max_tokens;
         options.seed = seed;
         console.clear_progress();
-        for text in model.generate(&options)?.take(self.count) {
-            if console.json {
-                print(|out| write_json_line(out, &json!({ "text": text })))?;
-            } else {
-                print(|out| writeln!(out, "{}", printable(&text)))?;
-            }
+        if let Model::Index(index) = &model {
+            let sentences = index.generate(&options, self.histories.options(), job)?;
+            return print_sentences(sentences.take(self.count), console);
         }
-        Ok(())
+        let model = model.into_language_model(&self.model.to_string_lossy())?;
+        print_sentences(model.generate_in(&options, job)?.take(self.count), console)
     }
+}
+
+fn print_sentences(
+    sentences: impl Iterator<Item = Result<String>>,
+    console: &Console,
+) -> Result<()> {
+    for sentence in sentences {
+        let text = sentence?;
+        if console.json {
+            print(|out| write_json_line(out, &json!({ "text": text })))?;
+        } else {
+            print(|out| writeln!(out, "{}", printable(&text)))?;
+        }
+    }
+    Ok(())
 }

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use tallygram::{JobContext, Result};
+use tallygram::{JobContext, Model, Result};
 
+use crate::commands::index::Histories;
 use crate::flags::Opening;
 use crate::terminal::Console;
 use crate::terminal::numbers::{significant, value_heading};
@@ -14,7 +15,7 @@ use crate::terminal::table::TextTable;
 /// List the likeliest next words
 #[derive(Args)]
 pub struct Next {
-    /// A language model
+    /// A language model, or an index
     model: PathBuf,
     /// The start of a sentence
     text: Vec<String>,
@@ -23,13 +24,23 @@ pub struct Next {
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     top: u32,
     #[command(flatten)]
+    histories: Histories,
+    #[command(flatten)]
     opening: Opening,
 }
 
 impl Next {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        let model = self.opening.open(&self.model, job)?;
-        let next_words = model.next_words(&self.text.join(" "), self.top as usize)?;
+        let model = Model::open_in(&self.model, &self.opening.open_options()?, job)?;
+        self.histories.check(&model)?;
+        let text = self.text.join(" ");
+        if let Model::Index(index) = &model {
+            return self
+                .histories
+                .next(index, &text, self.top as usize, console);
+        }
+        let model = model.into_language_model(&self.model.to_string_lossy())?;
+        let next_words = model.next_words(&text, self.top as usize)?;
         let mut table = TextTable::new(2);
         table.add_row(["word", value_heading(&model)]);
         for next in &next_words {

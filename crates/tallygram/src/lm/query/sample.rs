@@ -123,7 +123,7 @@ fn rank(log10_probabilities: &[f32], most: usize, words: &mut Vec<u32>) {
 }
 
 /// Draws words with weights of p^(1 / temperature).
-struct Sampler {
+pub(crate) struct Sampler {
     /// What turns a log10 probability into the base-2 logarithm of a weight.
     sharpness: f32,
     top_k: usize,
@@ -136,7 +136,7 @@ struct Sampler {
 }
 
 impl Sampler {
-    fn new(options: &GenerateOptions) -> Result<Self> {
+    pub fn new(options: &GenerateOptions) -> Result<Self> {
         let is_valid = (0.0..f64::INFINITY).contains(&options.temperature)
             && options.top_k != Some(0)
             && (f64::MIN_POSITIVE..=1.0).contains(&options.top_p);
@@ -160,12 +160,13 @@ impl Sampler {
     }
 
     /// `None` if no word is possible.
-    fn draw(&mut self, log10_probabilities: &[f32]) -> Option<u32> {
+    pub fn draw(&mut self, log10_probabilities: &[f32]) -> Option<u32> {
         let words = log10_probabilities.len();
         if self.top_k < words || self.top_p < 1.0 {
             rank(log10_probabilities, self.top_k, &mut self.candidates);
-        } else if self.candidates.is_empty() {
-            // Without a cut-off their order does not matter, so one list serves every draw.
+        } else if self.candidates.len() != words {
+            // Without a cut-off their order does not matter, so one list serves all draws from as many.
+            self.candidates.clear();
             self.candidates.extend(0..words as u32);
         }
         let total = self.weigh(log10_probabilities);

@@ -22,6 +22,7 @@ pub(crate) struct Metadata {
 pub(crate) enum ModelKind {
     LanguageModel,
     Classifier,
+    Index,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,6 +39,7 @@ impl ModelKind {
     pub fn keys(self) -> &'static [&'static str] {
         match self {
             Self::LanguageModel => &["settings", "tokenizer", "words", "shapes", NOTE],
+            Self::Index => &["tokenizer", "words", "shards"],
             Self::Classifier => &[
                 "recipe",
                 "columns",

@@ -14,5 +14,6 @@ pub(super) mod tokenizer;
 pub(super) mod words;
 
 pub(crate) mod classifier;
+pub(crate) mod index;
 pub(crate) mod language_model;
 pub(crate) mod linear;

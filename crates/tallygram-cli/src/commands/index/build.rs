@@ -1,0 +1,51 @@
+//! `tallygram index`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use tallygram::index::{Index, IndexOptions};
+use tallygram::{JobContext, Result};
+
+use crate::flags::{Preparation, Texts, parse_output_path, parse_size, with_limits};
+use crate::terminal::Console;
+use crate::terminal::description::ModelFacts;
+
+/// Make a corpus searchable for phrases of any length
+///
+/// Text is prepared as for a language model: split at white space, with its capitals. To find
+/// overlap, pass --normalize plain.
+#[derive(Args)]
+pub struct Build {
+    /// Where to write the index
+    #[arg(short, long, value_name = "INDEX", value_parser = parse_output_path)]
+    output: PathBuf,
+    /// The memory to stay within, such as 300M; the index does not depend on it [default: three quarters of what there is]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<u64>,
+    /// Where to put what does not fit in memory [default: the system's folder for temporary files]
+    #[arg(long, value_name = "DIR")]
+    temp_dir: Option<PathBuf>,
+    /// About the most tokens in a shard; sorting one takes 12 bytes a token, and a search looks in every shard
+    #[arg(long, value_name = "N", default_value_t = IndexOptions::default().shard_tokens)]
+    shard_tokens: usize,
+    #[command(flatten)]
+    preparation: Preparation,
+    #[command(flatten)]
+    texts: Texts,
+}
+
+impl Build {
+    pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let job = &with_limits(job, self.memory, self.temp_dir.as_deref());
+        let dataset = self.texts.open(console)?;
+        let inputs = dataset.files().chain(self.preparation.file());
+        tallygram::check_output(&self.output, inputs)?;
+
+        let mut options = IndexOptions::default();
+        options.tokenizer = self.preparation.applied_to(&options.tokenizer)?;
+        options.shard_tokens = self.shard_tokens;
+        let index = Index::build(&dataset, &options, job)?;
+        index.save(&self.output, job)?;
+        ModelFacts::new(&index.describe(), &self.output).print_saved(&self.output, console)
+    }
+}
