@@ -13,6 +13,7 @@ use crate::{Error, ErrorKind, JobContext, Result};
 /// Some rows of one input, with all that a thread needs to parse them.
 pub(super) struct PlannedBlock {
     number: usize,
+    starts_input: bool,
     plan: Arc<RowPlan>,
     unparsed: UnparsedBlock,
 }
@@ -21,6 +22,7 @@ impl PlannedBlock {
     /// Replaces what `rows` held.
     pub fn parse_into(self, rows: &mut Rows) {
         rows.reset(self.number, self.plan);
+        rows.starts_input = self.starts_input;
         (self.unparsed)(rows);
     }
 }
@@ -34,6 +36,8 @@ pub(super) struct DatasetBlocks<'a> {
     unopened: std::vec::IntoIter<Input>,
     current: Option<PlannedInput>,
     next_number: usize,
+    /// Whether the next block is the first of its input.
+    starts_input: bool,
     /// The columns chosen in the first input that has any.
     first_columns: Option<Columns>,
     /// Shards that are alike share one note.
@@ -84,6 +88,7 @@ impl<'a> DatasetBlocks<'a> {
             unopened: inputs.into_iter(),
             current: None,
             next_number: 0,
+            starts_input: true,
             first_columns: None,
             last_note: None,
         };
@@ -108,6 +113,7 @@ impl<'a> DatasetBlocks<'a> {
                 let plan = Arc::clone(&input.plan);
                 return Ok(Some(PlannedBlock {
                     number,
+                    starts_input: std::mem::take(&mut self.starts_input),
                     plan,
                     unparsed,
                 }));
@@ -120,6 +126,7 @@ impl<'a> DatasetBlocks<'a> {
                 return Ok(None);
             };
             self.job.check_cancelled()?;
+            self.starts_input = true;
             self.begin(self.opener.open(input)?)?;
         }
     }

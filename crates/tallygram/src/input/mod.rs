@@ -58,7 +58,7 @@ pub(crate) use mail_signs::without_lead;
 pub(crate) use options::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use rows::{
-    BadRow, FieldKind, LABEL_PREFIX, LabelSet, NumberFormat, Original, OriginalMessage, RowSyntax,
-    Rows, SheetCell, SheetKind, canonical_label, warn_of_lookalikes,
+    BadRow, BlockTally, FieldKind, LABEL_PREFIX, LabelSet, NumberFormat, Original, OriginalMessage,
+    RowNumbering, RowSyntax, Rows, SheetCell, SheetKind, canonical_label, warn_of_lookalikes,
 };
 pub use table::{Table, Value};

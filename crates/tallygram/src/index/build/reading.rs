@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::index::layout::{ROW_END, ROW_END_SPELLING, SourcesBuilder};
 use crate::index::phrases::Phrases;
-use crate::input::{Dataset, Role, RowRequest, Rows};
+use crate::input::{BlockTally, Dataset, Role, RowNumbering, RowRequest, Rows};
 use crate::machine::budget::GrowingBuffer;
 use crate::text::{Interner, Tokenizer, merge};
 use crate::{JobContext, Result};
@@ -72,7 +72,7 @@ pub(super) fn read(
         span: 0..1,
     }];
     let mut sources = SourcesBuilder::default();
-    let mut last = (String::new(), 0);
+    let mut numbering = RowNumbering::default();
     let append = |block: NumberedBlock| {
         let start = thread_numbers.len();
         thread_numbers.extend_from_slice(&block.tokens)?;
@@ -80,11 +80,7 @@ pub(super) fn read(
             thread: block.thread,
             span: start..thread_numbers.len(),
         });
-        if last.0 != block.file {
-            last = (block.file.clone(), 0);
-        }
-        sources.add(&block.file, last.1 + 1..=last.1 + block.rows);
-        last.1 += block.rows;
+        sources.add(&block.file, numbering.numbers(block.tally));
         Ok(())
     };
     let request = RowRequest::new(&[Role::Text], None);
@@ -110,7 +106,7 @@ struct NumberedBlock {
     thread: usize,
     tokens: Vec<u32>,
     file: String,
-    rows: u64,
+    tally: BlockTally,
 }
 
 struct ThreadReader {
@@ -147,7 +143,7 @@ impl ThreadReader {
             thread: self.thread,
             tokens,
             file: rows.file().to_owned(),
-            rows: rows.len() as u64,
+            tally: rows.tally(),
         })
     }
 }

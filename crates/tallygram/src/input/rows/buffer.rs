@@ -1,16 +1,19 @@
 //! A block of parsed rows, in buffers that a thread reuses.
 //!
 //! `extras` adds what few jobs and inputs need, and `answers` what it takes to answer every row.
+//! `numbering` counts the rows of each input.
 
 mod answers;
 
 mod extras;
+mod numbering;
 
 use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
 use self::extras::ViewSpans;
+pub(crate) use self::numbering::{BlockTally, RowNumbering};
 use super::cell::Cell;
 use super::label_columns::UnfitCell;
 use super::labels::LabelForm;
@@ -26,6 +29,8 @@ use crate::{Error, Place};
 pub(crate) struct Rows {
     /// How many blocks come before this one.
     pub number: usize,
+    /// Whether it is the first block of its input.
+    pub(in crate::input) starts_input: bool,
     plan: Arc<RowPlan>,
     /// For each row in turn: its labels, its text, its fields, and all of it if that is kept.
     store: String,
@@ -43,6 +48,8 @@ pub(crate) struct Rows {
     /// A workbook's formatted cells, in the order of their rows, if all columns are kept.
     sheet_cells: Vec<SheetCell>,
     bad_rows: Vec<BadRow>,
+    /// For each bad row that was taken away, how many good ones come before it.
+    skipped_after: Vec<usize>,
     /// How many rows have something to the right of the header's last name.
     pub(in crate::input) overlong_rows: u64,
     /// How many messages have bytes that could not be decoded.
@@ -181,6 +188,7 @@ impl Rows {
         self.originals.clear();
         self.sheet_cells.clear();
         self.bad_rows.clear();
+        self.skipped_after.clear();
         self.overlong_rows = 0;
         self.garbled_messages = 0;
         #[cfg(feature = "parquet")]
@@ -279,6 +287,8 @@ impl Rows {
         if self.plan.answers_bad_rows {
             return Vec::new();
         }
+        let places = self.bad_rows.iter().map(|row| row.rows_before);
+        self.skipped_after.extend(places);
         self.bad_rows.drain(..).map(|row| row.error).collect()
     }
 
