@@ -6,6 +6,7 @@ mod support;
 mod classify;
 mod data;
 mod faults;
+mod index;
 mod lm;
 #[cfg(target_os = "linux")]
 mod safety;

@@ -5,6 +5,7 @@ mod damage;
 mod direct;
 mod estimation;
 mod fasttext;
+mod index;
 mod kenlm;
 mod models;
 mod operations;
