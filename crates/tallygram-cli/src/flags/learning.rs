@@ -87,6 +87,9 @@ pub struct Learning {
     #[arg(long, value_name = "yes|no", help_heading = CLASSES, hide_possible_values = true)]
     #[arg(value_parser = BoolishValueParser::new())]
     at_least_one: Option<bool>,
+    /// The label of rows that belong to no class; texts like them, or like nothing, then get no label
+    #[arg(long, value_name = "LABEL", help_heading = CLASSES)]
+    none_label: Option<String>,
     /// Train even if nearly every row has a label of its own
     #[arg(long, help_heading = CLASSES)]
     allow_unique_labels: bool,
@@ -152,6 +155,7 @@ impl Learning {
         options.one_vs_rest = self.one_vs_rest;
         options.multi_label = self.multi_label;
         options.at_least_one = self.at_least_one;
+        options.none_label = self.none_label;
         options.allow_unique_labels = self.allow_unique_labels;
         options.order = self.order;
         options.smoothing = self.smoothing;

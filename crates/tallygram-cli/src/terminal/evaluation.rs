@@ -68,6 +68,9 @@ pub fn headline_figures(evaluation: &Evaluation) -> Vec<(&'static str, String)> 
     if let Some(error) = evaluation.calibration_error {
         figures.push(("calibration error", format!("{error:.3}")));
     }
+    if let Some(error) = evaluation.calibration_error_of_labels {
+        figures.push(("of the labels given", format!("{error:.3}")));
+    }
     figures
 }
 

@@ -16,6 +16,8 @@ mod features;
 
 mod calibrate;
 
+mod drift;
+
 mod methods;
 
 mod predict;
@@ -26,7 +28,8 @@ mod train;
 
 pub(crate) use data::document::Document;
 pub use methods::shares::Share;
-pub use model::{AdjustOptions, Classifier};
+pub use model::{AdjustOptions, Answer, AnswerOptions, Classifier};
+pub(crate) use model::{BatchWatch, WatchedPredictor};
 pub use options::{Balance, Feature, Method, PredictOptions, Prior, TrainOptions};
 pub use predict::explanation::{ClassScore, Explanation};
 pub use predict::prediction::{Prediction, ScoredLabel};

@@ -90,6 +90,9 @@ pub struct TrainOptions {
     /// Whether such a text always gets its likeliest label. By default only with `auto` and `svm`,
     /// and only if every training row has a label.
     pub at_least_one: Option<bool>,
+    /// The label of rows that belong to no class. It is not among the model's labels, and a text that
+    /// is like those rows, or like none at all, gets no label.
+    pub none_label: Option<String>,
     /// The default does nothing.
     pub balance: Balance,
     /// Further features of the text.
@@ -128,6 +131,7 @@ impl Default for TrainOptions {
             one_vs_rest: false,
             multi_label: false,
             at_least_one: None,
+            none_label: None,
             balance: Balance::None,
             features: Vec::new(),
             dictionaries: BTreeMap::new(),

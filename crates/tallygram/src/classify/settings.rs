@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::options::{Balance, Feature, Method, Prior, TrainOptions};
+use crate::input::{LABEL_PREFIX, canonical_label};
 use crate::lm::{self, Smoothing};
 use crate::store::schema::classifier::StoredSettings;
 use crate::text::{Tokenizer, Tokens};
@@ -131,6 +132,8 @@ pub(crate) struct ClassifierSettings {
     pub prior: Prior,
     pub one_vs_rest: bool,
     pub at_least_one: Option<bool>,
+    /// Spelled as labels are.
+    pub none_label: Option<String>,
     pub balance: Balance,
     pub urls: bool,
     pub emails: bool,
@@ -155,6 +158,7 @@ impl ClassifierSettings {
             prior: options.prior,
             one_vs_rest: options.one_vs_rest && rules.offers_one_vs_rest,
             at_least_one: options.at_least_one,
+            none_label: options.none_label.as_deref().map(spelled_as_label),
             balance: options.balance,
             urls: options.features.contains(&Feature::Urls),
             emails: options.features.contains(&Feature::Emails),
@@ -244,6 +248,7 @@ impl From<ClassifierSettings> for StoredSettings {
             prior: settings.prior.to_string(),
             one_vs_rest: settings.one_vs_rest,
             at_least_one: settings.at_least_one,
+            none_label: settings.none_label,
             balance: settings.balance.to_string(),
             urls: settings.urls,
             emails: settings.emails,
@@ -271,6 +276,7 @@ impl TryFrom<StoredSettings> for ClassifierSettings {
             prior: variant_named(stored.prior)?,
             one_vs_rest: stored.one_vs_rest,
             at_least_one: stored.at_least_one,
+            none_label: stored.none_label,
             balance: variant_named(stored.balance)?,
             urls: stored.urls,
             emails: stored.emails,
@@ -282,6 +288,12 @@ impl TryFrom<StoredSettings> for ClassifierSettings {
             boundaries: stored.boundaries,
         })
     }
+}
+
+/// The label that a user means by `name`, which may have fastText's prefix.
+pub(crate) fn spelled_as_label(name: &str) -> String {
+    let bare = name.trim().strip_prefix(LABEL_PREFIX).unwrap_or(name);
+    canonical_label(bare).into_owned()
 }
 
 fn variant_named<T: DeserializeOwned>(name: String) -> Result<T, UnknownName> {

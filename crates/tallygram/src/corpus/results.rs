@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 
 use super::annotate::annotate;
 use super::writing::{WriteOptions, table_destination};
-use crate::classify::{Classifier, Document, PredictOptions, Prediction, Predictor};
+use crate::classify::{
+    BatchWatch, Classifier, Document, PredictOptions, Prediction, WatchedPredictor,
+};
 use crate::input::{Dataset, Rows};
 use crate::lm::{LanguageModel, Score, ScoreOptions, Scorer, UnknownWords};
 use crate::output::{ColumnType, OutputColumn};
@@ -52,11 +54,13 @@ pub fn write_predictions_in(
     let request = classifier.request(false);
     let multi_label = classifier.is_multi_label();
     let job = &*job.watching(classifier.mapped_files());
-    let start = || classifier.predictor(predict);
-    let results_of =
-        |predictor: &mut Predictor<'_>, rows: &Rows| predict_rows(predictor, rows, multi_label);
+    let watch = BatchWatch::new(classifier);
+    let start = || watch.predictor(predict);
+    let results_of = |predictor: &mut WatchedPredictor<'_, '_>, rows: &Rows| {
+        predict_rows(predictor, rows, multi_label)
+    };
     let row_count = job.run(|| annotate(dataset, request, &destination, start, results_of, job))?;
-    classifier.report(job);
+    watch.report(job);
     Ok(row_count)
 }
 
@@ -77,10 +81,14 @@ fn prediction_columns(classifier: &Classifier, predict: PredictOptions) -> Vec<O
     columns
 }
 
-fn predict_rows(predictor: &mut Predictor<'_>, rows: &Rows, multi_label: bool) -> Vec<Vec<Value>> {
+fn predict_rows(
+    predictor: &mut WatchedPredictor<'_, '_>,
+    rows: &Rows,
+    multi_label: bool,
+) -> Vec<Vec<Value>> {
     let mut results = Vec::with_capacity(rows.len());
     for row in 0..rows.len() {
-        let prediction = predictor.predict_document(Document::of(rows, row));
+        let prediction = predictor.predict(Document::of(rows, row));
         results.push(prediction_values(&prediction, multi_label));
     }
     results

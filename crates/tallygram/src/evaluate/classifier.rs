@@ -204,6 +204,7 @@ impl PredictionRecord {
                 rows.iter().map(predict).collect::<Vec<_>>()
             },
         )?;
+        self.outcomes.is_multi_label = classifier.is_multi_label();
         let mut right_rows = 0;
         for (row, prediction) in rows.iter().zip(predictions.iter().flatten()) {
             right_rows += usize::from(has_exactly(prediction, &row.labels));
@@ -211,7 +212,6 @@ impl PredictionRecord {
         }
         let accuracy = right_rows as f64 / rows.len() as f64;
         self.fold_accuracies.push(accuracy);
-        self.outcomes.is_multi_label = classifier.is_multi_label();
         self.mistakes.weigh_words(classifier, job)
     }
 
@@ -225,6 +225,19 @@ impl PredictionRecord {
         let best = prediction.best();
         let is_right = truth.iter().any(|label| label == best.label);
         self.outcomes.confidence.add(best.probability, is_right);
+        if self.outcomes.is_multi_label {
+            for chosen in prediction.chosen() {
+                let is_right = truth.iter().any(|label| label == chosen.label);
+                self.outcomes
+                    .confidence_of_labels
+                    .add(chosen.probability, is_right);
+            }
+        }
+        if let Some(none_label) = prediction.implied_label()
+            && !truth.is_empty()
+        {
+            return self.outcomes.add_abstention(truth, none_label);
+        }
         let predicted = prediction.chosen().iter().map(|chosen| chosen.label);
         self.outcomes.add(truth, predicted)
     }
@@ -289,8 +302,11 @@ fn is_blank(rows: &Rows, row: usize) -> bool {
     labels.is_none_or(|labels| labels.iter().len() == 0)
 }
 
-/// Whether the chosen labels are just those of `truth`.
+/// Whether the chosen labels are just those of `truth`, for which the none-label is none.
 fn has_exactly(prediction: &Prediction<'_>, truth: &[String]) -> bool {
+    if let Some(none_label) = prediction.implied_label() {
+        return truth.iter().all(|label| label == none_label);
+    }
     let chosen = prediction.chosen();
     let is_true = |label: &str| truth.iter().any(|other| other == label);
     chosen.len() == truth.len() && chosen.iter().all(|chosen| is_true(chosen.label))
@@ -303,7 +319,7 @@ pub(super) fn warn_of_untrained_labels(
 ) {
     let trained: HashSet<&String> = classifier.labels().iter().collect();
     let untrained = list_labels(&evaluation.labels, |figures| {
-        !trained.contains(&figures.label)
+        !trained.contains(&figures.label) && classifier.none_label() != Some(&figures.label)
     });
     if let Some(list) = untrained {
         job.warn(format!(

@@ -42,9 +42,10 @@ impl ConfidenceCounts {
     }
 
     /// The mean gap between probability and accuracy, in which each bin weighs as much as its share
-    /// of all `documents`.
-    pub fn calibration_error(&self, documents: u64) -> Option<f64> {
+    /// of all that was recorded.
+    pub fn calibration_error(&self) -> Option<f64> {
         let bins = self.reliability();
+        let documents = bins.iter().map(|bin| bin.documents).sum();
         let mut error = 0.0;
         for bin in &bins {
             error += (bin.probability - bin.accuracy).abs() * ratio(bin.documents, documents);

@@ -25,6 +25,9 @@ pub struct Evaluation {
     /// The mean gap between the likeliest label's probability and how often it is right, over 15
     /// bins of probability; `None` without probabilities.
     pub calibration_error: Option<f64>,
+    /// For a multi-label classifier, the same over all the labels that it gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibration_error_of_labels: Option<f64>,
     /// The figures of all labels' decisions pooled, which common labels dominate.
     pub micro: Averages,
     /// The means of the labels' figures, each label with one vote.

@@ -45,6 +45,10 @@ struct LabelOutcome {
 pub(super) struct OutcomeCounts {
     pub is_multi_label: bool,
     pub confidence: ConfidenceCounts,
+    /// Of each label that a multi-label classifier chose.
+    pub confidence_of_labels: ConfidenceCounts,
+    /// The number of the none-label, once it has stood for an abstention.
+    none_label: Option<u32>,
     labels: LabelSet,
     rows_by_outcome: HashMap<LabelOutcome, u64>,
     rows_without_truth: u64,
@@ -73,6 +77,17 @@ impl OutcomeCounts {
         };
         *self.rows_by_outcome.entry(outcome).or_default() += 1;
         Ok(())
+    }
+
+    /// Counts a row that got no label from a classifier with a none-label, as if it had got that.
+    pub fn add_abstention(&mut self, truth: &[String], none_label: &str) -> Result<()> {
+        self.none_label = Some(self.labels.number(none_label)?);
+        self.add(truth, [none_label])
+    }
+
+    fn is_answered(&self, outcome: &LabelOutcome) -> bool {
+        let mut labels = outcome.predicted.iter();
+        labels.any(|&label| Some(label) != self.none_label)
     }
 
     fn sorted_numbers(
@@ -109,10 +124,9 @@ impl OutcomeCounts {
         self.explain_gaps(&labels, job);
 
         let right_rows = self.rows_where(|outcome| outcome.truth == outcome.predicted);
-        let answered_rows = self.rows_where(|outcome| !outcome.predicted.is_empty());
-        let right_answers = self.rows_where(|outcome| {
-            !outcome.predicted.is_empty() && outcome.truth == outcome.predicted
-        });
+        let answered_rows = self.rows_where(|outcome| self.is_answered(outcome));
+        let right_answers = self
+            .rows_where(|outcome| self.is_answered(outcome) && outcome.truth == outcome.predicted);
         Ok(Evaluation {
             documents,
             accuracy: ratio(right_rows, documents),
@@ -120,7 +134,8 @@ impl OutcomeCounts {
             answered: ratio(answered_rows, documents),
             accuracy_when_answered: ratio(right_answers, answered_rows),
             baseline: ratio(self.rows_of_commonest_truth(), documents),
-            calibration_error: self.confidence.calibration_error(documents),
+            calibration_error: self.confidence.calibration_error(),
+            calibration_error_of_labels: self.confidence_of_labels.calibration_error(),
             micro: LabelDecisions::pooled(&decisions).averages(),
             macro_: macro_averages(&labels),
             labels,

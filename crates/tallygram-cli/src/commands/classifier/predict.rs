@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde::Serialize;
-use tallygram::classify::{Classifier, PredictOptions, Prediction, ScoredLabel};
+use serde_json::Value;
+use tallygram::classify::{
+    Answer, AnswerOptions, Classifier, PredictOptions, Prediction, ScoredLabel,
+};
 use tallygram::corpus::write_predictions_in;
 use tallygram::{JobContext, Result};
 use unicode_width::UnicodeWidthStr;
@@ -37,6 +40,12 @@ pub struct Predicting {
     /// Choose among these labels alone, with commas between them; may be repeated
     #[arg(long, value_name = "A,B")]
     only: Vec<String>,
+    /// Copy this column's cell into each result
+    #[arg(long, value_name = "COL", conflicts_with = "output")]
+    id: Option<String>,
+    /// Give a row that cannot be read, or a blank line of JSON, an error in its place, and go on
+    #[arg(long, conflicts_with_all = ["output", "skip_bad_rows"])]
+    answer_bad_rows: bool,
     #[command(flatten)]
     abstaining: Abstaining,
     #[command(flatten)]
@@ -73,10 +82,15 @@ impl Predicting {
             });
         }
 
-        let mut printer = PredictionPrinter::new(classifier, self.top.is_some(), console);
+        let mut printer =
+            PredictionPrinter::new(classifier, self.top.is_some(), self.id.is_some(), console);
         let job = job.clone().with_monitor(console.streaming_monitor());
-        let print_block = |block: &[Prediction<'_>]| print(|out| printer.write(out, block));
-        classifier.predict_rows_in(&dataset, options, print_block, &job)
+        let mut answering = AnswerOptions::default();
+        answering.predict = options;
+        answering.id = self.id;
+        answering.answer_bad_rows = self.answer_bad_rows;
+        let print_block = |block: &[Answer<'_>]| print(|out| printer.write(out, block));
+        classifier.answer_rows(&dataset, &answering, print_block, &job)
     }
 }
 
@@ -100,11 +114,13 @@ fn restricted(classifier: &Classifier, lists: &[String]) -> Result<Classifier> {
 struct PredictionPrinter {
     is_json: bool,
     is_multi_label: bool,
+    lists_top: bool,
+    has_ids: bool,
     table: StreamedTable,
 }
 
 impl PredictionPrinter {
-    fn new(classifier: &Classifier, lists_top: bool, console: &Console) -> Self {
+    fn new(classifier: &Classifier, lists_top: bool, has_ids: bool, console: &Console) -> Self {
         let is_multi_label = classifier.is_multi_label();
         let mut header = if is_multi_label {
             vec!["labels", "probabilities"]
@@ -114,6 +130,9 @@ impl PredictionPrinter {
         if lists_top {
             header.push("likeliest");
         }
+        if has_ids {
+            header.push("id");
+        }
         let label_widths = classifier.labels().iter().map(|label| label.width());
         let label_width = label_widths.max().unwrap_or(0).min(WIDEST_LABEL);
         let labels_to_fit = if is_multi_label { 2 } else { 1 };
@@ -122,44 +141,81 @@ impl PredictionPrinter {
         Self {
             is_json: console.json,
             is_multi_label,
+            lists_top,
+            has_ids,
             table,
         }
     }
 
-    fn write(&mut self, out: &mut dyn Write, predictions: &[Prediction<'_>]) -> io::Result<()> {
-        for prediction in predictions {
-            let answer = Answer::new(prediction, self.is_multi_label);
-            let top = prediction.top();
-            if self.is_json {
-                write_json_line(out, &PredictionRow { answer, top })?;
-            } else if top.is_empty() {
-                self.table
-                    .write_row(out, &[answer.labels_cell(), answer.probabilities_cell()])?;
-            } else {
-                let cells = [
-                    answer.labels_cell(),
-                    answer.probabilities_cell(),
-                    top_cell(top),
-                ];
-                self.table.write_row(out, &cells)?;
+    fn write(&mut self, out: &mut dyn Write, answers: &[Answer<'_>]) -> io::Result<()> {
+        for answer in answers {
+            let id = answer.id.as_ref();
+            match &answer.outcome {
+                Ok(prediction) => self.write_prediction(out, id, prediction)?,
+                Err(error) if self.is_json => write_json_line(out, &ErrorRow { id, error })?,
+                Err(error) => {
+                    let mut cells = vec!["(error)".to_owned(), error.clone()];
+                    cells.extend(self.lists_top.then(String::new));
+                    cells.extend(self.has_ids.then(|| id_cell(id)));
+                    self.table.write_row(out, &cells)?;
+                }
             }
         }
         Ok(())
+    }
+
+    fn write_prediction(
+        &mut self,
+        out: &mut dyn Write,
+        id: Option<&Value>,
+        prediction: &Prediction<'_>,
+    ) -> io::Result<()> {
+        let choice = Choice::new(prediction, self.is_multi_label);
+        let top = prediction.top();
+        if self.is_json {
+            return write_json_line(out, &PredictionRow { id, choice, top });
+        }
+        let cells = [choice.labels_cell(), choice.probabilities_cell()];
+        if !self.lists_top && !self.has_ids {
+            return self.table.write_row(out, &cells);
+        }
+        let mut cells = cells.to_vec();
+        cells.extend(self.lists_top.then(|| top_cell(top)));
+        cells.extend(self.has_ids.then(|| id_cell(id)));
+        self.table.write_row(out, &cells)
+    }
+}
+
+fn id_cell(id: Option<&Value>) -> String {
+    match id {
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => text.clone(),
+        Some(other) => other.to_string(),
     }
 }
 
 /// A line of `--json`.
 #[derive(Serialize)]
 struct PredictionRow<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a Value>,
     #[serde(flatten)]
-    answer: Answer<'a>,
+    choice: Choice<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     top: &'a [ScoredLabel<'a>],
 }
 
+/// The same for a bad row.
+#[derive(Serialize)]
+struct ErrorRow<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a Value>,
+    error: &'a str,
+}
+
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Answer<'a> {
+enum Choice<'a> {
     SingleLabel {
         label: Option<&'a str>,
         probability: f64,
@@ -170,7 +226,7 @@ enum Answer<'a> {
     },
 }
 
-impl<'a> Answer<'a> {
+impl<'a> Choice<'a> {
     fn new(prediction: &'a Prediction<'a>, is_multi_label: bool) -> Self {
         if is_multi_label {
             let chosen = prediction.chosen();

@@ -2,8 +2,10 @@
 //!
 //! A classifier's `head` scales each class's evidence and adds a bias, which gives its score, and a
 //! link function turns the scores into probabilities. The scale and the biases come from the priors,
-//! unless `blend` fits them to held-out rows.
+//! unless `blend` fits them to held-out rows. A linear model may also `refine` its scores.
 
 pub(super) mod head;
 
 pub(super) mod blend;
+
+pub(super) mod refine;

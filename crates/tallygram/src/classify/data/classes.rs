@@ -111,6 +111,12 @@ impl Classes {
         self.labels.is_empty()
     }
 
+    /// The class of `none_label`, if it has rows and is not the only one.
+    pub fn none_class(&self, none_label: Option<&str>) -> Option<usize> {
+        let none_label = none_label.filter(|_| self.len() > 1)?;
+        self.labels.iter().position(|label| label == none_label)
+    }
+
     /// Whether training could have given these.
     pub fn is_sound(&self) -> bool {
         let are_parts = |parts: &[u64], whole: u64| {

@@ -3,6 +3,7 @@
 use super::classes::Classes;
 use super::label_names::is_placeholder;
 use crate::classify::options::{Balance, Method, Prior, TrainOptions};
+use crate::classify::settings::spelled_as_label;
 use crate::error::{counted, excerpt, some_of};
 use crate::input::{Dataset, LABEL_PREFIX, warn_of_lookalikes};
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
@@ -12,6 +13,8 @@ const LEAST_ROWS_TO_SUSPECT_IDS: u64 = 20;
 /// If this much of the rows have a label that no other row has, the labels are taken for ids.
 const UNIQUE_PERCENT_OF_IDS: u64 = 90;
 const LABELS_SHOWN: usize = 3;
+/// So many are listed for a user who has named one that is not there.
+const LABELS_OFFERED: usize = 20;
 
 /// Classes are very unequal if the largest has so many times the rows of the smallest.
 const UNEQUAL_RATIO: u64 = 5;
@@ -35,6 +38,7 @@ impl Classes {
             return Err(Error::refused(ErrorKind::NoData, problem));
         }
         self.refuse_constant_labels(dataset)?;
+        self.check_none_label(dataset, options)?;
         if !options.allow_unique_labels {
             self.refuse_ids(dataset)?;
         }
@@ -106,6 +110,35 @@ impl Classes {
             warning += &format!(", and give their texts to {}", Setting::Unlabelled);
         }
         job.warn(warning);
+    }
+
+    fn check_none_label(&self, dataset: &Dataset, options: &TrainOptions) -> Result<()> {
+        let Some(label) = options.none_label.as_deref().map(spelled_as_label) else {
+            return Ok(());
+        };
+        let problem = if !self.labels.contains(&label) {
+            let mut labels: Vec<&str> = self.names().collect();
+            // One that differs only in its case comes first.
+            labels.sort_by_key(|other| other.to_lowercase() != label.to_lowercase());
+            let labels = some_of(labels.into_iter().map(excerpt), LABELS_OFFERED);
+            format!(
+                "no row has the label {}, which {} names; the labels are {labels}",
+                excerpt(&label),
+                Setting::NoneLabel
+            )
+        } else if self.len() == 1 {
+            format!(
+                "every row has the label that {} names, so there is no class to learn",
+                Setting::NoneLabel
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::in_file(
+            ErrorKind::UnfitLabels,
+            dataset.name(),
+            problem,
+        ))
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {

@@ -6,6 +6,7 @@ use std::fmt::Debug;
 
 use super::shares::Shares;
 use crate::JobContext;
+use crate::classify::calibrate::refine::WordCounts;
 use crate::classify::data::document::Document;
 use crate::text::Tokenizer;
 
@@ -52,6 +53,16 @@ pub(crate) trait Weigher: Send {
     /// these it reaches no threshold.
     fn features_of_blank_text(&self) -> usize {
         0
+    }
+
+    /// Those of the document that it weighed last. Only a linear model counts them.
+    fn word_counts(&self) -> WordCounts {
+        WordCounts::default()
+    }
+
+    /// The distinct words of `text` that it does not know. Likewise.
+    fn unknown_words(&mut self, _text: &str) -> Vec<String> {
+        Vec::new()
     }
 
     /// Only fastText has a token for the end of a line.

@@ -1,16 +1,17 @@
 //! Predictions for many rows, on all of a job's threads.
 
 use super::classifier::Classifier;
+use super::watch::{BatchWatch, WatchedPredictor};
 use crate::classify::data::document::Document;
 use crate::classify::options::PredictOptions;
 use crate::classify::predict::prediction::Prediction;
-use crate::classify::predict::predictor::Predictor;
 use crate::input::{Dataset, Role, RowRequest, Rows};
 use crate::{Error, JobContext, Result};
 
 impl Classifier {
     /// Predicts every row of `dataset` on all threads, and hands the predictions to `consume` in
-    /// order, a block at a time.
+    /// order, a block at a time. If the rows clearly differ from those that an `auto` or `svm` model
+    /// was trained on, a note says so at the end.
     pub fn predict_rows<'a>(
         &'a self,
         dataset: &Dataset,
@@ -30,16 +31,17 @@ impl Classifier {
         job: &JobContext,
     ) -> Result<()> {
         let job = &*job.watching(self.mapped_files());
-        let start = |_| self.predictor(options);
-        let predict = |predictor: &mut Predictor<'a>, rows: &Rows| {
+        let watch = BatchWatch::new(self);
+        let start = |_| watch.predictor(options);
+        let predict = |predictor: &mut WatchedPredictor<'_, 'a>, rows: &Rows| {
             let documents = (0..rows.len()).map(|row| Document::of(rows, row));
             Ok(documents
-                .map(|document| predictor.predict_document(document))
+                .map(|document| predictor.predict(document))
                 .collect())
         };
         let consume = |predictions: Vec<Prediction<'a>>| consume(&predictions);
         job.run(|| dataset.read(job, self.request(false), start, predict, consume))?;
-        self.report(job);
+        watch.report(job);
         Ok(())
     }
 
@@ -76,18 +78,24 @@ impl Classifier {
         job: &JobContext,
     ) -> Result<()> {
         let job = &*job.watching(self.mapped_files());
+        let watch = BatchWatch::new(self);
         job.texts_in_order(
             texts,
-            || self.predictor(options),
+            || watch.predictor(options),
             |predictor, texts| {
                 texts
                     .iter()
-                    .map(|text| predictor.predict(text.as_ref()))
+                    .map(|text| {
+                        predictor.predict(Document {
+                            text: text.as_ref(),
+                            fields: "",
+                        })
+                    })
                     .collect()
             },
             |predictions: Vec<Prediction<'a>>| consume(&predictions),
         )?;
-        self.report(job);
+        watch.report(job);
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::renames::{Relabelling, Renames};
 use crate::classify::calibrate::head::Head;
+use crate::classify::calibrate::refine::Refinement;
 use crate::classify::data::classes::Classes;
 use crate::classify::methods::engine::{Engine, STRONGEST};
 use crate::classify::methods::family::Family;
@@ -15,6 +16,7 @@ use crate::classify::settings::ClassifierSettings;
 use crate::input::Columns;
 use crate::job::WatchedFile;
 use crate::lm::LanguageModel;
+use crate::store::schema::held_out::StoredProfile;
 use crate::store::{Container, Section};
 use crate::text::Tokenizer;
 use crate::{Error, ErrorKind, JobContext, Result};
@@ -32,6 +34,9 @@ pub(super) struct ClassifierParts {
     pub columns: Columns,
     pub tokenizer: Tokenizer,
     pub head: Head,
+    pub refinement: Option<Refinement>,
+    /// What its held-out rows were like, if it is linear and had any.
+    pub profile: Option<StoredProfile>,
     pub engine: Arc<dyn Engine>,
     pub origin: ClassifierOrigin,
     pub min_probability: Option<f64>,
@@ -41,10 +46,23 @@ pub(super) struct ClassifierParts {
 }
 
 impl ClassifierParts {
+    pub fn none_label(&self) -> Option<&String> {
+        match &self.origin {
+            ClassifierOrigin::Trained(trained) => trained.settings.none_label.as_ref(),
+            _ => None,
+        }
+    }
+
     /// Makes the labels those that the renamings give, as far as they are `wanted`.
     pub fn relabel(&mut self, wanted: impl Fn(&str) -> bool) {
         let are_exclusive = !self.classes.multi_label && !self.engine.has_independent_classes();
-        let relabelling = Relabelling::new(&self.classes, &self.renames, are_exclusive, wanted);
+        let relabelling = Relabelling::new(
+            &self.classes,
+            &self.renames,
+            self.none_label().map(String::as_str),
+            are_exclusive,
+            wanted,
+        );
         self.relabelling = Some(relabelling);
     }
 }
@@ -99,12 +117,18 @@ impl Classifier {
             weigher,
             options,
         )
+        .refined(parts.refinement.as_ref(), parts.none_label())
         .adjusted(merging, parts.min_probability)
     }
 
     /// The labels, the commonest first.
     pub fn labels(&self) -> &[String] {
         &self.given_classes().labels
+    }
+
+    /// The label of the training rows that [belong to no class](crate::classify::TrainOptions::none_label).
+    pub fn none_label(&self) -> Option<&str> {
+        self.parts.none_label().map(String::as_str)
     }
 
     /// The threshold that it was [given](Self::adjust), which holds unless [`PredictOptions`] has another.

@@ -27,6 +27,9 @@ pub(crate) fn new_container(
 ) -> Container {
     let mut container = Container::new(ModelKind::Classifier);
     container.set_metadata(schema::SETTINGS, settings);
+    if settings.none_label.is_some() {
+        container.require_version(schema::NONE_LABEL_VERSION);
+    }
     let columns = StoredColumns::from(columns.clone());
     container.set_metadata(schema::COLUMNS, &columns);
     container.require_version(columns.version());
@@ -106,7 +109,7 @@ impl Classifier {
         let parts = Arc::make_mut(&mut self.parts);
         parts.min_probability = stored.min_probability;
         parts.renames.steps = stored.renames;
-        if !parts.renames.steps.is_empty() {
+        if !parts.renames.steps.is_empty() || parts.none_label().is_some() {
             parts.relabel(|_| true);
         }
         Ok(self)

@@ -6,6 +6,7 @@ use super::classifier::{Classifier, ClassifierOrigin, ClassifierParts, TrainedMo
 use super::metadata::ClassifierMetadata;
 use super::renames::Renames;
 use crate::classify::calibrate::head::{Head, LinkFunction};
+use crate::classify::calibrate::refine::Refinement;
 use crate::classify::data::classes::Classes;
 use crate::classify::methods::family::Family;
 use crate::classify::methods::fasttext::FastTextModel;
@@ -14,6 +15,7 @@ use crate::error::excerpt;
 use crate::input::{Columns, canonical_label};
 use crate::lm::{LanguageModel, ScoreOptions, UnknownWords};
 use crate::store::schema::classifier::{self as schema, StoredFastText};
+use crate::store::schema::held_out::StoredProfile;
 use crate::store::{Container, ModelKind, Section};
 use crate::text::Tokenizer;
 use crate::{Error, JobContext, Result};
@@ -59,6 +61,14 @@ impl Classifier {
         } = ClassifierMetadata::read(&container)?;
         let family = Family::of(settings.method);
         let engine = family.load(&container, &settings, &classes, job)?;
+        let refinement = Refinement::load(&container, &settings, &classes)?;
+        let profile: Option<StoredProfile> = container.metadata(StoredProfile::KEY)?;
+        let counted_classes = profile
+            .as_ref()
+            .map_or(0, |profile| profile.likeliest.len());
+        if counted_classes != 0 && counted_classes != classes.len() {
+            return Err(container.damaged("its profile does not fit its labels"));
+        }
         let head = match calibration {
             Some(calibration) => Head::calibrated(&settings, &classes, calibration),
             None => Head::uncalibrated(&settings, &classes, family.has_prior()),
@@ -68,6 +78,8 @@ impl Classifier {
             columns,
             tokenizer: container.tokenizer()?,
             head,
+            refinement,
+            profile,
             engine,
             origin: ClassifierOrigin::Trained(Box::new(TrainedModel {
                 container,
@@ -106,6 +118,8 @@ impl Classifier {
             columns: Columns::default(),
             tokenizer,
             head,
+            refinement: None,
+            profile: None,
             engine: Arc::new(model),
             origin: ClassifierOrigin::FastText(bytes),
             min_probability: None,
@@ -147,6 +161,8 @@ impl Classifier {
             columns: Columns::default(),
             tokenizer: models[0].tokenizer().clone(),
             head,
+            refinement: None,
+            profile: None,
             engine: Arc::new(engine),
             origin: ClassifierOrigin::LanguageModels(models),
             min_probability: None,

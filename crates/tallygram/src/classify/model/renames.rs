@@ -51,10 +51,11 @@ pub(super) struct Relabelling {
 }
 
 impl Relabelling {
-    /// Only the labels that are `wanted` remain.
+    /// Only the labels that are `wanted` remain, and never the `none_label`.
     pub fn new(
         learned: &Classes,
         renames: &Renames,
+        none_label: Option<&str>,
         are_exclusive: bool,
         wanted: impl Fn(&str) -> bool,
     ) -> Self {
@@ -70,6 +71,9 @@ impl Relabelling {
         let mut all_names: Vec<String> = groups.keys().map(|&name| name.to_owned()).collect();
         all_names.extend(former_names.keys().cloned());
 
+        // An update may have removed all other classes.
+        let none_label = none_label.filter(|_| groups.len() > 1);
+        let none_classes = none_label.and_then(|label| groups.shift_remove(label));
         let all_labels = groups.len();
         groups.retain(|name, _| wanted(name));
         groups.sort_by_cached_key(|_, members| Reverse(sum_over(members, &learned.label_rows)));
@@ -85,6 +89,7 @@ impl Relabelling {
         let merging = Merging {
             is_partial: groups.len() < all_labels,
             members: groups.into_values().collect(),
+            none_classes: none_classes.unwrap_or_default(),
             are_exclusive,
         };
         Self {
@@ -99,7 +104,8 @@ impl Relabelling {
     pub fn needed_merging(&self) -> Option<&Merging> {
         let mut members = self.merging.members.iter().enumerate();
         let is_one_to_one = members.all(|(label, classes)| *classes == [label]);
-        (self.merging.is_partial || !is_one_to_one).then_some(&self.merging)
+        let hides_classes = self.merging.is_partial || !self.merging.none_classes.is_empty();
+        (hides_classes || !is_one_to_one).then_some(&self.merging)
     }
 
     /// For each label, up to `most` of the entries in its classes' lists, which take turns.

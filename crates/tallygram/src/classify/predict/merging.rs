@@ -7,9 +7,11 @@ use crate::classify::calibrate::head::LinkFunction;
 pub(crate) struct Merging {
     /// For each label its classes, at least one.
     pub members: Vec<Vec<usize>>,
+    /// The classes of the none-label. They keep their probability, and belong to no label.
+    pub none_classes: Vec<usize>,
     /// Whether a text is of just one class, so that probabilities add. Otherwise the larger stands.
     pub are_exclusive: bool,
-    /// Whether some class belongs to no label. Exclusive labels then share its probability.
+    /// Whether some other class belongs to no label. Exclusive labels then share its probability.
     pub is_partial: bool,
 }
 
@@ -61,7 +63,25 @@ impl<'a> Merger<'a> {
         }
         if self.merging.are_exclusive && self.merging.is_partial {
             LinkFunction::Softmax.apply(scores, probabilities);
+            let none_classes = self.merging.none_classes.iter();
+            let of_none: f64 = none_classes
+                .map(|&class| self.class_probabilities[class])
+                .sum();
+            for probability in probabilities {
+                *probability *= (1.0 - of_none).max(0.0);
+            }
         }
+    }
+
+    /// Whether in the latest document the none-label's score passes all others by more than `lead`.
+    pub fn is_none_ahead(&self, lead: f64) -> bool {
+        let none_classes = &self.merging.none_classes;
+        let is_ahead = |&none_class: &usize| {
+            let bar = self.class_scores[none_class] - lead;
+            let mut scores = self.class_scores.iter().enumerate();
+            scores.all(|(class, &score)| score < bar || none_classes.contains(&class))
+        };
+        none_classes.iter().any(is_ahead)
     }
 
     /// The class of a label's that has the best score in the latest document, and that score.

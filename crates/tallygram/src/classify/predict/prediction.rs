@@ -26,6 +26,8 @@ pub struct Prediction<'a> {
     pub(super) top: usize,
     /// How many of them have the best score, if that was asked for.
     pub(super) tied: usize,
+    /// The classifier's.
+    pub(super) none_label: Option<&'a String>,
 }
 
 impl<'a> Prediction<'a> {
@@ -52,6 +54,13 @@ impl<'a> Prediction<'a> {
     /// With [`find_ties`](crate::classify::PredictOptions::find_ties), all labels that have the best score.
     pub fn tied(&self) -> &[ScoredLabel<'a>] {
         &self.ranked[..self.tied]
+    }
+
+    /// If no label was chosen, the classifier's none-label, for which that is the right answer.
+    pub(crate) fn implied_label(&self) -> Option<&'a str> {
+        self.none_label
+            .filter(|_| self.chosen == 0)
+            .map(String::as_str)
     }
 
     /// The likeliest label, chosen or not.

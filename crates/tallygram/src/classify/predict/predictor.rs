@@ -6,6 +6,7 @@ use super::explanation::{ClassScore, Explanation};
 use super::merging::{Merger, Merging};
 use super::prediction::{Prediction, ScoredLabel};
 use crate::classify::calibrate::head::Head;
+use crate::classify::calibrate::refine::{Refinement, WordCounts};
 use crate::classify::data::classes::Classes;
 use crate::classify::data::document::Document;
 use crate::classify::methods::engine::Weigher;
@@ -20,6 +21,9 @@ const LEAST_LABELS_EXPLAINED: usize = 2;
 
 /// What an explanation calls the part of a label's score that its likeliest class does not account for.
 const MERGING_SHARE: &str = "(merged labels)";
+
+/// What it calls the part of a score that comes from the model's refinement.
+const REFINING_SHARE: &str = "(calibration)";
 
 /// One thread's means of predicting, made by [`Classifier::predictor`](crate::classify::Classifier::predictor).
 /// It reuses its buffers from call to call.
@@ -43,6 +47,8 @@ pub struct Predictor<'a> {
     classes: &'a Classes,
     columns: &'a Columns,
     head: &'a Head,
+    refinement: Option<&'a Refinement>,
+    none_label: Option<&'a String>,
     weigher: Box<dyn Weigher + 'a>,
     /// Present if those two differ in more than their names.
     merger: Option<Merger<'a>>,
@@ -72,6 +78,8 @@ impl<'a> Predictor<'a> {
             columns,
             head,
             weigher,
+            refinement: None,
+            none_label: None,
             merger: None,
             stored_min_probability: None,
             options,
@@ -80,6 +88,17 @@ impl<'a> Predictor<'a> {
             probabilities: Vec::new(),
             ranking: Vec::new(),
         }
+    }
+
+    /// Gives it what only some models have learned.
+    pub(in crate::classify) fn refined(
+        mut self,
+        refinement: Option<&'a Refinement>,
+        none_label: Option<&'a String>,
+    ) -> Self {
+        self.refinement = refinement;
+        self.none_label = none_label;
+        self
     }
 
     /// Makes it follow what the model was given after its training.
@@ -190,6 +209,22 @@ impl<'a> Predictor<'a> {
 
     /// Fills `scores` with those of the learned classes, and returns how many features are known.
     fn score_classes(&mut self, document: Document<'_>) -> usize {
+        let known_features = self.score_without_refinement(document);
+        if let Some(refinement) = self.refinement
+            && known_features > 0
+        {
+            refinement.apply(&mut self.scores, self.weigher.word_counts());
+        }
+        known_features
+    }
+
+    /// Those of the latest document.
+    pub(in crate::classify) fn word_counts(&self) -> WordCounts {
+        self.weigher.word_counts()
+    }
+
+    #[inline]
+    fn score_without_refinement(&mut self, document: Document<'_>) -> usize {
         let (_, known_features) = self.evidence(document);
         let head = self.head;
         if known_features == 0 {
@@ -251,6 +286,7 @@ impl<'a> Predictor<'a> {
             chosen,
             top,
             tied,
+            none_label: self.none_label,
         }
     }
 
@@ -266,6 +302,11 @@ impl<'a> Predictor<'a> {
 
     /// How many of the likeliest labels the latest document gets.
     fn number_chosen(&self, known_features: usize) -> usize {
+        if let Some(merger) = &self.merger
+            && merger.is_none_ahead(self.refinement.map_or(0.0, Refinement::none_lead))
+        {
+            return 0;
+        }
         if let Some(least) = self.options.min_probability {
             if !self.is_telling(known_features) {
                 return 0;
@@ -304,9 +345,14 @@ impl<'a> Predictor<'a> {
     }
 
     fn explain_document(&mut self, document: Document<'_>) -> Explanation {
+        let unrefined_scores = self.refinement.map(|_| {
+            self.score_without_refinement(document);
+            self.scores.clone()
+        });
         let known_features = self.find_probabilities(document);
         self.rank(self.options.top.max(LEAST_LABELS_EXPLAINED));
         let mut classes = Vec::new();
+        let mut refining_shares = Vec::new();
         let mut merging_shares = Vec::new();
         for &label in &self.ranking {
             // Without a known feature, the score is all prior.
@@ -322,6 +368,9 @@ impl<'a> Predictor<'a> {
                     Some(merger) => merger.best_class(label),
                     None => (label, explained.score),
                 };
+                if let Some(unrefined) = &unrefined_scores {
+                    refining_shares.push(class_score - unrefined[class]);
+                }
                 merging_shares.push(explained.score - class_score);
                 explained.prior = self.head.calibration.bias[class];
                 explained.features = self.weigher.shares(document, class).into_list();
@@ -331,14 +380,21 @@ impl<'a> Predictor<'a> {
             }
             classes.push(explained);
         }
-        if self.merger.is_some() && merging_shares.iter().any(|&share| share != 0.0) {
-            for (explained, share) in classes.iter_mut().zip(merging_shares) {
-                let mut shares = Shares::default();
-                shares.add(MERGING_SHARE.into(), 1, share);
-                explained.features.extend(shares.into_list());
-            }
-        }
+        add_shares(&mut classes, REFINING_SHARE, &refining_shares);
+        add_shares(&mut classes, MERGING_SHARE, &merging_shares);
         Explanation::new(classes)
+    }
+}
+
+/// Gives each of `classes` a share that stands for no feature, unless all of those are 0.
+fn add_shares(classes: &mut [ClassScore], name: &str, values: &[f64]) {
+    if values.iter().all(|&value| value == 0.0) {
+        return;
+    }
+    for (explained, &value) in classes.iter_mut().zip(values) {
+        let mut shares = Shares::default();
+        shares.add(name.into(), 1, value);
+        explained.features.extend(shares.into_list());
     }
 }
 

@@ -235,6 +235,9 @@ impl<'a> AddableModel<'a> {
                 return Some(format!("{name} ({found}, not {expected})"));
             }
         }
+        if self.settings.none_label != first.settings.none_label {
+            return Some(Setting::NoneLabel.to_string());
+        }
         // The settings that are shown only name the dictionaries.
         if self.settings != first.settings {
             return Some("dictionaries".into());

@@ -28,6 +28,9 @@ pub(crate) const FASTTEXT: &str = "fasttext";
 /// The format version that those two need.
 pub(crate) const ADJUSTMENTS_VERSION: u32 = 2;
 
+/// The format version that a none-label needs.
+pub(crate) const NONE_LABEL_VERSION: u32 = 2;
+
 /// The settings of training. Each choice among names is spelled as on the command line, and a
 /// setting that the method has no use for has its default.
 #[derive(Serialize, Deserialize)]
@@ -52,6 +55,9 @@ pub(crate) struct StoredSettings {
     pub order: usize,
     pub smoothing: String,
     pub boundaries: bool,
+    /// It needs [`NONE_LABEL_VERSION`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub none_label: Option<String>,
 }
 
 /// The labels, and the number and weight of the training rows. Weights are in millionths.

@@ -49,6 +49,8 @@ impl ModelKind {
                 "words",
                 "table",
                 "linear",
+                "refinement",
+                "profile",
                 "remark",
                 "unlabelled_rows",
                 "adjustments",

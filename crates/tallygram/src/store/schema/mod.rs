@@ -14,6 +14,7 @@ pub(super) mod tokenizer;
 pub(super) mod words;
 
 pub(crate) mod classifier;
+pub(crate) mod held_out;
 pub(crate) mod index;
 pub(crate) mod language_model;
 pub(crate) mod linear;

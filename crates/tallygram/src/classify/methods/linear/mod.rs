@@ -4,7 +4,8 @@
 //! `rules` says what the method does with the options.
 //! `weights` says how a weight is coded in a byte, and `table` how a feature's weights are found by
 //! its key. `model` opens a stored model, and `scorer` scores and explains texts with it. Those
-//! use no files or threads. All of training is in `train`.
+//! use no files or threads. Training is in `train`, and `held_out` has what it learns
+//! from held-out rows beyond its settings.
 
 mod rules;
 
@@ -15,6 +16,8 @@ mod table;
 mod model;
 
 mod scorer;
+
+mod held_out;
 
 mod train;
 

@@ -6,7 +6,8 @@
 use multiversion::multiversion;
 
 use super::model::Linear;
-use super::table::{WeightTableView, known_features, summed_rarities};
+use super::table::{EMPTY_SLOT, WeightTableView, known_features, summed_rarities};
+use crate::classify::calibrate::refine::WordCounts;
 use crate::classify::data::document::Document;
 use crate::classify::features::extras::shown;
 use crate::classify::features::keys::{BLOCKS, Composer, FeatureBlock, block_scales, token_key};
@@ -33,6 +34,7 @@ impl Engine for Linear {
             sums: vec![0.0; BLOCKS * table.sum_width()],
             tokens: Tokens::default(),
             word_count: 0,
+            known_phrases: 0.0,
             lookups: Vec::new(),
             missed: Vec::new(),
         })
@@ -119,6 +121,8 @@ struct LinearScorer<'a> {
     /// The text's words, and then its extras.
     tokens: Tokens,
     word_count: usize,
+    /// How many of the known features in its block of words are phrases.
+    known_phrases: f32,
     /// The keys of the text's phrases, its extras and its missed words, until their slots replace
     /// them. They are looked up together so that the waits for memory overlap.
     lookups: Vec<u64>,
@@ -143,7 +147,9 @@ fn sum_up(scorer: &mut LinearScorer<'_>, document: Document<'_>) {
     table.find_all(&mut scorer.lookups);
     let (word_sums, extras_sum) = scorer.sums.split_at_mut(scorer.cache.line_width);
     let words_sum = &mut word_sums[..table.sum_width()];
+    let cached_words = known_features(words_sum);
     table.add(&scorer.lookups[..phrases_end], words_sum);
+    scorer.known_phrases = known_features(words_sum) - cached_words;
     table.add(&scorer.lookups[phrases_end..extras_end], extras_sum);
     scorer.add_missed_words(extras_end);
 }
@@ -255,6 +261,32 @@ impl Weigher for LinearScorer<'_> {
             }
         }
         known
+    }
+
+    fn word_counts(&self) -> WordCounts {
+        let words_sum = &self.sums[..self.table.sum_width()];
+        let all = self.composer.distinct_words().len() as u32;
+        let known = (known_features(words_sum) - self.known_phrases) as u32;
+        WordCounts {
+            all,
+            known: known.min(all),
+        }
+    }
+
+    fn unknown_words(&mut self, text: &str) -> Vec<String> {
+        let mut unknown = Vec::new();
+        if !self.model.scheme.has_single_words() {
+            return unknown;
+        }
+        sum_up(self, Document { text, fields: "" });
+        for &position in self.composer.distinct_words() {
+            let mut lookup = [self.composer.word_key(position)];
+            self.table.find_all(&mut lookup);
+            if lookup == [EMPTY_SLOT] {
+                unknown.push(shown(self.tokens.get(position)));
+            }
+        }
+        unknown
     }
 
     /// A word stands for its character n-grams too, and for an equal part of each phrase it is in.

@@ -7,6 +7,7 @@ use super::matrix::MatrixFeature;
 use super::pack::WeightTableBuilder;
 use crate::Result;
 use crate::classify::calibrate::head::Calibration;
+use crate::classify::methods::linear::held_out::HeldOutLessons;
 use crate::classify::methods::linear::weights::decode;
 use crate::store::Container;
 use crate::store::schema::linear::StoredLinear;
@@ -19,6 +20,7 @@ const TIGHT_LOAD: f64 = 0.8;
 pub(crate) struct Learned {
     pub calibration: Calibration,
     pub(super) metadata: StoredLinear,
+    pub(super) lessons: HeldOutLessons,
     pub(super) features: Vec<MatrixFeature>,
     pub(super) weights: WeightRows,
     pub(super) has_size_limit: bool,
@@ -48,6 +50,7 @@ impl Learned {
         }
         table.finish().store(container);
         container.set_metadata(StoredLinear::KEY, &self.metadata);
+        self.lessons.store(container);
         Ok(())
     }
 

@@ -14,16 +14,18 @@ use super::tile::{WIDE_TILE, first_columns};
 use super::unlabelled::learn_from_unlabelled;
 use crate::classify::calibrate::blend::WeightedLabels;
 use crate::classify::calibrate::head::Calibration;
+use crate::classify::calibrate::refine::{HeldOutScores, WordCounts};
 use crate::classify::data::document::Document;
 use crate::classify::data::examples::Selection;
 use crate::classify::data::label_names::words_of_name;
 use crate::classify::data::unlabelled::UnlabelledRow;
 use crate::classify::features::keys::FeatureScheme;
+use crate::classify::methods::linear::held_out::HeldOutLessons;
 use crate::classify::methods::linear::weights::{column_count, is_binary};
 use crate::classify::options::{Balance, Method};
 use crate::classify::settings::ClassifierSettings;
 use crate::store::schema::linear::StoredLinear;
-use crate::text::Tokenizer;
+use crate::text::{Splitting, Tokenizer};
 use crate::{JobContext, Result};
 
 /// In multi-label data, a label that is n times rarer than the commonest has its rows weighted up by
@@ -51,6 +53,9 @@ pub(crate) struct Learner<'a> {
     folds: Vec<Vec<usize>>,
     /// Whether a multi-label classifier always chooses its best label.
     at_least_one: bool,
+    /// Whether the scores of unfamiliar texts may be shrunk. That needs format version 2, and is not
+    /// worth it in a model that release 0.1.0 could otherwise open.
+    may_shrink: bool,
 }
 
 impl<'a> Learner<'a> {
@@ -81,6 +86,8 @@ impl<'a> Learner<'a> {
             matrix,
             folds: rows.held_out(seed, job),
             at_least_one: settings.at_least_one.unwrap_or_else(all_have_labels),
+            may_shrink: matches!(tokenizer.splitting(), Splitting::Folded)
+                || settings.none_label.is_some(),
         })
     }
 
@@ -97,13 +104,29 @@ impl<'a> Learner<'a> {
         } else {
             self.choose_and_fit::<WIDE_TILE>(&problem, job)?
         };
+        let mut calibration = Calibration {
+            scale: [1.0, 0.0],
+            bias: fitted.bias,
+            cutoff: chosen.cutoff,
+            at_least_one: self.at_least_one,
+        };
+        let held_out = HeldOutScores {
+            truth: problem.labels_of(&self.folds),
+            scores: chosen.held_out_scores,
+            words: self.held_out_words(),
+        };
+        let classes = &self.rows.classes;
+        let lessons = HeldOutLessons::new(
+            held_out,
+            self.settings,
+            classes,
+            self.may_shrink,
+            &mut calibration,
+            job,
+        )?;
         Ok(Learned {
-            calibration: Calibration {
-                scale: [1.0, 0.0],
-                bias: fitted.bias,
-                cutoff: chosen.cutoff,
-                at_least_one: self.at_least_one,
-            },
+            calibration,
+            lessons,
             metadata: StoredLinear {
                 per_feature: fitted.per_feature,
                 strongest: strongest_names(&problem, &fitted.rows, &self.extracted),
@@ -114,6 +137,14 @@ impl<'a> Learner<'a> {
             has_size_limit: self.settings.max_size.is_some(),
             by_influence: OnceCell::new(),
         })
+    }
+
+    fn held_out_words(&self) -> Vec<WordCounts> {
+        let words_of = |&row: &usize| WordCounts {
+            all: self.extracted.distinct_words.get(row).len() as u32,
+            known: self.matrix.known_words(row, self.extracted.first_phrase()),
+        };
+        self.folds.iter().flatten().map(words_of).collect()
     }
 
     fn problem(&self) -> LinearProblem<'_> {

@@ -171,6 +171,17 @@ impl FeatureMatrix {
         })
     }
 
+    /// How many of a row's words would be known if it were a new text. Words are the features whose
+    /// origins are below `first_phrase`, and they come first in a row.
+    pub fn known_words(&self, row: usize, first_phrase: u32) -> u32 {
+        let entries = self.rows[row].blocks()[FeatureBlock::Words as usize].entries;
+        let features = entries.iter().map(|entry| self.features[entry.feature()]);
+        let words = features.take_while(|feature| feature.origin < first_phrase);
+        words
+            .filter(|word| word.documents > self.least_documents)
+            .count() as u32
+    }
+
     /// Drops all features but `kept`, which are sorted.
     pub fn keep(&mut self, kept: &[u32]) {
         let mut new_numbers = vec![ABSENT; self.features.len()];

@@ -1,7 +1,7 @@
 //! What is to be learned: the matrix with its labels, and the part of it that one round trains on.
 
 use super::matrix::FeatureMatrix;
-use crate::classify::calibrate::blend::WeightedLabels;
+use crate::classify::calibrate::blend::{HeldOutLabels, WeightedLabels};
 use crate::classify::methods::linear::weights::binary_factor;
 
 pub(super) struct LinearProblem<'a> {
@@ -16,7 +16,16 @@ pub(super) struct LinearProblem<'a> {
     pub seed: u64,
 }
 
-impl LinearProblem<'_> {
+impl<'a> LinearProblem<'a> {
+    /// The labels of the rows of one fold after another.
+    pub fn labels_of(&self, folds: &[Vec<usize>]) -> HeldOutLabels<'a> {
+        HeldOutLabels {
+            classes: self.classes(),
+            is_multi_label: self.is_multi_label,
+            rows: folds.iter().flatten().map(|&row| self.rows[row]).collect(),
+        }
+    }
+
     pub fn columns(&self) -> usize {
         self.boosts.len()
     }

@@ -31,6 +31,8 @@ pub(super) struct ChosenSettings {
     pub bias: Vec<f64>,
     /// The score above which a multi-label classifier chooses a label.
     pub cutoff: f64,
+    /// What the blend makes of the held-out rows, one fold after another.
+    pub held_out_scores: Vec<f32>,
 }
 
 impl ChosenSettings {
@@ -42,7 +44,19 @@ impl ChosenSettings {
             bayes_weight: blend.weights.get(1).copied().unwrap_or(0.0) as f32,
             bias: blend.bias,
             cutoff: 0.0,
+            held_out_scores: Vec::new(),
         }
+    }
+
+    fn with_scores_of(mut self, scores: &MethodScores<f32>) -> Self {
+        let cost = COSTS.iter().position(|&cost| cost == self.cost);
+        let blend = Blend {
+            weights: vec![self.svm_weight.into(), self.bayes_weight.into()],
+            bias: self.bias.clone(),
+            loss: 0.0,
+        };
+        self.held_out_scores = blend.scores(&[&scores.margins[cost.unwrap_or(0)], &scores.bayes]);
+        self
     }
 }
 
@@ -75,22 +89,18 @@ impl SettingsSearch<'_> {
             return Ok(self.fixed_settings());
         }
         let scores = self.score_folds::<L>(job)?;
-        let rows = self.folds.iter().flatten();
-        let held_out = HeldOutLabels {
-            classes: self.problem.classes(),
-            is_multi_label: self.problem.is_multi_label,
-            rows: rows.map(|&row| self.problem.rows[row]).collect(),
-        };
-        if self.problem.is_multi_label {
-            self.choose_by_f1(&held_out, &scores, job)
+        let held_out = self.problem.labels_of(self.folds);
+        let chosen = if self.problem.is_multi_label {
+            self.choose_by_f1(&held_out, &scores, job)?
         } else if self.allows_bayes {
-            choose_blend(&held_out, &scores, job)
+            choose_blend(&held_out, &scores, job)?
         } else {
             let (cost, blend) = least_loss(&scores, |margins| {
                 held_out.fit(&[margins], &[FIRST_SVM_WEIGHT], job)
             })?;
-            Ok(ChosenSettings::new(COSTS[cost], blend))
-        }
+            ChosenSettings::new(COSTS[cost], blend)
+        };
+        Ok(chosen.with_scores_of(&scores))
     }
 
     fn fixed_settings(&self) -> ChosenSettings {
@@ -104,6 +114,7 @@ impl SettingsSearch<'_> {
             },
             bias: vec![0.0; self.problem.classes()],
             cutoff: 0.0,
+            held_out_scores: Vec::new(),
         }
     }
 
