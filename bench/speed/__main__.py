@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from speed import accuracy, bayes, default, earlier, filtering, lm, package, toolkit
+from speed import abstaining, accuracy, bayes, default, earlier, filtering, lm, package, toolkit
 
 PARTS = {
     "lm": lm.main,
@@ -15,6 +15,7 @@ PARTS = {
     "filter": filtering.main,
     "python": package.main,
     "accuracy": accuracy.main,
+    "abstaining": abstaining.main,
 }
 
 
