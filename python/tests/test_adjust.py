@@ -90,7 +90,7 @@ def test_the_threshold_is_the_lowest_whose_clopper_pearson_bound_reaches_the_pre
         test = stats.binomtest(int(answers.sum()), len(answers), alternative="greater")
         return test.proportion_ci(0.95, method="exact").low
 
-    for precision in (0.6, 0.7, 0.75):
+    for precision in (0.55, 0.6, 0.65):
         expected = min(threshold for threshold in probabilities if bound(threshold) >= precision)
         for rows in (examples / "tickets-test.csv", (valid.text, valid.label)):
             assert model.adjust(precision=precision, valid=rows).min_probability == expected

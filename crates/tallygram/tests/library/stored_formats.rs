@@ -107,6 +107,37 @@ fn format_2_folded_classifier() {
     }
 }
 
+#[test]
+fn format_2_adjusted_classifiers() {
+    let path = fixture("format-2/adjusted.tgm");
+    assert_eq!(std::fs::read(&path).unwrap()[8..12], 2u32.to_le_bytes());
+    let model = Classifier::open(path).unwrap();
+    assert_eq!(model.note().as_deref(), Some("two steps"));
+    // A class's own word has 2/7 there, and any other word 1/7.
+    assert_eq!(model.predict("red").label(), Some("animal"));
+    assert_near(model.predict("red").probability(), 4.0 / 5.0);
+    assert_eq!(model.predict("tall oak").label(), None);
+    assert_near(model.predict("tall oak").probability(), 4.0 / 6.0);
+    assert!(model.only(["tree"]).unwrap().to_bytes().is_err());
+
+    let wrapped = Classifier::open(fixture("format-2/fasttext.tgm")).unwrap();
+    let original = Classifier::open(fixture("fasttext/dense.bin")).unwrap();
+    let probability = |model: &Classifier, label: &str| {
+        let place = model
+            .labels()
+            .iter()
+            .position(|other| other == label)
+            .unwrap();
+        model
+            .predictor(PredictOptions::default())
+            .probabilities("my invoice")[place]
+    };
+    assert_eq!(
+        probability(&wrapped, "money"),
+        probability(&original, "billing")
+    );
+}
+
 /// A model's file in pieces, as `docs/model-format.md` lays it out.
 #[derive(Clone)]
 struct StoredFile {

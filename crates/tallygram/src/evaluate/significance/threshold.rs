@@ -190,10 +190,8 @@ fn shortfall(
         problem += &format!("a precision of {precision} is out of reach: ");
         problem += &match curve.iter().rfind(|point| point.precision() > precision) {
             Some(point) => format!(
-                "the most answers that are right more often are {}, with {}, which is too few to be sure; \
-                 more rows may show it",
-                point.labels,
-                counted(point.wrong_labels, "mistake")
+                "it holds only for the likeliest {}, and that is too few to be sure; more rows may show it",
+                counted(point.labels, "answer")
             ),
             None => "at no threshold are the answers right more often than that".to_owned(),
         };
