@@ -20,6 +20,9 @@ const QUANTILES: [u32; 5] = [5, 25, 50, 75, 95];
 pub struct Filter {
     #[command(flatten)]
     keeping: Keeping,
+    /// Add the scores to the rows
+    #[arg(long)]
+    scores: bool,
     /// Write the other rows here, with the reason
     #[arg(long, value_name = "OUT", value_parser = parse_output_path)]
     rejected: Option<PathBuf>,
@@ -42,7 +45,7 @@ impl Filter {
         }
         let mut options = FilterOptions::default();
         options.rejected = self.rejected;
-        options.scores = self.keeping.scores;
+        options.scores = self.scores;
         options.write = self.keeping.options();
         let conditions = self.conditions.open(self.holding, job)?;
         let summary = filter_in(&dataset, &conditions, &self.keeping.output, &options, job)?;
@@ -69,7 +72,18 @@ fn write_summary(out: &mut dyn Write, summary: &FilterSummary) -> io::Result<()>
         out,
         "\nEach condition, with the quantiles of its score over the rows that reached it:"
     )?;
-    conditions_table(&summary.conditions).write(out)
+    conditions_table(&summary.conditions).write(out)?;
+    for (min, max) in summary
+        .conditions
+        .iter()
+        .filter_map(|condition| condition.thresholds)
+    {
+        writeln!(
+            out,
+            "\nTo fix the thresholds that were found, pass --perplexity MODEL {min} {max}"
+        )?;
+    }
+    Ok(())
 }
 
 fn conditions_table(conditions: &[ConditionSummary]) -> TextTable {

@@ -29,6 +29,9 @@ pub struct Select {
     order: usize,
     #[command(flatten)]
     keeping: Keeping,
+    /// Add the scores to the rows
+    #[arg(long)]
+    scores: bool,
     #[command(flatten)]
     preparation: Preparation,
     #[command(flatten)]
@@ -68,7 +71,7 @@ impl Select {
         options.fraction = self.fraction;
         options.order = self.order;
         options.tokenizer = self.preparation.applied_to(&options.tokenizer)?;
-        options.scores = self.keeping.scores;
+        options.scores = self.scores;
         options.seed = seed;
         options.write = self.keeping.options();
         Ok(options)

@@ -1,15 +1,17 @@
 //! `filter`'s conditions. Their order matters, which clap's derived parsers do not keep.
 //!
-//! A condition is a *test* flag with its three values. After it, *preparation* flags may say how its
-//! model prepares text.
+//! A condition is a *test* flag with its values. After it, *preparation* flags may say how it
+//! prepares text.
 
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches};
 use tallygram::classify::Classifier;
-use tallygram::corpus::Condition;
-use tallygram::{Error, JobContext, Result};
+use tallygram::corpus::{Condition, PerplexityBound};
+use tallygram::input::{Dataset, ReadOptions};
+use tallygram::{Error, JobContext, Result, Tokenizer};
 
+use super::comparing::Comparing;
 use super::model::{Holding, Opening, Preparation};
 
 const HEADING: &str = "Conditions, which each row meets in the order given";
@@ -19,14 +21,21 @@ enum Flag {
     Keep,
     Drop,
     Perplexity,
+    DropOverlap,
+    OverlapText,
     Tokenizer,
     Case,
     Normalize,
 }
 
 impl Flag {
-    const TESTS: [Self; 3] = [Self::Keep, Self::Drop, Self::Perplexity];
-    const PREPARATIONS: [Self; 3] = [Self::Tokenizer, Self::Case, Self::Normalize];
+    const TESTS: [Self; 4] = [Self::Keep, Self::Drop, Self::Perplexity, Self::DropOverlap];
+    const PREPARATIONS: [Self; 4] = [
+        Self::OverlapText,
+        Self::Tokenizer,
+        Self::Case,
+        Self::Normalize,
+    ];
 
     fn all() -> impl Iterator<Item = Self> {
         Self::TESTS.into_iter().chain(Self::PREPARATIONS)
@@ -41,6 +50,8 @@ impl Flag {
             Self::Keep => "keep",
             Self::Drop => "drop",
             Self::Perplexity => "perplexity",
+            Self::DropOverlap => "drop-overlap",
+            Self::OverlapText => "overlap-text",
             Self::Tokenizer => "tokenizer",
             Self::Case => "case",
             Self::Normalize => "normalize",
@@ -51,9 +62,11 @@ impl Flag {
         match self {
             Self::Keep | Self::Drop => &["MODEL", "LABEL", "MIN"],
             Self::Perplexity => &["MODEL", "MIN", "MAX"],
+            Self::DropOverlap => &["DATA", "N"],
+            Self::OverlapText => &["COL"],
             Self::Tokenizer => &["NAME|FILE"],
             Self::Case => &["lower|keep"],
-            Self::Normalize => &["ccnet"],
+            Self::Normalize => &["ccnet|plain"],
         }
     }
 
@@ -63,14 +76,24 @@ impl Flag {
                 "Keep only rows with at least this probability of the label, or of any in a list such as en,de"
             }
             Self::Drop => "Drop such rows",
-            Self::Perplexity => "Keep only rows whose perplexity is in this range; MAX may be inf",
+            Self::Perplexity => {
+                "Keep only rows whose perplexity is in this range; MAX may be inf, and either may be a percentile of the rows that reach it, such as 30%"
+            }
+            Self::DropOverlap => {
+                "Drop rows that share a run of N tokens with a row of DATA, whatever the capitals, accents and punctuation"
+            }
+            Self::OverlapText => {
+                "The text's column in the DATA of the --drop-overlap before this; may be repeated [default: recognised]"
+            }
             Self::Tokenizer => {
-                "Where to split the text for the ARPA or KenLM model of the --perplexity before this"
+                "Where to split the text for the ARPA or KenLM model of the --perplexity before this, or for a --drop-overlap"
             }
             Self::Case => {
-                "What to do with capitals for the ARPA, KenLM or fastText model before this"
+                "What to do with capitals for the ARPA, KenLM or fastText model before this, or for a --drop-overlap"
             }
-            Self::Normalize => "How to normalise the text for that model",
+            Self::Normalize => {
+                "How to normalise the text for that model; a --drop-overlap has plain, unless this is none"
+            }
         }
     }
 
@@ -98,6 +121,13 @@ impl Occurrence {
         let name = self.flag.name();
         let problem = |_| Error::Setting(format!("--{name} needs a number where it has {text:?}"));
         text.trim().parse().map_err(problem)
+    }
+
+    fn bound(&self, text: &str) -> Result<PerplexityBound> {
+        match text.trim().strip_suffix('%') {
+            Some(percent) => self.number(percent).map(PerplexityBound::Percentile),
+            None => self.number(text).map(PerplexityBound::Value),
+        }
     }
 }
 
@@ -162,10 +192,19 @@ impl Conditions {
         // Each group is a test and the preparation flags after it.
         for group in self.occurrences.chunk_by(|_, next| !next.flag.is_test()) {
             let test = &group[0];
+            if test.flag == Flag::DropOverlap {
+                conditions.push(open_overlap_test(test, &group[1..], job)?);
+                continue;
+            }
+            if group.iter().any(|given| given.flag == Flag::OverlapText) {
+                return Err(Error::Setting(
+                    "--overlap-text must come after the --drop-overlap that it is for".into(),
+                ));
+            }
             if !test.flag.is_test() {
                 let name = test.flag.name();
                 return Err(Error::Setting(format!(
-                    "--{name} must come after the --perplexity, --keep or --drop that it is for"
+                    "--{name} must come after the --perplexity, --keep, --drop or --drop-overlap that it is for"
                 )));
             }
             let opening = Opening {
@@ -190,7 +229,7 @@ fn preparation_of(preparations: &[Occurrence]) -> Result<Preparation> {
             Flag::Tokenizer => preparation.tokenizer = Some(value.clone()),
             Flag::Case => preparation.case = Some(value.parse()?),
             Flag::Normalize => preparation.normalize = Some(value.parse()?),
-            Flag::Keep | Flag::Drop | Flag::Perplexity => unreachable!("a test starts a new group"),
+            _ => unreachable!("a test starts a new group, and a model has no column"),
         }
     }
     Ok(preparation)
@@ -204,9 +243,46 @@ fn open_perplexity_test(
     let [path, min, max] = &test.values[..] else {
         unreachable!("clap requires three values");
     };
-    let range = test.number(min)?..=test.number(max)?;
+    let min = test.bound(min)?;
+    let max = test.bound(max)?;
     let model = opening.open(Path::new(path), job)?;
-    Condition::perplexity(model, range)
+    Condition::perplexity_between(model, min, max)
+}
+
+fn open_overlap_test(
+    test: &Occurrence,
+    preparations: &[Occurrence],
+    job: &JobContext,
+) -> Result<Condition> {
+    let [path, tokens] = &test.values[..] else {
+        unreachable!("clap requires two values");
+    };
+    let tokens = tokens.trim().parse().map_err(|_| {
+        Error::Setting(format!(
+            "--drop-overlap needs a number of tokens, such as 13, where it has {tokens:?}"
+        ))
+    })?;
+    let mut comparing = Comparing::default();
+    let mut reading = ReadOptions::default();
+    for given in preparations {
+        let value = given.values[0].clone();
+        match given.flag {
+            Flag::OverlapText => reading.columns.text.push(value),
+            Flag::Tokenizer => comparing.tokenizer = Some(value),
+            Flag::Case => comparing.case = Some(value.parse()?),
+            Flag::Normalize => comparing.normalize = Some(value),
+            _ => unreachable!("a test starts a new group"),
+        }
+    }
+    let tokenizer = comparing.tokenizer(true)?.unwrap_or_else(Tokenizer::plain);
+    let benchmark = Dataset::open([path], reading)?;
+    Condition::drop_overlap(&benchmark, tokens, &tokenizer, job).map_err(|mut error| {
+        // The library's advice names the flag for the rows that are filtered.
+        if let Error::Refused { problem, .. } = &mut error {
+            *problem = problem.replace("--text", "--overlap-text");
+        }
+        error
+    })
 }
 
 fn open_label_test(test: &Occurrence, opening: &Opening, job: &JobContext) -> Result<Condition> {

@@ -3,11 +3,12 @@
 //! `values` parses single values, and `limits` puts the memory and the temporary folder into the
 //! job's context. `data` has the flags for what is read, `model` those for opening and asking a model,
 //! and `output` those for what is written. `conditions` are those of `filter`, and `learning` those of
-//! `train` and `cv`. The doc comment of a field is its flag's help.
+//! `train` and `cv`. `comparing` prepares text for `dedup`. The doc comment of a field is its flag's help.
 
 mod limits;
 mod values;
 
+mod comparing;
 mod data;
 mod model;
 mod output;
@@ -15,6 +16,7 @@ mod output;
 mod conditions;
 mod learning;
 
+pub use comparing::Comparing;
 pub use conditions::Conditions;
 pub use data::{Data, ExampleReading, Examples, READING, STANDARD_INPUT, TextReading, Texts};
 pub use learning::Learning;

@@ -53,9 +53,6 @@ pub struct Keeping {
     /// Where to write the kept rows; in the input's format they are unchanged
     #[arg(short, long, value_name = "OUT", value_parser = parse_output_path)]
     pub output: PathBuf,
-    /// Add the scores to the rows
-    #[arg(long)]
-    pub scores: bool,
     /// When turning other rows into CSV or TSV, leave text as it is even where a spreadsheet would run it as a formula
     #[arg(long)]
     no_escape: bool,

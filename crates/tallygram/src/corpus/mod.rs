@@ -1,12 +1,12 @@
 //! Writes a dataset's rows again: all of them with a model's results as new columns, or those that
-//! pass a [`filter()`] or are [like a sample](select()).
+//! pass a [`filter()`], are [no duplicates](dedup()) or are [like a sample](select()).
 //!
 //! The output's extension chooses its format (CSV, TSV, xlsx, JSON Lines, JSON or Parquet) and its
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
 
 // `writing` settles the form of each job's output. `annotate` is the simplest job, and `results` has
 // the columns that it adds for each kind of model; `measure_overlap` has those of an index.
-// `filter` and `select` each keep some of the rows,
+// `dedup`, `filter` and `select` each keep some of the rows,
 // and write them to a `subset` output.
 mod writing;
 
@@ -18,7 +18,10 @@ mod subset;
 mod filter;
 mod select;
 
-pub use filter::{Condition, ConditionSummary, FilterOptions, FilterSummary, filter, filter_in};
+pub use filter::{
+    Condition, ConditionSummary, FilterOptions, FilterSummary, PerplexityBound, filter, filter_in,
+    find_passing,
+};
 pub use measure_overlap::write_overlap;
 pub use results::{write_predictions, write_predictions_in, write_scores, write_scores_in};
 pub use select::{SelectOptions, SelectSummary, select, select_in};

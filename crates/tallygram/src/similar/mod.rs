@@ -16,4 +16,7 @@ mod originals;
 
 mod twins;
 
+pub(crate) use originals::Originals;
+pub(crate) use shingles::{run_keys, word_key};
+pub(crate) use sketch::{Likeness, Sketches};
 pub(crate) use twins::twin_groups;

@@ -95,9 +95,11 @@ impl Originals {
     fn add(&mut self, sketch: Sketch<'_>) -> Result<()> {
         let number = self.words.len() as u32;
         if number == u32::MAX {
-            return Err(Error::Setting(format!(
-                "more than {number} different texts cannot be compared at once; divide the data"
-            )));
+            return Err(Error::Limit {
+                what: "different texts",
+                limit: number.into(),
+                remedy: "divide the data",
+            });
         }
         self.words.push(sketch.words)?;
         let places = sketch.keys.iter().zip(&self.vacancies);

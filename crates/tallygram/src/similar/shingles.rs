@@ -35,19 +35,27 @@ pub(super) fn fill_shingles(words: &[u64], length: usize, shingles: &mut Vec<u64
     } else {
         words.len().min(SHORT_LENGTH)
     };
-    if length == 0 {
-        return;
+    if length > 0 {
+        shingles.extend(run_keys(words, length));
     }
-    // A run is a polynomial in the multiplier, so the next takes one word out and one in.
+}
+
+/// The key of each run of `length` words, of which there must be one. A run is a polynomial in the
+/// multiplier, so the next takes one word out and one in.
+#[inline(always)]
+pub(crate) fn run_keys<W: Copy + Into<u64>>(
+    words: &[W],
+    length: usize,
+) -> impl Iterator<Item = u64> {
     let (opening, last_words) = words.split_at(length - 1);
     let first_weight = RUN_MULTIPLIER.wrapping_pow(opening.len() as u32);
-    let extend = |run: u64, word: &u64| run.wrapping_mul(RUN_MULTIPLIER).wrapping_add(*word);
+    let extend = |run: u64, &word: &W| run.wrapping_mul(RUN_MULTIPLIER).wrapping_add(word.into());
     let mut run = opening.iter().fold(0, extend);
-    shingles.extend(words.iter().zip(last_words).map(|(first, last)| {
+    words.iter().zip(last_words).map(move |(&first, last)| {
         let whole = extend(run, last);
-        run = whole.wrapping_sub(first.wrapping_mul(first_weight));
+        run = whole.wrapping_sub(first_weight.wrapping_mul(first.into()));
         whole
-    }));
+    })
 }
 
 /// One text's shingles, with which those of others are compared.

@@ -1,5 +1,6 @@
 //! Reading, writing and filtering rows.
 
+mod conditions;
 mod filtering;
 mod formats;
 mod outputs;

@@ -1,15 +1,19 @@
 //! What a row must satisfy to pass a filter.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::bound::PerplexityBound;
+use super::overlap::{BenchmarkRuns, OverlapScorer};
 use crate::classify::{Classifier, Document, PredictOptions, Predictor};
-use crate::input::{Columns, Rows};
+use crate::error::counted;
+use crate::input::{Columns, Dataset, Rows};
 use crate::job::WatchedFile;
 use crate::lm::{LanguageModel, ScoreOptions, Scorer, UnknownWords};
-use crate::{Error, JobContext, Result};
+use crate::{Error, JobContext, Result, Tokenizer};
 
-/// A test of a row's text by one model.
+/// A test of a row's text by one model, or against a benchmark.
 #[derive(Clone, Debug)]
 pub struct Condition {
     criterion: Criterion,
@@ -32,9 +36,12 @@ enum Criterion {
     Perplexity {
         model: Box<LanguageModel>,
         range: RangeInclusive<f64>,
+        /// The bounds as they were given, if either is a percentile. They decide the range.
+        percentiles: Option<[PerplexityBound; 2]>,
         /// Of all shards together.
         unknown_words: Arc<UnknownWords>,
     },
+    NoOverlap(Arc<BenchmarkRuns>),
 }
 
 impl Condition {
@@ -50,21 +57,62 @@ impl Condition {
 
     /// Passes a row whose perplexity lies in `range`.
     pub fn perplexity(model: LanguageModel, range: RangeInclusive<f64>) -> Result<Self> {
-        let description = format!("perplexity from {} to {}", range.start(), range.end());
-        if range.is_empty() {
+        let min = PerplexityBound::Value(*range.start());
+        let max = PerplexityBound::Value(*range.end());
+        Self::perplexity_between(model, min, max)
+    }
+
+    /// [`perplexity`](Self::perplexity) with bounds that may be percentiles of the rows that reach
+    /// this condition. A row at a percentile is below it, and so are all that tie with it.
+    pub fn perplexity_between(
+        model: LanguageModel,
+        min: PerplexityBound,
+        max: PerplexityBound,
+    ) -> Result<Self> {
+        use PerplexityBound::{Percentile, Value};
+
+        for bound in [min, max] {
+            if matches!(bound, Percentile(percent) if !(0.0..=100.0).contains(&percent)) {
+                return Err(Error::Setting(format!(
+                    "a percentile is from 0% to 100%, not {bound}"
+                )));
+            }
+        }
+        let description = format!("perplexity from {min} to {max}");
+        let range = min.fixed().unwrap_or(0.0)..=max.fixed().unwrap_or(f64::INFINITY);
+        let is_reversed = matches!((min, max), (Percentile(low), Percentile(high)) if low > high);
+        if range.is_empty() || is_reversed {
             return Err(Error::Setting(format!(
                 "no row has a {description}; the least comes first"
             )));
         }
-        let model = Box::new(model);
+        let has_percentile = !matches!((min, max), (Value(_), Value(_)));
         Ok(Self {
             criterion: Criterion::Perplexity {
-                model,
+                model: Box::new(model),
                 range,
+                percentiles: has_percentile.then_some([min, max]),
                 unknown_words: Arc::default(),
             },
             column: "perplexity".into(),
             description,
+        })
+    }
+
+    /// Passes a row unless it shares a run of so many `tokens` with a row of `benchmark`, which is
+    /// read now and held in memory. The score is the share of the row's tokens that lie in such runs.
+    pub fn drop_overlap(
+        benchmark: &Dataset,
+        tokens: usize,
+        tokenizer: &Tokenizer,
+        job: &JobContext,
+    ) -> Result<Self> {
+        let runs = job.run(|| BenchmarkRuns::read(benchmark, tokens, tokenizer, job))?;
+        let run = counted(tokens as u64, "token");
+        Ok(Self {
+            criterion: Criterion::NoOverlap(Arc::new(runs)),
+            column: "overlap".into(),
+            description: format!("no run of {run} from {}", benchmark.name()),
         })
     }
 
@@ -97,6 +145,57 @@ impl Condition {
         match &self.criterion {
             Criterion::Labels { least, keeps, .. } => (score >= *least) == *keeps,
             Criterion::Perplexity { range, .. } => range.contains(&score),
+            Criterion::NoOverlap(_) => score == 0.0,
+        }
+    }
+
+    /// Whether it cannot judge a row before [`set_thresholds`](Self::set_thresholds).
+    pub(super) fn needs_scores(&self) -> bool {
+        let Criterion::Perplexity { percentiles, .. } = &self.criterion else {
+            return false;
+        };
+        let mut bounds = percentiles.iter().flatten();
+        bounds.any(|bound| bound.fixed().is_none())
+    }
+
+    /// Takes its range from the `scores` of all rows that reach it.
+    pub(super) fn set_thresholds(&mut self, scores: &mut [f64]) {
+        if let Criterion::Perplexity {
+            range,
+            percentiles: Some([min, max]),
+            ..
+        } = &mut self.criterion
+        {
+            *range = min.among(scores)..=max.among(scores);
+            self.description += &format!(" ({} to {})", range.start(), range.end());
+        }
+    }
+
+    /// The ends of its range, if percentiles decided that.
+    pub(super) fn found_thresholds(&self) -> Option<(f64, f64)> {
+        match &self.criterion {
+            Criterion::Perplexity {
+                range,
+                percentiles: Some(_),
+                ..
+            } => Some((*range.start(), *range.end())),
+            _ => None,
+        }
+    }
+
+    /// A copy whose unknown words this one does not [`report`](Self::report).
+    pub(super) fn unreported(&self) -> Self {
+        let mut copy = self.clone();
+        if let Criterion::Perplexity { unknown_words, .. } = &mut copy.criterion {
+            *unknown_words = Arc::default();
+        }
+        copy
+    }
+
+    pub(super) fn benchmark_files(&self) -> Option<&[PathBuf]> {
+        match &self.criterion {
+            Criterion::NoOverlap(runs) => Some(&runs.files),
+            _ => None,
         }
     }
 
@@ -105,6 +204,7 @@ impl Condition {
         match &self.criterion {
             Criterion::Labels { classifier, .. } => Some(classifier.columns()),
             Criterion::Perplexity { model, .. } => model.request().remembered,
+            Criterion::NoOverlap(_) => None,
         }
     }
 
@@ -117,14 +217,16 @@ impl Condition {
         match &self.criterion {
             Criterion::Labels { classifier, .. } => classifier.mapped_files(),
             Criterion::Perplexity { model, .. } => model.mapped_files(),
+            Criterion::NoOverlap(_) => Vec::new(),
         }
     }
 
-    /// A hash of its model.
+    /// A hash of its model or benchmark.
     pub(super) fn fingerprint(&self) -> u64 {
         match &self.criterion {
             Criterion::Labels { classifier, .. } => classifier.fingerprint(),
             Criterion::Perplexity { model, .. } => model.fingerprint(),
+            Criterion::NoOverlap(runs) => runs.fingerprint,
         }
     }
 
@@ -145,6 +247,7 @@ impl Condition {
                 model,
                 unknown_words,
             },
+            Criterion::NoOverlap(runs) => ConditionScorer::Overlap(OverlapScorer::new(runs)),
         }
     }
 
@@ -157,6 +260,7 @@ impl Condition {
                 unknown_words,
                 ..
             } => unknown_words.report(&[&**model], job),
+            Criterion::NoOverlap(_) => {}
         }
     }
 }
@@ -172,6 +276,7 @@ pub(super) enum ConditionScorer<'a> {
         model: &'a LanguageModel,
         unknown_words: &'a UnknownWords,
     },
+    Overlap(OverlapScorer<'a>),
 }
 
 impl ConditionScorer<'_> {
@@ -195,6 +300,10 @@ impl ConditionScorer<'_> {
                 unknown_words.add_scores(&scores, model, ScoreOptions::default());
                 scores.iter().map(|score| score.perplexity()).collect()
             }
+            Self::Overlap(scorer) => wanted
+                .iter()
+                .map(|&row| scorer.covered(document(row).text))
+                .collect(),
         }
     }
 }

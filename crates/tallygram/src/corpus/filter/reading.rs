@@ -3,15 +3,11 @@
 use std::path::Path;
 
 use super::condition::Condition;
-use crate::corpus::subset::means_folder;
-use crate::input::{Columns, Dataset, Format, Role, RowRequest};
-use crate::output::RowFormat;
-use crate::{JobContext, Result, Setting};
+use crate::corpus::subset::takes_documents;
+use crate::input::{Columns, Dataset, Role, RowRequest};
+use crate::{JobContext, Result};
 
 const ROLES: [Role; 3] = [Role::Text, Role::Category, Role::Number];
-
-/// Text files that are larger than this on average are taken for shards of lines, not for documents.
-const MOST_DOCUMENT_BYTES: u64 = 100_000;
 
 pub(super) struct FilterReading {
     /// The columns that the models remember, each set once. Those of a model without any come last.
@@ -26,7 +22,7 @@ impl FilterReading {
     pub fn new(
         dataset: &Dataset,
         conditions: &[Condition],
-        output: &Path,
+        output: Option<&Path>,
         job: &JobContext,
     ) -> Result<Self> {
         let wanted: Vec<Columns> = conditions.iter().map(read_columns).collect();
@@ -43,7 +39,8 @@ impl FilterReading {
             views,
             documents: conditions.iter().any(Condition::is_classifier),
         };
-        reading.settle_unit(dataset, output, job)?;
+        // A classifier takes each text file in a folder as a row, as it does in predicting.
+        reading.documents = takes_documents(dataset, &reading.request(), output, job)?;
         Ok(reading)
     }
 
@@ -53,37 +50,6 @@ impl FilterReading {
             further: self.views.get(1..).unwrap_or_default(),
             ..RowRequest::new(&ROLES, self.views.first())
         }
-    }
-
-    /// A classifier takes each text file in a folder as a row, as it does in predicting, unless the
-    /// files are shards or the output is lines. Either way the user is told.
-    fn settle_unit(&mut self, dataset: &Dataset, output: &Path, job: &JobContext) -> Result<()> {
-        let is_open = self.documents && dataset.options().format.is_none();
-        if !is_open || dataset.folders().next().is_none() {
-            return Ok(());
-        }
-        let formats = dataset.document_formats(&self.request())?;
-        if !formats.contains(&Some(Format::Folder)) {
-            return Ok(());
-        }
-        let is_small = dataset
-            .mean_file_bytes()
-            .is_some_and(|bytes| bytes <= MOST_DOCUMENT_BYTES);
-        let holds_documents =
-            means_folder(output, dataset) || RowFormat::of_name(output)?.is_some();
-        self.documents = is_small && holds_documents;
-        let flag = Setting::Format;
-        let note = if self.documents {
-            format!("keeping or dropping whole files; to filter their lines pass {flag} text")
-        } else if holds_documents {
-            format!(
-                "filtering lines, as the files are large; to keep or drop whole files pass {flag} folder"
-            )
-        } else {
-            "filtering lines; whole files are kept or dropped only if the output is a folder".into()
-        };
-        job.note(format!("{}: {note}", dataset.name()));
-        Ok(())
     }
 }
 

@@ -4,18 +4,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::condition::Condition;
 use super::counts::FilterCounts;
-use super::pass::{Filter, FilterOptions, FilterPass};
-use crate::corpus::subset::{check_folder, warn_of_leftovers};
-use crate::error::folder_of;
-use crate::file::{remove_leftovers, write_output};
+use super::pass::{Filter, FilterOptions};
+use crate::corpus::subset::{Mirror, PreparedFolders, SplitOutput, SplitPaths};
+use crate::file::write_output;
 use crate::input::Dataset;
-use crate::{Error, JobContext, Result};
+use crate::{JobContext, Result};
 
 /// The folder, within the output, that has a record for each finished shard. Readers pass over hidden names.
 const RECORDS_FOLDER: &str = ".tallygram";
@@ -49,34 +47,27 @@ struct Shard<'a> {
 pub(super) fn filter_shards(
     dataset: &Dataset,
     filter: Filter<'_>,
-    folder: &Path,
+    mirror: &Mirror<'_>,
     job: &JobContext,
 ) -> Result<FilterOutcome> {
-    let parts = dataset.parts(&filter.reading.request(), job)?;
-    let mut names: Vec<&Path> = parts.shards.iter().map(|(name, _)| &**name).collect();
-    let document_files = parts.documents.iter().flat_map(Dataset::file_names);
-    names.extend(document_files.map(|(_, name)| name));
-    let mut folders = vec![folder];
-    folders.extend(filter.options.rejected.as_deref());
-    for folder in &folders {
-        check_folder(dataset, &names, folder)?;
-    }
     let mut outcome = FilterOutcome {
         counts: FilterCounts::new(filter.conditions.len()),
-        shards: parts.shards.len(),
+        shards: mirror.shard_count(),
         shards_skipped: 0,
     };
     // Documents are too many and too small for a record of each, so they are done anew in one pass.
-    if let Some(documents) = &parts.documents {
-        outcome.counts = FilterPass::to_folder(documents, filter, folder)?.run(job)?;
-        outcome.shards += 1;
+    if let Some(documents) = &mirror.documents {
+        let output = SplitOutput::folders(documents, mirror.folders);
+        outcome.counts = filter.write(documents, &output, job)?;
     }
     let settings = settings_stamp(dataset, filter.conditions, filter.options);
-    let mut prepared_folders = HashSet::new();
-    for (name, input) in &parts.shards {
+    let mut prepared_folders = PreparedFolders::default();
+    for (name, input) in &mirror.shards {
         job.check_cancelled()?;
-        let shard = Shard::new(input, name, folder, filter.options.rejected.as_deref());
-        shard.prepare_folders(&mut prepared_folders)?;
+        let shard = Shard::new(input, name, mirror.folders);
+        for path in shard.outputs().chain([&shard.record]) {
+            prepared_folders.prepare_for(path)?;
+        }
         let counts = match shard.earlier_counts(&settings) {
             Some(counts) => {
                 outcome.shards_skipped += 1;
@@ -86,7 +77,7 @@ pub(super) fn filter_shards(
         };
         outcome.counts.merge(&counts);
     }
-    warn_of_leftovers(&folders, &names, job);
+    mirror.warn_of_leftovers(job);
     Ok(outcome)
 }
 
@@ -106,16 +97,16 @@ fn settings_stamp(dataset: &Dataset, conditions: &[Condition], options: &FilterO
 }
 
 impl<'a> Shard<'a> {
-    fn new(input: &'a Dataset, name: &Path, folder: &Path, rejected_folder: Option<&Path>) -> Self {
+    fn new(input: &'a Dataset, name: &Path, folders: SplitPaths<'_>) -> Self {
         let files = input.files().flat_map(fs::metadata);
         let versions: Vec<_> = files
             .map(|file| (file.len(), file.modified().ok()))
             .collect();
-        let record = folder.join(RECORDS_FOLDER).join(name);
+        let record = folders.kept.join(RECORDS_FOLDER).join(name);
         Self {
             input,
-            kept: folder.join(name),
-            rejected: rejected_folder.map(|folder| folder.join(name)),
+            kept: folders.kept.join(name),
+            rejected: folders.rejected.map(|folder| folder.join(name)),
             record: record.with_added_extension("done"),
             input_version: format!("{versions:?}"),
         }
@@ -123,18 +114,6 @@ impl<'a> Shard<'a> {
 
     fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
         std::iter::once(&self.kept).chain(&self.rejected)
-    }
-
-    /// Makes the folders of its files and clears them of what a killed run left, each only once.
-    fn prepare_folders(&self, prepared: &mut HashSet<PathBuf>) -> Result<()> {
-        for path in self.outputs().chain([&self.record]) {
-            let folder = folder_of(path);
-            if prepared.insert(folder.to_owned()) {
-                fs::create_dir_all(folder).map_err(|cause| Error::write(folder, cause))?;
-                remove_leftovers(folder);
-            }
-        }
-        Ok(())
     }
 
     fn stamp(&self, settings: &Value) -> Value {
@@ -158,9 +137,8 @@ impl<'a> Shard<'a> {
     ) -> Result<FilterCounts> {
         // The record goes first and comes back last, so it never vouches for other settings' rows.
         let _ = fs::remove_file(&self.record);
-        let rejected = self.rejected.as_deref();
-        let pass = FilterPass::to_file(self.input, filter, &self.kept, rejected)?;
-        let counts = pass.run(job)?;
+        let paths = SplitPaths::new(&self.kept, self.rejected.as_deref())?;
+        let counts = filter.write(self.input, &filter.files(self.input, paths)?, job)?;
         let stamp = self.stamp(settings);
         let record = ShardRecord { stamp, counts };
         write_output(&self.record, json!(record).to_string().as_bytes())?;
