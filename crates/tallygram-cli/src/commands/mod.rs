@@ -12,6 +12,7 @@ mod kenlm;
 mod lm;
 
 mod completions;
+mod dedup;
 mod explain;
 mod filter;
 mod info;
@@ -36,6 +37,7 @@ pub enum Command {
     #[command(subcommand)]
     Lm(lm::Lm),
     Filter(filter::Filter),
+    Dedup(dedup::Dedup),
     Select(select::Select),
     Index(index::Build),
     Search(index::Search),
@@ -67,6 +69,7 @@ impl Command {
             Self::Adjust(command) => command.run(console, job),
             Self::Lm(command) => command.run(seed, console, job),
             Self::Filter(command) => command.run(console, job),
+            Self::Dedup(command) => command.run(console, job),
             Self::Select(command) => command.run(seed, console, job),
             Self::Index(command) => command.run(console, job),
             Self::Search(command) => command.run(console, job),

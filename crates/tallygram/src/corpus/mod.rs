@@ -15,9 +15,11 @@ mod measure_overlap;
 mod results;
 mod subset;
 
+mod dedup;
 mod filter;
 mod select;
 
+pub use dedup::{DedupOptions, DedupSummary, Duplicates, dedup, find_duplicates};
 pub use filter::{
     Condition, ConditionSummary, FilterOptions, FilterSummary, PerplexityBound, filter, filter_in,
     find_passing,

@@ -52,7 +52,7 @@ pub use dataset::Dataset;
 pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};
 #[cfg(feature = "parquet")]
 pub(crate) use formats::{PANDAS_KEY, SPARK_KEY};
-pub(crate) use formats::{requoted, standard_json};
+pub(crate) use formats::{requoted, standard_json, with_edited_cell, with_edited_strings};
 pub use list::read_list;
 pub(crate) use mail_signs::without_lead;
 pub(crate) use options::missing_feature;

@@ -2,7 +2,7 @@
 //!
 //! `dialect` splits rows into cells, `sniff` works out a file's separator and quoting from its
 //! start, and `records` checks the split rows against the table and adds them. `requote`
-//! is for an output that joins files of different quoting.
+//! is for an output that joins files of different quoting, or changes a cell.
 
 mod dialect;
 mod records;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use memchr::{memchr, memrchr};
 
-pub(crate) use self::requote::requoted;
+pub(crate) use self::requote::{requoted, with_edited_cell};
 
 use self::dialect::Dialect;
 use self::records::RecordParser;

@@ -3,9 +3,10 @@
 //! `lenient` makes standard JSON of what Python writes. Where a file is one object, `wrapper`,
 //! `transpose` and `orients` find the rows in it. `framing` finds the rows where line ends do not,
 //! `sample` finds the columns in the first rows, and `row` takes the wanted ones out of each, with
-//! the help of `paths`. `syntax_error` words what is wrong with a row. `requests` reads the lines of
+//! the help of `paths`. `syntax_error` words what is wrong with a row, and `editing` changes its text. `requests` reads the lines of
 //! a program that waits for an answer to each.
 
+mod editing;
 mod framing;
 mod lenient;
 mod orients;
@@ -22,6 +23,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
+pub(crate) use self::editing::with_edited_strings;
 use self::framing::{FramedRows, Framing};
 pub(crate) use self::lenient::standard_json;
 use self::lenient::{members, value_length};

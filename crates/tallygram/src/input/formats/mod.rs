@@ -24,10 +24,10 @@ mod parquet;
 mod xlsx;
 
 pub(super) use counts::{is_table_of_counts, open_counts};
-pub(crate) use delimited::requoted;
+pub(crate) use delimited::{requoted, with_edited_cell};
 pub(super) use fasttext::has_fasttext_label;
-pub(crate) use json::standard_json;
 pub(super) use json::{is_json_object, open_requests};
+pub(crate) use json::{standard_json, with_edited_strings};
 pub(super) use memory::{MemoryColumn, MemoryTable};
 #[cfg(feature = "parquet")]
 pub(crate) use parquet::{PANDAS_KEY, SPARK_KEY};

@@ -1,10 +1,11 @@
 //! A block of parsed rows, in buffers that a thread reuses.
 //!
 //! `extras` adds what few jobs and inputs need, and `answers` what it takes to answer every row.
-//! `numbering` counts the rows of each input.
+//! `numbering` counts the rows of each input, and `editing` changes rows for an output.
 
 mod answers;
 
+mod editing;
 mod extras;
 mod numbering;
 

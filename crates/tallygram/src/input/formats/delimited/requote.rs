@@ -1,4 +1,4 @@
-//! Writes records again with another file's quoting.
+//! Writes records again with another file's quoting, or with another text in a cell.
 
 use super::dialect::{Dialect, RowSplit};
 use crate::input::rows::{Quoting, RowSyntax};
@@ -11,12 +11,7 @@ pub(crate) fn requoted(
     added_cells: usize,
     wanted: Quoting,
 ) -> Option<Vec<u8>> {
-    let dialect = Dialect {
-        separator: syntax.separator,
-        quote: syntax.quoting.quote,
-        has_backslashes: syntax.quoting.has_backslashes,
-        is_forgiving: syntax.quoting.is_forgiving,
-    };
+    let dialect = dialect_of(syntax);
     let width = syntax.width + added_cells;
     let mut out = Vec::with_capacity(records.len());
     let mut cells = Vec::new();
@@ -45,4 +40,39 @@ pub(crate) fn requoted(
         start = end;
     }
     Some(out)
+}
+
+/// A `record` of this `syntax`, with what `edit` gives, if anything, in place of the cell in `column`.
+pub(crate) fn with_edited_cell(
+    record: &str,
+    syntax: &RowSyntax,
+    column: usize,
+    edit: impl FnOnce(&str) -> Option<String>,
+) -> String {
+    let dialect = dialect_of(syntax);
+    let mut cells = Vec::new();
+    dialect.split(record.as_bytes(), 0, true, syntax.width, &mut cells);
+    let Some(cell) = cells.get(column) else {
+        return record.to_owned();
+    };
+    let Some(text) = edit(&dialect.unescape(&record[cell.bytes.clone()], cell.is_quoted)) else {
+        return record.to_owned();
+    };
+    let quote_bytes = usize::from(cell.is_quoted);
+    let mut out = Vec::from(&record[..cell.bytes.start - quote_bytes]);
+    if cell.is_quoted {
+        syntax.quoting.write_quoted(&text, &mut out);
+    } else {
+        syntax.quoting.write_cell(&text, syntax.separator, &mut out);
+    }
+    String::from_utf8_lossy(&out).into_owned() + &record[cell.bytes.end + quote_bytes..]
+}
+
+fn dialect_of(syntax: &RowSyntax) -> Dialect {
+    Dialect {
+        separator: syntax.separator,
+        quote: syntax.quoting.quote,
+        has_backslashes: syntax.quoting.has_backslashes,
+        is_forgiving: syntax.quoting.is_forgiving,
+    }
 }
