@@ -28,6 +28,8 @@ from tallygram.errors import (
 
 if TYPE_CHECKING:
     from tallygram._classifier import Classifier
+    from tallygram._cleaning import Condition, DedupSummary, FilterSummary, dedup
+    from tallygram._cleaning import filter as filter
     from tallygram._language_model import LanguageModel, NextWord
     from tallygram._load import load
     from tallygram._not_fitted import NotFittedError
@@ -36,10 +38,13 @@ if TYPE_CHECKING:
 __all__ = [
     "ChainRule",
     "Classifier",
+    "Condition",
     "DataError",
+    "DedupSummary",
     "Evaluation",
     "Explanation",
     "FileError",
+    "FilterSummary",
     "LanguageModel",
     "MissingFileError",
     "ModelError",
@@ -50,17 +55,21 @@ __all__ = [
     "TallygramError",
     "TallygramWarning",
     "__version__",
+    "dedup",
     "evaluate",
     "load",
 ]
 
-#: The modules that have the rest of `__all__`. Each imports only from those before it.
-_LAZY_MODULES = ("_results", "_language_model", "_classifier", "_load", "_not_fitted")
+#: `filter` is left out of `__all__`, so that `import *` does not hide the built-in one.
+_PUBLIC = [*__all__, "filter"]
+
+#: The modules that have the rest of those. Each imports only from those before it.
+_LAZY_MODULES = ("_results", "_language_model", "_classifier", "_load", "_cleaning", "_not_fitted")
 
 
 def __getattr__(name: str) -> Any:
     # Importing on first use spares the command the time that NumPy takes to load.
-    if name in __all__:
+    if name in _PUBLIC:
         for module_name in _LAZY_MODULES:
             module = import_module(f"tallygram.{module_name}")
             if hasattr(module, name):
@@ -70,4 +79,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return _PUBLIC

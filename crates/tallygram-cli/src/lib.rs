@@ -24,7 +24,7 @@ use tallygram::JobContext;
 
 use crate::commands::Command;
 use crate::failure::Failure;
-pub use crate::flags::{parse_character, parse_quote, parse_size, with_limits};
+pub use crate::flags::{Comparing, parse_character, parse_quote, parse_size, with_limits};
 use crate::terminal::Console;
 
 /// N-gram language models and text classifiers.

@@ -28,7 +28,7 @@ self_cell!(
 
 #[pyclass(frozen, module = "tallygram._native")]
 pub struct Classifier {
-    model: classify::Classifier,
+    pub model: classify::Classifier,
     /// Made by the first `predict_one`. It keeps its cache from one text to the next.
     predictor: Mutex<Option<OwnedPredictor>>,
 }

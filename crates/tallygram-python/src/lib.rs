@@ -4,6 +4,7 @@
 //! `spelling` and `errors` put the library's messages into Python's terms. `runner` runs long jobs.
 //! `keywords` and the folder `data` turn arguments into the library's types. `classifier`,
 //! `language_model`, `index`, `counting` and `kenlm` are the classes, and `model` opens either kind.
+//! `cleaning` filters rows and removes duplicates.
 
 // Each module imports only from those above it.
 mod spelling;
@@ -20,6 +21,7 @@ mod classifier;
 mod index;
 mod language_model;
 
+mod cleaning;
 mod counting;
 mod kenlm;
 mod model;
@@ -59,6 +61,8 @@ mod _native {
     use super::classifier::adjusting::{adjust, evaluate_classifier, find_threshold, restrict};
     #[pymodule_export]
     use super::classifier::{Classifier, can_merge};
+    #[pymodule_export]
+    use super::cleaning::{Condition, dedup, filter};
     #[pymodule_export]
     use super::counting::CountStream;
     #[pymodule_export]
