@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from speed import abstaining, accuracy, bayes, default, earlier, filtering, lm, package, toolkit
+from speed import abstaining, accuracy, bayes, default, duplicates, earlier, filtering, lm, package, toolkit
 
 PARTS = {
     "lm": lm.main,
@@ -13,6 +13,7 @@ PARTS = {
     "bayes": bayes.main,
     "default": default.main,
     "filter": filtering.main,
+    "dedup": duplicates.main,
     "python": package.main,
     "accuracy": accuracy.main,
     "abstaining": abstaining.main,
