@@ -60,7 +60,7 @@ pub struct Preparation {
     /// What to do with capitals [default: lower for classifiers, keep for language models]
     #[arg(long, ignore_case = true, value_parser = one_of::<Case>(Case::NAMES))]
     pub(super) case: Option<Case>,
-    /// Normalise the text first, as CCNet's models expect
+    /// Normalise the text first: as CCNet's models expect, or to plain words without capitals, accents and punctuation
     #[arg(long, value_name = "NAME", ignore_case = true)]
     #[arg(value_parser = one_of::<Normalization>(Normalization::NAMES))]
     pub(super) normalize: Option<Normalization>,

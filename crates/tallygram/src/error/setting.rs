@@ -67,7 +67,7 @@ settings! {
     NoBoundaries = "no-boundaries" [],
     NoEscape = "no-escape" [],
     NoneLabel = "none-label" [],
-    Normalize = "normalize" ["ccnet"],
+    Normalize = "normalize" ["ccnet", "plain"],
     Number = "number" [],
     Only = "only" [],
     Order = "order" [],
