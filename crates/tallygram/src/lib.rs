@@ -35,7 +35,8 @@
 //!
 //! Both are saved with `save` and opened with `open`, or with [`Model::open`] if the kind is not
 //! known. [`input`] reads files, [`evaluate`] measures a model, and [`corpus`] adds its results to a
-//! table. An [`index`] makes a corpus searchable for phrases of any length.
+//! table. [`labelling`] chooses rows to label, and finds wrong labels.
+//! An [`index`] makes a corpus searchable for phrases of any length.
 //!
 //! Every long job has a form whose name ends in `_in`, which takes a [`JobContext`]: its threads,
 //! its memory budget, a way to cancel it, and a [`Monitor`] for its notes, warnings and progress.
@@ -74,6 +75,8 @@ mod output;
 
 pub mod corpus;
 pub mod evaluate;
+
+pub mod labelling;
 
 pub use error::{Error, ErrorKind, Place, Result, Setting, spell_settings};
 pub use file::{check_output, discard_unfinished_outputs, write_output};

@@ -4,11 +4,13 @@
 //! `classifier` has the commands for classifiers, which need no prefix; `classifier/train.rs` is the
 //! plainest. `lm` and `kenlm` have those behind these prefixes, and `index` those for an index.
 //! The others serve either kind of model.
+//! `labelling` has `suggest` and `audit`.
 
 mod index;
 
 mod classifier;
 mod kenlm;
+mod labelling;
 mod lm;
 
 mod completions;
@@ -34,6 +36,8 @@ pub enum Command {
     Update(classifier::Update),
     Merge(classifier::Merge),
     Adjust(classifier::Adjust),
+    Suggest(labelling::Suggest),
+    Audit(labelling::Audit),
     #[command(subcommand)]
     Lm(lm::Lm),
     Filter(filter::Filter),
@@ -67,6 +71,8 @@ impl Command {
             Self::Update(command) => command.run(console, job),
             Self::Merge(command) => command.run(console, job),
             Self::Adjust(command) => command.run(console, job),
+            Self::Suggest(command) => command.run(seed, console, job),
+            Self::Audit(command) => command.run(seed, console, job),
             Self::Lm(command) => command.run(seed, console, job),
             Self::Filter(command) => command.run(console, job),
             Self::Dedup(command) => command.run(console, job),

@@ -22,7 +22,7 @@ pub use data::{Data, ExampleReading, Examples, READING, STANDARD_INPUT, TextRead
 pub use learning::Learning;
 pub use limits::with_limits;
 pub use model::{Abstaining, ClassifierOpening, Holding, Opening, Preparation, Scoring};
-pub use output::{Annotation, Keeping, Reporting};
+pub use output::{Annotation, Filling, Keeping, Reporting};
 pub use values::{
     one_of, parse_character, parse_named, parse_named_file, parse_output_path, parse_probability,
     parse_quote, parse_range, parse_size,

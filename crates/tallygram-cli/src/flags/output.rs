@@ -41,6 +41,26 @@ impl Annotation {
     }
 }
 
+/// A table in which someone gives or corrects labels.
+#[derive(Args)]
+pub struct Filling {
+    /// Write the rows as a table to fill in, which then trains as it is: .xlsx, .csv, .tsv, .jsonl, .json or .parquet. A file that holds labels is never replaced
+    #[arg(short, long, value_name = "FILE", value_parser = parse_output_path)]
+    pub output: Option<PathBuf>,
+    /// In CSV and TSV, leave text as it is even where a spreadsheet would run it as a formula
+    #[arg(long, requires = "output")]
+    no_escape: bool,
+    /// Let a text have any number of labels; lists of labels in the data imply this
+    #[arg(long)]
+    pub multi_label: bool,
+}
+
+impl Filling {
+    pub fn write_options(&self) -> WriteOptions {
+        write_options(self.no_escape)
+    }
+}
+
 fn write_options(no_escape: bool) -> WriteOptions {
     let mut options = WriteOptions::default();
     options.escape_formulas = !no_escape;
@@ -88,6 +108,10 @@ pub struct Reporting {
 impl Reporting {
     pub fn is_wanted(&self) -> bool {
         self.report.is_some()
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.report.as_deref()
     }
 
     /// Fails before the work is done if the page cannot be written.

@@ -1,8 +1,8 @@
 //! Self-contained HTML pages. The templates escape all text, and the pages hold no scripts.
 //!
 //! Each struct here fills the file in `templates/` that it names. `axis`, `chart` and `heat_map` are
-//! the pictures, `provenance` and `paired_test` are sections, and `comparison` and `evaluation`
-//! the pages that show them.
+//! the pictures, `provenance` and `paired_test` are sections, and `audit`, `comparison` and
+//! `evaluation` the pages that show them.
 
 mod axis;
 mod chart;
@@ -10,9 +10,11 @@ mod heat_map;
 mod paired_test;
 mod provenance;
 
+mod audit;
 mod comparison;
 mod evaluation;
 
+pub use audit::AuditPage;
 pub use comparison::ComparisonPage;
 pub use evaluation::EvaluationPage;
 pub use provenance::Provenance;

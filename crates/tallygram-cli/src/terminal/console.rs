@@ -111,6 +111,24 @@ impl Console {
             print(write_text)
         }
     }
+
+    /// The same for a list of results, which in JSON get a line each.
+    pub fn results(
+        &self,
+        values: &[impl Serialize],
+        write_text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        self.clear_progress();
+        if self.json {
+            print(|out| {
+                values
+                    .iter()
+                    .try_for_each(|value| write_json_line(out, value))
+            })
+        } else {
+            print(write_text)
+        }
+    }
 }
 
 fn write_to_stderr(line: &str) {

@@ -4,6 +4,7 @@
 //! command speaks through the [`Console`] in `console`. `numbers` and `table` lay figures out for
 //! people, and `evaluation` and `description` do so for the two results that several commands share.
 //! `paired_test` is what `eval --against` adds.
+//! `labelling` shows what `suggest` and `audit` find.
 
 mod escaping;
 mod progress;
@@ -15,6 +16,7 @@ pub mod table;
 
 pub mod description;
 pub mod evaluation;
+pub mod labelling;
 pub mod paired_test;
 
 pub use console::{Console, STANDARD_OUTPUT, print};

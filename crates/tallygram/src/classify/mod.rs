@@ -34,4 +34,4 @@ pub use options::{Balance, Feature, Method, PredictOptions, Prior, TrainOptions}
 pub use predict::explanation::{ClassScore, Explanation};
 pub use predict::prediction::{Prediction, ScoredLabel};
 pub use predict::predictor::Predictor;
-pub(crate) use train::{HeldOutRow, for_each_fold};
+pub(crate) use train::{HeldOutRow, UnseenRow, for_each_fold, predict_unseen};

@@ -28,3 +28,4 @@ pub use measure_overlap::write_overlap;
 pub use results::{write_predictions, write_predictions_in, write_scores, write_scores_in};
 pub use select::{SelectOptions, SelectSummary, select, select_in};
 pub use writing::WriteOptions;
+pub(crate) use writing::table_destination;

@@ -25,7 +25,7 @@ impl Default for WriteOptions {
 }
 
 /// An output for the rows of `dataset` whose name must give the format of a table.
-pub(super) fn table_destination<'a>(
+pub(crate) fn table_destination<'a>(
     dataset: &Dataset,
     path: &'a Path,
     new_columns: Vec<OutputColumn>,

@@ -47,7 +47,9 @@ mod streaming;
 
 mod list;
 
-pub(crate) use columns::{CountUse, NamedColumn, Role, RowRequest};
+pub(crate) use columns::{
+    CountUse, GUESS_COLUMN, LAYOUT_COLUMN, NamedColumn, Role, RowRequest, TableLayout,
+};
 pub use dataset::Dataset;
 pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};
 #[cfg(feature = "parquet")]
@@ -58,7 +60,8 @@ pub(crate) use mail_signs::without_lead;
 pub(crate) use options::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use rows::{
-    BadRow, BlockTally, FieldKind, LABEL_PREFIX, LabelSet, NumberFormat, Original, OriginalMessage,
-    RowNumbering, RowSyntax, Rows, SheetCell, SheetKind, canonical_label, warn_of_lookalikes,
+    BadRow, BlockTally, FieldKind, LABEL_PREFIX, LabelSet, Labels, NumberFormat, Original,
+    OriginalMessage, RowNumbering, RowSyntax, Rows, SheetCell, SheetKind, canonical_label,
+    warn_of_lookalikes,
 };
 pub use table::{Table, Value};

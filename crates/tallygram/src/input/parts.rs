@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::columns::RowRequest;
+use super::columns::{RowRequest, is_form};
 use super::dataset::Dataset;
 use super::files::Source;
 use super::open::{Input, InputOpener};
@@ -52,6 +52,18 @@ impl Dataset {
         }
         let documents = (!documents.is_empty()).then(|| self.with_sources(documents));
         Ok(DatasetParts { shards, documents })
+    }
+
+    /// Whether it starts with a file that `suggest` or `audit` wrote. A pipe cannot be looked at again.
+    pub(crate) fn is_form(&self) -> bool {
+        let Some(source) = self.sources.first().filter(|_| self.is_repeatable()) else {
+            return false;
+        };
+        let silent_job = JobContext::new();
+        let opener = InputOpener::new(self.options(), &RowRequest::new(&[], None), &silent_job);
+        let first = opener.inputs_of(source).into_iter().flatten().next();
+        let opened = first.and_then(|input| opener.open(input).ok());
+        opened.is_some_and(|input| is_form(&input.reader.columns()))
     }
 
     /// Every file's path, and its path within the folder that the user named or else its name.

@@ -6,7 +6,10 @@
 //! of other inputs. Otherwise it waits on disk until all the
 //! columns are known (`input_types`, `arrow_rows`, `table` and `pending`), and one of the `formats`
 //! writes it. `destination` is the way in, and chooses between the two.
+//!
+//! `edited` writes rows from memory in another order, as a `form` for someone to fill in.
 
+mod form;
 mod values;
 
 mod joining;
@@ -25,6 +28,10 @@ mod formats;
 
 mod destination;
 
+mod edited;
+
 pub(crate) use destination::{Destination, PreparedBlock, RowSink};
+pub(crate) use edited::{EditedRow, field_names};
+pub(crate) use form::Form;
 pub(crate) use formats::RowFormat;
 pub(crate) use values::{ColumnType, OutputColumn, RowResults, free_name};

@@ -16,7 +16,7 @@ use super::table::OutputTable;
 use super::values::{ColumnType, FormattedCell, OutputColumn, RowResults, fields_of, free_name};
 use crate::error::excerpt;
 use crate::file::scratch_file;
-use crate::input::Rows;
+use crate::input::{Rows, SheetCell};
 use crate::{Error, JobContext, Result};
 
 /// The most columns in an output, which is also Excel's limit.
@@ -78,22 +78,60 @@ impl PendingBlock {
                 .take_while(|cell| cell.row == row)
                 .count();
             let sheet_cells = later_cells.split_off(..cell_count).unwrap_or_default();
-            // Within JSON these characters can only be spacing.
-            let object = rows.whole(row).replace(['\n', '\r', '\t'], " ");
-            for (name, value) in fields_of(&object) {
-                let mut column_type = ColumnType::of(value.get());
-                if column_type == ColumnType::Text {
-                    let dated = dated_columns.get(&name).copied();
-                    let dated = dated.or_else(|| date_type(rows, sheet_cells, &name));
-                    column_type = dated.unwrap_or(column_type);
-                }
-                block.columns.add(name, column_type);
-            }
+            let object = on_one_line(rows.whole(row));
+            block.add_columns(&object, &dated_columns, rows, sheet_cells);
             if let Some(values) = values {
                 block.add_line(&object, values, &formatted_cells(rows, sheet_cells));
             }
         }
         block
+    }
+
+    /// One row without results, whose fields are those of `object`. Its `edited` cells lose their formats.
+    pub(super) fn of_object(rows: &Rows, row: usize, object: &str, edited: &[&str]) -> Self {
+        let all_cells = rows.sheet_cells();
+        let first = all_cells.partition_point(|cell| cell.row < row);
+        let end = all_cells.partition_point(|cell| cell.row <= row);
+        let sheet_cells = &all_cells[first..end];
+        let mut formatted = formatted_cells(rows, sheet_cells);
+        formatted.retain(|cell| !edited.contains(&&*cell.column));
+
+        let mut block = Self::default();
+        let object = on_one_line(object);
+        block.add_columns(&object, &dated_columns(rows), rows, sheet_cells);
+        block.add_line(&object, &[], &formatted);
+        block
+    }
+
+    /// Also keeps that row with its types, but for the `replaced` columns, if it came from Parquet.
+    #[cfg(feature = "parquet")]
+    pub(super) fn with_types_of(self, rows: &Rows, row: usize, replaced: &[String]) -> Self {
+        let batch = rows.typed(std::iter::once(row)).and_then(|batch| {
+            let is_kept =
+                |&column: &usize| !replaced.contains(batch.schema_ref().field(column).name());
+            let kept: Vec<usize> = (0..batch.num_columns()).filter(is_kept).collect();
+            batch.project(&kept).ok()
+        });
+        Self { batch, ..self }
+    }
+
+    /// Notes the types of the fields of one of `rows`.
+    fn add_columns(
+        &mut self,
+        object: &str,
+        dated_columns: &IndexMap<String, ColumnType>,
+        rows: &Rows,
+        sheet_cells: &[SheetCell],
+    ) {
+        for (name, value) in fields_of(object) {
+            let mut column_type = ColumnType::of(value.get());
+            if column_type == ColumnType::Text {
+                let dated = dated_columns.get(&name).copied();
+                let dated = dated.or_else(|| date_type(rows, sheet_cells, &name));
+                column_type = dated.unwrap_or(column_type);
+            }
+            self.columns.add(name, column_type);
+        }
     }
 
     fn add_line(&mut self, object: &str, results: &[Value], formatted: &[FormattedCell<'_>]) {
@@ -118,6 +156,11 @@ impl PendingBlock {
     }
 }
 
+/// Within JSON, line ends and tabs can only be spacing.
+fn on_one_line(json: &str) -> String {
+    json.replace(['\n', '\r', '\t'], " ")
+}
+
 /// The rows that wait for the output at `path`.
 pub(super) struct PendingRows<'a> {
     path: &'a Path,
@@ -140,6 +183,13 @@ impl<'a> PendingRows<'a> {
             #[cfg(feature = "parquet")]
             arrow_rows: Default::default(),
         })
+    }
+
+    /// Settles the order of these columns, whichever rows have them.
+    pub fn declare(&mut self, names: &[String]) {
+        for name in names {
+            self.input_columns.add(name.clone(), ColumnType::Empty);
+        }
     }
 
     pub fn add(&mut self, block: PendingBlock) -> Result<()> {
@@ -177,6 +227,7 @@ impl<'a> PendingRows<'a> {
             columns,
             input_names: self.input_columns.types.into_keys().collect(),
             repeated_names: self.input_columns.repeated_names,
+            form: None,
             lines: BufReader::with_capacity(READ_BUFFER_BYTES, self.file),
             #[cfg(feature = "parquet")]
             arrow_rows: self.arrow_rows,

@@ -10,6 +10,7 @@ use std::path::Path;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
 
+use super::form::Form;
 use super::values::{JsonCell, OutputColumn, fields_of};
 use crate::{Error, JobContext, Result};
 
@@ -24,6 +25,8 @@ pub(super) struct OutputTable<'a> {
     pub input_names: IndexSet<String>,
     /// The inputs' names for the columns that were renamed to tell them apart.
     pub repeated_names: IndexMap<String, String>,
+    /// Present if the table is for someone to fill in.
+    pub form: Option<&'a Form>,
     pub lines: BufReader<File>,
     #[cfg(feature = "parquet")]
     pub arrow_rows: super::arrow_rows::ArrowRows,

@@ -169,6 +169,10 @@ impl Classes {
         if self.rows < LEAST_ROWS_TO_SUSPECT_IDS || 100 * unique < UNIQUE_PERCENT_OF_IDS * out_of {
             return Ok(());
         }
+        // Rows that were chosen to be unlike each other may well bring a new label each.
+        if dataset.is_form() {
+            return Ok(());
+        }
         let problem = format!(
             "{}: {unique} of the {} rows have a label that no other row has ({}), so the label \
              column seems to hold unique ids or free text, not classes; choose another with {}, \

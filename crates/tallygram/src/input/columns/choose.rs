@@ -1,11 +1,12 @@
 //! Gives each role that a job asks for its columns in one input.
 //!
-//! The user's choice comes first, then what a model remembers, then conventional names, and last
-//! the content of the cells.
+//! The user's choice comes first, then what a model remembers, then what a form records, then
+//! conventional names, and last the content of the cells.
 
 use super::content::{RoleColumns, fill_by_content};
 use super::counts::{unused_counts_warning, with_count_columns};
 use super::finder::ColumnFinder;
+use super::form::{TableLayout, is_form, is_form_column};
 use super::indicators::are_indicators;
 use super::names::folded_name;
 use super::request::{CountUse, RowRequest};
@@ -48,6 +49,7 @@ pub(crate) fn choose_columns(
     let chooser = ColumnChooser {
         finder,
         given,
+        recorded: TableLayout::recorded_in(input).unwrap_or_default(),
         request,
     };
     let mut choice = chooser.empty_choice(syntax);
@@ -88,6 +90,8 @@ pub(crate) fn choose_columns(
 struct ColumnChooser<'a> {
     finder: ColumnFinder<'a>,
     given: &'a Columns,
+    /// Empty unless the input is a form that records its columns.
+    recorded: TableLayout,
     request: &'a RowRequest<'a>,
 }
 
@@ -99,15 +103,20 @@ impl ColumnChooser<'_> {
             .given
             .label_separator
             .clone()
-            .or_else(remembered_separator);
+            .or_else(remembered_separator)
+            .or_else(|| self.recorded.label_separator.clone());
+        let is_partly_filled = request.may_lack_labels || is_form(self.finder.input);
+        let has_lists = request.multi_label || label_separator.is_some();
+        let mut label_syntax = LabelSyntax::new(label_separator.clone(), request.known_labels);
+        label_syntax.is_partly_filled = is_partly_filled;
         let keeps_verbatim = request.verbatim.is_some() && request.verbatim == syntax.format;
         ColumnChoice {
             plan: RowPlan {
                 file: self.finder.file.to_owned(),
                 names: self.finder.unique_names(),
                 renamed: self.finder.renamed(),
-                empty_is_no_label: request.multi_label || label_separator.is_some(),
-                label_syntax: LabelSyntax::new(label_separator.clone(), request.known_labels),
+                empty_is_no_label: has_lists && !is_partly_filled,
+                label_syntax,
                 keeps_json: request.whole && !keeps_verbatim,
                 keeps_verbatim,
                 answers_bad_rows: request.answers_bad_rows,
@@ -254,10 +263,10 @@ impl ColumnChooser<'_> {
         let mut required = Vec::new();
         let mut taken = reserved.to_vec();
         for &role in self.request.roles.iter().filter(|role| !role.is_optional()) {
-            let mut columns = Vec::new();
-            for name in role.columns_in(self.given) {
-                columns.extend(self.finder.require_all(name, role)?);
+            if self.may_lack(role) && self.is_new_column(role) {
+                continue;
             }
+            let columns = self.find_given(role)?;
             taken.extend(&columns);
             let is_given = !columns.is_empty();
             required.push(RoleColumns {
@@ -270,7 +279,7 @@ impl ColumnChooser<'_> {
             open.columns = self.find_by_name(open.role, &taken)?;
             taken.extend(&open.columns);
         }
-        fill_by_content(&self.finder, &mut required, reserved);
+        self.guess_by_content(&mut required, reserved);
 
         let unfilled = required.iter().filter(|found| found.columns.is_empty());
         let unfilled: Vec<Role> = unfilled.map(|found| found.role).collect();
@@ -280,7 +289,66 @@ impl ColumnChooser<'_> {
         Ok(required)
     }
 
-    /// The columns that the model remembers, or else the one with a conventional name, if any.
+    fn may_lack(&self, role: Role) -> bool {
+        self.request.may_lack_labels && role == Role::Label
+    }
+
+    /// Whether no column has this name. A number is no name.
+    fn lacks_name(&self, name: &str, role: Role) -> bool {
+        let found = self.finder.require_all(name, role);
+        let is_missing = found.is_err_and(|error| error.kind() == ErrorKind::MissingColumn);
+        is_missing && !is_column_number(name)
+    }
+
+    /// Whether the user has named one column for `role`, which is yet to be added.
+    fn is_new_column(&self, role: Role) -> bool {
+        matches!(role.columns_in(self.given), [name] if self.lacks_name(name, role))
+    }
+
+    /// The columns that the user has named. A form's record takes the place of numbers, and of names
+    /// that it lacks: those are meant for the input that it was made from.
+    fn find_given(&self, role: Role) -> Result<Vec<usize>> {
+        let names = role.columns_in(self.given);
+        let is_foreign = |name: &String| is_column_number(name) || self.lacks_name(name, role);
+        if !self.recorded.columns_for(role).is_empty() && names.iter().any(is_foreign) {
+            return Ok(Vec::new());
+        }
+        let mut columns = Vec::new();
+        for name in names {
+            columns.extend(self.finder.require_all(name, role)?);
+        }
+        Ok(columns)
+    }
+
+    /// Fills the roles that are still open, and drops any that the input may lack, and does.
+    fn guess_by_content(&self, required: &mut Vec<RoleColumns>, reserved: &[usize]) {
+        let finder = &self.finder;
+        let mut avoided = reserved.to_vec();
+        let is_ours = |&column: &usize| finder.name(column).is_some_and(is_form_column);
+        avoided.extend(finder.all().filter(is_ours));
+        let may_stay_open =
+            |found: &RoleColumns| self.may_lack(found.role) && found.columns.is_empty();
+        let open_label = required.iter().position(may_stay_open);
+        fill_by_content(finder, required, &avoided);
+        let Some(label) = open_label else {
+            return;
+        };
+        // A column that is filled in every row is an id or the like, and not labels given so far.
+        let cells =
+            |found: &RoleColumns| Some(finder.column(*found.columns.first()?).samples.len());
+        let text_cells = required
+            .iter()
+            .find(|found| found.role == Role::Text)
+            .and_then(cells);
+        let has_gaps = cells(&required[label]).is_some_and(|cells| Some(cells) < text_cells);
+        if !has_gaps {
+            required.remove(label);
+            fill_by_content(finder, required, &avoided);
+        }
+    }
+
+    /// The columns that the model remembers or a form records, or else the one with a conventional
+    /// name, if any.
     fn find_by_name(&self, role: Role, taken: &[usize]) -> Result<Vec<usize>> {
         if let Some(remembered) = self.request.remembered {
             let recalled = self
@@ -291,6 +359,12 @@ impl ColumnChooser<'_> {
             if !recalled.is_empty() && !is_unfit {
                 return Ok(recalled);
             }
+        }
+        let recorded = self.recorded.columns_for(role);
+        if let Ok(columns) = self.finder.recall(role, recorded, taken)
+            && !columns.is_empty()
+        {
+            return Ok(columns);
         }
         Ok(self.finder.conventional(role, taken)?.into_iter().collect())
     }
@@ -315,6 +389,10 @@ impl ColumnChooser<'_> {
         }
         Some(format!("taking the {}", choices.join(" and the ")))
     }
+}
+
+fn is_column_number(name: &str) -> bool {
+    name.trim().parse::<usize>().is_ok()
 }
 
 impl ColumnChoice {

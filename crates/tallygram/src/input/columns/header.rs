@@ -3,7 +3,7 @@
 //! A row with known names in it is the header. Failing that, the first row that is wide enough is
 //! judged by how it differs from the rows below it.
 
-use super::names::{KnownNames, NameEvidence, folded_name};
+use super::names::{GUESS_COLUMN, KnownNames, NameEvidence, folded_name};
 use super::sample::{SampledColumn, count_words, is_number};
 use crate::error::{counted, excerpt};
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
@@ -71,7 +71,11 @@ fn header_index(
     has_header: Option<bool>,
     job: &JobContext,
 ) -> Result<Option<usize>> {
-    if has_header == Some(false) {
+    // A form has a header even if the input that it was made from had none.
+    let is_form = grid
+        .first()
+        .is_some_and(|row| row.iter().any(|cell| cell == GUESS_COLUMN));
+    if has_header == Some(false) && !is_form {
         return Ok(None);
     }
     if let Some(named) = named_row(grid, known) {

@@ -6,6 +6,7 @@
 //! number, `content` guesses from the cells, and `choose` tries these in turn and makes the plan.
 //! `views` is the way in, and does that for each model.
 //! `indicators` recognises columns that each stand for one label, and `counts` those of a table of counts.
+//! `form` knows the tables that we write for someone to label.
 
 mod roles;
 
@@ -21,13 +22,17 @@ mod finder;
 
 mod content;
 mod counts;
+mod form;
 
 mod choose;
 
 mod views;
 
 pub(super) use choose::ColumnChoice;
+pub(super) use form::is_form;
+pub(crate) use form::{LAYOUT_COLUMN, TableLayout};
 pub(super) use header::{commonest, filled_cells, find_header, named_row};
+pub(crate) use names::GUESS_COLUMN;
 pub(super) use names::{COUNT_NAMES, KnownNames, NameEvidence, folded_name};
 pub(super) use request::{AskedBy, AskedColumn};
 pub(crate) use request::{CountUse, NamedColumn, RowRequest};

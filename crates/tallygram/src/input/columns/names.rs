@@ -7,6 +7,9 @@ use crate::input::options::Columns;
 /// A longer cell is no name, and is not worth comparing.
 const LONGEST_NAME_BYTES: usize = 1000;
 
+/// The column of our guesses, by which a form is known.
+pub(crate) const GUESS_COLUMN: &str = "suggested_label";
+
 /// What a column of counts is called, and the column of n-grams beside it.
 pub(crate) const COUNT_NAMES: [&str; 9] = [
     "count",
@@ -132,7 +135,7 @@ impl KnownNames {
             .iter()
             .any(|role| is_among(role.certain_names()));
         let is_likely = Role::ALL.iter().any(|role| is_among(role.likely_names()));
-        if is_certain || self.asked_for.contains(&name) {
+        if is_certain || cell == GUESS_COLUMN || self.asked_for.contains(&name) {
             NameEvidence::Certain
         } else if is_likely || is_among(&["id", "truth"]) {
             NameEvidence::Likely

@@ -60,6 +60,8 @@ pub(crate) struct RowRequest<'a> {
     pub documents: bool,
     /// Whether an empty label cell means "none of the labels".
     pub multi_label: bool,
+    /// Whether an input may have no label column, and in one that it has, blanks are yet to be labelled.
+    pub may_lack_labels: bool,
     /// Whether to keep all of each row's columns.
     pub whole: bool,
     /// An input of this format gives its rows as they stand in the file instead.
@@ -135,6 +137,7 @@ impl<'a> RowRequest<'a> {
             counts: CountUse::Ignored,
             documents: false,
             multi_label: false,
+            may_lack_labels: false,
             whole: false,
             verbatim: None,
         }

@@ -2,11 +2,13 @@
 //!
 //! `extras` adds what few jobs and inputs need, and `answers` what it takes to answer every row.
 //! `numbering` counts the rows of each input, and `editing` changes rows for an output.
+//! `layout` names the columns that were chosen.
 
 mod answers;
 
 mod editing;
 mod extras;
+mod layout;
 mod numbering;
 
 use std::fmt::Display;

@@ -77,6 +77,34 @@ impl LabelColumns {
         &self,
         cell: &impl Fn(usize) -> Cell<&'a str>,
         syntax: &LabelSyntax,
+        add: impl FnMut(&str),
+    ) -> Result<LabelForm, UnfitCell> {
+        if syntax.is_partly_filled {
+            return self.read_partly_filled(cell, syntax, add);
+        }
+        self.read_cells(cell, syntax, add)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn read_partly_filled<'a>(
+        &self,
+        cell: &impl Fn(usize) -> Cell<&'a str>,
+        syntax: &LabelSyntax,
+        add: impl FnMut(&str),
+    ) -> Result<LabelForm, UnfitCell> {
+        let is_blank = |column| cell(column).content().trim().is_empty();
+        if self.columns().into_iter().all(is_blank) {
+            return Ok(LabelForm::Single);
+        }
+        self.read_cells(&|column| unescaped(cell(column)), syntax, add)
+    }
+
+    #[inline(always)]
+    fn read_cells<'a>(
+        &self,
+        cell: &impl Fn(usize) -> Cell<&'a str>,
+        syntax: &LabelSyntax,
         mut add: impl FnMut(&str),
     ) -> Result<LabelForm, UnfitCell> {
         let mut split = |column| {
@@ -99,6 +127,14 @@ impl LabelColumns {
             }
         }
         Ok(LabelForm::List)
+    }
+}
+
+/// Without the `'` that a form in CSV has before a label such as `+` or `-ve`.
+fn unescaped(cell: Cell<&str>) -> Cell<&str> {
+    match cell.content().strip_prefix('\'') {
+        Some(label) if label.starts_with(['=', '@', '+', '-']) => Cell::Text(label),
+        _ => cell,
     }
 }
 

@@ -49,6 +49,8 @@ pub(crate) struct LabelSyntax {
     separator: Option<String>,
     /// The labels of a model that look like structure. They stand for themselves.
     verbatim: HashSet<String>,
+    /// Whether someone is filling the labels in, so that a row with only blanks has yet to get any.
+    pub is_partly_filled: bool,
 }
 
 impl LabelSyntax {
@@ -60,7 +62,12 @@ impl LabelSyntax {
         Self {
             separator,
             verbatim: verbatim.collect(),
+            is_partly_filled: false,
         }
+    }
+
+    pub(super) fn separator(&self) -> Option<&str> {
+        self.separator.as_deref()
     }
 
     /// Hands each of a cell's labels to `add`, in its canonical spelling. An error says what the

@@ -25,7 +25,7 @@ mod buffer;
 
 mod label_set;
 
-pub(crate) use buffer::{BadRow, BlockTally, RowNumbering, Rows};
+pub(crate) use buffer::{BadRow, BlockTally, Labels, RowNumbering, Rows};
 pub(super) use cell::Cell;
 pub(crate) use fields::FieldKind;
 pub(super) use label_columns::{Indicator, LabelColumns, parse_flag};

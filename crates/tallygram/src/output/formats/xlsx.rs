@@ -1,5 +1,7 @@
 //! Rows as an Excel workbook, in which text is typed as text and so is never a formula.
 
+mod form;
+
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -50,6 +52,9 @@ fn write_workbook(table: &mut OutputTable<'_>, out: &mut (dyn Write + Send)) -> 
         .add_worksheet_with_constant_memory()
         .map_err(failed)?;
     sheet.set_freeze_panes(1, 0).map_err(failed)?;
+    if let Some(form) = table.form {
+        form::lay_out(form, table.row_count as u32, sheet).map_err(failed)?;
+    }
     for (index, column) in (0..).zip(&table.columns) {
         sheet
             .write_string(0, index, table.heading(column))
@@ -62,6 +67,9 @@ fn write_workbook(table: &mut OutputTable<'_>, out: &mut (dyn Write + Send)) -> 
         sheet.set_column_width(index, width).map_err(failed)?;
     }
     write_rows(table, sheet)?;
+    if let Some(form) = table.form {
+        form::add_choices(form, &mut workbook).map_err(failed)?;
+    }
     workbook.save_to_writer(out).map_err(failed)
 }
 

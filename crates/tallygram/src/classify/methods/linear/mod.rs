@@ -23,4 +23,4 @@ mod train;
 
 pub(crate) use model::Linear;
 pub(crate) use rules::rules;
-pub(crate) use train::{FurtherTexts, Learned, Learner};
+pub(crate) use train::{FurtherTexts, Learned, Learner, UnseenFold};

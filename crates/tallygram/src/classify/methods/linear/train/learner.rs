@@ -1,7 +1,10 @@
 //! The steps of training, in order.
 
+mod unseen;
+
 use std::cell::OnceCell;
 
+pub(crate) use self::unseen::UnseenFold;
 use super::count::count_matrix;
 use super::extract::Extracted;
 use super::fit::{FittedWeights, fit};

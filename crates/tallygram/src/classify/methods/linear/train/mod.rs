@@ -33,4 +33,4 @@ mod learned;
 mod learner;
 
 pub(crate) use learned::Learned;
-pub(crate) use learner::{FurtherTexts, Learner};
+pub(crate) use learner::{FurtherTexts, Learner, UnseenFold};
