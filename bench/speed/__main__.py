@@ -5,7 +5,19 @@ import os
 import re
 from pathlib import Path
 
-from speed import abstaining, accuracy, bayes, default, duplicates, earlier, filtering, lm, package, toolkit
+from speed import (
+    abstaining,
+    accuracy,
+    bayes,
+    default,
+    duplicates,
+    earlier,
+    filtering,
+    lm,
+    package,
+    service,
+    toolkit,
+)
 
 PARTS = {
     "lm": lm.main,
@@ -16,6 +28,7 @@ PARTS = {
     "dedup": duplicates.main,
     "python": package.main,
     "accuracy": accuracy.main,
+    "service": service.main,
     "abstaining": abstaining.main,
 }
 
