@@ -14,6 +14,7 @@ mod labelling;
 mod lm;
 
 mod completions;
+mod count;
 mod dedup;
 mod explain;
 mod filter;
@@ -40,6 +41,7 @@ pub enum Command {
     Audit(labelling::Audit),
     #[command(subcommand)]
     Lm(lm::Lm),
+    Count(count::Count),
     Filter(filter::Filter),
     Dedup(dedup::Dedup),
     Select(select::Select),
@@ -74,6 +76,7 @@ impl Command {
             Self::Suggest(command) => command.run(seed, console, job),
             Self::Audit(command) => command.run(seed, console, job),
             Self::Lm(command) => command.run(seed, console, job),
+            Self::Count(command) => command.run(console, job),
             Self::Filter(command) => command.run(console, job),
             Self::Dedup(command) => command.run(console, job),
             Self::Select(command) => command.run(seed, console, job),

@@ -1,5 +1,6 @@
 //! Writes a dataset's rows again: all of them with a model's results as new columns, or those that
 //! pass a [`filter()`], are [no duplicates](dedup()) or are [like a sample](select()).
+//! [`count()`] lists its n-grams instead.
 //!
 //! The output's extension chooses its format (CSV, TSV, xlsx, JSON Lines, JSON or Parquet) and its
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
@@ -15,10 +16,12 @@ mod measure_overlap;
 mod results;
 mod subset;
 
+mod count;
 mod dedup;
 mod filter;
 mod select;
 
+pub use count::{CountOptions, CountedNgram, NgramCounts, Rank, count};
 pub use dedup::{DedupOptions, DedupSummary, Duplicates, dedup, find_duplicates};
 pub use filter::{
     Condition, ConditionSummary, FilterOptions, FilterSummary, PerplexityBound, filter, filter_in,

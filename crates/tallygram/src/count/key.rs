@@ -5,6 +5,10 @@ use bytemuck::{Pod, Zeroable};
 pub(super) trait SortKey: Pod + Ord + Send + Sync {
     /// `bits` is between 1 and 63.
     fn shift_down(self, bits: u32) -> Self;
+    /// `bits` is below 64.
+    fn shift_up(self, bits: u32) -> Self;
+    /// So many `bits`, at most 32, from `position` up.
+    fn field(self, position: u32, bits: u32) -> u32;
     /// Flips the bits of `value << position`.
     fn flip(self, value: u32, position: u32) -> Self;
     fn low_bits(self) -> u32;
@@ -14,12 +18,44 @@ pub(super) trait SortKey: Pod + Ord + Send + Sync {
     fn trailing_zeros(self) -> u32;
 }
 
+/// Work that can be done with keys of any width.
+pub(super) trait KeyUser {
+    type Output;
+    fn run<K: SortKey>(self) -> Self::Output;
+}
+
+/// Each width is compiled apart, so there are only a few. The widest holds the highest order with
+/// the largest vocabulary, which is 64 fields of 27 bits, and a sentence's tag.
+pub(super) fn with_narrowest_keys<U: KeyUser>(bits: u32, user: U) -> U::Output {
+    match bits {
+        ..=64 => user.run::<u64>(),
+        65..=128 => user.run::<u128>(),
+        129..=192 => user.run::<WideKey<3>>(),
+        193..=320 => user.run::<WideKey<5>>(),
+        321..=768 => user.run::<WideKey<12>>(),
+        _ => user.run::<WideKey<28>>(),
+    }
+}
+
+#[inline(always)]
+fn lowest(bits: u32, of: u64) -> u32 {
+    (of & ((1 << bits) - 1)) as u32
+}
+
 macro_rules! primitive_key {
     ($($type:ty),+) => {$(
         impl SortKey for $type {
             fn shift_down(self, bits: u32) -> Self {
                 // The mask tells the compiler that a `u128` is never shifted by a whole half.
                 self >> (bits & 63)
+            }
+
+            fn shift_up(self, bits: u32) -> Self {
+                self << (bits & 63)
+            }
+
+            fn field(self, position: u32, bits: u32) -> u32 {
+                lowest(bits, (self >> position) as u64)
             }
 
             fn flip(self, value: u32, position: u32) -> Self {
@@ -49,7 +85,7 @@ const LIMB_BITS: u32 = u64::BITS;
 /// order is the numeric one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct WideKey<const LIMBS: usize> {
+struct WideKey<const LIMBS: usize> {
     limbs: [u64; LIMBS],
 }
 
@@ -67,6 +103,22 @@ impl<const LIMBS: usize> SortKey for WideKey<LIMBS> {
             (self.limbs[limb] >> bits) | (above << (LIMB_BITS - bits))
         });
         Self { limbs }
+    }
+
+    fn shift_up(self, bits: u32) -> Self {
+        let limbs = std::array::from_fn(|limb| {
+            let below = self.limbs.get(limb + 1).copied().unwrap_or(0);
+            (self.limbs[limb] << bits) | below.checked_shr(LIMB_BITS - bits).unwrap_or(0)
+        });
+        Self { limbs }
+    }
+
+    fn field(self, position: u32, bits: u32) -> u32 {
+        let limb = LIMBS - 1 - (position / LIMB_BITS) as usize;
+        // The field may reach into the limb above. It never reaches past the highest.
+        let above = u128::from(self.limbs[limb.saturating_sub(1)]);
+        let both = above << LIMB_BITS | u128::from(self.limbs[limb]);
+        lowest(bits, (both >> (position % LIMB_BITS)) as u64)
     }
 
     fn flip(mut self, value: u32, position: u32) -> Self {

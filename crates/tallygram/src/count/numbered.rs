@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use crate::Setting;
 use crate::input::Rows;
 
 /// How many rows of each block are looked at.
@@ -35,17 +36,17 @@ impl NumberedLines {
 
     /// What to tell the user of the text called `name`, if all its lines have a number.
     pub fn warning(self, name: &str) -> Option<String> {
+        let flag = Setting::Counts;
         let (place, remedy) = if self.lines < 2 {
             return None;
         } else if self.number_last == self.lines {
-            (
-                "end",
-                "if these are counts, train on the text that they were taken from",
-            )
+            ("end", format!("if these are counts, train with {flag}"))
         } else if self.number_first == self.lines {
             (
                 "start",
-                "if these are counts or the lines' numbers, train on text without them",
+                format!(
+                    "if these are counts, train with {flag}, and if the lines' numbers, on text without them"
+                ),
             )
         } else {
             return None;

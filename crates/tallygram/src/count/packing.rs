@@ -10,6 +10,7 @@
 
 use super::gram::Gram;
 use super::key::SortKey;
+use super::scatter::KeyMaker;
 use crate::text::{BEGIN, END};
 
 /// The field of a place before the sentence's start.
@@ -46,9 +47,61 @@ impl KeyPacking {
         key.low_bits() & ((1 << self.field_bits) - 1)
     }
 
+    /// Writes a gram for each run of equal keys, and returns how many there are.
+    pub fn count_sorted_keys<K: SortKey>(self, keys: &[K], grams: &mut [Gram]) -> usize {
+        let runs = keys.chunk_by(|a, b| a == b);
+        self.write_grams(runs.map(|run| (run[0], run.len() as u32)), grams)
+    }
+
+    /// Writes a gram for each of some rising keys with their counts, and returns how many there are.
+    #[inline(always)]
+    pub fn write_grams<K: SortKey>(
+        self,
+        counted_keys: impl Iterator<Item = (K, u32)>,
+        grams: &mut [Gram],
+    ) -> usize {
+        let fields_above = self.fields_above_each_bit::<K>();
+        let mut distinct = 0;
+        let mut previous_key = None;
+        for (key, count) in counted_keys {
+            let word = self.word(key);
+            let shared_len = match previous_key {
+                Some(previous) => fields_above[key.differing_length(previous) as usize - 1],
+                None => 0,
+            };
+            // The lowest bit of the history lies in its oldest word.
+            let history = key.flip(word, 0);
+            let context_len = if history == K::zeroed() {
+                0
+            } else {
+                fields_above[history.trailing_zeros() as usize] + 1
+            };
+            grams[distinct] = Gram {
+                word,
+                count,
+                shared_len,
+                context_len,
+            };
+            distinct += 1;
+            previous_key = Some(key);
+        }
+        distinct
+    }
+
+    /// For each bit, how many fields of history lie wholly above it. The table spares two divisions
+    /// for each gram.
+    fn fields_above_each_bit<K: SortKey>(self) -> Vec<u16> {
+        let width = u8::BITS * size_of::<K>() as u32;
+        (0..=width)
+            .map(|bit| (self.order - 1).saturating_sub(bit / self.field_bits) as u16)
+            .collect()
+    }
+}
+
+impl<'a> KeyMaker<&'a [u32]> for KeyPacking {
     /// Calls `each` with every token's newest field and key. A block is a run of whole sentences.
     #[inline(always)]
-    pub fn for_each_key<K: SortKey>(self, blocks: &[&[u32]], mut each: impl FnMut(u32, K)) {
+    fn for_each_key<K: SortKey>(self, blocks: &[&'a [u32]], mut each: impl FnMut(u32, K)) {
         let newest_position = self.field_bits * (self.order - 1);
         for block in blocks {
             let mut key = K::zeroed();
@@ -68,45 +121,5 @@ impl KeyPacking {
                 }
             }
         }
-    }
-
-    /// Writes a gram for each run of equal keys, and returns how many there are.
-    pub fn count_sorted_keys<K: SortKey>(self, keys: &[K], grams: &mut [Gram]) -> usize {
-        let fields_above = self.fields_above_each_bit::<K>();
-        let mut distinct = 0;
-        let mut previous_key = None;
-        for run in keys.chunk_by(|a, b| a == b) {
-            let key = run[0];
-            let word = self.word(key);
-            let shared_len = match previous_key {
-                Some(previous) => fields_above[key.differing_length(previous) as usize - 1],
-                None => 0,
-            };
-            // The lowest bit of the history lies in its oldest word.
-            let history = key.flip(word, 0);
-            let context_len = if history == K::zeroed() {
-                0
-            } else {
-                fields_above[history.trailing_zeros() as usize] + 1
-            };
-            grams[distinct] = Gram {
-                word,
-                count: run.len() as u32,
-                shared_len,
-                context_len,
-            };
-            distinct += 1;
-            previous_key = Some(key);
-        }
-        distinct
-    }
-
-    /// For each bit, how many fields of history lie wholly above it. The table spares two divisions
-    /// for each gram.
-    fn fields_above_each_bit<K: SortKey>(self) -> Vec<u16> {
-        let width = u8::BITS * size_of::<K>() as u32;
-        (0..=width)
-            .map(|bit| (self.order - 1).saturating_sub(bit / self.field_bits) as u16)
-            .collect()
     }
 }

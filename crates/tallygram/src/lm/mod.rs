@@ -38,6 +38,7 @@ mod estimate;
 pub(crate) use estimate::bare::BareModel;
 pub use estimate::compare::{Comparison, compare, compare_in};
 pub use estimate::stream::CountStream;
+pub(crate) use memory::{claim_working_memory, with_affordable_threads};
 pub use model::LanguageModel;
 pub use options::{
     GenerateOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions, Smoothing,

@@ -90,6 +90,12 @@ pub struct TrainOptions {
     pub temp_dir: Option<PathBuf>,
     /// Whether to make the model [compact](super::LanguageModel::to_compact).
     pub compact: bool,
+    /// Whether the data lists n-grams with their counts, and is not text. The model's order is then
+    /// at most that of the longest. Only [`LanguageModel::train`](super::LanguageModel::train) takes such data.
+    pub counts: bool,
+    /// The column that says how many times each row counts, in whole numbers. With `counts` it is
+    /// their column, which is otherwise recognised.
+    pub weight: Option<String>,
 }
 
 pub(crate) fn check_alpha(alpha: f64) -> Result<()> {
@@ -194,6 +200,8 @@ impl Default for TrainOptions {
             memory: None,
             temp_dir: None,
             compact: false,
+            counts: false,
+            weight: None,
         }
     }
 }

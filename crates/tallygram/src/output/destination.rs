@@ -6,6 +6,8 @@
 use std::io::Write;
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::formats::RowFormat;
 use super::joining::JoinedSyntax;
 use super::pending::{PendingBlock, PendingRows};
@@ -30,6 +32,13 @@ pub(crate) enum PreparedBlock {
     Converted(Box<PendingBlock>),
     /// One that the input had no rows for. It has a say in the columns only if no other block has.
     Rowless(Box<PreparedBlock>),
+}
+
+impl PreparedBlock {
+    /// Rows that no input has. Each is a value for each of the new columns.
+    pub fn of_results(rows: impl Iterator<Item = Vec<Value>>) -> Self {
+        Self::Converted(Box::new(PendingBlock::of_results(rows)))
+    }
 }
 
 /// Rows as they stood in the input `file`, with their results.

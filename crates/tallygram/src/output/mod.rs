@@ -33,5 +33,5 @@ mod edited;
 pub(crate) use destination::{Destination, PreparedBlock, RowSink};
 pub(crate) use edited::{EditedRow, field_names};
 pub(crate) use form::Form;
-pub(crate) use formats::RowFormat;
+pub(crate) use formats::{RowFormat, is_formula, note_escaped_cells};
 pub(crate) use values::{ColumnType, OutputColumn, RowResults, free_name};

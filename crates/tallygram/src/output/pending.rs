@@ -134,6 +134,15 @@ impl PendingBlock {
         }
     }
 
+    /// Rows that no input has, and that are only their results.
+    pub(super) fn of_results(rows: impl Iterator<Item = Vec<Value>>) -> Self {
+        let mut block = Self::default();
+        for results in rows {
+            block.add_line("{}", &results, &[]);
+        }
+        block
+    }
+
     fn add_line(&mut self, object: &str, results: &[Value], formatted: &[FormattedCell<'_>]) {
         let results = serde_json::to_string(results).expect("JSON values are valid JSON");
         self.lines.extend([object, "\t", &results]);

@@ -11,7 +11,7 @@ use super::saving::Saving;
 use crate::flags::{Preparation, Texts, one_of, parse_size, with_limits};
 use crate::terminal::Console;
 
-/// Train a language model on text, a sentence on each line
+/// Train a language model on text, a sentence on each line, or on counts
 #[derive(Args)]
 pub struct Train {
     #[command(flatten)]
@@ -26,6 +26,12 @@ pub struct Train {
     /// For each order from 1, the count up to which its n-grams are dropped, such as 0,0,1; the last serves for the higher orders
     #[arg(long, value_name = "COUNTS", value_delimiter = ',')]
     prune: Vec<u64>,
+    /// DATA lists n-grams with their counts, as `count`, SRILM and `uniq -c` write them
+    #[arg(long)]
+    counts: bool,
+    /// The column that says how many times each row counts; with --counts, the counts' column
+    #[arg(long, value_name = "COL")]
+    weight: Option<String>,
     #[command(flatten)]
     counting: Counting,
 }
@@ -68,6 +74,8 @@ impl Train {
         options.order = self.order;
         options.smoothing = self.smoothing;
         options.prune = self.prune;
+        options.counts = self.counts;
+        options.weight = self.weight;
         options.compact = self.saving.compact;
         let model = LanguageModel::train_in(&dataset, &options, job)?;
         let facts = self.saving.save(model, job)?;

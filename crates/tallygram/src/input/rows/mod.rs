@@ -35,7 +35,7 @@ pub(crate) use labels::{LABEL_PREFIX, canonical_label};
 pub(crate) use original::{Original, OriginalMessage};
 pub(crate) use plan::RowSyntax;
 pub(super) use plan::{ColumnName, FieldColumn, RowExtras, RowPlan, ViewColumns};
-pub(crate) use quoting::Quoting;
+pub(crate) use quoting::{Quoting, without_formula_escape};
 #[cfg(feature = "xlsx")]
 pub(super) use sheet_value::SheetValue;
 pub(crate) use sheet_value::{NumberFormat, SheetCell, SheetKind};

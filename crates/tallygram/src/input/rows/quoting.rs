@@ -36,3 +36,19 @@ impl Quoting {
         out.push(quote);
     }
 }
+
+/// A cell without the `'` that keeps a spreadsheet from running it as a formula. That may stand before
+/// further apostrophes, so that every text can be written and read back.
+pub(crate) fn without_formula_escape(cell: &str) -> &str {
+    match cell.strip_prefix('\'') {
+        Some(rest)
+            if rest
+                .trim_start_matches('\'')
+                .trim_start()
+                .starts_with(['=', '@', '+', '-']) =>
+        {
+            rest
+        }
+        _ => cell,
+    }
+}

@@ -120,7 +120,7 @@ impl SlotsPiece<'_> {
     }
 }
 
-fn unigram_nodes(probabilities: &[f64], budget: &Budget) -> Result<Buffer<Node>> {
+pub(super) fn unigram_nodes(probabilities: &[f64], budget: &Budget) -> Result<Buffer<Node>> {
     let mut nodes = budget.buffer(probabilities.len())?;
     for (word, (node, &probability)) in nodes.iter_mut().zip(probabilities).enumerate() {
         *node = Node::new(word as u32, probability as f32, 0.0);

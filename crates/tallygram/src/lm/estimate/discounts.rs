@@ -21,6 +21,14 @@ pub(super) struct CountsOfCounts {
 }
 
 impl CountsOfCounts {
+    pub fn of(counts: &[u64]) -> Self {
+        let mut all = Self::default();
+        for &count in counts {
+            all.record(count);
+        }
+        all
+    }
+
     /// Records one n-gram; or nothing, if `count` is zero.
     #[inline(always)]
     pub fn record(&mut self, count: u64) {

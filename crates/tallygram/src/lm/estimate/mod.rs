@@ -5,6 +5,7 @@
 //! the layout need; `arrays`, which makes room for the model; `fill`, a second pass that writes the
 //! probabilities; and `link`, which joins each order to the next. The ways in are `train` from a text,
 //! `stream` from counts, `compare` for several settings at once, and `bare` for the classifiers.
+//! `counts` takes the place of those steps when `train` is given a count file.
 //! `word_list` finds the words in a vocabulary that the user gives.
 
 mod discounts;
@@ -18,6 +19,7 @@ mod link;
 
 mod probabilities;
 
+mod counts;
 mod word_list;
 
 mod train;

@@ -6,6 +6,7 @@
 //! linked to its backoff and its continuations.
 
 use super::arrays::ModelArrays;
+use super::discounts::CountsOfCounts;
 use super::fill::FillPlan;
 use super::link::link_orders;
 use super::smoothing::{Continuation, Smoother};
@@ -29,6 +30,22 @@ pub(super) struct Estimator<'a> {
     pub only_real_words: bool,
 }
 
+/// What is fitted to the whole of the counts, before any context is smoothed.
+pub(super) struct Fit {
+    /// By order from 1.
+    pub smoothers: Vec<Smoother>,
+    /// Of each word that has a count, pruned or not.
+    pub unigram_probabilities: Vec<f64>,
+    kept_words: usize,
+}
+
+impl Fit {
+    /// The probabilities of the words that survive pruning, which are the first.
+    pub fn kept_unigrams(&self) -> &[f64] {
+        &self.unigram_probabilities[..self.kept_words]
+    }
+}
+
 impl Estimator<'_> {
     /// Pruning unigrams drops the last, rarest words, so the tables may have fewer than the counts.
     pub fn estimate(self, sorted: SortedGrams, job: &JobContext) -> Result<Built> {
@@ -37,16 +54,23 @@ impl Estimator<'_> {
         let count_kind = self.count_kind(highest_order);
         let statistics = GramStatistics::gather(&sorted, count_kind, self.cutoffs, job)?;
 
-        let words = self.predicted_words(&sorted);
-        let smoothers = self.smoothers(&statistics, highest_order, words, job);
-        let unigrams = self.unigram_probabilities(&statistics.unigram_counts, &smoothers[0], words);
-        let kept_unigrams = &unigrams[..words.kept];
+        let counts_by_order: Vec<_> = (1..=highest_order)
+            .map(|order| statistics.counts_of_counts(order))
+            .collect();
+        let fit = self.fit(
+            &sorted.word_counts,
+            &statistics.unigram_counts,
+            &counts_by_order,
+            sorted.boundaries,
+            job,
+        );
+        let kept_unigrams = fit.kept_unigrams();
         let mut arrays = ModelArrays::new(kept_unigrams, highest_order, &statistics, job.budget())?;
         let plan = FillPlan {
             count_kind,
             cutoffs: self.cutoffs,
-            smoothers: &smoothers,
-            unigram_probabilities: &unigrams,
+            smoothers: &fit.smoothers,
+            unigram_probabilities: &fit.unigram_probabilities,
             only_longest_contexts: self.smoothing == Smoothing::AddK,
         };
         plan.fill(&sorted, &statistics, &mut arrays, job)?;
@@ -56,7 +80,7 @@ impl Estimator<'_> {
         let is_context = |word: u32| context_counts[word as usize] > unigram_cutoff;
         link_orders(&mut arrays.nodes, arrays.contexts, is_context, job)?;
 
-        let mut ngrams = vec![words.kept as u64];
+        let mut ngrams = vec![kept_unigrams.len() as u64];
         for order in 2..=highest_order {
             ngrams.push(statistics.of_order(order).map(|sizes| sizes.ngrams).sum());
         }
@@ -65,6 +89,24 @@ impl Estimator<'_> {
             leaves: arrays.leaves,
             ngrams,
         })
+    }
+
+    /// `word_counts` say how often each word occurs, and `unigram_counts` are those that are smoothed.
+    pub fn fit(
+        self,
+        word_counts: &[u64],
+        unigram_counts: &[u64],
+        counts_by_order: &[CountsOfCounts],
+        boundaries: bool,
+        job: &JobContext,
+    ) -> Fit {
+        let words = self.predicted_words(word_counts, boundaries);
+        let smoothers = self.smoothers(counts_by_order, words, job);
+        Fit {
+            unigram_probabilities: self.unigram_probabilities(unigram_counts, &smoothers[0], words),
+            smoothers,
+            kept_words: words.kept,
+        }
     }
 
     fn count_kind(self, highest_order: usize) -> CountKind {
@@ -77,37 +119,33 @@ impl Estimator<'_> {
         }
     }
 
-    fn predicted_words(self, sorted: &SortedGrams) -> PredictedWords {
+    fn predicted_words(self, word_counts: &[u64], boundaries: bool) -> PredictedWords {
         let cutoff = self.cutoffs.of_order(1);
         let kept = if cutoff == 0 {
             // Even the words of a closed vocabulary that the text lacks are kept.
-            sorted.word_counts.len()
+            word_counts.len()
         } else {
-            let falling_counts = &sorted.word_counts[MARKERS.len()..];
+            let falling_counts = &word_counts[MARKERS.len()..];
             MARKERS.len() + falling_counts.partition_point(|&count| count > cutoff)
         };
         PredictedWords {
             kept,
             has_unknown: !self.only_real_words,
-            has_end: !self.only_real_words || sorted.boundaries,
+            has_end: !self.only_real_words || boundaries,
         }
     }
 
     /// By order from 1.
     fn smoothers(
         self,
-        statistics: &GramStatistics,
-        highest_order: usize,
+        counts: &[CountsOfCounts],
         words: PredictedWords,
         job: &JobContext,
     ) -> Vec<Smoother> {
-        let counts: Vec<_> = (1..=highest_order)
-            .map(|order| statistics.counts_of_counts(order))
-            .collect();
         let mut smoothers =
-            Smoother::for_orders(self.smoothing, self.alpha, &counts, words.count(), job);
+            Smoother::for_orders(self.smoothing, self.alpha, counts, words.count(), job);
         // Add-k has counts only for the longest context that a token has, which is not the empty one.
-        if self.smoothing == Smoothing::AddK && highest_order > 1 {
+        if self.smoothing == Smoothing::AddK && counts.len() > 1 {
             smoothers[0] = Smoother::Unchanged;
         }
         smoothers

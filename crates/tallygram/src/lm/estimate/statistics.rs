@@ -88,15 +88,12 @@ impl GramStatistics {
     }
 
     pub fn counts_of_counts(&self, order: usize) -> CountsOfCounts {
-        let mut sum = CountsOfCounts::default();
         if order == 1 {
-            for &count in &self.unigram_counts {
-                sum.record(count);
-            }
-        } else {
-            for partition in self.of_order(order) {
-                sum.add(&partition.counts_of_counts);
-            }
+            return CountsOfCounts::of(&self.unigram_counts);
+        }
+        let mut sum = CountsOfCounts::default();
+        for partition in self.of_order(order) {
+            sum.add(&partition.counts_of_counts);
         }
         sum
     }

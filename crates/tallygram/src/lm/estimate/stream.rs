@@ -4,9 +4,9 @@
 //! big-endian field for each word of the order. First comes the history, newest word first, with 1
 //! added to each number and zeros before the sentence's start. The last field is the word.
 
-use super::train::{read_corpus, require_words, train_on_grams};
+use super::train::{read_corpus, require_words, text_column, train_on_grams};
 use crate::count::GramStream;
-use crate::input::{Columns, Dataset};
+use crate::input::Dataset;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::TrainOptions;
 use crate::machine::budget::Claim;
@@ -187,10 +187,7 @@ impl CountStream {
         let _claim = self.claim_pushed_counts(&job);
         let sorted = self.grams.finish();
         require_words(&sorted.word_counts, "the counts")?;
-        let columns = Columns {
-            text: vec!["text".into()],
-            ..Columns::default()
-        };
+        let columns = text_column();
         job.run(|| train_on_grams(sorted, &self.vocabulary, columns, &self.options, &job))
     }
 

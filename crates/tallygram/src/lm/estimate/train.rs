@@ -1,24 +1,23 @@
-//! Training from text: reading it, sorting its n-grams, and making a model of their probabilities.
+//! Training from text or counts: reading them, sorting the n-grams, and making a model of their probabilities.
 
 use std::sync::Arc;
 
+use super::counts::{estimate_levels, read_counts};
 use super::probabilities::Estimator;
 use super::statistics::Cutoffs;
 use super::word_list::listed_words;
 use crate::count::{Corpus, CorpusOptions, SortedGrams};
 use crate::input::{Columns, Dataset};
-use crate::lm::memory::claim_working_memory;
+use crate::lm::layout::blocks::Built;
+use crate::lm::memory::{claim_working_memory, with_affordable_threads};
 use crate::lm::model::{LanguageModel, Training};
 use crate::lm::options::TrainOptions;
-use crate::text::{END, Interner};
-use crate::{Error, ErrorKind, JobContext, Result};
-
-/// What a thread may need for the blocks that it reads and its own view of the vocabulary. A small
-/// budget lowers the number of threads to match.
-const BYTES_PER_THREAD: usize = 96 << 20;
+use crate::text::{BEGIN, END, Interner};
+use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
 impl LanguageModel {
-    /// Estimates a model from the text of `dataset`, each line of which is a sentence.
+    /// Estimates a model from the text of `dataset`, each line of which is a sentence, or else
+    /// from the [counts](TrainOptions::counts) that it lists.
     ///
     /// ```
     /// use tallygram::input::Dataset;
@@ -39,8 +38,15 @@ impl LanguageModel {
     pub fn train_in(dataset: &Dataset, options: &TrainOptions, job: &JobContext) -> Result<Self> {
         let job = options.applied_to(job);
         options.check_in(&job)?;
-        let job = job.with_at_most_threads(job.budget().bytes() / BYTES_PER_THREAD)?;
-        job.run(|| train_on_text(dataset, options, &job))
+        let job = with_affordable_threads(&job)?;
+        let train = if options.counts {
+            train_on_counts
+        } else {
+            train_on_text
+        };
+        let model = job.run(|| train(dataset, options, &job))?;
+        model.note_if_unnormalized(&job);
+        Ok(model)
     }
 }
 
@@ -56,9 +62,32 @@ fn train_on_text(
     let _claim = claim_working_memory(vocabulary.len(), job);
 
     let sorted = SortedGrams::of_corpus(corpus, options.order, options.boundaries, job)?;
-    let model = train_on_grams(sorted, &vocabulary, columns, options, job)?;
-    model.note_if_unnormalized(job);
-    Ok(model)
+    train_on_grams(sorted, &vocabulary, columns, options, job)
+}
+
+fn train_on_counts(
+    dataset: &Dataset,
+    options: &TrainOptions,
+    job: &JobContext,
+) -> Result<LanguageModel> {
+    let given = read_counts(dataset, &corpus_options(options, job)?, options, job)?;
+    let mut word_counts = given.trie.level(1).counts.to_vec();
+    word_counts[BEGIN as usize] = 0;
+    require_words(&word_counts, &dataset.name())?;
+    let _claim = claim_working_memory(word_counts.len(), job);
+
+    let training = training_of(&word_counts, text_column(), options);
+    let built = estimate_levels(estimator_of(options), &given.trie, options.boundaries, job)?;
+    drop(given.trie);
+    finish_model(built, &given.vocabulary, training, options, job)
+}
+
+/// What a model remembers if it was trained on counts, whose columns no text will have.
+pub(super) fn text_column() -> Columns {
+    Columns {
+        text: vec!["text".into()],
+        ..Columns::default()
+    }
 }
 
 /// The text may be empty.
@@ -67,6 +96,17 @@ pub(super) fn read_corpus(
     options: &TrainOptions,
     job: &JobContext,
 ) -> Result<Corpus> {
+    if options.counts {
+        let problem = format!(
+            "this needs text; only the training of one model takes {}",
+            Setting::Counts
+        );
+        return Err(Error::Setting(problem));
+    }
+    Corpus::read(dataset, &corpus_options(options, job)?, job)
+}
+
+fn corpus_options<'a>(options: &'a TrainOptions, job: &JobContext) -> Result<CorpusOptions<'a>> {
     let entries = options.vocabulary.as_deref();
     let closed_vocabulary = entries
         .map(|entries| listed_words(entries, options, job))
@@ -75,13 +115,14 @@ pub(super) fn read_corpus(
         let problem = "the vocabulary has no words; list them, one on each line";
         return Err(Error::refused(ErrorKind::NoData, problem));
     }
-    let corpus_options = CorpusOptions {
-        tokenizer: &options.tokenizer,
+    Ok(CorpusOptions {
         keep_blank_lines: options.keep_blank_lines,
         skip_markers: options.skip_markers,
         closed_vocabulary,
-    };
-    Corpus::read(dataset, &corpus_options, job)
+        weight: options.weight.as_deref(),
+        warns_of_counts: true,
+        ..CorpusOptions::new(&options.tokenizer)
+    })
 }
 
 /// Fails if the text called `name` has nothing but the ends of sentences.
@@ -102,7 +143,50 @@ pub(super) fn train_on_grams(
     options: &TrainOptions,
     job: &JobContext,
 ) -> Result<LanguageModel> {
-    let mut model = estimate_model(sorted, vocabulary, columns, options, job)?;
+    let training = training_of(&sorted.word_counts, columns, options);
+    let built = estimator_of(options).estimate(sorted, job)?;
+    finish_model(built, vocabulary, training, options, job)
+}
+
+fn training_of(word_counts: &[u64], columns: Columns, options: &TrainOptions) -> Training {
+    let sentences = word_counts[END as usize];
+    let mut tokens: u64 = word_counts.iter().sum();
+    if !options.boundaries {
+        tokens -= sentences;
+    }
+    Training {
+        smoothing: options.smoothing,
+        columns,
+        sentences,
+        tokens,
+    }
+}
+
+fn estimator_of(options: &TrainOptions) -> Estimator<'_> {
+    Estimator {
+        smoothing: options.smoothing,
+        alpha: options.alpha,
+        cutoffs: Cutoffs {
+            by_order: &options.prune,
+        },
+        only_real_words: false,
+    }
+}
+
+/// Makes a model of its tables, with the words and in the form that `options` ask for.
+fn finish_model(
+    built: Built,
+    vocabulary: &Interner,
+    training: Training,
+    options: &TrainOptions,
+    job: &JobContext,
+) -> Result<LanguageModel> {
+    let mut model = {
+        let pruned_vocabulary = first_words(vocabulary, built.nodes[0].len());
+        let words = pruned_vocabulary.as_ref().unwrap_or(vocabulary).view();
+        let tokenizer = &options.tokenizer;
+        LanguageModel::of_tables(built, words, tokenizer, options.boundaries, Some(training))?
+    };
     if let Some(entries) = &options.only_words {
         model = model.limited_to(&listed_words(entries, options, job)?, job)?;
     }
@@ -112,40 +196,6 @@ pub(super) fn train_on_grams(
     // A job that was cancelled during its last task ends like any other cancelled one.
     job.check_cancelled()?;
     Ok(model)
-}
-
-fn estimate_model(
-    sorted: SortedGrams,
-    vocabulary: &Interner,
-    columns: Columns,
-    options: &TrainOptions,
-    job: &JobContext,
-) -> Result<LanguageModel> {
-    let sentences = sorted.word_counts[END as usize];
-    let mut tokens: u64 = sorted.word_counts.iter().sum();
-    if !options.boundaries {
-        tokens -= sentences;
-    }
-    let training = Training {
-        smoothing: options.smoothing,
-        columns,
-        sentences,
-        tokens,
-    };
-    let estimator = Estimator {
-        smoothing: options.smoothing,
-        alpha: options.alpha,
-        cutoffs: Cutoffs {
-            by_order: &options.prune,
-        },
-        only_real_words: false,
-    };
-    let built = estimator.estimate(sorted, job)?;
-
-    let pruned_vocabulary = first_words(vocabulary, built.nodes[0].len());
-    let words = pruned_vocabulary.as_ref().unwrap_or(vocabulary).view();
-    let tokenizer = &options.tokenizer;
-    LanguageModel::of_tables(built, words, tokenizer, options.boundaries, Some(training))
 }
 
 /// The first `count` words of `vocabulary`, unless those are all.
@@ -162,6 +212,7 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
+    use crate::lm::memory::BYTES_PER_THREAD;
     use crate::{Event, Monitor};
 
     const THREADS: usize = 4;

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::error::counted;
 use crate::output::table::OutputTable;
 use crate::output::values::is_infinity;
-use crate::{Error, Result, Setting};
+use crate::{Error, JobContext, Result, Setting};
 
 pub(super) fn write(
     table: &mut OutputTable<'_>,
@@ -30,14 +30,18 @@ pub(super) fn write(
     }
     let flushed = writer.csv.flush();
     flushed.map_err(|cause| Error::write(path, cause))?;
-    if writer.escaped_cells > 0 {
-        table.job.note(format!(
+    note_escaped_cells(writer.escaped_cells, table.job);
+    Ok(())
+}
+
+pub(crate) fn note_escaped_cells(count: u64, job: &JobContext) {
+    if count > 0 {
+        job.note(format!(
             "escaped {} with a leading ', which a spreadsheet would otherwise run as a formula; {} turns this off",
-            counted(writer.escaped_cells, "cell"),
+            counted(count, "cell"),
             Setting::NoEscape
         ));
     }
-    Ok(())
 }
 
 struct RecordWriter<'a, W: Write> {
@@ -67,7 +71,7 @@ impl<W: Write> RecordWriter<'_, W> {
 }
 
 /// Whether a spreadsheet may take a cell for a formula. A signed number is none.
-fn is_formula(cell: &str) -> bool {
+pub(crate) fn is_formula(cell: &str) -> bool {
     let trimmed = cell.trim_start();
     if cell.starts_with(['\t', '\r']) || trimmed.starts_with(['=', '@']) {
         return true;

@@ -19,6 +19,8 @@ use crate::Result;
 use crate::file::extension;
 use crate::input::{Format, missing_feature};
 
+pub(crate) use delimited::{is_formula, note_escaped_cells};
+
 /// The format of an output of rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RowFormat {
@@ -68,6 +70,16 @@ impl RowFormat {
         [Format::Text, Format::JsonLines, Format::Csv, Format::Tsv]
             .into_iter()
             .find(|&input| Self::of_input(input) == Some(self))
+    }
+
+    /// Fails if the format cannot hold so many rows.
+    #[cfg_attr(not(feature = "xlsx"), allow(unused_variables))]
+    pub fn check_row_count(self, rows: u64) -> Result<()> {
+        match self {
+            #[cfg(feature = "xlsx")]
+            Self::Xlsx => xlsx::check_row_count(rows),
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn write(

@@ -28,14 +28,19 @@ const EXACT_DIGITS: usize = 15;
 const DATE_WIDTH: u8 = 12;
 const DATE_AND_TIME_WIDTH: u8 = 20;
 
-pub(super) fn write(table: &mut OutputTable<'_>, out: &mut (dyn Write + Send)) -> Result<()> {
-    if table.row_count > ROW_LIMIT {
+pub(super) fn check_row_count(rows: u64) -> Result<()> {
+    if rows > ROW_LIMIT {
         return Err(Error::Limit {
             what: "rows in a worksheet",
             limit: ROW_LIMIT,
             remedy: "write CSV or Parquet",
         });
     }
+    Ok(())
+}
+
+pub(super) fn write(table: &mut OutputTable<'_>, out: &mut (dyn Write + Send)) -> Result<()> {
+    check_row_count(table.row_count)?;
     // The library panics when it cannot write to its own temporary file.
     match catch_unwind(AssertUnwindSafe(|| write_workbook(table, out))) {
         Ok(written) => written,
