@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from tallygram._classifier import Classifier
     from tallygram._cleaning import Condition, DedupSummary, FilterSummary, dedup
     from tallygram._cleaning import filter as filter
+    from tallygram._index import Index
     from tallygram._language_model import LanguageModel, NextWord
     from tallygram._load import load
     from tallygram._not_fitted import NotFittedError
@@ -45,6 +46,7 @@ __all__ = [
     "Explanation",
     "FileError",
     "FilterSummary",
+    "Index",
     "LanguageModel",
     "MissingFileError",
     "ModelError",
@@ -64,7 +66,7 @@ __all__ = [
 _PUBLIC = [*__all__, "filter"]
 
 #: The modules that have the rest of those. Each imports only from those before it.
-_LAZY_MODULES = ("_results", "_language_model", "_classifier", "_load", "_cleaning", "_not_fitted")
+_LAZY_MODULES = ("_results", "_language_model", "_index", "_classifier", "_load", "_cleaning", "_not_fitted")
 
 
 def __getattr__(name: str) -> Any:

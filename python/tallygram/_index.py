@@ -104,7 +104,7 @@ class Index:
         return self._index.words()
 
     def count(self, phrase: str) -> int:
-        """How often a phrase occurs. `<s>` before it ties it to a row's start, and `</s>` after it to the end."""
+        """How often a phrase occurs. `<s>` before it and `</s>` after it tie it to the ends of a row."""
         return self._index.count(phrase)
 
     def count_batch(

@@ -5,6 +5,7 @@ from typing import Any
 from tallygram import _native
 from tallygram._classifier import Classifier
 from tallygram._files import Handle
+from tallygram._index import Index
 from tallygram._inputs import Path
 from tallygram._language_model import LanguageModel
 
@@ -24,7 +25,7 @@ def load(
     encoding: str | None = None,
     load: str | None = None,
 ) -> Any:
-    """A `Classifier` or a `LanguageModel`, from a native, ARPA, KenLM or fastText file.
+    """A `Classifier`, `LanguageModel` or `Index`, from a native, ARPA, KenLM or fastText file.
 
     ARPA, KenLM and fastText files do not say how their text was prepared, so the keywords do.
     `load` is `"memory"` or `"map"`; by default, files of up to 64 MB are read into memory.
@@ -36,4 +37,5 @@ def load(
         "encoding": encoding,
         "load": load,
     }
-    return wrapped(Handle.open(path, keywords))
+    handle = Handle.open(path, keywords)
+    return Index(handle) if isinstance(handle.native, _native.Index) else wrapped(handle)

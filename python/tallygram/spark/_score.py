@@ -15,10 +15,11 @@ from pyspark.sql import DataFrame, types
 from tallygram import _inputs
 from tallygram._classifier import Classifier
 from tallygram._files import Handle
+from tallygram._index import Index
 from tallygram._inputs import Path
 from tallygram._language_model import LanguageModel
 from tallygram._load import load, wrapped
-from tallygram.errors import TallygramWarning
+from tallygram.errors import DataError, TallygramWarning
 from tallygram.spark._batches import joined
 from tallygram.spark._columns import Place, column_at, find, numbered, require
 from tallygram.spark._shipping import Shipped, fresh_path, with_files_shipped
@@ -165,6 +166,8 @@ def score(
         model = load_once(df, model, keywords)
     elif keywords:
         raise TypeError(f"{min(keywords)}= is for a model that is given as a path")
+    if isinstance(model, Index):
+        raise DataError("this is an index, not a classifier or a language model")
     if isinstance(model, Classifier):
         model._fitted()
     texts = text_places(df, model, _inputs.names(text))
