@@ -129,7 +129,7 @@ fn count_at(index: usize) -> usize {
     COUNTS_AT + size_of::<u64>() * index
 }
 
-fn header_bytes(order: usize) -> usize {
+pub(super) fn header_bytes(order: usize) -> usize {
     count_at(order).next_multiple_of(ALIGNMENT)
 }
 

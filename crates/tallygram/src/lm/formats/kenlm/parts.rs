@@ -3,9 +3,11 @@
 //! They follow the header and each other without padding: the vocabulary, the levels, and then
 //! perhaps the spellings. Throughout this file, `None` means that they do not fit.
 
-use std::ops::RangeInclusive;
-
 use super::header::{KenlmHeader, Structure, TrieVariant};
+use super::shape::{
+    CODE_BITS, CODEBOOK_HEADER_BYTES, MOST_HIGH_BITS_AT, SPARE_UNIGRAMS, TrieSettings, ValueWidths,
+    first_high_part_at,
+};
 use crate::lm::layout::any_tables::AnyTables;
 use crate::lm::layout::kenlm::{
     Buckets, HashedWords, KEY_BYTES, Numbering, ProbingLevel, ReversedTables, TrieLevel,
@@ -15,23 +17,6 @@ use crate::store::{ByteReader, value_at};
 
 /// A probability, a backoff or a rest cost.
 const VALUE_BYTES: usize = size_of::<f32>();
-
-/// The widths of a trie's values where it is not quantised. A probability lacks its sign.
-const PLAIN_WIDTHS: ValueWidths = ValueWidths {
-    probability_bits: 31,
-    backoff_bits: 32,
-};
-
-/// The widths that a quantised trie's codes may have.
-const CODE_BITS: RangeInclusive<usize> = 1..=25;
-
-/// The bytes after a level's packed records, which let any field be read with one load.
-const RECORD_PADDING: usize = 8;
-
-/// The size of an entry in a table of pointers' high parts, and of that table's header.
-const HIGH_PART_BYTES: usize = 8;
-/// The byte of that header which has the most bits that may move there: the value of `build_binary -a`.
-const MOST_HIGH_BITS_AT: usize = 1;
 
 pub(super) struct KenlmParts<'a> {
     pub words: HashedWords<'a>,
@@ -55,12 +40,6 @@ impl<'a> KenlmParts<'a> {
             Structure::Trie(variant) => reader.trie_parts(variant),
         }
     }
-}
-
-#[derive(Clone, Copy)]
-struct ValueWidths {
-    probability_bits: usize,
-    backoff_bits: usize,
 }
 
 /// Takes the parts from a file, one after another.
@@ -134,10 +113,11 @@ impl<'a> PartReader<'a, '_> {
         }
         let hashes = &self.rest.take(self.count(1), KEY_BYTES)?[..hash_count * KEY_BYTES];
 
-        let mut widths = PLAIN_WIDTHS;
+        let mut codes = None;
         let mut codebooks = vec![&[][..]; self.highest_order() - 1];
         if variant.is_quantised {
-            widths = self.code_widths()?;
+            let widths = self.code_widths()?;
+            codes = Some(widths);
             for (order, codebook) in (2..).zip(&mut codebooks) {
                 *codebook = self.codebook(order, widths)?;
             }
@@ -145,14 +125,15 @@ impl<'a> PartReader<'a, '_> {
 
         let mut levels = vec![self.trie_unigrams(hash_count + 1)?];
         for (order, codebook) in (2..).zip(codebooks) {
-            levels.push(self.trie_level(order, widths, codebook, variant)?);
+            levels.push(self.trie_level(order, codes, codebook, variant)?);
         }
         let tables = AnyTables::Trie(ReversedTables { levels });
         Some(self.finish(WordIndex::Sorted(hashes), tables))
     }
 
     fn code_widths(&mut self) -> Option<ValueWidths> {
-        let [_version, probability_bits, backoff_bits, ..] = self.rest.value::<[u8; 8]>()?;
+        let [_version, probability_bits, backoff_bits, ..] =
+            self.rest.value::<[u8; CODEBOOK_HEADER_BYTES]>()?;
         let widths = ValueWidths {
             probability_bits: probability_bits.into(),
             backoff_bits: backoff_bits.into(),
@@ -163,16 +144,14 @@ impl<'a> PartReader<'a, '_> {
     }
 
     fn codebook(&mut self, order: usize, widths: ValueWidths) -> Option<&'a [u8]> {
-        let mut values = 1 << widths.probability_bits;
-        if order < self.highest_order() {
-            values += 1 << widths.backoff_bits;
-        }
+        let values = widths.codebook_len(order == self.highest_order());
         self.rest.take(values, VALUE_BYTES)
     }
 
     fn trie_unigrams(&mut self, words: usize) -> Option<TrieLevel<'a>> {
-        // There are two more records than unigrams, of which one closes the last word's children.
-        let records = self.rest.take(self.count(1) + 2, UNIGRAM_BYTES)?;
+        let records = self
+            .rest
+            .take(self.count(1) + SPARE_UNIGRAMS, UNIGRAM_BYTES)?;
         Some(TrieLevel {
             records,
             slots: words,
@@ -189,45 +168,33 @@ impl<'a> PartReader<'a, '_> {
     fn trie_level(
         &mut self,
         order: usize,
-        widths: ValueWidths,
+        codes: Option<ValueWidths>,
         codebook: &'a [u8],
         variant: TrieVariant,
     ) -> Option<TrieLevel<'a>> {
-        let mut level = TrieLevel {
-            records: &[],
-            slots: self.count(order),
-            word_bits: bit_length(self.count(1)),
-            probability_bits: widths.probability_bits,
-            backoff_bits: 0,
-            pointer_bits: 0,
-            codebook,
-            high_parts: &[],
-            numbering: self.numbering,
+        let table_at = self.rest.at;
+        let most_high_bits = value_at(self.rest.file, table_at + MOST_HIGH_BITS_AT);
+        let settings = TrieSettings {
+            codes,
+            most_high_bits: variant.has_compressed_pointers.then_some(most_high_bits),
+            has_spellings: self.header.has_spellings,
         };
-        // One more record closes the last one's children.
-        let records = level.slots + 1;
-        if order < self.highest_order() {
-            let children = self.count(order + 1);
-            level.backoff_bits = widths.backoff_bits;
-            level.pointer_bits = bit_length(children);
-            if variant.has_compressed_pointers {
-                let most: u8 = value_at(self.rest.file, self.rest.at + MOST_HIGH_BITS_AT);
-                level.pointer_bits -= best_high_bits(records, children, most.into());
-                level.high_parts = self.high_parts((children >> level.pointer_bits) + 1)?;
-            }
-        }
-        let record_bytes = (records * level.record_bits()).div_ceil(8);
-        level.records = self.rest.take(record_bytes + RECORD_PADDING, 1)?;
-        Some(level)
-    }
-
-    /// The entries are aligned within the file, and the table has room for the worst misalignment.
-    fn high_parts(&mut self, entries: usize) -> Option<&'a [[u8; HIGH_PART_BYTES]]> {
-        let misalignment = self.rest.at.next_multiple_of(HIGH_PART_BYTES) - self.rest.at;
-        let table_bytes = HIGH_PART_BYTES * (1 + entries) + (HIGH_PART_BYTES - 1);
-        let table = self.rest.take(table_bytes, 1)?;
-        let (high_parts, _) = table[misalignment + HIGH_PART_BYTES..].as_chunks();
-        Some(&high_parts[..entries])
+        let children = (order < self.highest_order()).then(|| self.count(order + 1));
+        let shape = settings.level_shape(self.count(1), self.count(order), children);
+        let table = self.rest.take(shape.high_part_bytes(), 1)?;
+        let entries = table.get(first_high_part_at(table_at)..);
+        let (high_parts, _) = entries.unwrap_or_default().as_chunks();
+        Some(TrieLevel {
+            records: self.rest.take(shape.record_bytes(), 1)?,
+            slots: self.count(order),
+            word_bits: shape.word_bits,
+            probability_bits: shape.probability_bits,
+            backoff_bits: shape.backoff_bits,
+            pointer_bits: shape.pointer_bits,
+            codebook,
+            high_parts: &high_parts[..shape.high_parts],
+            numbering: self.numbering,
+        })
     }
 
     fn finish(self, index: WordIndex<'a>, tables: AnyTables<'a>) -> KenlmParts<'a> {
@@ -242,20 +209,4 @@ impl<'a> PartReader<'a, '_> {
             spellings_at: self.rest.at,
         }
     }
-}
-
-fn bit_length(value: usize) -> usize {
-    (usize::BITS - value.leading_zeros()) as usize
-}
-
-/// How many of a pointer's bits KenLM moves from the records to the table of high parts. The file
-/// does not say: it is the fewest that make the two smallest together.
-fn best_high_bits(records: usize, children: usize, most: usize) -> usize {
-    let pointer_bits = bit_length(children);
-    let added_bits = |&high_bits: &usize| {
-        let table_entries = children >> (pointer_bits - high_bits);
-        (8 * HIGH_PART_BYTES) as i64 * table_entries as i64 - (records * high_bits) as i64
-    };
-    let choices = 0..=most.min(pointer_bits);
-    choices.min_by_key(added_bits).unwrap_or_default()
 }
