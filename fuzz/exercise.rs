@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use tallygram::classify::{Classifier, Method, PredictOptions, TrainOptions};
 use tallygram::corpus;
+use tallygram::index::{ChainOptions, Index, OverlapOptions};
 use tallygram::input::{Dataset, Format, ReadOptions};
 use tallygram::lm::{self, LanguageModel, OutputFormat, Pruning, SaveOptions};
 use tallygram::{Case, JobContext, Model, Monitor, Result, Splitting, Subwords, Tokenizer};
@@ -55,6 +56,7 @@ pub fn foreign(bytes: &[u8]) -> Result<()> {
                 model.strongest_features();
                 let _ = Classifier::merge(&[(*model).clone(), *model]);
             }
+            Model::Index(index) => exercise_index(&index)?,
             _ => {}
         }
         Ok(())
@@ -77,6 +79,40 @@ fn exercise(model: &LanguageModel) {
     }
     let _ = model.prune(Pruning::Entropy(1e-3), &quiet);
     let _ = LanguageModel::mix(&[model.clone(), model.clone()], &[1.0, 2.0], &quiet);
+}
+
+/// An index, whose checksums are made to fit too.
+pub fn index(bytes: &[u8]) -> Result<()> {
+    let bytes = resealed(bytes).unwrap_or_else(|| bytes.to_vec());
+    on_one_thread(|| exercise_index(&Index::from_bytes(&bytes, &Default::default())?))
+}
+
+fn exercise_index(index: &Index) -> Result<()> {
+    index.describe();
+    let own_words = index.words().take(12).collect::<Vec<_>>().join(" ");
+    let mut overlap = OverlapOptions::default();
+    overlap.order = 2;
+    let mut chain = ChainOptions::default();
+    for text in [
+        TEXT,
+        &own_words,
+        "a",
+        "<s> a b",
+        "b </s>",
+        &"a b ".repeat(9),
+    ] {
+        index.search(text, Default::default());
+        index.overlap(text, overlap)?;
+        index.explain(text, chain)?;
+    }
+    let mut generate = lm::GenerateOptions::default();
+    generate.max_tokens = 10;
+    for order in [None, Some(1), Some(2)] {
+        chain.order = order;
+        index.next_words("a", 1, chain)?;
+        index.generate(&generate, chain, &JobContext::new())?.next();
+    }
+    Ok(())
 }
 
 fn resealed(bytes: &[u8]) -> Option<Vec<u8>> {

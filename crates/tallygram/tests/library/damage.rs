@@ -5,8 +5,10 @@ mod exercise;
 
 use std::fs;
 
+use tallygram::index::{Index, IndexOptions};
+use tallygram::input::Dataset;
 use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions};
-use tallygram::{Model, OpenOptions};
+use tallygram::{JobContext, Model, OpenOptions};
 
 use crate::support::TestRandom;
 
@@ -58,6 +60,44 @@ fn mutant(seed: &[u8], random: &mut TestRandom) -> Vec<u8> {
 #[test]
 fn containers() {
     mutate(seeds(FIXTURES), exercise::container);
+}
+
+fn small_index() -> Vec<u8> {
+    fs::read(format!(
+        "{ROOT}/crates/tallygram/tests/fixtures/format-2/index.tgi"
+    ))
+    .unwrap()
+}
+
+#[test]
+fn indexes() {
+    mutate(vec![small_index()], exercise::index);
+}
+
+#[test]
+fn indexes_with_whole_stretches_overwritten() {
+    let mut random = TestRandom::new(1);
+    let mut row = || {
+        [(); 9]
+            .map(|()| ["a", "a", "a", "b", "c"][random.below(5)])
+            .join(" ")
+    };
+    let rows: Vec<String> = (0..1200).map(|_| row()).collect();
+    let mut options = IndexOptions::default();
+    options.shard_tokens = 8000;
+    let index = Index::build(&Dataset::from_texts(rows), &options, &JobContext::new());
+    let sound = index.unwrap().to_bytes().unwrap();
+    let sections_start = 24 + u32::from_le_bytes(*sound[12..].first_chunk().unwrap()) as usize;
+    for _ in 0..200 {
+        let mut bytes = sound.clone();
+        let start = sections_start + random.below(bytes.len() - sections_start);
+        let filling = [Some(0), Some(u8::MAX), None][random.below(3)];
+        for byte in bytes[start..].iter_mut().take(1 << random.below(15)) {
+            *byte = filling.unwrap_or_else(|| random.below(256) as u8);
+        }
+        // No section has changed its size, so it opens, and then every question gets some answer.
+        exercise::index(&bytes).unwrap();
+    }
 }
 
 #[test]
@@ -138,7 +178,7 @@ fn sentencepiece_models() {
 #[test]
 fn every_cut_and_every_altered_byte_of_a_model_is_noticed() {
     let options = OpenOptions::default();
-    for model in seeds(FIXTURES) {
+    for model in [seeds(FIXTURES), vec![small_index()]].concat() {
         for at in 0..model.len() {
             let mut altered = model.clone();
             altered[at] ^= 1;

@@ -9,7 +9,7 @@ use tallygram::input::Dataset;
 use tallygram::lm::{GenerateOptions, LanguageModel, Smoothing, TrainOptions};
 use tallygram::{Cancellation, ErrorKind, JobContext, OpenOptions};
 
-use crate::support::{TestRandom, seeded};
+use crate::support::{TestRandom, fixture, seeded};
 
 fn build_in(rows: &[String], shard_tokens: usize, job: &JobContext) -> Index {
     let mut options = IndexOptions::default();
@@ -350,4 +350,14 @@ fn building_can_be_cancelled_and_needs_text() {
     assert_eq!(kind_of(" "), ErrorKind::NoData);
     cancellation.cancel();
     assert_eq!(kind_of("a"), ErrorKind::Cancelled);
+}
+
+#[test]
+fn a_stored_index_opens() {
+    // Its rows are `a b a`, a blank one, `b c` and `a b`, in two shards.
+    let index = Index::open(fixture("format-2/index.tgi")).unwrap();
+    let found = index.search("b", SearchOptions::default());
+    let rows: Vec<u64> = found.matches.iter().map(|place| place.row).collect();
+    assert_eq!(rows, [1, 3, 4]);
+    assert_eq!(index.count("a b"), 2);
 }
