@@ -1,6 +1,7 @@
 //! Tests of the public API, in one program so that they link once.
 
 mod cancelling;
+mod counts;
 mod damage;
 mod direct;
 mod estimation;

@@ -19,7 +19,7 @@ fn a_table_of_counts_is_not_learned_as_text_unremarked() {
         let run = folder
             .write("t.txt", table)
             .run("lm train t.txt -q -o m.tgm");
-        run.ok().says(&["warning", "counts"]);
+        run.ok().says(&["warning", "--counts"]);
     }
     for text in [
         "born in 1999.\ndied in 2020.\n",

@@ -1,6 +1,7 @@
 //! Training, using and converting language models.
 
 mod arpa;
+mod counts;
 mod kenlm;
 mod language_models;
 mod lm_toolkit;

@@ -56,8 +56,20 @@ impl Layout {
 /// Whether `field` is written as a number. It may yet prove to be no count.
 fn is_figure(field: &str) -> bool {
     let field = field.trim_ascii();
-    let is_part = |c: char| c.is_ascii_digit() || ",.'eE+-".contains(c);
-    field.ends_with(|last: char| last.is_ascii_digit()) && field.chars().all(is_part)
+    let is_digit = |c: char| matches!(c, '0'..='9' | '０'..='９');
+    let is_part = |c: char| is_digit(c) || ",.'eE+-".contains(c);
+    field.ends_with(is_digit) && field.chars().all(is_part)
+}
+
+/// Whether a line has tabs, and a cell in quotes, as R writes one. Quotes that are words have spaces beside them.
+fn has_quoted_cell(line: &str) -> bool {
+    let is_quoted = |cell: &str| {
+        let inner = cell
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'));
+        inner.is_some_and(|inner| !inner.is_empty() && inner.trim_ascii() == inner)
+    };
+    line.contains('\t') && line.split('\t').any(is_quoted)
 }
 
 /// The first lines that are not blank.
@@ -78,8 +90,8 @@ fn is_padded(line: &str) -> bool {
     line.starts_with(' ') && Layout::BeforeSpace.fits(line)
 }
 
-/// Whether a file of counts is a table: it has a header above tabs, more than two columns, or
-/// another separator.
+/// Whether a file of counts is a table: it has a header above tabs, more than two columns, quotes
+/// on every line, or another separator.
 pub(crate) fn is_table_of_counts(chunks: &mut Chunks) -> Result<bool> {
     let sample = sample_text(chunks)?;
     let lines = filled_lines(&sample);
@@ -90,6 +102,9 @@ pub(crate) fn is_table_of_counts(chunks: &mut Chunks) -> Result<bool> {
         return Ok(false);
     }
     if are_most(&|line| line.trim_ascii().matches('\t').count() > 1) {
+        return Ok(true);
+    }
+    if !lines.is_empty() && lines.iter().all(|line| has_quoted_cell(line)) {
         return Ok(true);
     }
     if let Some(first_with_tab) = lines.iter().find(|line| line.trim_ascii().contains('\t')) {

@@ -77,7 +77,7 @@ fn has_ambiguous_comma(number: &str) -> bool {
     let Some((before, after)) = number.split_once(',') else {
         return false;
     };
-    let has_other_marks = after.contains(',') || number.contains('.');
+    let has_other_marks = after.contains(',') || number.contains(['.', 'e', 'E']);
     // The first group of thousands may have a sign, and no zero in front.
     let starts_like_thousands =
         before.len() <= GROUP_DIGITS + 1 && !before.trim_start_matches('-').starts_with('0');

@@ -11,7 +11,7 @@ use crate::lm::model::LanguageModel;
 use crate::lm::options::TrainOptions;
 use crate::machine::budget::Claim;
 use crate::text::{BEGIN, END, Interner, MARKERS, Sentences, merge};
-use crate::{Error, JobContext, Monitor, Result};
+use crate::{Error, JobContext, Monitor, Result, Setting};
 
 const FIELD_BYTES: usize = size_of::<u32>();
 
@@ -77,6 +77,7 @@ impl CountStream {
         options: &TrainOptions,
         job: &JobContext,
     ) -> Result<Vec<(String, u64)>> {
+        require_plain_text(options)?;
         let job = options.applied_to(job);
         let dataset = Dataset::from_texts(texts.iter().map(AsRef::as_ref));
         let corpus = job.run(|| read_corpus(&dataset, options, &job))?;
@@ -102,6 +103,7 @@ impl CountStream {
         options: &TrainOptions,
         job: &JobContext,
     ) -> Result<Self> {
+        require_plain_text(options)?;
         let job = options.applied_to(job);
         options.check_in(&job)?;
         let vocabulary = number_by_frequency(words, &job)?;
@@ -202,6 +204,18 @@ impl CountStream {
         }
         Some(job.budget().claim(self.grams.bytes()))
     }
+}
+
+/// A stream sees texts without any other column.
+fn require_plain_text(options: &TrainOptions) -> Result<()> {
+    if !options.counts && options.weight.is_none() {
+        return Ok(());
+    }
+    Err(Error::Setting(format!(
+        "a cluster trains on text alone; to use {} or {}, write the rows to files and train on one machine",
+        Setting::Counts,
+        Setting::Weight
+    )))
 }
 
 /// Numbers the words as reading the whole text would.
