@@ -114,7 +114,8 @@ impl Dataset {
         }
     }
 
-    /// Says how much each of the rows in memory counts in training a classifier.
+    /// Says how much each of the rows in memory counts in training a classifier. To count n-grams or train
+    /// a language model by them, set those options' `weight` to `"weight"`, or to `"(weight)"` for a [`Table`].
     pub fn with_weights(mut self, weights: impl IntoIterator<Item = f64>) -> Result<Self> {
         let weights: Vec<_> = weights.into_iter().map(Cell::of_number).collect();
         let row_count = self.table.as_ref().map_or(0, MemoryTable::row_count);

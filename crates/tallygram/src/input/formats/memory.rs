@@ -104,16 +104,13 @@ impl MemoryTable {
         } else {
             ADDED_WEIGHT_COLUMN
         };
-        // Only training on labels has a use for weights.
-        if !self.is_only_texts() {
-            self.columns.retain(|column| column.name != name);
-            self.columns.push(MemoryColumn::new(name, weights));
-        }
+        self.columns.retain(|column| column.name != name);
+        self.columns.push(MemoryColumn::new(name, weights));
         name
     }
 
-    fn is_only_texts(&self) -> bool {
-        self.has_fixed_names && self.columns.len() == 1
+    fn is_unlabelled(&self) -> bool {
+        self.has_fixed_names && self.columns.iter().all(|column| column.name != "label")
     }
 
     pub fn reader(&self) -> BoxedReader {
@@ -144,7 +141,7 @@ impl FormatReader for MemoryReader {
     fn columns(&self) -> InputColumns {
         let table = &self.table;
         let names: Vec<&str> = table.columns.iter().map(|column| &*column.name).collect();
-        if table.is_only_texts() {
+        if table.is_unlabelled() {
             InputColumns::fixed_without_labels(&names, "these texts have no labels")
         } else if table.has_fixed_names {
             InputColumns::fixed(&names)
