@@ -7,6 +7,7 @@ mod classify;
 mod data;
 mod faults;
 mod index;
+mod labelling;
 mod lm;
 #[cfg(target_os = "linux")]
 mod safety;
