@@ -235,6 +235,24 @@ pub fn vocabulary(bytes: &[u8]) -> Result<()> {
     on_one_thread(|| LanguageModel::train(&Dataset::from_texts([TEXT]), &options).map(drop))
 }
 
+/// A count file, in any of its layouts. Its length chooses the smoother and whether there are boundaries.
+pub fn counts(bytes: &[u8]) -> Result<()> {
+    let mut reading = ReadOptions::default();
+    reading.skip_bad_rows = bytes.len().is_multiple_of(2);
+    let smoothers = lm::Smoothing::NAMES;
+    let mut options = lm::TrainOptions::default();
+    options.counts = true;
+    options.memory = Some(1 << 30);
+    options.smoothing = smoothers[bytes.len() / 4 % smoothers.len()].parse()?;
+    options.boundaries = bytes.len() % 4 < 2 || options.smoothing == lm::Smoothing::AddK;
+    with_file(bytes, |path| {
+        let model = LanguageModel::train(&Dataset::open([path], reading)?, &options)?;
+        assert!(!model.score(TEXT).log10_probability.is_nan());
+        exercise(&model);
+        Ok(())
+    })
+}
+
 /// A SentencePiece model.
 pub fn subwords(bytes: &[u8]) -> Result<()> {
     with_file(bytes, |path| {

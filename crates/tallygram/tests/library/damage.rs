@@ -170,6 +170,11 @@ fn vocabularies() {
 }
 
 #[test]
+fn count_files() {
+    mutate(seeds("fuzz/seeds/counts"), exercise::counts);
+}
+
+#[test]
 fn sentencepiece_models() {
     let path = format!("{ROOT}/crates/tallygram/tests/fixtures/subwords/bpe-symbols.model");
     mutate(vec![fs::read(path).unwrap()], exercise::subwords);
