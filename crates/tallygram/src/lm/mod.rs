@@ -41,8 +41,8 @@ pub use estimate::stream::CountStream;
 pub(crate) use memory::{claim_working_memory, with_affordable_threads};
 pub use model::LanguageModel;
 pub use options::{
-    GenerateOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions, Smoothing,
-    TrainOptions,
+    GenerateOptions, KenlmOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions,
+    Smoothing, TrainOptions,
 };
 pub(crate) use options::{check_alpha, default_tokenizer};
 pub(crate) use query::batch::Batch;

@@ -1,5 +1,6 @@
 //! The settings of training, saving, scoring, sampling and pruning.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use crate::named::named_enum;
@@ -39,6 +40,9 @@ named_enum! {
         Arpa = "arpa",
         /// KenLM's probing binary, for programs that link its C++ library. Nor can this.
         Kenlm = "kenlm",
+        /// KenLM's trie, which is smaller than that, and slower to search. It can be
+        /// [compact](SaveOptions::compact).
+        KenlmTrie = "kenlm-trie",
     }
 }
 
@@ -214,6 +218,70 @@ pub struct SaveOptions {
     pub format: Option<OutputFormat>,
     /// Gets the notes and the progress.
     pub monitor: Monitor,
+    /// Whether to round and pack the model. A native one becomes
+    /// [compact](super::LanguageModel::to_compact), and a KenLM trie is quantised and has compressed pointers.
+    pub compact: bool,
+    /// Finer choices for KenLM's files, which override those of `compact`.
+    pub kenlm: KenlmOptions,
+}
+
+impl SaveOptions {
+    /// The format of a file that is saved as `path`.
+    pub fn format_for(&self, path: &Path) -> OutputFormat {
+        self.format.unwrap_or_else(|| OutputFormat::of_name(path))
+    }
+
+    /// Fails if saving as `path` would refuse these settings, so that a program can ask before it trains.
+    pub fn check(&self, path: &Path) -> Result<()> {
+        let format = self.format_for(path);
+        if self.compact && !matches!(format, OutputFormat::Native | OutputFormat::KenlmTrie) {
+            return Err(Error::Setting(format!(
+                "only a native model or a KenLM trie can be compact, and this output is {format}; for a small KenLM file, pass {} kenlm-trie",
+                Setting::To
+            )));
+        }
+        self.kenlm.check(format)
+    }
+}
+
+/// The choices of KenLM's `build_binary`. All but the last are for a trie.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct KenlmOptions {
+    /// As `-q`: quantises the orders above the first, with so many bits for a probability, from 2 to 25.
+    pub probability_bits: Option<u8>,
+    /// As `-b`: the bits for a backoff, if they are to differ from `probability_bits`.
+    pub backoff_bits: Option<u8>,
+    /// As `-a`: compresses the pointers, by moving up to so many of their bits to a table. Any
+    /// number from 32 up gives the smallest file.
+    pub pointer_bits: Option<u8>,
+    /// As `-v`: leaves out the words' spellings, so that the file can score text but not name words.
+    pub omit_words: bool,
+}
+
+impl KenlmOptions {
+    /// KenLM reads no wider codes. A narrower one has no room beside the codes that are set aside for zeros.
+    const CODE_BITS: RangeInclusive<u8> = 2..=25;
+
+    fn check(self, format: OutputFormat) -> Result<()> {
+        let mut code_bits = self.probability_bits.iter().chain(&self.backoff_bits);
+        let has_bits = code_bits.clone().chain(&self.pointer_bits).count() > 0;
+        let problem = if has_bits && format != OutputFormat::KenlmTrie {
+            format!("only a KenLM trie has a choice of bits, and this output is {format}")
+        } else if self.omit_words
+            && !matches!(format, OutputFormat::Kenlm | OutputFormat::KenlmTrie)
+        {
+            format!("only a KenLM binary can leave out its words, and this output is {format}")
+        } else if self.backoff_bits.is_some() && self.probability_bits.is_none() {
+            "backoffs are quantised only together with probabilities; give the bits of those too"
+                .into()
+        } else if let Some(bits) = code_bits.find(|&bits| !Self::CODE_BITS.contains(bits)) {
+            format!("a quantised probability or backoff takes from 2 to 25 bits, not {bits}")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Setting(problem))
+    }
 }
 
 /// Settings for scoring.

@@ -73,6 +73,7 @@ fn a_cancelled_save_leaves_nothing() {
         ("writing", OutputFormat::Native),
         ("writing", OutputFormat::Arpa),
         ("hashing", OutputFormat::Kenlm),
+        ("sorting", OutputFormat::KenlmTrie),
     ] {
         let mut options = SaveOptions::default();
         options.format = Some(format);

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use tallygram::lm::{Decoder, LanguageModel, ScoreOptions, Word};
-use tallygram::{Error, ErrorKind, JobContext, Model};
+use tallygram::lm::{Decoder, LanguageModel, OutputFormat, SaveOptions, ScoreOptions, Word};
+use tallygram::{Error, ErrorKind, JobContext, Model, OpenOptions};
 use tempfile::TempDir;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/kenlm");
@@ -185,6 +185,61 @@ fn a_converted_trie_agrees_with_query() {
     }
 }
 
+/// The bytes of `model` as a trie, with the options that `choose` sets.
+fn written_trie(model: &LanguageModel, choose: impl Fn(&mut SaveOptions)) -> Vec<u8> {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("written.bin");
+    let mut options = SaveOptions::default();
+    options.format = Some(OutputFormat::KenlmTrie);
+    choose(&mut options);
+    model.save_with(&path, &options).unwrap();
+    fs::read(path).unwrap()
+}
+
+fn fixture_bytes(name: &str) -> Vec<u8> {
+    fs::read(format!("{FIXTURES}/{name}.bin")).unwrap()
+}
+
+#[test]
+fn an_exact_trie_has_the_bytes_of_build_binary() {
+    let model = open("trie");
+    assert!(written_trie(&model, |_| ()) == fixture_bytes("trie"));
+    let compressed = written_trie(&model, |options| options.kenlm.pointer_bits = Some(64));
+    assert!(compressed == fixture_bytes("compressed"));
+}
+
+#[test]
+fn a_quantised_trie_has_the_size_of_build_binary_and_rounds_less() {
+    let model = open("trie");
+    let quantised = written_trie(&model, |options| {
+        options.kenlm.probability_bits = Some(6);
+        options.kenlm.backoff_bits = Some(5);
+    });
+    let wordless = written_trie(&model, |options| {
+        options.kenlm.probability_bits = Some(7);
+        options.kenlm.backoff_bits = Some(3);
+        options.kenlm.pointer_bits = Some(3);
+        options.kenlm.omit_words = true;
+    });
+    for (name, bytes) in [("quantised", quantised), ("wordless", wordless)] {
+        assert_eq!(bytes.len(), fixture_bytes(name).len());
+        let written = LanguageModel::from_bytes(bytes, &OpenOptions::default()).unwrap();
+        let (mut our_error, mut their_error) = (0.0, 0.0);
+        for (exact, rounded) in expected("trie").iter().zip(expected(name)) {
+            let factors = written.explain(&text_before_last(exact), ScoreOptions::default());
+            for ((exact, theirs), ours) in exact.iter().zip(rounded).zip(factors) {
+                assert_eq!(ours.context.len() + 1, exact.ngram_length);
+                our_error += (ours.log10_probability - exact.log10_probability).powi(2);
+                their_error += (theirs.log10_probability - exact.log10_probability).powi(2);
+            }
+        }
+        assert!(
+            our_error <= their_error,
+            "{name}: {our_error} for {their_error}"
+        );
+    }
+}
+
 #[test]
 fn a_file_that_lacks_its_ngrams_or_words_cannot_be_converted() {
     for (name, cause) in [
@@ -204,7 +259,7 @@ fn a_file_that_is_cut_off_is_damaged() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("cut.bin");
     for name in ALL {
-        let bytes = fs::read(format!("{FIXTURES}/{name}.bin")).unwrap();
+        let bytes = fixture_bytes(name);
         for length in [40, 100, 200, bytes.len() / 2] {
             fs::write(&path, &bytes[..length]).unwrap();
             let error = Model::open(&path).unwrap_err();

@@ -12,20 +12,26 @@ use crate::terminal::Console;
 /// The default of `-u`: what `<unk>` gets if the ARPA file lacks it.
 const UNKNOWN_LOG10_PROBABILITY: f32 = -100.0;
 
-const NO_TRIE: &str = "writing a probing file, not a trie, so -q, -b and -a have no effect: \
-    KenLM loads it in the same way, and it is larger, exact and faster";
-
-/// Turn an ARPA file into a KenLM binary. It is always a probing one, even if a trie is asked for
+/// Turn an ARPA file into a KenLM binary: a probing one, or a trie
 #[derive(Args)]
 #[command(args_override_self = true)]
 pub struct BuildBinary {
     /// The structure if wanted, then the ARPA file, then the output
     #[arg(value_name = "[probing|trie] ARPA OUT", required = true)]
     arguments: Vec<PathBuf>,
-    /// A trie's quantisation and pointer compression, which a probing file has not
-    #[arg(short = 'q', visible_short_aliases = ['b', 'a'], value_name = "BITS")]
-    #[arg(allow_hyphen_values = true)]
-    trie_bits: Option<u8>,
+    /// Quantise a trie, with so many bits for a probability, from 2 to 25
+    #[arg(short = 'q', value_name = "BITS", allow_hyphen_values = true)]
+    probability_bits: Option<u8>,
+    /// The bits for a backoff [default: as -q]
+    #[arg(short = 'b', value_name = "BITS", allow_hyphen_values = true)]
+    #[arg(requires = "probability_bits")]
+    backoff_bits: Option<u8>,
+    /// Compress a trie's pointers, by moving up to so many of their bits to a table; 255 gives the smallest file
+    #[arg(short = 'a', value_name = "BITS", allow_hyphen_values = true)]
+    pointer_bits: Option<u8>,
+    /// Leave out the words, so that the file can score text but not name words
+    #[arg(short = 'v')]
+    omit_words: bool,
     /// Tuning; accepted, and not needed
     #[arg(short = 'T', visible_short_aliases = ['S', 'w', 'p', 't', 'm'], value_name = "VALUE")]
     #[arg(allow_hyphen_values = true)]
@@ -38,8 +44,6 @@ pub struct BuildBinary {
     unknown: f32,
     #[arg(short = 'i', hide = true)]
     allow_positive: bool,
-    #[arg(short = 'v', hide = true)]
-    no_words: bool,
     #[arg(short = 'r', hide = true, allow_hyphen_values = true)]
     rest_costs: Option<String>,
     /// Here `-q` is KenLM's, so this stands in for the general flag.
@@ -57,35 +61,47 @@ impl BuildBinary {
                 return Err(Error::Setting(problem.into()));
             }
         };
-        self.refuse_unsupported(structure)?;
-        if structure == "trie" {
-            console.warn(NO_TRIE);
-        }
+        self.refuse_unsupported()?;
+        let options = self.save_options(structure)?;
+        options.check(output)?;
         tallygram::check_output(output, [arpa])?;
-        let outcome = convert(arpa, output, job);
+        let outcome = convert(arpa, output, &options, job);
         console.status_line(if outcome.is_ok() { "SUCCESS" } else { "ERROR" });
         outcome
     }
 
-    fn refuse_unsupported(&self, structure: &str) -> Result<()> {
+    fn refuse_unsupported(&self) -> Result<()> {
         refuse_if(self.unknown != UNKNOWN_LOG10_PROBABILITY, "-u")?;
         refuse_if(self.allow_positive, "-i")?;
-        refuse_if(self.no_words, "-v")?;
-        refuse_if(self.rest_costs.is_some(), "-r")?;
-        let has_stray_bits = self.trie_bits.is_some() && structure != "trie";
-        refuse_if(has_stray_bits, "-q, -b or -a on a probing file")?;
-        if structure != "probing" && structure != "trie" {
-            return Err(Error::Setting(format!(
-                "the structure is probing or trie, not {structure:?}"
-            )));
-        }
-        Ok(())
+        refuse_if(self.rest_costs.is_some(), "-r")
+    }
+
+    fn save_options(&self, structure: &str) -> Result<SaveOptions> {
+        let has_bits = self.probability_bits.is_some() || self.pointer_bits.is_some();
+        let format = match structure {
+            "trie" => OutputFormat::KenlmTrie,
+            "probing" if has_bits => {
+                let problem = "-q, -b and -a are for a trie; put trie before the ARPA file";
+                return Err(Error::Setting(problem.into()));
+            }
+            "probing" => OutputFormat::Kenlm,
+            _ => {
+                return Err(Error::Setting(format!(
+                    "the structure is probing or trie, not {structure:?}"
+                )));
+            }
+        };
+        let mut options = SaveOptions::default();
+        options.format = Some(format);
+        options.kenlm.probability_bits = self.probability_bits;
+        options.kenlm.backoff_bits = self.backoff_bits;
+        options.kenlm.pointer_bits = self.pointer_bits;
+        options.kenlm.omit_words = self.omit_words;
+        Ok(options)
     }
 }
 
-fn convert(arpa: &Path, output: &Path, job: &JobContext) -> Result<()> {
+fn convert(arpa: &Path, output: &Path, options: &SaveOptions, job: &JobContext) -> Result<()> {
     let model = LanguageModel::open_in(arpa, &OpenOptions::default(), job)?;
-    let mut options = SaveOptions::default();
-    options.format = Some(OutputFormat::Kenlm);
-    model.save_in(output, &options, job)
+    model.save_in(output, options, job)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tallygram::lm::{LanguageModel, OutputFormat, SaveOptions};
-use tallygram::{Error, JobContext, Result};
+use tallygram::{JobContext, Result};
 
 use crate::flags::{one_of, parse_output_path};
 use crate::terminal::Console;
@@ -19,45 +19,50 @@ pub struct Saving {
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     #[arg(value_parser = one_of::<OutputFormat>(OutputFormat::NAMES))]
     to: Option<OutputFormat>,
-    /// Round and pack the model into under a third of the room, for shipping
+    /// Round and pack the model for shipping: a native one into under a third of the room, a kenlm-trie into under half
     #[arg(long)]
-    pub compact: bool,
+    compact: bool,
 }
 
 impl Saving {
     /// Fails before the work is done if its result cannot be written.
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let format = self.format();
-        if self.compact && format != OutputFormat::Native {
-            return Err(Error::Setting(format!(
-                "only a native model can be --compact, and this output is {format}"
-            )));
-        }
+        self.options().check(&self.output)?;
         tallygram::check_output(&self.output, inputs)
     }
 
     /// Writes the model, and returns its facts for [`print`](Self::print).
     pub fn save(&self, mut model: LanguageModel, job: &JobContext) -> Result<ModelFacts> {
-        if self.compact {
+        if self.wants_compact_model() {
             model = model.to_compact_in(job)?;
         }
-        let mut options = SaveOptions::default();
-        options.format = self.to;
-        model.save_in(&self.output, &options, job)?;
+        model.save_in(&self.output, &self.options(), job)?;
         let mut facts = ModelFacts::new(&model.describe(), &self.output);
         // These are the names that `info` gives.
         let format = match self.format() {
             OutputFormat::Arpa => "arpa",
             OutputFormat::Kenlm => "kenlm-probing",
+            OutputFormat::KenlmTrie => "kenlm-trie",
             _ => "tallygram",
         };
         facts.add("format", format);
         Ok(facts)
     }
 
+    /// Whether the model itself is to be compact. A trie is rounded only as it is written.
+    pub fn wants_compact_model(&self) -> bool {
+        self.compact && self.format() == OutputFormat::Native
+    }
+
+    fn options(&self) -> SaveOptions {
+        let mut options = SaveOptions::default();
+        options.format = self.to;
+        options.compact = self.compact;
+        options
+    }
+
     fn format(&self) -> OutputFormat {
-        self.to
-            .unwrap_or_else(|| OutputFormat::of_name(&self.output))
+        self.options().format_for(&self.output)
     }
 
     pub fn print(&self, facts: &ModelFacts, console: &Console) -> Result<()> {

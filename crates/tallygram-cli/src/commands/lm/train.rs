@@ -76,7 +76,7 @@ impl Train {
         options.prune = self.prune;
         options.counts = self.counts;
         options.weight = self.weight;
-        options.compact = self.saving.compact;
+        options.compact = self.saving.wants_compact_model();
         let model = LanguageModel::train_in(&dataset, &options, job)?;
         let facts = self.saving.save(model, job)?;
         self.saving.print(&facts, console)

@@ -27,7 +27,7 @@ fn a_model_without_an_end_marker_keeps_its_scores_in_every_format() {
         ("bigram.arpa", "open", -0.2 - 0.5),
     ] {
         assert_score(&folder, model, text, expected).says(&["has no </s>"]);
-        for format in ["arpa", "native", "kenlm"] {
+        for format in ["arpa", "native", "kenlm", "kenlm-trie"] {
             let convert = format!("lm convert {model} --to {format} -o {format}");
             folder.run(&convert).ok();
             assert_score(&folder, format, text, expected);

@@ -46,6 +46,107 @@ fn a_probing_file_scores_as_its_model_and_says_what_it_cannot_do() {
         .fails(&["order 1"]);
 }
 
+/// The type in a KenLM file's header, and whether it has its words.
+fn kind_of(file: &[u8]) -> (u8, bool) {
+    (file[96], file[100] == 1)
+}
+
+#[test]
+fn a_trie_scores_as_its_model_whichever_command_writes_it() {
+    let folder = Folder::new();
+    folder
+        .run("lm train tickets-train.csv --order 4 -o m.tgm")
+        .ok();
+    folder
+        .run("lm train animals.txt --order 2 --compact -o small.tgm")
+        .ok();
+    let perplexity = |model: &str| {
+        let eval = format!("lm eval {model} tickets-test.csv --json");
+        folder.run(&eval).json()["perplexity"].clone()
+    };
+    for making in [
+        "train tickets-train.csv --order 2",
+        "train tickets-train.csv --order 6 --prune 0,1",
+        "train tickets-train.csv --order 4 --prune 0,0,900",
+        "prune m.tgm --max-ngrams 6000",
+        "mix m.tgm small.tgm",
+        "convert small.tgm",
+    ] {
+        folder.run(&format!("lm {making} -o made.tgm")).ok();
+        let exact = perplexity("made.tgm").as_f64().unwrap();
+        for (flag, kenlm_type, tolerance) in [("", 2, 1e-6), (" --compact", 5, 2e-3)] {
+            let write = format!("lm {making} --to kenlm-trie -o made.bin --json{flag}");
+            assert_eq!(folder.run(&write).json()["format"], "kenlm-trie");
+            assert_eq!(kind_of(&folder.read("made.bin")), (kenlm_type, true));
+            assert_near(&perplexity("made.bin"), exact, tolerance * exact);
+        }
+    }
+}
+
+#[test]
+fn a_trie_does_not_depend_on_the_budget_or_the_threads() {
+    let folder = Folder::new();
+    let train = "lm train tickets-train.csv --to kenlm-trie --compact";
+    folder
+        .run(&format!("{train} --threads 3 -o roomy.bin"))
+        .ok();
+    folder
+        .run(&format!("{train} --memory 1M --temp-dir . -o tight.bin"))
+        .ok();
+    assert!(folder.read("roomy.bin") == folder.read("tight.bin"));
+}
+
+#[test]
+fn a_trie_invents_the_suffix_and_the_context_that_an_ngram_lacks() {
+    let folder = Folder::new();
+    let arpa = "\\data\\\nngram 1=6\nngram 2=1\nngram 3=1\n\n\\1-grams:\n-2\t<unk>\n-99\t<s>\n-1\t</s>\n\
+        -0.5\ta\t-0.25\n-0.75\tb\t-0.125\n-1.5\tc\n\n\\2-grams:\n-0.5\tc a\n\n\\3-grams:\n-0.0625\ta b c\n\n\\end\\\n";
+    folder.write("m.arpa", arpa);
+    folder.run("kenlm build_binary trie m.arpa m.bin").ok();
+    let query = folder.feed("kenlm query -n -v sentence m.bin", "a b c\nb c\n");
+    // -0.5 + (-0.25 - 0.75) - 0.0625, and -0.75 + (-0.125 - 1.5).
+    assert_eq!(
+        query.ok().out,
+        "Total: -1.5625 OOV: 0\nTotal: -2.375 OOV: 0\n"
+    );
+}
+
+#[test]
+fn build_binary_writes_the_kind_that_its_flags_ask_for() {
+    let folder = Folder::new();
+    folder.run("lm train animals.txt --order 3 -o m.arpa").ok();
+    for (flags, kind) in [
+        ("-v probing", (0, false)),
+        ("trie", (2, true)),
+        ("-q 2 trie", (3, true)),
+        ("-a 0 trie", (4, true)),
+        // DeepSpeech's loader takes only this kind.
+        ("-a 255 -q 8 -v trie", (5, false)),
+    ] {
+        folder
+            .run(&format!("kenlm build_binary {flags} m.arpa m.bin"))
+            .ok();
+        assert_eq!(kind_of(&folder.read("m.bin")), kind, "{flags}");
+        folder.run("lm eval m.bin animals.txt").ok();
+    }
+    for (flags, problem) in [
+        ("-q 8", "put trie before"),
+        ("-b 8 trie", "-q"),
+        ("-q 26 trie", "from 2 to 25 bits"),
+        ("-q 8 -b 1 trie", "from 2 to 25 bits"),
+    ] {
+        folder
+            .run(&format!("kenlm build_binary {flags} m.arpa x.bin"))
+            .misused(&[problem]);
+    }
+    folder
+        .run("lm convert m.arpa --to kenlm --compact -o x.bin")
+        .misused(&["--to kenlm-trie"]);
+    folder
+        .run("lm train animals.txt --order 1 --to kenlm-trie -o x.bin")
+        .fails(&["order 1"]);
+}
+
 #[test]
 #[cfg(unix)]
 fn the_scripts_of_ccnet_and_nemo_run_unchanged() {
@@ -61,7 +162,7 @@ fn the_scripts_of_ccnet_and_nemo_run_unchanged() {
     );
     assert!(
         run.ok()
-            .says(&["not a trie", "SUCCESS"])
+            .says(&["SUCCESS"])
             .out
             .ends_with("OOVs:\t0\nTokens:\t3\n")
     );
@@ -80,8 +181,8 @@ fn the_scripts_of_ccnet_and_nemo_run_unchanged() {
             .misused(&[flag.split(' ').next().unwrap()]);
     }
     folder
-        .run("kenlm build_binary -v plain.arpa x.bin")
-        .misused(&["-v"]);
+        .run("kenlm build_binary -i plain.arpa x.bin")
+        .misused(&["-i"]);
     folder
         .run("kenlm build_binary china.csv x.bin")
         .fails(&["ERROR"]);

@@ -73,8 +73,8 @@ impl Packer {
             records += 1;
         }
         let code_bits = |usual| if order == 1 { UNIGRAM_CODE_BITS } else { usual };
-        let probabilities = probabilities.codebook(code_bits(PROBABILITY_BITS));
-        let backoffs = backoffs.codebook(code_bits(BACKOFF_BITS));
+        let probabilities = probabilities.codebook(1 << code_bits(PROBABILITY_BITS));
+        let backoffs = backoffs.codebook(1 << code_bits(BACKOFF_BITS));
         let word_bits = if order == 1 {
             // A unigram's slot is its word.
             0

@@ -32,7 +32,7 @@ pub(super) fn misleading_name(
     let problem = match format {
         OutputFormat::Arpa => return None,
         _ if extension == "arpa" => format!("its name means ARPA, but its format is {format}"),
-        OutputFormat::Kenlm if is_compressed => {
+        OutputFormat::Kenlm | OutputFormat::KenlmTrie if is_compressed => {
             "KenLM cannot load a compressed binary; decompress it first".to_owned()
         }
         OutputFormat::Native if chosen.is_none() => {
@@ -41,7 +41,7 @@ pub(super) fn misleading_name(
                 "despite its name, this is tallygram's native format, which no other program reads; {remedy}"
             )
         }
-        OutputFormat::Native | OutputFormat::Kenlm => return None,
+        OutputFormat::Native | OutputFormat::Kenlm | OutputFormat::KenlmTrie => return None,
     };
     Some(format!("{}: {problem}", path.display()))
 }
@@ -50,18 +50,24 @@ pub(super) fn misleading_name(
 fn remedy_for(extension: &str, model: &LanguageModel) -> Option<String> {
     let to = Setting::To;
     let mut compiled = COMPILED_EXTENSIONS.iter();
+    let is_kenlm = KENLM_EXTENSIONS.contains(&extension);
+    if is_kenlm && model.order() > 1 && (extension == "trie" || model.is_compact()) {
+        return Some(format!(
+            "end its name in .tgm, or for a decoder that loads KenLM files, pass {to} kenlm-trie"
+        ));
+    }
     let remedy = if ARPA_EXTENSIONS.contains(&extension) {
         format!("for ARPA, pass {to} arpa")
-    } else if KENLM_EXTENSIONS.contains(&extension) && model.order() > 1 {
+    } else if is_kenlm && model.order() > 1 {
         format!("for a decoder that loads KenLM files, pass {to} kenlm")
-    } else if KENLM_EXTENSIONS.contains(&extension) {
+    } else if is_kenlm {
         "KenLM's needs an order of 2 or more".to_owned()
     } else {
         let (_, program) = compiled.find(|(known, _)| *known == extension)?;
         format!("pass {to} arpa and give that file to {program}")
     };
     if model.is_compact() {
-        return Some("a compact model has no other, so end its name in .tgm".into());
+        return Some("that format cannot be compact, so end its name in .tgm".into());
     }
     Some(remedy)
 }

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::names::misleading_name;
 use crate::lm::formats::arpa;
+use crate::lm::formats::kenlm::shape::TrieSettings;
 use crate::lm::formats::kenlm::write::write_probing;
+use crate::lm::formats::kenlm::write_trie::{TrieContents, write_trie};
 use crate::lm::memory::claim_working_memory;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::{OutputFormat, SaveOptions, default_tokenizer};
@@ -50,26 +52,28 @@ impl LanguageModel {
         job: &JobContext,
     ) -> Result<()> {
         let path = path.as_ref();
-        let format = options
-            .format
-            .unwrap_or_else(|| OutputFormat::of_name(path));
+        options.check(path)?;
+        let format = options.format_for(path);
         let mut job = job.clone();
         let mut _claim = None;
         if format != OutputFormat::Native {
             job = job.with_at_most_threads(job.budget().bytes() / EXPORT_BYTES_PER_THREAD)?;
             _claim = Some(claim_working_memory(self.vocabulary_size(), &job));
         }
-        job.run(|| self.save_as(path, format, &job))?;
+        job.run(|| self.save_as(path, options, &job))?;
         if let Some(warning) = misleading_name(self, path, options.format) {
             job.warn(warning);
         }
         Ok(())
     }
 
-    fn save_as(&self, path: &Path, format: OutputFormat, job: &JobContext) -> Result<()> {
+    fn save_as(&self, path: &Path, options: &SaveOptions, job: &JobContext) -> Result<()> {
         job.check_cancelled()?;
         let model = self.to_native("converted", job)?;
-        match format {
+        match options.format_for(path) {
+            OutputFormat::Native if options.compact => {
+                model.to_compact_in(job)?.container().save(path, job)
+            }
             OutputFormat::Native => model.container().save(path, job),
             OutputFormat::Arpa => {
                 model.prepare_export(job)?;
@@ -86,7 +90,24 @@ impl LanguageModel {
             }
             OutputFormat::Kenlm => {
                 model.prepare_export(job)?;
-                write_probing(path, &model.tables(), model.vocabulary()?, job)
+                let has_spellings = !options.kenlm.omit_words;
+                write_probing(
+                    path,
+                    &model.tables(),
+                    model.vocabulary()?,
+                    has_spellings,
+                    job,
+                )
+            }
+            OutputFormat::KenlmTrie => {
+                model.prepare_export(job)?;
+                let contents = TrieContents {
+                    tables: &model.tables(),
+                    vocabulary: model.vocabulary()?,
+                    model_name: self.name(),
+                    settings: TrieSettings::of(options),
+                };
+                write_trie(path, &contents, job)
             }
         }
     }

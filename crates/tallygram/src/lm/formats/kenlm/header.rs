@@ -62,6 +62,15 @@ impl Structure {
         }
     }
 
+    fn type_number(self) -> u32 {
+        match self {
+            Self::Probing { has_rest_costs } => has_rest_costs.into(),
+            Self::Trie(variant) => {
+                2 + u32::from(variant.is_quantised) + 2 * u32::from(variant.has_compressed_pointers)
+            }
+        }
+    }
+
     fn version(self) -> u32 {
         match self {
             Self::Probing { .. } => 0,
@@ -110,6 +119,24 @@ impl KenlmHeader {
         })
     }
 
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut header = vec![0; self.end()];
+        let mut put = |at: usize, bytes: &[u8]| header[at..at + bytes.len()].copy_from_slice(bytes);
+        put(0, Signature::KENLM);
+        put(VERSION_AT, VERSION);
+        put(PORTABILITY_AT, bytemuck::cast_slice(&PORTABILITY));
+        put(ORDER_AT, &[self.counts.len() as u8]);
+        put(MULTIPLIER_AT, &self.multiplier.to_le_bytes());
+        put(TYPE_AT, &self.structure.type_number().to_le_bytes());
+        put(HAS_SPELLINGS_AT, &[self.has_spellings.into()]);
+        put(
+            STRUCTURE_VERSION_AT,
+            &self.structure.version().to_le_bytes(),
+        );
+        put(COUNTS_AT, bytemuck::cast_slice(&self.counts));
+        header
+    }
+
     /// Where the first part of the file starts.
     pub fn end(&self) -> usize {
         header_bytes(self.counts.len())
@@ -131,18 +158,4 @@ fn count_at(index: usize) -> usize {
 
 pub(super) fn header_bytes(order: usize) -> usize {
     count_at(order).next_multiple_of(ALIGNMENT)
-}
-
-/// The header of a probing file that has its words. The type and the structure's version are both zero.
-pub(super) fn probing_header(counts: &[u64], multiplier: f32) -> Vec<u8> {
-    let mut header = vec![0; header_bytes(counts.len())];
-    let mut put = |at: usize, bytes: &[u8]| header[at..at + bytes.len()].copy_from_slice(bytes);
-    put(0, Signature::KENLM);
-    put(VERSION_AT, VERSION);
-    put(PORTABILITY_AT, bytemuck::cast_slice(&PORTABILITY));
-    put(ORDER_AT, &[counts.len() as u8]);
-    put(MULTIPLIER_AT, &multiplier.to_le_bytes());
-    put(HAS_SPELLINGS_AT, &[1]);
-    put(COUNTS_AT, bytemuck::cast_slice(counts));
-    header
 }

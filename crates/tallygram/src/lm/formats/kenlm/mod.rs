@@ -2,8 +2,9 @@
 //!
 //! A file has no table of its parts: where they lie follows from its `header`, as `parts` works out,
 //! with the sizes of a trie's parts from `shape`.
-//! `file` is one that has been opened and checked, and `write` makes one. `repeats` deals with
-//! words that a file has twice. The searches within the parts are in `layout::kenlm`.
+//! `file` is one that has been opened and checked, and `repeats` deals with words that it has twice.
+//! `write` makes a probing file and `write_trie` a trie, both with the help of `export`. The searches
+//! within the parts are in `layout::kenlm`.
 
 mod header;
 
@@ -14,4 +15,7 @@ mod repeats;
 
 pub(crate) mod file;
 
+mod export;
+
 pub(crate) mod write;
+pub(crate) mod write_trie;

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::header::header_bytes;
 use crate::lm::layout::kenlm::{KEY_BYTES, UNIGRAM_BYTES};
+use crate::lm::options::SaveOptions;
 
 /// The widths of a trie's values where it is not quantised. A probability lacks its sign.
 const PLAIN_WIDTHS: ValueWidths = ValueWidths {
@@ -57,7 +58,6 @@ pub(crate) struct TrieSettings {
     pub has_spellings: bool,
 }
 
-#[allow(dead_code)]
 impl TrieSettings {
     pub const PLAIN: Self = Self {
         codes: None,
@@ -74,6 +74,25 @@ impl TrieSettings {
         most_high_bits: Some(u8::MAX),
         has_spellings: true,
     };
+
+    /// `options` must have been [checked](SaveOptions::check).
+    pub fn of(options: &SaveOptions) -> Self {
+        let mut settings = if options.compact {
+            Self::COMPACT
+        } else {
+            Self::PLAIN
+        };
+        let kenlm = options.kenlm;
+        if let Some(probability_bits) = kenlm.probability_bits {
+            settings.codes = Some(ValueWidths {
+                probability_bits: probability_bits.into(),
+                backoff_bits: kenlm.backoff_bits.unwrap_or(probability_bits).into(),
+            });
+        }
+        settings.most_high_bits = kenlm.pointer_bits.or(settings.most_high_bits);
+        settings.has_spellings = !kenlm.omit_words;
+        settings
+    }
 
     /// The exact size of the file. `counts` has the number of entries of each order from 1, which
     /// includes placeholders, and all three markers among the unigrams. `word_bytes` is the sum of the

@@ -5,8 +5,11 @@
 
 use std::path::Path;
 
-use super::header::probing_header;
-use crate::file::write_whole;
+use super::export::{
+    BUCKETS_PER_ENTRY, check_model, endings_without_end, flagged_backoff, storable,
+    terminated_spellings, write_sections,
+};
+use super::header::{KenlmHeader, Structure};
 use crate::lm::layout::kenlm::{buckets_for, extend_key, murmur};
 use crate::lm::layout::level::{Entry, Level};
 use crate::lm::layout::listing::Ngrams;
@@ -14,21 +17,12 @@ use crate::lm::layout::tables::Tables;
 use crate::machine::memory::Buffer;
 use crate::machine::vector::prefetch;
 use crate::text::{END, UNKNOWN, Vocabulary};
-use crate::{Error, ErrorKind, JobContext, Result};
-
-/// How many buckets a table has for each entry. It is `build_binary`'s default.
-const BUCKETS_PER_ENTRY: f32 = 1.5;
-
-/// The highest order that KenLM loads as it is compiled by default.
-const KENLM_DEFAULT_MAX_ORDER: usize = 6;
+use crate::{JobContext, Result};
 
 /// The version that the vocabulary's table states before its size.
 const VOCABULARY_VERSION: u32 = 0;
 
-/// By convention this stands for the logarithm of zero.
-const LOG10_OF_ZERO: f32 = -99.0;
-
-/// Set in a probability if no longer n-gram ends in this one, and in a backoff of zero if none starts with it.
+/// Set in a probability if no longer n-gram ends in this one.
 const SIGN_BIT: u32 = 1 << 31;
 
 /// A bucket starts with its 64-bit key, which takes two values, and is zero if it is empty.
@@ -38,9 +32,6 @@ const EMPTY_KEY: [u32; KEY_LEN] = [0, 0];
 /// How many keys ahead of its turn a bucket is prefetched.
 const PREFETCH_DISTANCE: usize = 16;
 
-/// How many bytes are written between two checks for cancellation.
-const BYTES_PER_WRITE: usize = 16 << 20;
-
 /// The bits of an n-gram's log10 probability, and then those of its log10 backoff.
 type StoredValues = [u32; 2];
 const PROBABILITY: usize = 0;
@@ -49,12 +40,10 @@ pub(in crate::lm) fn write_probing(
     path: &Path,
     tables: &Tables<'_>,
     vocabulary: Vocabulary<'_>,
+    has_spellings: bool,
     job: &JobContext,
 ) -> Result<()> {
-    check_order(tables.order(), job)?;
-    if !tables.lists(END) {
-        job.note("the model has no </s>, which KenLM needs; it gets the probabilities of <unk>, so the scores stay the same");
-    }
+    check_model(tables, job)?;
     let counts = entry_counts(tables);
     job.stage("hashing", Some(counts[1..].iter().sum()));
     let words = word_table(vocabulary, counts[0], job)?;
@@ -63,9 +52,17 @@ pub(in crate::lm) fn write_probing(
         ngrams.add_order(tables, count, job)?;
     }
 
-    let header = probing_header(&counts, BUCKETS_PER_ENTRY);
     let vocabulary_header = [VOCABULARY_VERSION, counts[0] as u32];
-    let spellings = terminated_spellings(vocabulary);
+    let header = KenlmHeader {
+        structure: Structure::Probing {
+            has_rest_costs: false,
+        },
+        multiplier: BUCKETS_PER_ENTRY,
+        has_spellings,
+        counts,
+    };
+    let header = header.to_bytes();
+    let spellings = terminated_spellings(vocabulary.iter());
     let mut sections: Vec<&[u8]> = vec![
         &header,
         bytemuck::cast_slice(&vocabulary_header),
@@ -75,21 +72,10 @@ pub(in crate::lm) fn write_probing(
     for table in &ngrams.higher_orders {
         sections.push(bytemuck::cast_slice(&table.buckets));
     }
-    sections.push(&spellings);
+    if has_spellings {
+        sections.push(&spellings);
+    }
     write_sections(path, &sections, job)
-}
-
-fn check_order(order: usize, job: &JobContext) -> Result<()> {
-    if order == 1 {
-        let problem = "KenLM cannot load a model of order 1";
-        return Err(Error::refused(ErrorKind::Unsupported, problem));
-    }
-    if order > KENLM_DEFAULT_MAX_ORDER {
-        job.warn(format!(
-            "KenLM loads this model only if it was compiled with KENLM_MAX_ORDER of {order} or more"
-        ));
-    }
-    Ok(())
 }
 
 /// How many entries each order has. Unlike a model's counts of n-grams, these include placeholders.
@@ -108,14 +94,6 @@ fn entry_counts(tables: &Tables<'_>) -> Vec<u64> {
         counts.push(count as u64);
     }
     counts
-}
-
-/// A model without `</s>` scores the end of a sentence as `<unk>`, and so must its file. These are
-/// the last words with which such a model's n-gram that ends in `word` is written.
-fn endings_without_end(word: u32) -> impl Iterator<Item = u32> {
-    let as_it_is = (word != END).then_some(word);
-    let as_end = (word == UNKNOWN).then_some(END);
-    as_it_is.into_iter().chain(as_end)
 }
 
 /// The n-grams of a model without `</s>`, with their [endings](endings_without_end).
@@ -141,30 +119,6 @@ fn word_table(vocabulary: Vocabulary<'_>, count: u64, job: &JobContext) -> Resul
         |&(_, number), values| values[0] = number,
     );
     Ok(table)
-}
-
-/// Every word's spelling, each followed by a zero byte.
-fn terminated_spellings(vocabulary: Vocabulary<'_>) -> Vec<u8> {
-    let mut spellings = Vec::new();
-    for word in vocabulary.iter() {
-        spellings.extend_from_slice(word);
-        spellings.push(0);
-    }
-    spellings
-}
-
-fn write_sections(path: &Path, sections: &[&[u8]], job: &JobContext) -> Result<()> {
-    write_whole(path, |out| {
-        for piece in sections
-            .iter()
-            .flat_map(|section| section.chunks(BYTES_PER_WRITE))
-        {
-            job.check_cancelled()?;
-            out.write_all(piece)
-                .map_err(|cause| Error::write(path, cause))?;
-        }
-        Ok(())
-    })
 }
 
 /// The n-grams of the orders that have been added so far.
@@ -268,22 +222,7 @@ fn stored_values(tables: &Tables<'_>, words: &[u32], entry: Entry) -> StoredValu
         entry.log10_probability
     };
     let probability_bits = storable(log10_probability).to_bits() | SIGN_BIT;
-    let log10_backoff = storable(entry.log10_backoff);
-    let has_continuations = entry.block.capacity > 0;
-    if log10_backoff == 0.0 && !has_continuations {
-        [probability_bits, SIGN_BIT]
-    } else {
-        [probability_bits, log10_backoff.to_bits()]
-    }
-}
-
-/// A finite number. Adding zero clears the sign of a zero, which would be read as a flag.
-fn storable(log10: f32) -> f32 {
-    if log10.is_finite() {
-        log10 + 0.0
-    } else {
-        LOG10_OF_ZERO
-    }
+    [probability_bits, flagged_backoff(entry).to_bits()]
 }
 
 /// A hash table with linear probing, whose buckets have a key and then some values.

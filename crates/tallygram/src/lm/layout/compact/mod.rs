@@ -10,7 +10,7 @@ mod pages;
 mod packed;
 
 pub(crate) use packed::{PackedLevel, PackedSections};
+pub(crate) use quantize::{Codebook, Histogram};
 
 pub(super) use packed::Shape;
 pub(super) use pages::PageSections;
-pub(super) use quantize::{Codebook, Histogram};

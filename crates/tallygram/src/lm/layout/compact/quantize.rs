@@ -61,12 +61,12 @@ impl Histogram {
         total.sum += f64::from(value);
     }
 
-    /// Codes of at most so many bits for the values that were added.
-    pub fn codebook(&self, bits: u32) -> Codebook {
+    /// At most so many codes for the values that were added.
+    pub fn codebook(&self, most_codes: usize) -> Codebook {
         let points = self.points();
         let mut codes = vec![0; CELLS];
         let mut values = Vec::new();
-        for (code, cluster) in cluster(&points, 1 << bits).iter().enumerate() {
+        for (code, cluster) in cluster(&points, most_codes).iter().enumerate() {
             for point in cluster.points {
                 codes[point.cell] = code as u16;
             }
