@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-FIXTURES = Path(__file__).parents[2] / "crates/tallygram/tests/fixtures/format-1"
+FIXTURES = Path(__file__).parents[2] / "crates/tallygram/tests/fixtures"
 UNKNOWN, BEGIN, END = range(3)
 
 
 class Container:
-    def __init__(self, name):
-        file = (FIXTURES / name).read_bytes()
+    def __init__(self, name, expected_version=1):
+        file = (FIXTURES / f"format-{expected_version}" / name).read_bytes()
         signature, version, length = struct.unpack_from("<8sII", file)
-        assert (signature, version) == (b"\x89TGM\r\n\x1a\n", 1)
+        assert (signature, version) == (b"\x89TGM\r\n\x1a\n", expected_version)
         offset = 24 + length
         metadata = json.loads(file[24:offset])
         self.model = metadata["model"]
@@ -166,3 +166,27 @@ def test_naive_bayes_can_be_read_from_the_page():
         scores.append(score)
     # The example of Manning, Raghavan and Schütze, which docs/methods.md works through.
     assert exp(scores[0]) / sum(map(exp, scores)) == pytest.approx(0.68976, abs=1e-5)
+
+
+def unpacked(section, count, limit):
+    """So many packed numbers below `limit` from the start of a section, and the rest of it."""
+    width = max((limit - 1).bit_length(), 1)
+    size = (count * width + 7) // 8 + 16
+    bits = "".join(f"{byte:08b}" for byte in section[:size])
+    return [int(bits[n * width : (n + 1) * width], 2) for n in range(count)], section[size:]
+
+
+def test_an_index_can_be_read_from_the_page():
+    index = Container("index.tgi", expected_version=2)
+    words = list(index.vocabulary())
+    tokens, suffixes = index.sections["tokens"], index.sections["suffixes"]
+    texts = []
+    for shard in index.model["shards"]:
+        length = shard["tokens"] + shard["rows"] + 1
+        text, tokens = unpacked(tokens, length, len(words))
+        positions, suffixes = unpacked(suffixes, length, length)
+        assert positions == sorted(range(length), key=lambda position: text[position:])
+        texts.append("".join(words[word] for word in text))
+    assert texts == ["\naba\n\nbc\n", "\nab\n"]
+    assert index.structs("sources.runs", "QQQQ") == [(1, 1, 0, 14)]
+    assert index.sections["sources.names"] == b"standard input"
