@@ -25,7 +25,12 @@ def lines_of(path: Path) -> list[bytes]:
     return path.read_bytes().splitlines()
 
 
-def speed(reviews: list[str], repeats: int) -> None:
+def imdb_reviews() -> list[str]:
+    return labelled("imdb", "train")[0] + labelled("imdb", "test")[0]
+
+
+def speed(repeats: int) -> None:
+    reviews = imdb_reviews()
     source, ours, theirs = (WORK / f"dedup-{name}.jsonl" for name in ("imdb", "ours", "theirs"))
     rows = (json.dumps({"id": number, "text": text}) + "\n" for number, text in enumerate(reviews))
     source.write_text("".join(rows), "utf-8")
@@ -86,14 +91,14 @@ def memory(reviews: list[str]) -> None:
             starts = [draw.randrange(len(words) - 8) for _ in range(3)]
             rows.write(" ".join([word for start in starts for word in words[start : start + 8]]) + "\n")
     cost = dedup(source, output)
-    table_head("Rows of 24 words", "Time", "Memory a row")
-    table_row(f"{MANY_ROWS:,}", f"{cost.seconds:.3g} s", f"{(cost.peak_bytes or 0) / MANY_ROWS:.0f} bytes")
+    table_head("Rows of 24 words", "Memory a row")
+    table_row(f"{MANY_ROWS:,}", f"{(cost.peak_bytes or 0) / MANY_ROWS:.0f} bytes")
     source.unlink()
     output.unlink()
 
 
-def main(repeats: int) -> None:
-    reviews = labelled("imdb", "train")[0] + labelled("imdb", "test")[0]
-    speed(reviews, repeats)
+def recall_and_memory(_repeats: int) -> None:
+    """Neither depends on what else the machine is doing."""
+    reviews = imdb_reviews()
     planted_pairs(reviews)
     memory(reviews)
