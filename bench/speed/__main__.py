@@ -8,6 +8,7 @@ from pathlib import Path
 from speed import (
     abstaining,
     accuracy,
+    audit,
     bayes,
     default,
     duplicates,
@@ -17,6 +18,7 @@ from speed import (
     lm,
     package,
     service,
+    suggest,
     toolkit,
 )
 
@@ -33,6 +35,10 @@ PARTS = {
     "accuracy": accuracy.main,
     "service": service.main,
     "abstaining": abstaining.main,
+    "suggest": suggest.main,
+    "suggest-speed": suggest.timing,
+    "audit": audit.main,
+    "audit-speed": audit.timing,
 }
 
 
