@@ -158,16 +158,33 @@ class LanguageModel:
         format: str | None = None,
         *,
         to: str | None = None,
+        compact: bool = False,
+        probability_bits: int | None = None,
+        backoff_bits: int | None = None,
+        pointer_bits: int | None = None,
+        omit_words: bool = False,
         memory: int | str | None = None,
         temp_dir: Path | None = None,
     ) -> None:
-        """Writes it as `native`, `arpa` or `kenlm`. By default a name such as `x.arpa.gz` means ARPA.
+        """Writes it as `native`, `arpa`, `kenlm` or `kenlm-trie`. By default `x.arpa[.gz]` means ARPA.
 
-        `to` is the command's name for `format`. `memory` and `temp_dir` are as in `train`.
+        `to` is the command's name for `format`. `compact` rounds and packs a native model or a trie.
+        `probability_bits`, `backoff_bits`, `pointer_bits` and `omit_words` are the `-q`, `-b`, `-a` and
+        `-v` of KenLM's `build_binary`. `memory` and `temp_dir` are as in `train`.
         """
         if format and to and format != to:
             raise SettingError("give format or to, not both")
-        self._model.save(path, {"format": to or format, "memory": memory, "temp_dir": temp_dir})
+        keywords = {
+            "format": to or format,
+            "compact": compact,
+            "probability_bits": probability_bits,
+            "backoff_bits": backoff_bits,
+            "pointer_bits": pointer_bits,
+            "omit_words": omit_words,
+            "memory": memory,
+            "temp_dir": temp_dir,
+        }
+        self._model.save(path, keywords)
 
     def words(self) -> list[str]:
         """The vocabulary."""

@@ -43,6 +43,34 @@ def test_it_predicts_generates_mixes_and_prunes():
     assert model.compact().score("hot tea") == pytest.approx(model.score("hot tea"), abs=1e-3)
 
 
+def test_it_is_saved_as_any_kind_of_trie(examples, tmp_path):
+    model = LanguageModel.train(examples / "animals.txt", order=3)
+    path = tmp_path / "m.bin"
+    # These are the type in KenLM's header, and whether the file has its words.
+    for keywords, kind in [
+        ({}, (2, 1)),
+        ({"compact": True}, (5, 1)),
+        ({"probability_bits": 6, "backoff_bits": 4}, (3, 1)),
+        ({"pointer_bits": 22, "omit_words": True}, (4, 0)),
+    ]:
+        model.save(path, to="kenlm-trie", **keywords)
+        assert (path.read_bytes()[96], path.read_bytes()[100]) == kind
+        assert tallygram.load(path).score("red owl sits") == pytest.approx(
+            model.score("red owl sits"), abs=1e-3
+        )
+    model.save(tmp_path / "a.tgm", compact=True)
+    model.compact().save(tmp_path / "b.tgm")
+    assert (tmp_path / "a.tgm").read_bytes() == (tmp_path / "b.tgm").read_bytes()
+    for keywords, problem in [
+        ({"to": "kenlm", "compact": True}, "kenlm-trie"),
+        ({"to": "kenlm", "probability_bits": 8}, "only a KenLM trie"),
+        ({"to": "kenlm-trie", "backoff_bits": 8}, "together with probabilities"),
+        ({"to": "arpa", "omit_words": True}, "only a KenLM binary"),
+    ]:
+        with pytest.raises(ValueError, match=problem):
+            model.save(path, **keywords)
+
+
 def test_errors_have_our_classes_and_the_usual_ones(tmp_path):
     with pytest.raises(FileNotFoundError) as caught:
         tallygram.load(tmp_path / "nothing")

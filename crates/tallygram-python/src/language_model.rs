@@ -93,6 +93,11 @@ impl LanguageModel {
     fn save(&self, py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<()> {
         let mut options = SaveOptions::default();
         options.format = keywords.choice("format")?;
+        options.compact = keywords.get("compact")?.unwrap_or_default();
+        options.kenlm.probability_bits = keywords.get("probability_bits")?;
+        options.kenlm.backoff_bits = keywords.get("backoff_bits")?;
+        options.kenlm.pointer_bits = keywords.get("pointer_bits")?;
+        options.kenlm.omit_words = keywords.get("omit_words")?.unwrap_or_default();
         let memory = keywords.memory()?;
         let temp_dir: Option<PathBuf> = keywords.get("temp_dir")?;
         keywords.runner()?.run(py, |job| {
