@@ -41,6 +41,7 @@ MODEL, KENLM_ARPA, KENLM_BINARY = WORK / "big.tgm", WORK / "kenlm.arpa", WORK / 
 SCRATCH, OUR_ARPA, COMPACT, KENLM_TRIE = (
     WORK / name for name in ("scratch.tgm", "ours.arpa", "compact.tgm", "kenlm.trie")
 )
+OUR_TRIE = WORK / "ours.trie"
 
 
 def scoring_text() -> Path:
@@ -81,6 +82,10 @@ def arpa_counts(path: Path) -> list[int]:
         return [int(count) for count in re.findall(rb"ngram \d+=(\d+)", arpa.read(200))]
 
 
+def build_trie() -> Cost:
+    return build_binary(KENLM_TRIE, "-T", WORK, "-S", "4G", "-q", 8, "-b", 8, "-a", 22, "trie")
+
+
 def training(repeats: int) -> None:
     """Each of KenLM's steps runs once in a round, and serves every row that has it."""
     rounds = []
@@ -93,12 +98,15 @@ def training(repeats: int) -> None:
             lmplz("4G"),
             load_arpa(),
             build_binary(KENLM_BINARY),
+            train(OUR_TRIE, "--to", "kenlm-trie", "--compact"),
+            build_trie(),
         ]
         counts = [tallygram("info", model)["ngrams"] for model in (MODEL, SCRATCH)] + [arpa_counts(OUR_ARPA)]
         require(counts == 3 * [arpa_counts(KENLM_ARPA)], "the same numbers of n-grams")
+        require(OUR_TRIE.stat().st_size <= KENLM_TRIE.stat().st_size, "a trie no larger than KenLM's")
         OUR_ARPA.unlink()
         rounds.append(costs)
-    native, bounded, to_arpa, small, large, loading, building = (
+    native, bounded, to_arpa, small, large, loading, building, to_trie, building_trie = (
         median(list(costs)) for costs in zip(*rounds, strict=True)
     )
     ratio_row(
@@ -112,6 +120,12 @@ def training(repeats: int) -> None:
         "lmplz -S 500M, build_binary",
         bounded,
         in_turn(small, building),
+    )
+    ratio_row(
+        "train order 5 to a quantised trie",
+        "lmplz -S 4G, build_binary trie",
+        to_trie,
+        in_turn(large, building_trie),
     )
     ratio_row("train order 5 to ARPA", "lmplz -S 4G", to_arpa, large)
     ratio_row("load that ARPA file, and save the model", "build_binary", loading, building)
@@ -184,7 +198,6 @@ def main(repeats: int) -> None:
     scoring("the same, two threads", MODEL, KENLM_BINARY, 2, repeats)
     scoring("the same, KenLM's own file, one thread", KENLM_BINARY, KENLM_BINARY, 1, repeats)
     run(TALLYGRAM, "lm", "convert", MODEL, "--compact", "-o", COMPACT)
-    build_binary(KENLM_TRIE, "-T", WORK, "-S", "4G", "-q", 8, "-b", 8, "-a", 22, "trie")
     rounded = scoring("the same, `--compact`, one thread", COMPACT, KENLM_TRIE, 1, repeats, tolerance=0.02)
     latencies(repeats)
     limits(repeats)
@@ -194,8 +207,12 @@ def main(repeats: int) -> None:
         ("native", MODEL),
         ("KenLM probing", KENLM_BINARY),
         ("`--compact`", COMPACT),
+        ("`--to kenlm-trie --compact`", OUR_TRIE),
         ("KenLM `trie -q 8 -b 8 -a 22`", KENLM_TRIE),
     ]:
         table_row(name, megabytes(path.stat().st_size), f"{path.stat().st_size / ngrams:.2f}")
     change = rounded / exact - 1
     print(f"\nThere are {ngrams:,} n-grams. `--compact` moves the perplexity by {change:+.3%}.")
+    for name, trie in [("Our", OUR_TRIE), ("KenLM's", KENLM_TRIE)]:
+        summary = query_summary(output_of(PEERS / "query", "-v", "summary", trie, stdin=scoring_text()))
+        print(f"{name} quantised trie moves it by {summary['perplexity'] / exact - 1:+.3%}.")
