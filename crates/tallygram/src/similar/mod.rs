@@ -4,7 +4,8 @@
 //! similar as the share of their shingles that they have in common (Jaccard's measure). A `sketch`
 //! gives each text a few keys, of which similar texts very likely share one. `originals` holds the
 //! texts that were like none before them, with their keys in `buckets` and their words in a `shelf`,
-//! and measures the true similarity to each that shares a key. `twins` groups a classifier's rows so.
+//! and measures the true similarity to each that shares a key.
+//! `twins` groups a classifier's rows, by the passages that they share.
 
 mod buckets;
 mod shelf;

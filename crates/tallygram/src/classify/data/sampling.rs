@@ -4,26 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::examples::Selection;
+use crate::Result;
 use crate::classify::options::Balance;
 use crate::random::Random;
-use crate::{JobContext, Result};
-
-/// With fewer rows than this, held-out rows would only show noise.
-const LEAST_ROWS: usize = 50;
-/// Further folds are held out until they have so many rows together.
-const WANTED_ROWS: usize = 2000;
-/// No more than a fifth of the rows is held out at a time.
-const LEAST_FOLDS: usize = 5;
-/// The most scores kept for held-out rows, over all classes. It sets a limit to the rows of a fold,
-/// which is kept between the next two.
-const MOST_SCORES: usize = 1 << 23;
-const LOWEST_FOLD_LIMIT: usize = 500;
-const HIGHEST_FOLD_LIMIT: usize = 5000;
 
 impl Selection<'_> {
     /// The rows of each class in random order. A row with several labels goes with its rarest, and
     /// those with none come first.
-    fn strata(&self, seed: u64) -> Vec<Vec<usize>> {
+    pub(super) fn strata(&self, seed: u64) -> Vec<Vec<usize>> {
         let mut strata = vec![Vec::new(); self.classes.len() + 1];
         for row in 0..self.len() {
             let stratum = match self.labels(row).iter().max() {
@@ -54,55 +42,7 @@ impl Selection<'_> {
     /// no fold is empty unless there are fewer groups than folds. If every row is a group of its
     /// own, these are the plain [`folds`](Self::folds).
     pub fn grouped_folds(&self, group_of: &[u32], folds: usize, seed: u64) -> Vec<usize> {
-        let mut strata = grouped_strata(&self.strata(seed), group_of);
-        for groups in &mut strata {
-            // The small groups come last, and fill the gaps.
-            groups.sort_by_key(|group| Reverse(group.rows));
-        }
-        let fold_of_group = deal_groups(&strata, folds, self.len());
-        let fold_of = |&group: &u32| fold_of_group[group as usize];
-        group_of.iter().map(fold_of).collect()
-    }
-
-    /// The rows that each round of choosing settings holds out: as many of five folds as it takes to
-    /// have enough, or one smaller fold of large data. None if there are too few.
-    pub fn held_out(&self, seed: u64, job: &JobContext) -> Vec<Vec<usize>> {
-        let mut usable = Vec::new();
-        let mut lone_classes = 0;
-        for rows in self.strata(seed) {
-            if rows.len() > 1 || self.classes.multi_label {
-                usable.extend(rows);
-            } else {
-                // Without its only row a class could not be learned at all.
-                lone_classes += 1;
-            }
-        }
-        if usable.len() < LEAST_ROWS {
-            job.note(
-                "there are too few rows to choose settings on, so fixed ones are used, and the \
-                 probabilities are rough",
-            );
-            return Vec::new();
-        }
-        if lone_classes > 0 {
-            job.note(format!(
-                "too few rows to test on: {lone_classes} of the classes have only one, and \
-                 settings are chosen on the others"
-            ));
-        }
-
-        let fold_limit =
-            (MOST_SCORES / self.classes.len()).clamp(LOWEST_FOLD_LIMIT, HIGHEST_FOLD_LIMIT);
-        let folds = self.len().div_ceil(fold_limit).max(LEAST_FOLDS);
-        let wanted_rows = WANTED_ROWS.min(fold_limit);
-        let rounds = (wanted_rows * folds).div_ceil(self.len()).min(folds);
-        let mut held_out = vec![Vec::new(); rounds];
-        for (turn, row) in usable.into_iter().enumerate() {
-            if let Some(rows) = held_out.get_mut(turn % folds) {
-                rows.push(row);
-            }
-        }
-        held_out
+        deal_strata(&self.strata(seed), group_of, folds)
     }
 
     /// With rows left out or repeated, if `balance` asks for that.
@@ -142,6 +82,19 @@ impl Selection<'_> {
             .map(|weight| (weight / mean) as f32)
             .collect()
     }
+}
+
+/// Each row's fold, as in [`Selection::grouped_folds`]. It means nothing for a row that is in none
+/// of the `strata`.
+pub(super) fn deal_strata(strata: &[Vec<usize>], group_of: &[u32], folds: usize) -> Vec<usize> {
+    let mut strata = grouped_strata(strata, group_of);
+    for groups in &mut strata {
+        // The small groups come last, and fill the gaps.
+        groups.sort_by_key(|group| Reverse(group.rows));
+    }
+    let fold_of_group = deal_groups(&strata, folds, group_of.len());
+    let fold_of = |&group: &u32| fold_of_group[group as usize];
+    group_of.iter().map(fold_of).collect()
 }
 
 /// Rows that must be in one fold.

@@ -78,7 +78,7 @@ impl<'a> Trainer<'a> {
             return self.on_counts(&counts, job);
         }
         let mut calibrator = Calibrator::new(rows, self.settings);
-        let folds = rows.held_out(self.seed, job);
+        let folds = rows.held_out(self.seed, job)?;
         job.stage("calibrating", Some(folds.len() as u64));
         for mut fold in folds {
             fold.sort_unstable();
@@ -134,8 +134,16 @@ impl<'a> Trainer<'a> {
             has_label_names: self.uses_label_names,
             unlabelled: self.unlabelled,
         };
-        let mut learner =
-            Learner::new(rows, further, self.settings, self.tokenizer, self.seed, job)?;
+        let folds = rows.held_out(self.seed, job)?;
+        let mut learner = Learner::new(
+            rows,
+            further,
+            folds,
+            self.settings,
+            self.tokenizer,
+            self.seed,
+            job,
+        )?;
         let learned = learner.learn(job)?;
         let mut model = self.store_linear(&learned, &rows.classes, job)?;
         if model.features < learned.len() {

@@ -44,6 +44,7 @@ pub(crate) fn predict_unseen(
     let learner = Learner::new(
         &rows,
         further,
+        Vec::new(),
         &settings,
         &options.tokenizer,
         options.seed,

@@ -62,9 +62,11 @@ pub(crate) struct Learner<'a> {
 }
 
 impl<'a> Learner<'a> {
+    /// Settings will be chosen on the rows that the `folds` hold out.
     pub fn new(
         rows: &'a Selection<'a>,
         further: FurtherTexts<'_>,
+        folds: Vec<Vec<usize>>,
         settings: &'a ClassifierSettings,
         tokenizer: &Tokenizer,
         seed: u64,
@@ -87,7 +89,7 @@ impl<'a> Learner<'a> {
             seed,
             extracted,
             matrix,
-            folds: rows.held_out(seed, job),
+            folds,
             at_least_one: settings.at_least_one.unwrap_or_else(all_have_labels),
             may_shrink: matches!(tokenizer.splitting(), Splitting::Folded)
                 || settings.none_label.is_some(),
