@@ -24,6 +24,10 @@ pub struct Annotation {
 }
 
 impl Annotation {
+    pub fn write_options(&self) -> WriteOptions {
+        write_options(self.no_escape)
+    }
+
     /// Lets `write_rows`, which returns their number, write to `path`, and reports it. The output may
     /// replace none of `models`.
     pub fn write(
@@ -34,7 +38,7 @@ impl Annotation {
         write_rows: impl FnOnce(&WriteOptions) -> Result<u64>,
     ) -> Result<()> {
         tallygram::check_output(path, models)?;
-        let rows = write_rows(&write_options(self.no_escape))?;
+        let rows = write_rows(&self.write_options())?;
         let noun = if rows == 1 { "row" } else { "rows" };
         console.note(&format!("wrote {rows} {noun} to {}", path.display()));
         Ok(())

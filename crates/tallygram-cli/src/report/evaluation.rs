@@ -6,6 +6,7 @@ use tallygram::evaluate::{Averages, Evaluation, LabelFigures, Mistake, PairedTes
 use super::axis::Axis;
 use super::chart::{Chart, Line, Point};
 use super::heat_map::HeatMap;
+use super::learning_curve::LearningCurveSection;
 use super::paired_test::PairedTestSection;
 use super::provenance::Provenance;
 use crate::terminal::evaluation::{headline_figures, labels_worst_first};
@@ -24,6 +25,7 @@ pub struct EvaluationPage<'a> {
     evaluation: &'a Evaluation,
     provenance: Provenance,
     against: Option<PairedTestSection<'a>>,
+    learning_curve: Option<LearningCurveSection>,
     facts: Vec<(&'static str, String)>,
     averages: [(&'static str, Averages); 2],
     /// The worst first.
@@ -46,6 +48,10 @@ impl<'a> EvaluationPage<'a> {
             evaluation,
             provenance,
             against: None,
+            learning_curve: evaluation
+                .learning_curve
+                .as_ref()
+                .and_then(LearningCurveSection::new),
             facts: headline_figures(evaluation),
             averages: [
                 ("micro: every decision has a vote", evaluation.micro),

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use tallygram::evaluate::{Averages, Confusion, Evaluation, LabelFigures};
+use tallygram::evaluate::{Averages, Confusion, Evaluation, LabelFigures, NewTexts};
 
 use super::numbers::percent;
 use super::table::{TextTable, write_facts};
@@ -49,11 +49,16 @@ pub fn headline_figures(evaluation: &Evaluation) -> Vec<(&'static str, String)> 
             "accuracy",
             format!("{accuracy}{of_what} (95% interval {low} to {high})"),
         ),
-        (
-            "baseline",
-            format!("{baseline} (always the commonest {answer})"),
-        ),
     ];
+    if let Some(new_texts) = evaluation.new_texts
+        && new_texts.documents < evaluation.documents
+    {
+        figures.push(("on new texts", describe_new_texts(new_texts)));
+    }
+    figures.push((
+        "baseline",
+        format!("{baseline} (always the commonest {answer})"),
+    ));
     if evaluation.answered < 1.0 {
         let answered = percent(evaluation.answered);
         let right = percent(evaluation.accuracy_when_answered);
@@ -72,6 +77,18 @@ pub fn headline_figures(evaluation: &Evaluation) -> Vec<(&'static str, String)> 
         figures.push(("of the labels given", format!("{error:.3}")));
     }
     figures
+}
+
+fn describe_new_texts(new_texts: NewTexts) -> String {
+    let Some(accuracy) = new_texts.accuracy.map(percent) else {
+        return "unknown (nearly all rows are twins of one another)".into();
+    };
+    if new_texts.is_from_second_run {
+        format!("{accuracy} (in a second run, which kept near copies in one fold)")
+    } else {
+        let rows = new_texts.documents;
+        format!("{accuracy} (the {rows} rows with no near copy among their training rows)")
+    }
 }
 
 fn describe_folds(accuracies: &[f64]) -> String {

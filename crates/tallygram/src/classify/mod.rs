@@ -27,6 +27,7 @@ mod model;
 mod train;
 
 pub(crate) use data::document::Document;
+pub(crate) use data::examples::{RowSource, Selection, Sources};
 pub use methods::shares::Share;
 pub use model::{AdjustOptions, Answer, AnswerOptions, Classifier};
 pub(crate) use model::{BatchWatch, WatchedPredictor};
@@ -34,4 +35,4 @@ pub use options::{Balance, Feature, Method, PredictOptions, Prior, TrainOptions}
 pub use predict::explanation::{ClassScore, Explanation};
 pub use predict::prediction::{Prediction, ScoredLabel};
 pub use predict::predictor::Predictor;
-pub(crate) use train::{HeldOutRow, UnseenRow, for_each_fold, predict_unseen};
+pub(crate) use train::{FoldData, FoldTrainer, UnseenRow, predict_unseen};

@@ -28,6 +28,7 @@ pub use filter::{
     find_passing,
 };
 pub use measure_overlap::write_overlap;
+pub(crate) use results::{prediction_columns, prediction_values};
 pub use results::{write_predictions, write_predictions_in, write_scores, write_scores_in};
 pub use select::{SelectOptions, SelectSummary, select, select_in};
 pub use writing::WriteOptions;

@@ -64,7 +64,10 @@ pub fn write_predictions_in(
     Ok(row_count)
 }
 
-fn prediction_columns(classifier: &Classifier, predict: PredictOptions) -> Vec<OutputColumn> {
+pub(crate) fn prediction_columns(
+    classifier: &Classifier,
+    predict: PredictOptions,
+) -> Vec<OutputColumn> {
     let mut columns = Vec::new();
     let mut add = |name: &str, column_type| columns.push(OutputColumn::new(name, column_type));
     if classifier.is_multi_label() {
@@ -95,7 +98,7 @@ fn predict_rows(
 }
 
 /// A value for each of the [`prediction_columns`].
-fn prediction_values(prediction: &Prediction<'_>, multi_label: bool) -> Vec<Value> {
+pub(crate) fn prediction_values(prediction: &Prediction<'_>, multi_label: bool) -> Vec<Value> {
     let mut values = if multi_label {
         let chosen = prediction.chosen();
         let labels = chosen.iter().map(|scored| scored.label).collect();

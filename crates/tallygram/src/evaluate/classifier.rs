@@ -1,22 +1,16 @@
-//! Evaluating a classifier on a test set, or a way of training one by cross-validation.
+//! Evaluating a classifier on a test set.
 
 use hashbrown::HashSet;
 
 use super::figures::Evaluation;
 use super::mistakes::{OwnedDocument, WorstMistakes};
 use super::outcomes::{CellLabels, OutcomeCounts, list_labels};
-use crate::classify::{
-    Classifier, Document, HeldOutRow, PredictOptions, Prediction, Predictor, TrainOptions,
-    for_each_fold,
-};
+use crate::classify::{Classifier, Document, PredictOptions, Prediction, Predictor};
 use crate::input::{Dataset, Rows};
 use crate::{Error, JobContext, Result};
 
 /// The true labels are in the first, and only, column of labels that a classifier asks for.
 const TRUTH_COLUMN: usize = 0;
-
-/// How many rows of a fold a thread predicts at a time.
-const ROWS_PER_TASK: usize = 64;
 
 /// Settings for evaluating a classifier.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,39 +76,6 @@ impl Evaluation {
             Ok(evaluation)
         })
     }
-
-    /// Stratified cross-validation: each row of `dataset` is predicted by a classifier trained on the
-    /// other folds, and the figures are those of all rows together.
-    pub fn cross_validate(
-        dataset: &Dataset,
-        training: &TrainOptions,
-        folds: usize,
-        options: EvaluateOptions,
-    ) -> Result<Self> {
-        Self::cross_validate_in(dataset, training, folds, options, &dataset.default_job())
-            .map_err(Error::plain)
-    }
-
-    /// [`cross_validate`](Self::cross_validate) in a job's context.
-    pub fn cross_validate_in(
-        dataset: &Dataset,
-        training: &TrainOptions,
-        folds: usize,
-        options: EvaluateOptions,
-        job: &JobContext,
-    ) -> Result<Self> {
-        job.run(|| {
-            let mut record = PredictionRecord::new(options);
-            for_each_fold(
-                dataset,
-                training,
-                folds,
-                |classifier, rows| record.add_fold(classifier, &rows, job),
-                job,
-            )?;
-            record.finish(dataset, job)
-        })
-    }
 }
 
 /// What is kept of the predictions of one classifier, or of one for each fold.
@@ -122,7 +83,6 @@ pub(super) struct PredictionRecord {
     options: EvaluateOptions,
     pub outcomes: OutcomeCounts,
     pub mistakes: WorstMistakes,
-    fold_accuracies: Vec<f64>,
 }
 
 /// A row of a test set, on its way from the thread that predicted it to the record.
@@ -150,7 +110,6 @@ impl PredictionRecord {
             options,
             outcomes: OutcomeCounts::default(),
             mistakes: WorstMistakes::new(options.mistakes),
-            fold_accuracies: Vec::new(),
         }
     }
 
@@ -183,45 +142,16 @@ impl PredictionRecord {
     pub fn add_predicted_rows(&mut self, rows: Vec<PredictedRow<'_>>) -> Result<()> {
         for row in rows {
             if let Some(truth) = self.outcomes.admit(row.truth) {
-                self.add_row(row.document.borrowed(), &truth, &row.prediction)?;
+                self.mistakes
+                    .add(row.document.borrowed(), &truth, &row.prediction);
+                self.count(&truth, &row.prediction)?;
             }
         }
         Ok(())
     }
 
-    fn add_fold(
-        &mut self,
-        classifier: &Classifier,
-        rows: &[HeldOutRow<'_>],
-        job: &JobContext,
-    ) -> Result<()> {
-        let options = self.options.for_predicting();
-        let (predictions, _) = job.map(
-            rows.chunks(ROWS_PER_TASK),
-            || classifier.predictor(options),
-            |predictor, rows| {
-                let predict = |row: &HeldOutRow<'_>| predictor.predict_document(row.document);
-                rows.iter().map(predict).collect::<Vec<_>>()
-            },
-        )?;
-        self.outcomes.is_multi_label = classifier.is_multi_label();
-        let mut right_rows = 0;
-        for (row, prediction) in rows.iter().zip(predictions.iter().flatten()) {
-            right_rows += usize::from(has_exactly(prediction, &row.labels));
-            self.add_row(row.document, &row.labels, prediction)?;
-        }
-        let accuracy = right_rows as f64 / rows.len() as f64;
-        self.fold_accuracies.push(accuracy);
-        self.mistakes.weigh_words(classifier, job)
-    }
-
-    fn add_row(
-        &mut self,
-        document: Document<'_>,
-        truth: &[String],
-        prediction: &Prediction<'_>,
-    ) -> Result<()> {
-        self.mistakes.add(document, truth, prediction);
+    /// Counts a row towards the figures. It is not yet among the mistakes.
+    pub fn count(&mut self, truth: &[String], prediction: &Prediction<'_>) -> Result<()> {
         let best = prediction.best();
         let is_right = truth.iter().any(|label| label == best.label);
         self.outcomes.confidence.add(best.probability, is_right);
@@ -244,7 +174,6 @@ impl PredictionRecord {
 
     pub fn finish(self, dataset: &Dataset, job: &JobContext) -> Result<Evaluation> {
         let mut evaluation = self.outcomes.finish(&dataset.name(), job)?;
-        evaluation.folds = self.fold_accuracies;
         evaluation.mistakes = self.mistakes.finish();
         Ok(evaluation)
     }
@@ -303,7 +232,7 @@ fn is_blank(rows: &Rows, row: usize) -> bool {
 }
 
 /// Whether the chosen labels are just those of `truth`, for which the none-label is none.
-fn has_exactly(prediction: &Prediction<'_>, truth: &[String]) -> bool {
+pub(super) fn has_exactly(prediction: &Prediction<'_>, truth: &[String]) -> bool {
     if let Some(none_label) = prediction.implied_label() {
         return truth.iter().all(|label| label == none_label);
     }

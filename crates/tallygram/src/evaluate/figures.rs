@@ -48,9 +48,58 @@ pub struct Evaluation {
     /// In cross-validation, each fold's accuracy.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub folds: Vec<f64>,
+    /// In cross-validation, the figures of the rows whose model was trained on no twin of theirs.
+    #[serde(flatten)]
+    pub new_texts: Option<NewTexts>,
+    /// In cross-validation, the labels of rows whose model had no row to learn them from. Such a row
+    /// counts as wrong, but is not among the [`mistakes`](Self::mistakes).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unjudged_labels: Vec<String>,
+    /// If it was [asked for](super::CvOptions::learning_curve), and the rows are enough.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learning_curve: Option<LearningCurve>,
     /// The most confident mistakes, as many as were [asked for](super::EvaluateOptions::mistakes).
     #[serde(skip)]
     pub mistakes: Vec<Mistake>,
+}
+
+/// How a way of training does on new texts. *Twins* are texts that are equal or nearly so, such as
+/// those of one template, and a text is new if its model was trained on no twin of it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct NewTexts {
+    /// `None` if no text can be tested without its twins.
+    #[serde(rename = "accuracy_on_new_texts")]
+    pub accuracy: Option<f64>,
+    /// How many of the evaluation's rows were new.
+    #[serde(rename = "new_texts")]
+    pub documents: u64,
+    /// Whether those were too few, so that the accuracy is that of a second run, which kept twins in
+    /// one fold.
+    #[serde(rename = "second_run")]
+    pub is_from_second_run: bool,
+}
+
+/// How the accuracy on new texts grows with the training rows.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LearningCurve {
+    /// With about an eighth, a quarter, half and all of each fold's training rows.
+    pub points: Vec<LearningPoint>,
+    /// The last point's accuracy less that of the one before.
+    pub last_gain: f64,
+    /// The standard error of that gain.
+    pub standard_error: f64,
+}
+
+/// One point of a [`LearningCurve`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LearningPoint {
+    /// How many rows a fold's model learned from, on average.
+    pub training_rows: u64,
+    /// The accuracy on new texts.
+    pub accuracy: f64,
 }
 
 /// The rows whose likeliest label has about the same probability.

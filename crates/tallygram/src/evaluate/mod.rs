@@ -13,7 +13,7 @@
 // predicted labels and works out those figures, `confidence` does so for the probabilities, and
 // `mistakes` keeps the worst rows. They are fed by `labels`, which compares labels that are given, and
 // by `classifier`, which predicts them. `significance` builds on that to choose thresholds and
-// compare classifiers. `language_model` stands apart.
+// compare classifiers, and `validation` to cross-validate. `language_model` stands apart.
 mod figures;
 
 mod confidence;
@@ -24,10 +24,15 @@ mod classifier;
 mod labels;
 
 mod significance;
+mod validation;
 
 mod language_model;
 
 pub use classifier::EvaluateOptions;
-pub use figures::{Averages, Confusion, Coverage, Evaluation, LabelFigures, Mistake, Reliability};
+pub use figures::{
+    Averages, Confusion, Coverage, Evaluation, LabelFigures, LearningCurve, LearningPoint, Mistake,
+    NewTexts, Reliability,
+};
 pub use language_model::{perplexity, perplexity_in};
 pub use significance::{ChangedRow, Comparison, LabelChange, PairedTest, Threshold};
+pub use validation::{CvOptions, DateOrder};

@@ -143,6 +143,9 @@ impl OutcomeCounts {
             reliability: self.confidence.reliability(),
             coverage: self.confidence.coverage(documents),
             folds: Vec::new(),
+            new_texts: None,
+            unjudged_labels: Vec::new(),
+            learning_curve: None,
             mistakes: Vec::new(),
         })
     }

@@ -6,3 +6,4 @@ mod classifiers;
 mod comparing;
 mod default_method;
 mod metrics;
+mod validation;

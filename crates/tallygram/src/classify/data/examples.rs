@@ -4,7 +4,7 @@ use super::classes::{Classes, LabelGroup, UNIT};
 use super::document::Document;
 use super::label_names::words_of_name;
 use super::register::{Admitted, Register, training_request};
-use crate::input::{Columns, Dataset, Rows};
+use crate::input::{Columns, Dataset, RowRequest, Rows};
 use crate::{JobContext, Result};
 
 /// One training row.
@@ -42,6 +42,33 @@ struct Copier {
 struct CopiedRows {
     thread: usize,
     examples: Vec<Example>,
+    /// The block that they came from and their rows in it, if those are kept.
+    source: Option<(Rows, Vec<usize>)>,
+}
+
+/// Where an example stands among the blocks of the input.
+#[derive(Clone, Copy)]
+pub(crate) struct RowSource {
+    pub block: usize,
+    pub row: usize,
+}
+
+/// The input's rows, and the place of each example among them.
+#[derive(Default)]
+pub(crate) struct Sources {
+    pub blocks: Vec<Rows>,
+    pub of_examples: Vec<RowSource>,
+}
+
+impl Sources {
+    fn add(&mut self, block: Rows, rows: Vec<usize>) {
+        let source = |row| RowSource {
+            block: self.blocks.len(),
+            row,
+        };
+        self.of_examples.extend(rows.into_iter().map(source));
+        self.blocks.push(block);
+    }
 }
 
 impl Copier {
@@ -52,16 +79,19 @@ impl Copier {
         }
     }
 
-    fn copy(&mut self, rows: &Rows) -> Result<CopiedRows> {
+    fn copy(&mut self, rows: &mut Rows, keeps_source: bool) -> Result<CopiedRows> {
         let mut examples = Vec::with_capacity(rows.len());
+        let mut admitted_rows = Vec::new();
         for row in 0..rows.len() {
             if let Some(admitted) = self.register.admit(rows, row)? {
                 examples.push(Example::new(Document::of(rows, row), admitted));
+                admitted_rows.extend(keeps_source.then_some(row));
             }
         }
         Ok(CopiedRows {
             thread: self.thread,
             examples,
+            source: keeps_source.then(|| (std::mem::take(rows), admitted_rows)),
         })
     }
 }
@@ -78,13 +108,29 @@ pub(crate) struct Examples {
 
 impl Examples {
     pub fn read(dataset: &Dataset, multi_label: bool, job: &JobContext) -> Result<Self> {
+        let request = training_request(None, multi_label);
+        let (examples, _) = Self::read_with_sources(dataset, request, job)?;
+        Ok(examples)
+    }
+
+    /// The sources are empty unless `request` asks for whole rows or for named columns.
+    pub fn read_with_sources(
+        dataset: &Dataset,
+        request: RowRequest<'_>,
+        job: &JobContext,
+    ) -> Result<(Self, Sources)> {
+        let keeps_sources = request.whole || !request.named.is_empty();
+        let copy = |copier: &mut Copier, rows: &mut Rows| copier.copy(rows, keeps_sources);
         let mut runs = Vec::new();
-        let keep = |run: CopiedRows| {
+        let mut sources = Sources::default();
+        let keep = |mut run: CopiedRows| {
+            if let Some((block, rows)) = run.source.take() {
+                sources.add(block, rows);
+            }
             runs.push(run);
             Ok(())
         };
-        let request = training_request(None, multi_label);
-        let (copiers, columns) = dataset.read(job, request, Copier::new, Copier::copy, keep)?;
+        let (copiers, columns) = dataset.read_mut(job, request, Copier::new, copy, keep)?;
         let mut registers = Vec::from_iter(copiers.into_iter().map(|copier| copier.register));
         let is_also_unlabelled = dataset.is_also_unlabelled();
         let mut rows_without_label = 0;
@@ -94,7 +140,7 @@ impl Examples {
             }
             rows_without_label += register.rows_without_label;
         }
-        let joined = Register::join(registers, multi_label, job)?;
+        let joined = Register::join(registers, request.multi_label, job)?;
 
         let mut rows = Vec::with_capacity(runs.iter().map(|run| run.examples.len()).sum());
         for run in runs {
@@ -103,13 +149,14 @@ impl Examples {
                 rows.push(example);
             }
         }
-        Ok(Self {
+        let examples = Self {
             rows,
             classes: joined.classes,
             groups: joined.groups,
             columns,
             rows_without_label,
-        })
+        };
+        Ok((examples, sources))
     }
 
     /// A row for each of `classes`, whose text is its name.

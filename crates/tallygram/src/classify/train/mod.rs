@@ -17,5 +17,5 @@ mod folds;
 mod unseen;
 mod update;
 
-pub(crate) use folds::{HeldOutRow, for_each_fold};
+pub(crate) use folds::{FoldData, FoldTrainer};
 pub(crate) use unseen::{UnseenRow, predict_unseen};
