@@ -42,7 +42,11 @@ pub fn foreign(bytes: &[u8]) -> Result<()> {
             Model::Language(model) => {
                 exercise(&model);
                 let mut options = SaveOptions::default();
-                for format in [OutputFormat::Arpa, OutputFormat::Kenlm] {
+                for format in [
+                    OutputFormat::Arpa,
+                    OutputFormat::Kenlm,
+                    OutputFormat::KenlmTrie,
+                ] {
                     options.format = Some(format);
                     let _ = model.save_with(path.with_extension("out"), &options);
                 }
