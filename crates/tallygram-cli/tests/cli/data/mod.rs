@@ -4,5 +4,8 @@ mod conditions;
 mod duplicates;
 mod filtering;
 mod formats;
+mod mail_headers;
 mod outputs;
+mod serving;
+mod strangers;
 mod tables;
