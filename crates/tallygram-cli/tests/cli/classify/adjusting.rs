@@ -137,6 +137,17 @@ fn a_precision_allows_for_the_number_of_rows() {
 }
 
 #[test]
+fn a_threshold_that_is_found_on_the_training_rows_gets_a_warning() {
+    let folder = Folder::new();
+    folder.model_of("tickets-train.csv");
+    for (valid, is_warned_of) in [("tickets-train.csv", true), ("tickets-test.csv", false)] {
+        let command = format!("adjust model.tgm --precision 0.6 --valid {valid} -o out.tgm");
+        let messages = folder.run(&command).ok().err;
+        assert_eq!(messages.contains("will not hold"), is_warned_of, "{valid}");
+    }
+}
+
+#[test]
 fn merged_probabilities_add_for_every_method() {
     let folder = Folder::new();
     let mut models = vec![

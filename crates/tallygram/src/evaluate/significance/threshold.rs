@@ -51,6 +51,13 @@ impl Threshold {
         let job = &*job.watching(classifier.mapped_files());
         job.run(|| {
             let answers = Answers::collect(classifier, dataset, job)?;
+            if answers.documents > 0 && answers.documents == classifier.training_rows() {
+                job.warn(format!(
+                    "{} has just as many rows as the model was trained on; if they are the same \
+                     rows, the precision will not hold on new ones",
+                    dataset.name()
+                ));
+            }
             let curve = answers.by_threshold();
             let Some(point) = lowest_reaching(&curve, precision) else {
                 return Err(shortfall(&curve, precision, classifier, dataset));
