@@ -68,6 +68,7 @@ class Classifier(Estimator):
         one_vs_rest: bool = False,
         multi_label: bool = False,
         at_least_one: bool | None = None,
+        none_label: Label | None = None,
         balance: str = "none",
         feature: Names = None,
         dictionary: Mapping[str, Path | Iterable[str]] | None = None,
@@ -105,11 +106,13 @@ class Classifier(Estimator):
         """The settings as the native module takes them. Those `of_call` come before the estimator's."""
         given = {name: getattr(self, name) for name in Classifier._defaults()} | of_call
         dictionaries = given["dictionary"] or {}
+        none_label = given["none_label"]
         return native_form(given) | {
             "ngrams": _inputs.lengths("ngrams", given["ngrams"]),
             "char_ngrams": _inputs.lengths("char_ngrams", given["char_ngrams"]),
             "feature": _inputs.names(given["feature"]),
             "dictionary": [(name, _inputs.words(words)) for name, words in dictionaries.items()],
+            "none_label": None if none_label is None else name_of(plain(none_label, 0)),
             "boundaries": not given["no_boundaries"],
             "categories": _inputs.names(given["category"]),
             "numbers": _inputs.names(given["number"]),
@@ -133,6 +136,8 @@ class Classifier(Estimator):
             "category": facts["columns"].get("categories"),
             "number": facts["columns"].get("numbers"),
         }
+        if "none_label" in stored:
+            settings["none_label"] = Typing.of_remark(facts["remark"]).label_named(stored["none_label"])
         return cls(**settings)._adopt(handle)
 
     def _adopt(self, handle: Handle, typing: Typing | None = None) -> "Classifier":
@@ -142,7 +147,9 @@ class Classifier(Estimator):
         if typing is None:
             typing = stored_typing
         else:
-            typing.unseen = sorted(set(typing.unseen) - set(facts["labels"]))
+            typing.unseen = sorted(
+                set(typing.unseen) - {*facts["labels"], facts["settings"].get("none_label")}
+            )
             if typing != stored_typing:
                 handle = Handle(handle.native.with_remark(typing.remark()))
         self._handle = handle
@@ -161,6 +168,11 @@ class Classifier(Estimator):
             )
         native: _native.Classifier = self._handle.native
         return native
+
+    def _none_name(self) -> str | None:
+        """The name of the model's none-label."""
+        name: str | None = self._facts["settings"].get("none_label")
+        return name
 
     def _thresholded(self) -> _native.Classifier:
         """The native model with the estimator's threshold, which may have been set after it was made."""
@@ -287,7 +299,7 @@ class Classifier(Estimator):
         if not self.__sklearn_is_fitted__():
             if not _native.can_merge({"method": self.get_params()["method"]}):
                 raise SettingError("partial_fit needs a count-based method, such as method='multinomial'")
-            handle, typing = self._learn(_native.Classifier.train, X, y, sample_weight, classes, reading)
+            handle, typing = self._learn(train_on_part, X, y, sample_weight, classes, reading)
             return self._adopt(handle, typing)
         learn = self._fitted().with_rows
         handle, typing = self._learn(learn, X, y, sample_weight, classes, reading, like=self._typing)
@@ -331,7 +343,7 @@ class Classifier(Estimator):
         labels = self.classes_[predictions.places]
         if self._facts["multi_label"]:
             return predictions.by_row(labels)
-        if self.get_params()["min_probability"] is None:
+        if self.get_params()["min_probability"] is None and self._none_name() is None:
             return labels
         answers = np.full(len(predictions.counts), None)
         answers[predictions.counts > 0] = labels
@@ -357,6 +369,27 @@ class Classifier(Estimator):
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X, only=only, **reading))
 
+    def answer(
+        self,
+        path: Path,
+        *,
+        id: str | int | None = None,
+        answer_bad_rows: bool = False,
+        **reading: "Unpack[Reading]",
+    ) -> list[dict[str, Any]]:
+        """For each row of a file, what `tallygram predict --json` prints with the flags of these names."""
+        keywords = self._keywords(**checked(reading), id=_inputs.name(id), answer_bad_rows=answer_bad_rows)
+        rows: list[dict[str, Any]] = json.loads(
+            _native.answer_rows(self._thresholded(), pathlib.Path(path), keywords)
+        )
+        label_of = dict(zip(self._facts["labels"], self.classes_[self._places].tolist(), strict=True))
+        for row in rows:
+            if "labels" in row:
+                row["labels"] = [label_of[name] for name in row["labels"]]
+            elif "label" in row:
+                row["label"] = label_of.get(row["label"])
+        return rows
+
     def score(self, X: Texts, y: Any, sample_weight: Any = None, **reading: "Unpack[Reading]") -> float:
         """The accuracy; for multi-label targets, the share of rows whose whole set is right."""
         predictions = self._predict(X, **checked(reading))
@@ -365,6 +398,8 @@ class Classifier(Estimator):
             label_of = {name_of(label): label for label in self.classes_.tolist()}
             current = {old: label_of.get(new, new) for old, new in renamed.items()}
             truth = [[current.get(name_of(label), label) for label in labels] for labels in truth]
+        if (none_name := self._none_name()) is not None:
+            truth = [[label for label in labels if name_of(label) != none_name] for labels in truth]
         predicted = predictions.by_row(self.classes_[predictions.places])
         if len(truth) != len(predicted):
             raise DataError(f"there are {len(predicted)} texts and {len(truth)} labels")
@@ -448,6 +483,12 @@ class Classifier(Estimator):
     def save(self, path: Path) -> None:
         """Writes the model, whole or not at all, for `tallygram.load` and for the command."""
         self._thresholded().save(path)
+
+
+def train_on_part(
+    source: Source, labels: Any, weights: list[float] | None, keywords: dict[str, Any]
+) -> _native.Classifier:
+    return _native.Classifier.train(source, labels, weights, keywords | {"is_partial": True})
 
 
 def further_columns(keywords: dict[str, Any]) -> list[str]:

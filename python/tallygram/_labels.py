@@ -139,6 +139,9 @@ class Typing:
         places = [place_of[label] for label in labels[: len(names)]]
         return np.array(classes), np.array(places, np.intp)
 
+    def label_named(self, name: str) -> Any:
+        return self._labels([name])[0]
+
     def _labels(self, names: list[str]) -> list[Any]:
         labels = []
         for name in names:

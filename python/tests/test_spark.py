@@ -75,6 +75,23 @@ def test_a_classifier_has_the_bytes_of_one_machine(frame, tickets, saved, tmp_pa
         spark.train_classifier(frame, method="auto")
 
 
+def test_a_stored_threshold_and_a_none_label_hold(session, saved, tmp_path):
+    texts, labels = ["x", "y", "z"], ["a", "b", "other"]
+    # Each row has a partition of its own.
+    rows = session.sparkContext.parallelize(zip(texts, labels, strict=True), 3).toDF(["text", "label"])
+    model = spark.train_classifier(rows, none_label="other")
+    assert saved(model) == saved(Classifier("multinomial", none_label="other").fit(texts, labels))
+    with pytest.raises(tallygram.DataError, match="no row has the label 'Other'"):
+        spark.train_classifier(rows, none_label="Other")
+
+    # A word gives its own class 1/2, and twice the word gives it 2/3.
+    model.adjust(min_probability=0.6, rename={"a": "first"}).save(tmp_path / "router.tgm")
+    new = session.createDataFrame([("x",), ("x x",), ("z z",)], "text string")
+    scored = spark.score(spark.score(new, model), tmp_path / "router.tgm").collect()
+    assert [row.predicted_label for row in scored] == ["a", "a", None]
+    assert [row.predicted_label_2 for row in scored] == [None, "first", None]
+
+
 def test_scores_are_those_of_one_machine(frame, tickets, tmp_path):
     classifier, model = (
         Classifier(min_probability=0.4).fit(*tickets),

@@ -1,6 +1,7 @@
 //! A classifier whose labels are strings and whose results are numbers.
 
 pub mod adjusting;
+pub mod answering;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -111,6 +112,7 @@ impl Classifier {
         let facts = json!({
             "labels": classifier.labels,
             "label_rows": classifier.label_documents,
+            "none_label_rows": self.model.none_label_rows(),
             "multi_label": classifier.multi_label,
             "remark": classifier.remark,
             "note": description.note,

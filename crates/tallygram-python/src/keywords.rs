@@ -125,6 +125,7 @@ impl<'py> Keywords<'py> {
         set_fields!(options, self.get, [use_label_names]);
         set_fields!(options, self.get, [boundaries, allow_unique_labels, seed]);
         options.tokenizer = self.open_options()?.applied_to(&options.tokenizer);
+        set_fields!(options, self.get, [none_label, is_partial]);
         options.ngrams = self.range("ngrams")?;
         options.char_ngrams = self.range("char_ngrams")?;
         options.max_size = self.parsed("max_size", parse_size)?;

@@ -60,6 +60,8 @@ mod _native {
     #[pymodule_export]
     use super::classifier::adjusting::{adjust, evaluate_classifier, find_threshold, restrict};
     #[pymodule_export]
+    use super::classifier::answering::answer_rows;
+    #[pymodule_export]
     use super::classifier::{Classifier, can_merge};
     #[pymodule_export]
     use super::cleaning::{Condition, dedup, filter};

@@ -50,6 +50,8 @@ class Evaluation:
     #: The share of rows that got a label, and the accuracy on those.
     answered: float = 1.0
     accuracy_when_answered: float | None = None
+    #: For a multi-label classifier, the calibration error over all the labels that it gave.
+    calibration_error_of_labels: float | None = None
     #: With `against=`: `accuracy`, `only_this_right`, `only_other_right`, `p_value`, `labels` and `rows`.
     against: Figures | None = None
 

@@ -114,7 +114,18 @@ def train_rows(rows: DataFrame, task: Task) -> Classifier:
 def try_settings(keywords: dict[str, Any]) -> None:
     """Finds a mistaken setting on the driver, which every task would otherwise find in turn."""
     for_texts = {name: value for name, value in keywords.items() if name not in ("category", "number")}
-    Classifier(**for_texts).fit(["a", "b"], ["a", "b"])
+    Classifier(**for_texts).partial_fit(["a", "b"], ["a", "b"])
+
+
+def check_none_label(trained: Classifier) -> None:
+    """Any partition may lack the none-label or have no other, but not the whole frame."""
+    name = trained._none_name()
+    if name is None:
+        return
+    if trained._facts["none_label_rows"] == 0:
+        raise DataError(f"no row has the label {name!r}, which none_label names")
+    if name in trained._facts["labels"]:
+        raise DataError("every row has the label that none_label names, so there is no class to learn")
 
 
 def train_classifier(
@@ -159,4 +170,5 @@ def train_classifier(
     try_settings(task_keywords)
     task = Task(task_keywords, list(keyword_of), weight, indicator_marks(rows, rows.columns[0]))
     trained = train_rows(rows, task)
+    check_none_label(trained)
     return result._adopt(trained._handle, trained._typing)

@@ -93,6 +93,9 @@ pub struct TrainOptions {
     /// The label of rows that belong to no class. It is not among the model's labels, and a text that
     /// is like those rows, or like none at all, gets no label.
     pub none_label: Option<String>,
+    /// Whether the rows are only the first part of the data, or one of several that will be merged.
+    /// They may then lack the none-label, or have no other.
+    pub is_partial: bool,
     /// The default does nothing.
     pub balance: Balance,
     /// Further features of the text.
@@ -132,6 +135,7 @@ impl Default for TrainOptions {
             multi_label: false,
             at_least_one: None,
             none_label: None,
+            is_partial: false,
             balance: Balance::None,
             features: Vec::new(),
             dictionaries: BTreeMap::new(),

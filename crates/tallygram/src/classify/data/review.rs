@@ -38,7 +38,9 @@ impl Classes {
             return Err(Error::refused(ErrorKind::NoData, problem));
         }
         self.refuse_constant_labels(dataset)?;
-        self.check_none_label(dataset, options)?;
+        if !options.is_partial {
+            self.check_none_label(dataset, options)?;
+        }
         if !options.allow_unique_labels {
             self.refuse_ids(dataset)?;
         }

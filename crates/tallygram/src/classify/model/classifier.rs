@@ -131,6 +131,14 @@ impl Classifier {
         self.parts.none_label().map(String::as_str)
     }
 
+    /// How many training rows had the [none-label](Self::none_label).
+    pub fn none_label_rows(&self) -> u64 {
+        let learned = &self.parts.classes;
+        let is_none = |label: &String| Some(label) == self.parts.none_label();
+        let class = learned.labels.iter().position(is_none);
+        class.map_or(0, |class| learned.label_rows[class])
+    }
+
     /// The threshold that it was [given](Self::adjust), which holds unless [`PredictOptions`] has another.
     pub fn min_probability(&self) -> Option<f64> {
         self.parts.min_probability
