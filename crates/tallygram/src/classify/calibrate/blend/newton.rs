@@ -152,6 +152,11 @@ impl BlendSearch<'_> {
             *weight = (*weight - length * weight_steps[signal]).max(least);
         }
         let mut biases = here.bias.clone();
+        // A lone class's bias is the intercept over again. If both stepped, they would together
+        // land as far beyond the best as they began before it, and the search would stall.
+        if biases.len() == 1 {
+            return self.point(weights, biases);
+        }
         for (class, bias) in biases.iter_mut().enumerate() {
             let slope = here.derivatives.bias_slopes[class];
             *bias -= length * slope / here.derivatives.bias_curvatures[class];
@@ -220,6 +225,25 @@ mod tests {
             };
             assert_eq!(held_out.best_cutoff(&signal, false), expected);
         }
+    }
+
+    #[test]
+    fn a_lone_class_gets_the_odds_of_its_rows() {
+        let mut rows = Vec::new();
+        for row in 0..5000 {
+            rows.push(WeightedLabels {
+                labels: if row % 20 < 9 { &[0] } else { &[] },
+                weight: 1.0,
+            });
+        }
+        let held_out = HeldOutLabels {
+            classes: 1,
+            is_multi_label: true,
+            rows,
+        };
+        let blend = held_out.fit(&[&[0.0; 5000]], &[0.0], &JobContext::new());
+        let expected = (9.0f64 / 11.0).ln();
+        assert!((blend.unwrap().bias[0] - expected).abs() < 0.01);
     }
 
     #[test]
