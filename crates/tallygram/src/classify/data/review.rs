@@ -91,10 +91,11 @@ impl Classes {
     }
 
     fn warn_of_placeholders(&self, options: &TrainOptions, job: &JobContext) {
+        let none_label = options.none_label.as_deref().map(spelled_as_label);
         let mut placeholders = Vec::new();
         let mut rows = 0;
         for (label, label_rows) in self.names().zip(&self.label_rows) {
-            if is_placeholder(label, &self.labels) {
+            if is_placeholder(label, &self.labels) && none_label.as_deref() != Some(label) {
                 placeholders.push(excerpt(label));
                 rows += label_rows;
             }
