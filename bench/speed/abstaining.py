@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from harness.peers import SETS
 from harness.timing import table_head, table_row
-from harness.workbench import WORK, labelled, tallygram, tallygram_rows, unpacked
+from harness.trained import split, trained
+from harness.workbench import WORK, labelled, tallygram, tallygram_rows
 
 NAMES = ("banking77", "clinc150", "20newsgroups")
 PRECISION = 0.95
 HALVINGS = 100
-MODEL = WORK / "abstaining.tgm"
 ADJUSTED = WORK / "abstaining-adjusted.tgm"
 HALF = WORK / "abstaining-half.jsonl"
 
@@ -34,10 +34,7 @@ class Outcome(NamedTuple):
 
 
 def predicted_rows(name: str) -> list[Row]:
-    tallygram("train", unpacked(f"classify/{name}/train.jsonl"), "-o", MODEL)
-    answers = tallygram_rows(
-        "predict", MODEL, unpacked(f"classify/{name}/test.jsonl"), "--min-probability", 0
-    )
+    answers = tallygram_rows("predict", trained(name).model, split(name, "test"), "--min-probability", 0)
     rows = []
     for text, label, answer in zip(*labelled(name, "test"), answers, strict=True):
         line = json.dumps({"text": text, "label": label}) + "\n"
@@ -84,7 +81,7 @@ def measure(name: str) -> None:
         random.Random(halving).shuffle(rows)
         valid, new = rows[: len(rows) // 2], rows[len(rows) // 2 :]
         facts = tallygram(
-            "adjust", MODEL, "--precision", PRECISION, "--valid", written(valid), "-o", ADJUSTED
+            "adjust", trained(name).model, "--precision", PRECISION, "--valid", written(valid), "-o", ADJUSTED
         )
         ours.append(outcome_at(facts["min_probability"], new))
         unguarded.append(outcome_at(best_threshold(valid), new))

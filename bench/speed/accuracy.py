@@ -1,38 +1,32 @@
 """The default classifier's accuracy beside the peers'. It times nothing."""
 
 import statistics
-from pathlib import Path
 from typing import Any
 
 from sklearn.metrics import roc_auc_score
 
 from harness.peers import SETS, Task
-from harness.timing import megabytes, run, table_head, table_row
-from harness.workbench import DATA, TALLYGRAM, WORK, Argument, tallygram, tallygram_rows
-
-MODEL = WORK / "accuracy.tgm"
-
-
-def split(name: str, part: str) -> Path:
-    return DATA / f"classify/{name}/{part}.jsonl.gz"
+from harness.timing import megabytes, table_head, table_row
+from harness.trained import split, trained
+from harness.workbench import Argument, tallygram, tallygram_rows
 
 
 def ours(name: str, *flags: Argument) -> Any:
     """The test set's evaluation, with the merit, the model's size and the memory of training."""
-    cost = run(TALLYGRAM, "train", split(name, "train"), *flags, "-o", MODEL)
-    found = tallygram("eval", MODEL, split(name, "test"))
+    model, peak_bytes = trained(name, *flags)
+    found = tallygram("eval", model, split(name, "test"))
     return found | {
         "merit": 100 * found["micro"]["f1"],
-        "bytes": MODEL.stat().st_size,
-        "memory": cost.peak_bytes,
+        "bytes": model.stat().st_size,
+        "memory": peak_bytes,
     }
 
 
 def out_of_scope_auroc() -> float:
     """How well the top probability tells clinc150's queries from those that fit no class."""
-    tallygram("train", split("clinc150", "train"), "-o", MODEL)
+    model = trained("clinc150").model
     inside, outside = (
-        [row["probability"] for row in tallygram_rows("predict", MODEL, split("clinc150", part))]
+        [row["probability"] for row in tallygram_rows("predict", model, split("clinc150", part))]
         for part in ("test", "out-of-scope")
     )
     return float(roc_auc_score([1] * len(inside) + [0] * len(outside), inside + outside))

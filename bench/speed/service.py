@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.timing import megabytes, table_head, table_row
-from harness.workbench import DATA, TALLYGRAM, WORK, Argument, labelled, tallygram, tallygram_rows
+from harness.trained import split, trained
+from harness.workbench import TALLYGRAM, WORK, Argument, labelled, tallygram, tallygram_rows
 
 ROUND_TRIPS = 10_000
 #: Memory is read after so many lines, once the caches have filled, and again after the next number.
@@ -19,16 +20,6 @@ ALL_LINES = 1_000_000
 LINES_PER_BURST = 100
 #: So many of clinc150's out-of-scope rows are trained on.
 NONE_ROWS = 100
-
-
-def split(name: str, part: str) -> Path:
-    return DATA / f"classify/{name}/{part}.jsonl.gz"
-
-
-def trained(name: str, *more: Argument) -> Path:
-    model = WORK / f"service-{name}.tgm"
-    tallygram("train", split(name, "train"), *more, "-o", model)
-    return model
 
 
 def written(texts: list[str], label: str | None = None) -> Path:
@@ -98,7 +89,7 @@ def strangers_turned_away(has_none_label: bool) -> float:
     more: list[Argument] = []
     if has_none_label:
         more = [written(strangers[:NONE_ROWS], "none"), "--none-label", "none"]
-    model = trained("clinc150", *more)
+    model = trained("clinc150", *more).model
 
     def probabilities(rows: Path) -> list[float]:
         return [row["probability"] if row["label"] else 0 for row in tallygram_rows("predict", model, rows)]
@@ -116,11 +107,11 @@ def drift_note(model: Path, texts: list[str]) -> str | None:
 
 
 def several_labels(name: str) -> Any:
-    return tallygram("eval", trained(name), split(name, "test"))
+    return tallygram("eval", trained(name).model, split(name, "test"))
 
 
 def main(_repeats: int) -> None:
-    model = trained("banking77")
+    model = trained("banking77").model
     texts, _ = labelled("banking77", "test")
     requests = [request(texts, number) for number in range(ROUND_TRIPS)]
     plain = [" ".join(text.split()).encode() + b"\n" for text in texts]

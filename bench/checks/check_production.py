@@ -4,8 +4,9 @@ import random
 import unittest
 
 from harness.peers import SETS
+from harness.trained import trained
 from harness.workbench import labelled
-from speed.service import drift_note, memory_in_service, several_labels, strangers_turned_away, trained
+from speed.service import drift_note, memory_in_service, several_labels, strangers_turned_away
 
 #: The sets whose test rows were drawn at random from all rows.
 RANDOM_SPLITS = ("sms-spam", "zh-shopping-category", "langid-lingua")
@@ -25,7 +26,7 @@ class Service(unittest.TestCase):
             self.assertGreaterEqual(found["micro"]["f1"], least_f1, name)
 
     def test_other_texts_get_a_note(self) -> None:
-        model = trained("banking77")
+        model = trained("banking77").model
         usual, _ = labelled("banking77", "test")
         other, _ = labelled("sms-spam", "test")
         self.assertIsNone(drift_note(model, usual))
@@ -35,12 +36,12 @@ class Service(unittest.TestCase):
     def test_the_same_texts_get_none_in_a_batch_of_any_size(self) -> None:
         draw = random.Random(0)
         for name in RANDOM_SPLITS:
-            model = trained(name)
+            model = trained(name).model
             texts, _ = labelled(name, "test")
             self.assertIsNone(drift_note(model, texts), name)
             for size in (20, 50, 200) * 10:
                 self.assertIsNone(drift_note(model, draw.sample(texts, size)), name)
 
     def test_memory_is_flat_on_a_pipe(self) -> None:
-        warm, last = memory_in_service(trained("sms-spam"), labelled("sms-spam", "test")[0])
+        warm, last = memory_in_service(trained("sms-spam").model, labelled("sms-spam", "test")[0])
         self.assertLess(last - warm, 2 << 20)
