@@ -88,7 +88,7 @@ settings! {
     TempDir = "temp-dir" [],
     Text = "text" [],
     Time = "time" [],
-    To = "to" ["native", "arpa", "kenlm"],
+    To = "to" ["native", "arpa", "kenlm", "kenlm-trie"],
     Tokenizer = "tokenizer" ["words", "folded", "whitespace", "chars"],
     Truth = "truth" [],
     Unlabelled = "unlabelled" [],
