@@ -387,3 +387,17 @@ fn an_unfinished_forwarded_message_does_not_end_the_run() {
         .rows();
     assert_eq!(rows.last().unwrap()["label"], "j");
 }
+
+#[test]
+fn lines_may_end_in_a_lone_carriage_return() {
+    let folder = with_mail_model();
+    let spam = SPAM.replace("\r\n", "\n");
+    let mailbox = in_mbox(&spam) + &in_mbox(HAM);
+    for (name, content) in [("one.eml", &spam), ("two.mbox", &mailbox)] {
+        folder.write(name, content);
+        let expected = column(&folder, name, "text");
+        assert!(expected[0].contains("cheap pills"));
+        folder.write(name, content.replace('\n', "\r"));
+        assert_eq!(column(&folder, name, "text"), expected);
+    }
+}

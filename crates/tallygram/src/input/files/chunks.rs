@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use memchr::{memchr, memrchr};
 
 use super::decode::decoded;
-use super::line_ends::{LineEnds, ends_lines_with_returns};
+use super::line_ends::{LineEnds, ends_first_line_with_return, ends_lines_with_returns};
 use super::lines::{Chunk, count_lines};
 use crate::file::Stream;
 use crate::{Error, Place, Result};
@@ -59,7 +59,16 @@ impl Chunks {
         Ok(Self::undecoded(name, is_pipe, decoded(stream, encoding)?))
     }
 
-    /// For formats that declare their own encoding.
+    /// Mail, each part of which declares its own encoding. A part may be binary, so only the first
+    /// line shows how lines end.
+    pub fn of_mail(stream: Stream) -> Self {
+        let has_lone_returns = ends_first_line_with_return(stream.start());
+        let mut chunks = Self::undecoded(stream.name.clone(), stream.is_pipe, stream.into_reader());
+        chunks.line_ends = has_lone_returns.then(LineEnds::default);
+        chunks
+    }
+
+    /// For bytes that are to stay as they are.
     pub fn undecoded(name: String, is_pipe: bool, reader: impl Read + Send + 'static) -> Self {
         Self {
             name,

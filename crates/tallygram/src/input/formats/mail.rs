@@ -134,10 +134,8 @@ impl RawMessage {
 
 impl OpenMailFile {
     fn new(stream: Stream, file: SourceFile) -> Self {
-        // Each part of a message declares its own encoding.
-        let chunks = Chunks::undecoded(stream.name.clone(), stream.is_pipe, stream.into_reader());
         Self {
-            chunks,
+            chunks: Chunks::of_mail(stream),
             path: file.path.into(),
             offset: 0,
             label: file.label,
