@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from tallygram._load import load
     from tallygram._not_fitted import NotFittedError
     from tallygram._results import ChainRule, Evaluation, Explanation, evaluate
+    from tallygram._validation import cv
 
 __all__ = [
     "ChainRule",
@@ -57,6 +58,7 @@ __all__ = [
     "TallygramError",
     "TallygramWarning",
     "__version__",
+    "cv",
     "dedup",
     "evaluate",
     "load",
@@ -66,7 +68,16 @@ __all__ = [
 _PUBLIC = [*__all__, "filter"]
 
 #: The modules that have the rest of those. Each imports only from those before it.
-_LAZY_MODULES = ("_results", "_language_model", "_index", "_classifier", "_load", "_cleaning", "_not_fitted")
+_LAZY_MODULES = (
+    "_results",
+    "_language_model",
+    "_index",
+    "_classifier",
+    "_validation",
+    "_load",
+    "_cleaning",
+    "_not_fitted",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 pub mod adjusting;
 pub mod answering;
+pub mod validating;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -53,13 +54,8 @@ impl Classifier {
         weights: Option<Vec<f64>>,
         keywords: Keywords<'_>,
     ) -> PyResult<Self> {
-        let mut dataset = examples(source, labels, weights, &keywords)?;
-        // The source of the unlabelled rows, and how to read it.
-        if let Some((source, reading)) =
-            keywords.get::<(Bound<'_, PyAny>, Keywords<'_>)>("unlabelled")?
-        {
-            dataset = dataset.with_unlabelled(Source::new(&source)?.into_dataset(&reading)?);
-        }
+        let dataset = examples(source, labels, weights, &keywords)?;
+        let dataset = with_unlabelled(dataset, &keywords)?;
         let options = keywords.classifier_options()?;
         let runner = keywords.runner()?;
         let model = runner.run(py, |job| {
@@ -317,4 +313,13 @@ fn put_first(labels: &mut [i64], preferred: i64) {
         None if labels.is_empty() => {}
         None => labels[0] = preferred,
     }
+}
+
+/// The keyword `unlabelled` is the source of those rows, and how to read it.
+fn with_unlabelled(dataset: Dataset, keywords: &Keywords<'_>) -> PyResult<Dataset> {
+    let Some((source, reading)) = keywords.get::<(Bound<'_, PyAny>, Keywords<'_>)>("unlabelled")?
+    else {
+        return Ok(dataset);
+    };
+    Ok(dataset.with_unlabelled(Source::new(&source)?.into_dataset(&reading)?))
 }

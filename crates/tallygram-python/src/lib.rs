@@ -62,6 +62,8 @@ mod _native {
     #[pymodule_export]
     use super::classifier::answering::answer_rows;
     #[pymodule_export]
+    use super::classifier::validating::cv;
+    #[pymodule_export]
     use super::classifier::{Classifier, can_merge};
     #[pymodule_export]
     use super::cleaning::{Condition, dedup, filter};

@@ -54,6 +54,17 @@ class Evaluation:
     calibration_error_of_labels: float | None = None
     #: With `against=`: `accuracy`, `only_this_right`, `only_other_right`, `p_value`, `labels` and `rows`.
     against: Figures | None = None
+    #: The rest come from `cv`. Each fold's accuracy.
+    folds: list[float] | None = None
+    #: On the rows whose model was trained on no twin of theirs, and how many those are.
+    accuracy_on_new_texts: float | None = None
+    new_texts: int | None = None
+    #: Whether they were too few, so that a second run, which kept twins in one fold, gave that accuracy.
+    second_run: bool = False
+    #: The labels of rows whose model had no row to learn them from.
+    unjudged_labels: Sequence[str] = ()
+    #: `points`, each with `training_rows` and `accuracy`; `last_gain` and its `standard_error`.
+    learning_curve: Figures | None = None
 
     @classmethod
     def _of_json(cls, figures: str) -> "Evaluation":
@@ -66,7 +77,10 @@ class Evaluation:
         rows = [measures_row(label, self.labels[label]) for label in weakest]
         rows.append(measures_row("micro average", self.micro))
         rows.append(measures_row("macro average", self.macro))
-        caption = f"Accuracy {self.accuracy:.1%} on {self.documents} rows; the weakest labels first"
+        caption = f"Accuracy {self.accuracy:.1%} on {self.documents} rows"
+        if self.accuracy_on_new_texts not in (None, self.accuracy):
+            caption += f", and {self.accuracy_on_new_texts:.1%} on new texts"
+        caption += "; the weakest labels first"
         page = table(caption, ["", *MEASURES], rows)
         if self.confusion and len(self.labels) <= MOST_LABELS:
             page += confusion_table(self.confusion)
