@@ -125,6 +125,21 @@ mod tests {
     }
 
     #[test]
+    fn a_slot_may_leave_a_single_run() {
+        let ticket = |number: usize| {
+            let (opening, close) = (sentence(number % 60, 3), sentence(500 + number % 60, 2));
+            let name = sentence(2000 + number, 1);
+            format!("dear support team {opening} {name} {close} {FOOTER}")
+        };
+        let texts: Vec<String> = (0..600).map(ticket).collect();
+        assert!(
+            groups_of(&texts)
+                .into_iter()
+                .eq((0..600).map(|number| number % 60))
+        );
+    }
+
+    #[test]
     fn a_template_is_one_group_whatever_fills_its_slots() {
         for templates in [1, 7, 97] {
             let ticket = |number: usize| {

@@ -14,6 +14,9 @@ use super::runs::{RUN_WORDS, RunIndex};
 
 /// The counts of one passage's runs differ by no more than this factor.
 const COUNT_TOLERANCE: f32 = 1.5;
+/// A single run is a passage only if so many texts have it. A slot in the middle of a short template
+/// leaves no more than that.
+const LEAST_TEXTS_FOR_LONE_RUN: u32 = 4;
 /// Only so many of a text's passages are judged, the longest ones.
 const MOST_PASSAGES: usize = 12;
 
@@ -165,7 +168,6 @@ impl<'a> PassageFinder<'a> {
         self.shared_runs.sort_unstable();
     }
 
-    /// A single run makes none.
     fn list_passages(&mut self) {
         self.passages.clear();
         let mut start = 0;
@@ -175,7 +177,7 @@ impl<'a> PassageFinder<'a> {
                     && run.texts as f32 <= COUNT_TOLERANCE * least.texts as f32
             };
             let length = self.shared_runs[start..].iter().take_while(belongs).count();
-            if length > 1 {
+            if length > 1 || least.texts >= LEAST_TEXTS_FOR_LONE_RUN {
                 self.passages.push(start..start + length);
             }
             start += length;
