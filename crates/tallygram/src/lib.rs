@@ -85,4 +85,4 @@ pub use model::{
     ClassifierDescription, Description, IndexDescription, LanguageModelDescription, Loading, Model,
     OpenOptions,
 };
-pub use text::{Case, Normalization, Splitting, Subwords, Tokenizer};
+pub use text::{Alphabet, Case, Losses, Normalization, Splitting, Subwords, Tokenizer};

@@ -8,7 +8,7 @@ use tallygram::corpus::{CountOptions, NgramCounts, Rank, WriteOptions, count};
 use tallygram::{JobContext, Result};
 
 use crate::flags::{
-    Preparation, Texts, one_of, parse_output_path, parse_range, parse_size, with_limits,
+    Preparation, Prose, Texts, one_of, parse_output_path, parse_range, parse_size, with_limits,
 };
 use crate::terminal::{Console, STANDARD_OUTPUT, print, printable, write_json_line};
 
@@ -51,6 +51,8 @@ pub struct Count {
     #[command(flatten)]
     preparation: Preparation,
     #[command(flatten)]
+    prose: Prose,
+    #[command(flatten)]
     texts: Texts,
 }
 
@@ -59,7 +61,8 @@ impl Count {
         let job = with_limits(job, self.memory, self.temp_dir.as_deref());
         let dataset = self.texts.open(console)?;
         if let Some(path) = &self.output {
-            tallygram::check_output(path, dataset.files().chain(self.preparation.file()))?;
+            let inputs = dataset.files().chain(self.preparation.file());
+            tallygram::check_output(path, inputs.chain(self.prose.alphabet.as_deref()))?;
         }
         let counts = count(&dataset, &self.options()?, &job)?;
         let Some(path) = &self.output else {
@@ -88,6 +91,7 @@ impl Count {
         options.by.clone_from(&self.by);
         options.weight.clone_from(&self.weight);
         options.tokenizer = self.preparation.applied_to(&options.tokenizer)?;
+        options.tokenizer = self.prose.applied_to(&options.tokenizer)?;
         Ok(options)
     }
 }

@@ -19,6 +19,7 @@ mod dedup;
 mod explain;
 mod filter;
 mod info;
+mod prepare;
 mod select;
 
 use clap::Subcommand;
@@ -41,6 +42,7 @@ pub enum Command {
     Audit(labelling::Audit),
     #[command(subcommand)]
     Lm(lm::Lm),
+    Prepare(prepare::Prepare),
     Count(count::Count),
     Filter(filter::Filter),
     Dedup(dedup::Dedup),
@@ -76,6 +78,7 @@ impl Command {
             Self::Suggest(command) => command.run(seed, console, job),
             Self::Audit(command) => command.run(seed, console, job),
             Self::Lm(command) => command.run(seed, console, job),
+            Self::Prepare(command) => command.run(console, job),
             Self::Count(command) => command.run(console, job),
             Self::Filter(command) => command.run(console, job),
             Self::Dedup(command) => command.run(console, job),

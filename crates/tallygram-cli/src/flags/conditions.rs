@@ -13,6 +13,7 @@ use tallygram::{Error, JobContext, Result, Tokenizer};
 
 use super::comparing::Comparing;
 use super::model::{Holding, Opening, Preparation};
+use super::prose::Prose;
 
 const HEADING: &str = "Conditions, which each row meets in the order given";
 
@@ -26,15 +27,19 @@ enum Flag {
     Tokenizer,
     Case,
     Normalize,
+    SplitSentences,
+    Alphabet,
 }
 
 impl Flag {
     const TESTS: [Self; 4] = [Self::Keep, Self::Drop, Self::Perplexity, Self::DropOverlap];
-    const PREPARATIONS: [Self; 4] = [
+    const PREPARATIONS: [Self; 6] = [
         Self::OverlapText,
         Self::Tokenizer,
         Self::Case,
         Self::Normalize,
+        Self::SplitSentences,
+        Self::Alphabet,
     ];
 
     fn all() -> impl Iterator<Item = Self> {
@@ -55,6 +60,8 @@ impl Flag {
             Self::Tokenizer => "tokenizer",
             Self::Case => "case",
             Self::Normalize => "normalize",
+            Self::SplitSentences => "split-sentences",
+            Self::Alphabet => "alphabet",
         }
     }
 
@@ -67,6 +74,8 @@ impl Flag {
             Self::Tokenizer => &["NAME|FILE"],
             Self::Case => &["lower|keep"],
             Self::Normalize => &["ccnet|plain"],
+            Self::SplitSentences => &[],
+            Self::Alphabet => &["FILE"],
         }
     }
 
@@ -94,17 +103,25 @@ impl Flag {
             Self::Normalize => {
                 "How to normalise the text for that model; a --drop-overlap has plain, unless this is none"
             }
+            Self::SplitSentences => {
+                "Split each row into sentences for the ARPA or KenLM model before this"
+            }
+            Self::Alphabet => "The alphabet that the text of that model was spelled in",
         }
     }
 
     fn argument(self) -> Arg {
-        Arg::new(self.name())
+        let argument = Arg::new(self.name())
             .long(self.name())
             .action(ArgAction::Append)
             .num_args(self.value_names().len())
-            .value_names(self.value_names())
             .help(self.help())
-            .help_heading(HEADING)
+            .help_heading(HEADING);
+        match self.value_names() {
+            // Only a value has a position, so a switch is given one.
+            [] => argument.default_missing_value(""),
+            names => argument.value_names(names),
+        }
     }
 }
 
@@ -159,7 +176,7 @@ impl FromArgMatches for Conditions {
             };
             // clap gives a position for each value.
             let value_positions = matches.indices_of(flag.name()).unwrap_or_default();
-            let positions = value_positions.step_by(flag.value_names().len());
+            let positions = value_positions.step_by(flag.value_names().len().max(1));
             for (position, values) in positions.zip(uses) {
                 let values = values.cloned().collect();
                 occurrences.push(Occurrence {
@@ -207,10 +224,7 @@ impl Conditions {
                     "--{name} must come after the --perplexity, --keep, --drop or --drop-overlap that it is for"
                 )));
             }
-            let opening = Opening {
-                preparation: preparation_of(&group[1..])?,
-                holding,
-            };
+            let opening = opening_of(&group[1..], holding)?;
             if test.flag == Flag::Perplexity {
                 conditions.push(open_perplexity_test(test, &opening, job)?);
             } else {
@@ -221,7 +235,8 @@ impl Conditions {
     }
 }
 
-fn preparation_of(preparations: &[Occurrence]) -> Result<Preparation> {
+fn opening_of(preparations: &[Occurrence], holding: Holding) -> Result<Opening> {
+    let mut prose = Prose::default();
     let mut preparation = Preparation::default();
     for given in preparations {
         let value = &given.values[0];
@@ -229,10 +244,16 @@ fn preparation_of(preparations: &[Occurrence]) -> Result<Preparation> {
             Flag::Tokenizer => preparation.tokenizer = Some(value.clone()),
             Flag::Case => preparation.case = Some(value.parse()?),
             Flag::Normalize => preparation.normalize = Some(value.parse()?),
+            Flag::SplitSentences => prose.split_sentences = true,
+            Flag::Alphabet => prose.alphabet = Some(value.into()),
             _ => unreachable!("a test starts a new group, and a model has no column"),
         }
     }
-    Ok(preparation)
+    Ok(Opening {
+        preparation,
+        prose,
+        holding,
+    })
 }
 
 fn open_perplexity_test(
@@ -271,6 +292,12 @@ fn open_overlap_test(
             Flag::Tokenizer => comparing.tokenizer = Some(value),
             Flag::Case => comparing.case = Some(value.parse()?),
             Flag::Normalize => comparing.normalize = Some(value),
+            Flag::SplitSentences | Flag::Alphabet => {
+                let name = given.flag.name();
+                return Err(Error::Setting(format!(
+                    "--{name} must come after the --perplexity that it is for"
+                )));
+            }
             _ => unreachable!("a test starts a new group"),
         }
     }

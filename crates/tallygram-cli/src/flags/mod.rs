@@ -3,9 +3,11 @@
 //! `values` parses single values, and `limits` puts the memory and the temporary folder into the
 //! job's context. `data` has the flags for what is read, `model` those for opening and asking a model,
 //! and `output` those for what is written. `conditions` are those of `filter`, and `learning` those of
-//! `train` and `cv`. `comparing` prepares text for `dedup`. The doc comment of a field is its flag's help.
+//! `train` and `cv`. `comparing` prepares text for `dedup`, and `prose` for language models.
+//! The doc comment of a field is its flag's help.
 
 mod limits;
+mod prose;
 mod values;
 
 mod comparing;
@@ -23,6 +25,7 @@ pub use learning::Learning;
 pub use limits::with_limits;
 pub use model::{Abstaining, ClassifierOpening, Holding, Opening, Preparation, Scoring};
 pub use output::{Annotation, Filling, Keeping, Reporting};
+pub use prose::Prose;
 pub use values::{
     one_of, parse_character, parse_named, parse_named_file, parse_output_path, parse_probability,
     parse_quote, parse_range, parse_size,

@@ -9,6 +9,7 @@ use tallygram::{
     Case, JobContext, Loading, Normalization, OpenOptions, Result, Splitting, Tokenizer,
 };
 
+use super::prose::Prose;
 use super::values::{one_of, parse_probability};
 
 /// How a model's file is held.
@@ -94,6 +95,8 @@ pub struct Opening {
     #[command(flatten)]
     pub(super) preparation: Preparation,
     #[command(flatten)]
+    pub(super) prose: Prose,
+    #[command(flatten)]
     pub(super) holding: Holding,
 }
 
@@ -101,7 +104,13 @@ impl Opening {
     pub fn open_options(&self) -> Result<OpenOptions> {
         let mut options = self.preparation.open_options()?;
         options.load = self.holding.load;
-        Ok(options)
+        self.prose.added_to(options)
+    }
+
+    /// What may be files that it reads besides the model.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let files = [self.preparation.file(), self.prose.alphabet.as_deref()];
+        files.into_iter().flatten()
     }
 
     pub fn open(&self, path: &Path, job: &JobContext) -> Result<LanguageModel> {
@@ -112,7 +121,7 @@ impl Opening {
 /// A language model to score with.
 #[derive(Args)]
 pub struct Scoring {
-    /// The model; for ARPA and KenLM files, give --tokenizer and --case as in training
+    /// The model; for ARPA and KenLM files, give the flags that prepare text as in training
     pub model: PathBuf,
     /// Score lines without <s> and </s>
     #[arg(long)]

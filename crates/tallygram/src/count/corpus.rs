@@ -8,7 +8,7 @@ use super::numbered::NumberedLines;
 use super::tags::{SentenceTag, TaggedBlock, Tagger};
 use crate::input::{Columns, CountUse, Dataset, Role, RowRequest, Rows};
 use crate::machine::budget::GrowingBuffer;
-use crate::text::{END, Interner, MARKERS, Sentences, Tokenizer, merge};
+use crate::text::{END, Interner, Losses, MARKERS, Sentences, Tokenizer, merge};
 use crate::{JobContext, Result};
 
 /// About how many tokens one of [`Corpus::blocks`] has.
@@ -87,6 +87,7 @@ impl<'a> CorpusOptions<'a> {
         RowRequest {
             counts,
             documents: self.by.is_some(),
+            paragraphs: self.tokenizer.break_test(),
             ..RowRequest::new(roles, None)
         }
     }
@@ -121,12 +122,15 @@ impl Corpus {
         let mut taggers = Vec::new();
         let mut tokens_by_thread = Vec::new();
         let mut numbered_lines = NumberedLines::default();
+        let mut losses = Losses::default();
         for corpus in thread_corpora {
+            losses.add(&corpus.sentences.losses);
             numbered_lines += corpus.numbered_lines;
             vocabularies.push((corpus.words, corpus.word_counts));
             tokens_by_thread.push(corpus.tokens);
             taggers.push(corpus.tagger);
         }
+        losses.report(job);
         if request.counts == CountUse::Suspected
             && let Some(warning) = numbered_lines.warning(&dataset.name())
         {

@@ -38,6 +38,7 @@ macro_rules! settings {
 settings! {
     AllowUniqueLabels = "allow-unique-labels" [],
     Alpha = "alpha" [],
+    Alphabet = "alphabet" [],
     AtLeastOne = "at-least-one" [],
     Balance = "balance" ["none", "weights", "oversample", "undersample"],
     Binary = "binary" [],
@@ -85,6 +86,7 @@ settings! {
     Sheet = "sheet" [],
     SkipBadRows = "skip-bad-rows" [],
     Smoothing = "smoothing" ["kneser-ney", "mle", "add-k", "witten-bell", "katz", "absolute", "stupid"],
+    SplitSentences = "split-sentences" [],
     TempDir = "temp-dir" [],
     Text = "text" [],
     Time = "time" [],

@@ -28,6 +28,12 @@ impl Default for IndexOptions {
 
 impl IndexOptions {
     pub(super) fn check(&self) -> Result<()> {
+        if self.tokenizer.splits_sentences() {
+            return Err(Error::Setting(format!(
+                "an index keeps each row whole; index the sentences that `prepare {}` writes",
+                Setting::SplitSentences
+            )));
+        }
         if (1..=MOST_SHARD_TOKENS).contains(&self.shard_tokens) {
             return Ok(());
         }

@@ -22,10 +22,10 @@ impl Phrases {
         self.sentences.clear();
         for text in texts {
             if memchr::memchr(b'\n', text.as_bytes()).is_none() {
-                self.sentences.add(text, tokenizer, true);
+                self.sentences.add_lines(text, tokenizer, true);
             } else {
                 let line = text.trim_end().replace('\n', " ");
-                self.sentences.add(&line, tokenizer, true);
+                self.sentences.add_lines(&line, tokenizer, true);
             }
         }
     }

@@ -48,7 +48,7 @@ mod streaming;
 mod list;
 
 pub(crate) use columns::{
-    CountUse, GUESS_COLUMN, LAYOUT_COLUMN, NamedColumn, Role, RowRequest, TableLayout,
+    BreakTest, CountUse, GUESS_COLUMN, LAYOUT_COLUMN, NamedColumn, Role, RowRequest, TableLayout,
 };
 pub use dataset::Dataset;
 pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};

@@ -74,6 +74,7 @@ impl<'a> InputOpener<'a> {
                 known_names,
                 asked: request.asked_columns(&options.columns),
                 answers_each_row: request.answers_each_row,
+                paragraphs: request.paragraphs,
                 job,
             },
             answers_bad_rows: request.answers_bad_rows,

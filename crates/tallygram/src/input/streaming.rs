@@ -71,16 +71,15 @@ impl Dataset {
 
     /// [`texts`](Self::texts) in a job's context.
     pub fn texts_in(&self, job: &JobContext) -> Result<Vec<String>> {
-        job.run(|| self.texts_of(None, job))
+        job.run(|| self.texts_of(RowRequest::new(&[Role::Text], None), job))
     }
 
-    /// The texts, from the columns that a model remembers if it does.
+    /// The texts of the rows that `request` asks for.
     pub(crate) fn texts_of(
         &self,
-        remembered: Option<&Columns>,
+        request: RowRequest<'_>,
         job: &JobContext,
     ) -> Result<Vec<String>> {
-        let request = RowRequest::new(&[Role::Text], remembered);
         let mut texts = Vec::new();
         let copy = |(): &mut (), rows: &Rows| Ok(rows.texts().map(str::to_owned).collect());
         let keep = |copies: Vec<String>| {

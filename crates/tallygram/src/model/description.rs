@@ -12,7 +12,7 @@ use crate::classify::Classifier;
 use crate::index::Index;
 use crate::input::Columns;
 use crate::lm::{LanguageModel, Smoothing};
-use crate::text::{Case, Normalization, Tokenizer};
+use crate::text::{Alphabet, Case, Normalization, Tokenizer};
 
 /// What a model is. It is serialised as one flat object, which is what `tallygram info --json` starts with.
 ///
@@ -46,6 +46,12 @@ pub struct Description {
     pub case: Case,
     /// What is done to a text before anything else.
     pub normalize: Option<Normalization>,
+    /// Whether paragraphs are split into sentences. It is serialised only if so.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub split_sentences: bool,
+    /// The characters that words are spelled in. It is serialised only if there is an alphabet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alphabet: Option<String>,
     /// The text for people that it was given.
     pub note: Option<String>,
 }
@@ -145,6 +151,8 @@ impl Description {
             tokenizer: tokenizer.splitting().to_string(),
             case: tokenizer.case(),
             normalize: tokenizer.normalization(),
+            split_sentences: tokenizer.splits_sentences(),
+            alphabet: tokenizer.alphabet().map(Alphabet::characters),
             note,
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::Monitor;
 use crate::named::named_enum;
-use crate::text::{Case, Normalization, Splitting, Tokenizer};
+use crate::text::{Alphabet, Case, Normalization, Splitting, Tokenizer};
 
 named_enum! {
     /// How a native, KenLM or fastText file is opened.
@@ -25,6 +25,10 @@ pub struct OpenOptions {
     pub case: Option<Case>,
     /// How it was normalised, likewise.
     pub normalization: Option<Normalization>,
+    /// Whether its paragraphs were split into sentences, likewise.
+    pub split_sentences: bool,
+    /// The alphabet that it was spelled in, likewise.
+    pub alphabet: Option<Alphabet>,
     /// Whether a fastText model is to report just what fastText does: labels with their `__label__`,
     /// and probabilities with 1e-5 added at each step, so that they may be over 1.
     pub imitate_fasttext: bool,
@@ -56,6 +60,10 @@ impl OpenOptions {
             // A splitting that nobody has chosen is still left to a classifier's method.
             None => tokenizer.clone().with_case(case),
         };
-        applied.with_normalization(normalization)
+        let alphabet = self.alphabet.as_ref().or(tokenizer.alphabet());
+        applied
+            .with_normalization(normalization)
+            .with_sentence_splitting(self.split_sentences || tokenizer.splits_sentences())
+            .with_alphabet(alphabet.cloned())
     }
 }

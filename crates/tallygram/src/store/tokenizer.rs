@@ -1,15 +1,20 @@
 //! A tokeniser inside a container.
 
 use super::container::Container;
-use super::schema::tokenizer::{StoredCase, StoredNormalization, StoredSplitting, StoredTokenizer};
+use super::schema::tokenizer::{
+    StoredAlphabet, StoredCase, StoredNormalization, StoredSentences, StoredSplitting,
+    StoredTokenizer,
+};
 use super::section::Section;
 use crate::Result;
-use crate::text::{Case, Normalization, Splitting, SubwordRule, Subwords, Tokenizer};
+use crate::text::{Alphabet, Case, Normalization, Splitting, SubwordRule, Subwords, Tokenizer};
 
 /// The key of its metadata, and the name of the section that holds a subword tokeniser's file.
 const TOKENIZER: &str = "tokenizer";
 /// The first format version that has the rules `folded-1` and `plain-1`.
 const VERSION_WITH_FOLDED: u32 = 2;
+/// Likewise for `sentences-1` and `alphabet-1`.
+const VERSION_WITH_PROSE: u32 = 2;
 
 impl Container {
     pub fn add_tokenizer(&mut self, tokenizer: &Tokenizer) {
@@ -43,10 +48,19 @@ impl Container {
                 StoredNormalization::Plain
             }
         });
+        let sentences = tokenizer
+            .splits_sentences()
+            .then_some(StoredSentences::Prose);
+        let characters = tokenizer.alphabet().map(Alphabet::characters);
+        if sentences.is_some() || characters.is_some() {
+            self.require_version(VERSION_WITH_PROSE);
+        }
         let stored = StoredTokenizer {
             splitting,
             case,
             normalization,
+            sentences,
+            alphabet: characters.map(StoredAlphabet::Characters),
         };
         self.set_metadata(TOKENIZER, &stored);
     }
@@ -76,6 +90,14 @@ impl Container {
             StoredNormalization::Ccnet => Normalization::Ccnet,
             StoredNormalization::Plain => Normalization::Plain,
         });
-        Ok(Tokenizer::new(splitting, case).with_normalization(normalization))
+        let alphabet = stored
+            .alphabet
+            .map(|StoredAlphabet::Characters(characters)| {
+                Alphabet::of_characters(characters.chars().collect())
+            });
+        Ok(Tokenizer::new(splitting, case)
+            .with_normalization(normalization)
+            .with_sentence_splitting(stored.sentences.is_some())
+            .with_alphabet(alphabet))
     }
 }

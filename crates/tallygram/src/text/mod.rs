@@ -4,7 +4,8 @@
 //! and `sentencepiece` cut it up, and leaves the result in a buffer of `tokens`. A `vocabulary` gives
 //! each token its number. An `interner` is a vocabulary that grows, and `merge` joins those of
 //! several threads. `sentences` adds what only language models need: lines, and the three special
-//! words, which are the `markers`.
+//! words, which are the `markers`. Before all that, `prose` may cut paragraphs into sentences, and
+//! an `alphabet` may respell them.
 
 mod ccnet;
 mod markers;
@@ -14,6 +15,9 @@ mod subwords;
 mod tokens;
 
 mod fold;
+mod prose;
+
+mod alphabet;
 
 mod tokenizer;
 mod vocabulary;
@@ -22,6 +26,7 @@ mod interner;
 mod merge;
 mod sentences;
 
+pub use alphabet::{Alphabet, Losses};
 pub(crate) use fold::{is_syllabic, is_typographic};
 pub(crate) use interner::Interner;
 pub(crate) use markers::MARKERS;

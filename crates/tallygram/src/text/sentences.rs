@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::markers::{MARKERS, lone_marker_at};
+use super::alphabet::Losses;
+use super::markers::MARKERS;
+use super::prose::for_each_sentence;
 use super::tokenizer::{Splitting, Tokenizer};
 use super::tokens::Tokens;
 use super::vocabulary::ABSENT;
@@ -18,6 +20,8 @@ pub(crate) struct Sentences {
     pub tokens: Tokens,
     /// How many tokens there are up to the end of each sentence.
     ends: Vec<usize>,
+    /// What an alphabet has lost of all texts so far, cleared or not.
+    pub losses: Losses,
 }
 
 impl Sentences {
@@ -30,9 +34,25 @@ impl Sentences {
         self.ends.len()
     }
 
-    /// Adds each line of `text`. With `keep_blank`, a line without tokens is an empty sentence.
+    /// Adds each sentence of `text`. With `keep_blank`, one without tokens counts too, as does a
+    /// blank line, or in prose a blank text.
+    #[inline]
     pub fn add(&mut self, text: &str, tokenizer: &Tokenizer, keep_blank: bool) {
-        let text = tokenizer.normalized(text);
+        if !tokenizer.splits_sentences() {
+            return self.add_lines(text, tokenizer, keep_blank);
+        }
+        let sentences_before = self.len();
+        for_each_sentence(text, |sentence| {
+            self.add_lines(sentence, tokenizer, keep_blank)
+        });
+        if keep_blank && self.len() == sentences_before {
+            self.ends.push(self.tokens.len());
+        }
+    }
+
+    /// The same with each line as one sentence, even for a tokeniser that splits prose.
+    pub fn add_lines(&mut self, text: &str, tokenizer: &Tokenizer, keep_blank: bool) {
+        let text = tokenizer.spelled(text, &mut self.losses);
         let text = text.strip_suffix('\n').unwrap_or(&text);
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
@@ -43,25 +63,12 @@ impl Sentences {
                 // This rule leaves the markers whole by itself.
                 tokenizer.split(line, &mut self.tokens);
             } else if !line.trim().is_empty() {
-                self.add_around_markers(line, tokenizer);
+                tokenizer.split_around_markers(line, &mut self.tokens);
             }
             if keep_blank || self.tokens.len() > tokens_before {
                 self.ends.push(self.tokens.len());
             }
         }
-    }
-
-    /// Tokenises a line in which a marker that stands between spaces must stay whole.
-    fn add_around_markers(&mut self, line: &str, tokenizer: &Tokenizer) {
-        let mut rest_start = 0;
-        for offset in memchr::memchr_iter(b'<', line.as_bytes()) {
-            if let Some(marker) = lone_marker_at(line, offset) {
-                tokenizer.split(&line[rest_start..offset], &mut self.tokens);
-                self.tokens.push(marker.as_bytes());
-                rest_start = offset + marker.len();
-            }
-        }
-        tokenizer.split(&line[rest_start..], &mut self.tokens);
     }
 
     /// Which tokens each sentence has.

@@ -4,9 +4,13 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
+use super::alphabet::{Alphabet, Losses};
+use super::markers::lone_marker_at;
 use super::subwords::Subwords;
 use super::tokens::{SPACE_TOKEN, Tokens};
-use super::{ccnet, fold, normalize};
+use super::{ccnet, fold, normalize, prose};
+use crate::error::excerpt;
+use crate::input::BreakTest;
 use crate::named::named_enum;
 use crate::{Error, Result, Setting};
 
@@ -106,6 +110,8 @@ pub struct Tokenizer {
     has_default_splitting: bool,
     case: Case,
     normalization: Option<Normalization>,
+    splits_sentences: bool,
+    alphabet: Option<Alphabet>,
 }
 
 /// Tokenisers are equal if they give the same tokens, whoever chose their rules.
@@ -114,6 +120,8 @@ impl PartialEq for Tokenizer {
         self.splitting == other.splitting
             && self.case == other.case
             && self.normalization == other.normalization
+            && self.splits_sentences == other.splits_sentences
+            && self.alphabet == other.alphabet
     }
 }
 
@@ -125,6 +133,8 @@ impl Tokenizer {
             has_default_splitting: false,
             case,
             normalization: None,
+            splits_sentences: false,
+            alphabet: None,
         }
     }
 
@@ -172,6 +182,51 @@ impl Tokenizer {
         }
     }
 
+    /// The same for prose: a language model then takes a text as paragraphs whose lines may be wrapped,
+    /// and not as a sentence on each line.
+    #[must_use]
+    pub fn with_sentence_splitting(self, splits_sentences: bool) -> Self {
+        Self {
+            splits_sentences,
+            ..self
+        }
+    }
+
+    /// The same, with words spelled in `alphabet`, which also has the last word on their case.
+    #[must_use]
+    pub fn with_alphabet(self, alphabet: Option<Alphabet>) -> Self {
+        Self { alphabet, ..self }
+    }
+
+    /// Whether it splits paragraphs into sentences.
+    pub fn splits_sentences(&self) -> bool {
+        self.splits_sentences
+    }
+
+    /// The characters that its words may have.
+    pub fn alphabet(&self) -> Option<&Alphabet> {
+        self.alphabet.as_ref()
+    }
+
+    /// If a text file is to be read by paragraphs, where a long one may be cut.
+    pub(crate) fn break_test(&self) -> Option<BreakTest> {
+        self.splits_sentences.then_some(prose::is_sure_break)
+    }
+
+    /// The end of `text` that a next word would continue.
+    pub(crate) fn last_sentence<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if !self.splits_sentences {
+            return text.lines().last().unwrap_or_default().into();
+        }
+        let mut last = String::new();
+        prose::for_each_sentence(text, |sentence| sentence.clone_into(&mut last));
+        // To a model of characters, the space after the last word is a token.
+        if text.ends_with(' ') {
+            last.push(' ');
+        }
+        last.into()
+    }
+
     /// What it does first.
     pub fn normalization(&self) -> Option<Normalization> {
         self.normalization
@@ -209,10 +264,37 @@ impl Tokenizer {
 
     /// Adds the tokens of `text`.
     pub(crate) fn append(&self, text: &str, tokens: &mut Tokens) {
-        self.split(&self.normalized(text), tokens);
+        if self.alphabet.is_none() {
+            return self.split(&self.normalized(text), tokens);
+        }
+        self.split_around_markers(&self.spelled(text, &mut Losses::default()), tokens);
     }
 
-    pub(super) fn normalized<'a>(&self, text: &'a str) -> Cow<'a, str> {
+    /// `text` as it is ready to be split: normalised, and then in any alphabet.
+    #[inline]
+    pub(crate) fn spelled<'a>(&self, text: &'a str, losses: &mut Losses) -> Cow<'a, str> {
+        let text = self.normalized(text);
+        match (&self.alphabet, self.case) {
+            (None, _) => text,
+            (Some(alphabet), Case::Keep) => alphabet.spell(&text, losses).into(),
+            (Some(alphabet), Case::Lower) => alphabet.spell(&text.to_lowercase(), losses).into(),
+        }
+    }
+
+    /// Splits a text in which a marker that stands between spaces must stay whole.
+    pub(super) fn split_around_markers(&self, text: &str, tokens: &mut Tokens) {
+        let mut rest_start = 0;
+        for offset in memchr::memchr_iter(b'<', text.as_bytes()) {
+            if let Some(marker) = lone_marker_at(text, offset) {
+                self.split(&text[rest_start..offset], tokens);
+                tokens.push(marker.as_bytes());
+                rest_start = offset + marker.len();
+            }
+        }
+        self.split(&text[rest_start..], tokens);
+    }
+
+    fn normalized<'a>(&self, text: &'a str) -> Cow<'a, str> {
         match self.normalization {
             Some(Normalization::Ccnet) => Cow::Owned(ccnet::normalize(text)),
             Some(Normalization::Plain) => Cow::Owned(fold::plain(text)),
@@ -232,7 +314,7 @@ impl Tokenizer {
 
     /// Adds the tokens of a text that is normalised already.
     pub(super) fn split(&self, text: &str, tokens: &mut Tokens) {
-        let lower = self.case == Case::Lower;
+        let lower = self.case == Case::Lower && self.alphabet.is_none();
         match &self.splitting {
             Splitting::Whitespace => {
                 let from = tokens.write(|out| normalize::case_only(text, lower, out));
@@ -266,6 +348,13 @@ impl Tokenizer {
         ];
         if let Some(normalization) = self.normalization {
             flags.push(format!("{} {normalization}", Setting::Normalize));
+        }
+        if self.splits_sentences {
+            flags.push(Setting::SplitSentences.to_string());
+        }
+        if let Some(alphabet) = &self.alphabet {
+            let characters = excerpt(&alphabet.characters());
+            flags.push(format!("{} FILE (of {characters})", Setting::Alphabet));
         }
         flags.join(" ")
     }

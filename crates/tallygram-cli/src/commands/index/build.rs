@@ -6,7 +6,7 @@ use clap::Args;
 use tallygram::index::{Index, IndexOptions};
 use tallygram::{JobContext, Result};
 
-use crate::flags::{Preparation, Texts, parse_output_path, parse_size, with_limits};
+use crate::flags::{Preparation, Prose, Texts, parse_output_path, parse_size, with_limits};
 use crate::terminal::Console;
 use crate::terminal::description::ModelFacts;
 
@@ -31,6 +31,8 @@ pub struct Build {
     #[command(flatten)]
     preparation: Preparation,
     #[command(flatten)]
+    prose: Prose,
+    #[command(flatten)]
     texts: Texts,
 }
 
@@ -39,10 +41,12 @@ impl Build {
         let job = &with_limits(job, self.memory, self.temp_dir.as_deref());
         let dataset = self.texts.open(console)?;
         let inputs = dataset.files().chain(self.preparation.file());
+        let inputs = inputs.chain(self.prose.alphabet.as_deref());
         tallygram::check_output(&self.output, inputs)?;
 
         let mut options = IndexOptions::default();
         options.tokenizer = self.preparation.applied_to(&options.tokenizer)?;
+        options.tokenizer = self.prose.applied_to(&options.tokenizer)?;
         options.shard_tokens = self.shard_tokens;
         let index = Index::build(&dataset, &options, job)?;
         index.save(&self.output, job)?;

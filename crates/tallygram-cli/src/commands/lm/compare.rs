@@ -73,6 +73,17 @@ impl Compare {
                 .with("tokenizer", options.tokenizer.splitting())
                 .with("case", options.tokenizer.case())
                 .with_optional("normalize", options.tokenizer.normalization())
+                .with_optional(
+                    "split sentences",
+                    options.tokenizer.splits_sentences().then_some("yes"),
+                )
+                .with_optional(
+                    "alphabet",
+                    options
+                        .tokenizer
+                        .alphabet()
+                        .map(tallygram::Alphabet::characters),
+                )
                 .with("boundaries", if options.boundaries { "yes" } else { "no" });
             ComparisonPage::new(&by_order, table.rows(), &verdict, provenance)
         };

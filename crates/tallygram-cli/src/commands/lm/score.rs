@@ -30,7 +30,12 @@ impl Score {
         let options = self.scoring.options();
         let dataset = self.texts.open(console)?;
         if let Some(path) = &self.annotation.output {
-            let models = [self.scoring.model.as_path()];
+            let models: Vec<_> = self
+                .scoring
+                .opening
+                .files()
+                .chain([self.scoring.model.as_path()])
+                .collect();
             return self.annotation.write(path, &models, console, |writing| {
                 write_scores_in(&model, &dataset, options, path, writing, job)
             });

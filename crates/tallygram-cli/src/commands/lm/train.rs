@@ -8,7 +8,7 @@ use tallygram::lm::{LanguageModel, Smoothing, TrainOptions};
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
-use crate::flags::{Preparation, Texts, one_of, parse_size, with_limits};
+use crate::flags::{Preparation, Prose, Texts, one_of, parse_size, with_limits};
 use crate::terminal::Console;
 
 /// Train a language model on text, a sentence on each line, or on counts
@@ -60,6 +60,8 @@ pub struct Counting {
     #[command(flatten)]
     preparation: Preparation,
     #[command(flatten)]
+    prose: Prose,
+    #[command(flatten)]
     pub texts: Texts,
 }
 
@@ -98,12 +100,17 @@ impl Counting {
             options.vocabulary = Some(read_list(path)?);
         }
         options.tokenizer = self.preparation.applied_to(&options.tokenizer)?;
+        options.tokenizer = self.prose.applied_to(&options.tokenizer)?;
         Ok(options)
     }
 
     /// The files that it reads besides the text.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let files = [self.vocabulary.as_deref(), self.preparation.file()];
+        let files = [
+            self.vocabulary.as_deref(),
+            self.preparation.file(),
+            self.prose.alphabet.as_deref(),
+        ];
         files.into_iter().flatten()
     }
 }

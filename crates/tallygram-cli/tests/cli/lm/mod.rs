@@ -5,3 +5,4 @@ mod counts;
 mod kenlm;
 mod language_models;
 mod lm_toolkit;
+mod prose;

@@ -35,7 +35,7 @@ pub(super) use header::{commonest, filled_cells, find_header, named_row};
 pub(crate) use names::GUESS_COLUMN;
 pub(super) use names::{COUNT_NAMES, KnownNames, NameEvidence, folded_name};
 pub(super) use request::{AskedBy, AskedColumn};
-pub(crate) use request::{CountUse, NamedColumn, RowRequest};
+pub(crate) use request::{BreakTest, CountUse, NamedColumn, RowRequest};
 pub(crate) use roles::Role;
 pub(super) use sample::{COLUMN_LIMIT, InputColumns, SAMPLE_ROWS, SampledColumn, shortened_sample};
 pub(super) use views::ColumnOffer;

@@ -39,6 +39,9 @@ impl CountUse {
     }
 }
 
+/// Whether a paragraph may be cut between its earlier lines and the next one.
+pub(crate) type BreakTest = fn(earlier: &[u8], next_line: &[u8]) -> bool;
+
 /// What a job needs of each row.
 #[derive(Clone, Copy)]
 pub(crate) struct RowRequest<'a> {
@@ -58,6 +61,8 @@ pub(crate) struct RowRequest<'a> {
     pub named: &'a [NamedColumn<'a>],
     /// Whether a text file in a folder is one row, as classifiers take it, or a row per line.
     pub documents: bool,
+    /// With this, a row of plain text is a paragraph, and not a line.
+    pub paragraphs: Option<BreakTest>,
     /// Whether an empty label cell means "none of the labels".
     pub multi_label: bool,
     /// Whether an input may have no label column, and in one that it has, blanks are yet to be labelled.
@@ -136,6 +141,7 @@ impl<'a> RowRequest<'a> {
             originals: false,
             counts: CountUse::Ignored,
             documents: false,
+            paragraphs: None,
             multi_label: false,
             may_lack_labels: false,
             whole: false,

@@ -1,7 +1,9 @@
-//! Plain text: a line is a row.
+//! Plain text: a line is a row, unless the job asks for `paragraphs`.
+
+mod paragraphs;
 
 use super::reader::{BoxedReader, FormatReader, ReaderSetup, UnparsedBlock};
-use crate::input::columns::InputColumns;
+use crate::input::columns::{BreakTest, InputColumns};
 use crate::input::files::{Chunks, utf8, whole_lines};
 use crate::input::options::Format;
 use crate::input::rows::{Cell, RowPlan, RowSyntax, Rows};
@@ -9,10 +11,12 @@ use crate::{Place, Result, Setting};
 
 struct LinesReader {
     chunks: Chunks,
+    paragraphs: Option<BreakTest>,
 }
 
-pub(super) fn open(chunks: Chunks, _: &ReaderSetup<'_>) -> Result<BoxedReader> {
-    Ok(Box::new(LinesReader { chunks }))
+pub(super) fn open(chunks: Chunks, setup: &ReaderSetup<'_>) -> Result<BoxedReader> {
+    let paragraphs = setup.paragraphs;
+    Ok(Box::new(LinesReader { chunks, paragraphs }))
 }
 
 impl FormatReader for LinesReader {
@@ -21,10 +25,16 @@ impl FormatReader for LinesReader {
     }
 
     fn syntax(&self) -> RowSyntax {
-        RowSyntax::of_lines(Format::Text)
+        match self.paragraphs {
+            Some(_) => RowSyntax::default(),
+            None => RowSyntax::of_lines(Format::Text),
+        }
     }
 
     fn next_block(&mut self, _: &RowPlan) -> Result<Option<UnparsedBlock>> {
+        if let Some(is_break) = self.paragraphs {
+            return paragraphs::next_paragraphs(&mut self.chunks, is_break);
+        }
         next_lines(&mut self.chunks, |rows, place, line| {
             rows.push(place, |_| Cell::Text(line));
         })

@@ -1,7 +1,7 @@
 //! What every format provides: its columns, and blocks of rows that any thread can parse.
 
 use crate::file::Stream;
-use crate::input::columns::{AskedColumn, InputColumns, KnownNames};
+use crate::input::columns::{AskedColumn, BreakTest, InputColumns, KnownNames};
 use crate::input::files::{Chunks, SourceFile};
 use crate::input::options::ReadOptions;
 use crate::input::rows::{RowPlan, RowSyntax, Rows};
@@ -43,6 +43,8 @@ pub(crate) struct ReaderSetup<'a> {
     pub asked: Vec<AskedColumn>,
     /// Whether to read no more of a pipe than it takes to answer the rows that it has sent.
     pub answers_each_row: bool,
+    /// With this, a row of plain text is a paragraph.
+    pub paragraphs: Option<BreakTest>,
     pub job: &'a JobContext,
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::train::{read_corpus, require_words, train_on_grams};
 use crate::count::{Corpus, SortedGrams};
-use crate::input::Dataset;
+use crate::input::{Dataset, Role, RowRequest};
 use crate::lm::model::{LanguageModel, NOT_PROBABILITIES};
 use crate::lm::options::{ScoreOptions, Smoothing, TrainOptions};
 use crate::lm::query::scorer::Score;
@@ -109,7 +109,11 @@ impl<'a> Comparer<'a> {
     ) -> Result<Self> {
         let corpus = read_corpus(train, options, job)?;
         require_words(&corpus.word_counts, &train.name())?;
-        let held_out = valid.texts_of(Some(&corpus.columns), job)?;
+        let request = RowRequest {
+            paragraphs: options.tokenizer.break_test(),
+            ..RowRequest::new(&[Role::Text], Some(&corpus.columns))
+        };
+        let held_out = valid.texts_of(request, job)?;
         if held_out.iter().all(|text| text.trim().is_empty()) {
             let problem = format!("{}: there is no text to evaluate on", valid.name());
             return Err(Error::refused(ErrorKind::NoData, problem));

@@ -4,7 +4,7 @@
 use hashbrown::HashSet;
 
 use crate::lm::options::TrainOptions;
-use crate::text::Case;
+use crate::text::{Case, Losses};
 use crate::{Error, ErrorKind, JobContext, Result};
 
 /// The empty label of a Kaldi or OpenFst symbol table.
@@ -16,7 +16,7 @@ const COMMENT_STARTS: [&str; 2] = [";;;", "## "];
 /// In a lexicon, at least this share of what follows the words is spelled as phones are.
 const LEAST_SHARE_OF_PHONES: f64 = 0.9;
 
-/// The words of a vocabulary's entries, with their capitals as the model has them.
+/// The words of a vocabulary's entries, with their capitals and letters as the model has them.
 pub(super) fn listed_words(
     entries: &[String],
     options: &TrainOptions,
@@ -34,7 +34,11 @@ pub(super) fn listed_words(
         job.note("the vocabulary is a table of symbols; leaving out <eps> and those like #0, which are no words");
         words.retain(|word| !EPSILONS.contains(word) && !is_disambiguation_symbol(word));
     }
-    if options.tokenizer.case() == Case::Lower {
+    if options.tokenizer.alphabet().is_some() {
+        let list = words.join(" ");
+        let spelled = options.tokenizer.spelled(&list, &mut Losses::default());
+        Ok(fields(&spelled).map(str::to_owned).collect())
+    } else if options.tokenizer.case() == Case::Lower {
         Ok(words.into_iter().map(str::to_lowercase).collect())
     } else {
         Ok(words.into_iter().map(str::to_owned).collect())

@@ -61,7 +61,8 @@ impl LanguageModel {
         Ok(())
     }
 
-    /// With `score_blank`, a row without a sentence is scored as one empty sentence.
+    /// With `score_blank`, a row without a sentence is scored as one empty sentence. Without
+    /// it only the sum matters, so that wrapped lines of prose can be joined.
     pub(crate) fn read_scores(
         &self,
         dataset: &Dataset,
@@ -86,7 +87,12 @@ impl LanguageModel {
             }
             consume(&block.scores)
         };
-        dataset.read(job, self.request(), |_| self.scorer(options), work, consume)?;
+        let request = if score_blank {
+            self.request()
+        } else {
+            self.whole_text_request()
+        };
+        dataset.read(job, request, |_| self.scorer(options), work, consume)?;
         unknown_words.report(&[self], job);
         Ok(())
     }
@@ -101,6 +107,14 @@ impl LanguageModel {
         let row = scores.iter().position(is_zero)?;
         let cause = self.cause_of_zero(rows.text(row), options)?;
         Some(format!("{}, {}: {cause}", rows.file(), rows.place(row)))
+    }
+
+    /// What it needs from a dataset whose rows get no answers of their own.
+    pub(crate) fn whole_text_request(&self) -> RowRequest<'_> {
+        RowRequest {
+            paragraphs: self.tokenizer().break_test(),
+            ..self.request()
+        }
     }
 
     /// What the model needs from a dataset that it scores.

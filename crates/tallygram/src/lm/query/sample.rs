@@ -88,11 +88,11 @@ impl LanguageModel {
         }))
     }
 
-    /// The last line of `text`, as the start of a sentence.
+    /// The last sentence of `text`, as the start of one.
     fn prefix(&self, text: &str) -> Prefix {
-        let last_line = text.lines().last().unwrap_or_default();
+        let last_sentence = self.tokenizer().last_sentence(text);
         let mut sentences = Sentences::default();
-        sentences.add(last_line, self.tokenizer(), true);
+        sentences.add_lines(&last_sentence, self.tokenizer(), true);
         let mut numbers = Vec::new();
         self.lexicon().find_all(&sentences.tokens, &mut numbers);
 

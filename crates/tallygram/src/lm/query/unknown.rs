@@ -72,8 +72,9 @@ fn remedy(model: &LanguageModel) -> String {
             format!("its words are pieces, so name their SentencePiece model with {tokenizer}")
         }
         (true, false) => format!(
-            "such a file does not say how text is prepared, so give {tokenizer} and {} as in training",
-            Setting::Case
+            "such a file does not say how text is prepared, so give {tokenizer} and {} as in training, and any {}",
+            Setting::Case,
+            Setting::Alphabet
         ),
         (false, true) => {
             "its words are pieces, so split the text with their SentencePiece model first".into()

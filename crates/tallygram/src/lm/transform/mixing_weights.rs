@@ -58,7 +58,7 @@ fn token_probabilities(
         Ok(block_probabilities(scorers, rows, &unknown_words))
     };
     let mut probabilities = Vec::new();
-    valid.read(job, models[0].request(), start, score, |block| {
+    valid.read(job, models[0].whole_text_request(), start, score, |block| {
         for token in block.chunks(models.len()) {
             if token.iter().any(|&probability| probability > 0.0) {
                 probabilities.extend_from_slice(token);

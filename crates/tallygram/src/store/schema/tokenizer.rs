@@ -9,6 +9,24 @@ pub(crate) struct StoredTokenizer {
     pub case: StoredCase,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub normalization: Option<StoredNormalization>,
+    /// It needs format version 2, as does an alphabet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sentences: Option<StoredSentences>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alphabet: Option<StoredAlphabet>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum StoredSentences {
+    #[serde(rename = "sentences-1")]
+    Prose,
+}
+
+/// A rule, with the characters that it keeps.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum StoredAlphabet {
+    #[serde(rename = "alphabet-1")]
+    Characters(String),
 }
 
 /// A change to one of the rules adds a variant with a new number, and keeps the old one.

@@ -1,0 +1,101 @@
+//! The characters of an alphabet, which toolkits list in many shapes.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::input::read_list;
+use crate::{Error, ErrorKind, Result};
+
+/// What acoustic models write between words.
+const WORD_SEPARATORS: [char; 2] = ['|', '▁'];
+
+/// The labels that the file lists, in their order.
+pub(super) fn read_labels(path: &Path) -> Result<Vec<String>> {
+    let lines = read_list(path)?;
+    let text = lines.join("\n");
+    let inside = text.strip_prefix(['{', '[']);
+    if !inside.is_some_and(|inside| inside.trim_start().starts_with('"')) || lists_signs(&lines) {
+        return Ok(labels_of_lines(&lines));
+    }
+    let refusal = |problem: &str| Error::in_file(ErrorKind::WrongFormat, path.display(), problem);
+    let json = serde_json::from_str(&text)
+        .map_err(|cause| refusal(&format!("this is not valid JSON: {cause}")))?;
+    labels_of_json(&json).ok_or_else(|| {
+        refusal(
+            "an alphabet in JSON is a list of characters, or maps each to its number as vocab.json \
+             does; if this has one for each language, keep only yours",
+        )
+    })
+}
+
+/// Whether each line is one character, so that a bracket and a quote among them are no JSON.
+fn lists_signs(lines: &[String]) -> bool {
+    lines.iter().all(|line| line.chars().count() == 1)
+}
+
+fn labels_of_json(json: &Value) -> Option<Vec<String>> {
+    match json {
+        Value::Array(labels) => {
+            let text = |label: &Value| label.as_str().map(str::to_owned);
+            labels.iter().map(text).collect()
+        }
+        Value::Object(numbers) if numbers.values().all(Value::is_number) => {
+            Some(numbers.keys().cloned().collect())
+        }
+        // pyctcdecode's `alphabet.json`.
+        Value::Object(fields) => labels_of_json(fields.get("labels")?),
+        _ => None,
+    }
+}
+
+fn labels_of_lines(lines: &[String]) -> Vec<String> {
+    // DeepSpeech's `alphabet.txt` has comments, and writes the sign itself as `\#`.
+    let is_comment = |line: &str| line.starts_with("# ") && label_before_number(line).is_none();
+    let lines = lines.iter().map(String::as_str);
+    let lines: Vec<&str> = lines.filter(|line| !is_comment(line)).collect();
+
+    let numbered = lines.iter().filter_map(|line| label_before_number(line));
+    let numbered: Vec<String> = numbered.map(str::to_owned).collect();
+    // The line of a table that numbers the space has only the number left.
+    if numbered.len() > 1 && numbered.len() + 1 >= lines.len() {
+        return numbered;
+    }
+    let mut labels = Vec::new();
+    for line in lines {
+        let has_commas_between = line.matches(',').count() > 1;
+        for label in line.split(|c: char| c.is_whitespace() || (c == ',' && has_commas_between)) {
+            labels.push(label.replace("\\#", "#"));
+        }
+    }
+    labels
+}
+
+/// The label of a line such as `e 4`, in a table of symbols or of counts.
+fn label_before_number(line: &str) -> Option<&str> {
+    let (label, number) = line.split_once([' ', '\t'])?;
+    number.trim().parse::<u64>().is_ok().then_some(label)
+}
+
+/// The characters of all labels but those that stand for no text.
+pub(super) fn characters_of(labels: &[String]) -> BTreeSet<char> {
+    // torchaudio's labels start with a dash for CTC's blank, and then the word separator.
+    let labels = match labels {
+        [blank, separator, rest @ ..] if blank == "-" && separator == "|" => rest,
+        all => all,
+    };
+    let mut characters = BTreeSet::new();
+    for label in labels.iter().filter(|label| !is_special(label)) {
+        characters.extend(label.nfc());
+    }
+    characters.retain(|c| !c.is_whitespace() && !c.is_control() && !WORD_SEPARATORS.contains(c));
+    characters
+}
+
+/// Such as `<pad>` and `[UNK]`.
+fn is_special(label: &str) -> bool {
+    let is_within = |open, close| label.starts_with(open) && label.ends_with(close);
+    label.len() > 2 && (is_within('<', '>') || is_within('[', ']'))
+}
