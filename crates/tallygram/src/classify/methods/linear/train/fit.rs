@@ -57,7 +57,7 @@ pub(super) fn fit<const L: usize>(
     problem: &LinearProblem<'_>,
     training: &TrainingRows,
     chosen: &ChosenSettings,
-    guessed: Option<&GuessedWeights<'_>>,
+    guessed: Option<&GuessedWeights>,
     job: &JobContext,
 ) -> Result<FittedWeights> {
     let work = |(): &mut (), first_column| {
@@ -87,7 +87,7 @@ pub(super) fn fit<const L: usize>(
 fn fit_tile<const L: usize>(
     bayes: BayesTile<'_, L>,
     chosen: &ChosenSettings,
-    guessed: Option<&GuessedWeights<'_>>,
+    guessed: Option<&GuessedWeights>,
     job: &JobContext,
 ) -> Result<FittedTile<L>> {
     let mut svm = SvmTile::new(bayes.tile);

@@ -92,6 +92,26 @@ impl SparseRow {
         &self.entries
     }
 
+    /// A copy with only some of its features, whose values stay as they are.
+    pub fn only(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let mut entries = Vec::with_capacity(self.entries.len());
+        let block_lengths = self.blocks().map(|block| {
+            let start = entries.len();
+            entries.extend(
+                block
+                    .entries
+                    .iter()
+                    .filter(|entry| is_kept(entry.feature())),
+            );
+            (entries.len() - start) as u32
+        });
+        Self {
+            entries: entries[..].into(),
+            block_lengths,
+            block_scales: self.block_scales,
+        }
+    }
+
     /// The sum of its scaled counts.
     pub fn scaled_total(&self) -> f32 {
         let of_block = |block: RowBlock<'_>| {

@@ -20,6 +20,12 @@ pub(super) struct Mixture {
     pub bias: Vec<f64>,
 }
 
+impl Mixture {
+    fn uses_views(&self) -> bool {
+        self.view_weights != [0.0; VIEWS]
+    }
+}
+
 /// The signals of the models that know only true labels, with a score for each row and class.
 struct LabelledSignals {
     svm: Vec<f32>,
@@ -28,7 +34,7 @@ struct LabelledSignals {
 
 pub(super) struct Fold<'a> {
     problem: &'a LinearProblem<'a>,
-    views: &'a Views<'a>,
+    views: &'a Views,
     /// The labelled rows that it learns from.
     training: Vec<usize>,
     held_out: Vec<SparseRow>,
@@ -63,14 +69,14 @@ impl<'a> Fold<'a> {
     /// Trains the SVM with `cost`, in tiles of `L` columns.
     pub fn new<const L: usize>(
         problem: &'a LinearProblem<'a>,
-        views: &'a Views<'a>,
+        views: &'a Views,
         held_out: &[usize],
         cost: f32,
         job: &JobContext,
     ) -> Result<Self> {
         let training = TrainingRows::all_but(problem, held_out);
         let held_out = problem.matrix.as_unseen(held_out);
-        let unlabelled = &views.rows[problem.rows.len()..];
+        let unlabelled = &problem.matrix.rows[problem.rows.len()..];
         let score_tile = |(): &mut (), first_column| {
             let rows = || held_out.iter().chain(unlabelled);
             let bayes = BayesTile::<L>::new(problem, &training, first_column)?;
@@ -143,7 +149,9 @@ impl<'a> Fold<'a> {
     pub fn guess(&mut self, mixture: &Mixture, job: &JobContext) -> Result<()> {
         let ballot = self.ballot();
         let lead_tile = |tally: &mut Tally<'_>, tile: usize| {
-            tally.fill(&ballot, tile, mixture.view_weights);
+            if mixture.uses_views() {
+                tally.fill(&ballot, tile, mixture.view_weights);
+            }
             self.leaders_in(tally, self.classes_of(tile), mixture)
         };
         let start = || Tally::new(self.views);
@@ -166,7 +174,7 @@ impl<'a> Fold<'a> {
         mixture: &Mixture,
     ) -> Vec<Leader> {
         let unlabelled = &self.views.rows[self.problem.rows.len()..];
-        let uses_views = mixture.view_weights != [0.0; VIEWS];
+        let uses_views = mixture.uses_views();
         let mut leaders = vec![Leader::NONE; unlabelled.len()];
         for (index, (row, leader)) in unlabelled.iter().zip(&mut leaders).enumerate() {
             let mut tallied = [0.0; WIDE_TILE];

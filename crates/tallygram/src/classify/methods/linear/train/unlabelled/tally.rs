@@ -15,7 +15,7 @@ use crate::classify::methods::linear::train::tile::{
 use crate::machine::vector::{log10, log10_in_place};
 
 /// What is added to every count.
-const ALPHA: f32 = 0.2;
+const ALPHA: f32 = 0.4;
 
 /// The half of a line that the SVM has for its scales.
 const COUNTS: usize = SQUARED_SCALES;
@@ -39,7 +39,7 @@ pub(super) struct Ballot {
 }
 
 impl Ballot {
-    pub fn new(views: &Views<'_>, votes: impl Iterator<Item = Vote>) -> Self {
+    pub fn new(views: &Views, votes: impl Iterator<Item = Vote>) -> Self {
         let mut tiles = vec![Vec::new(); views.classes.div_ceil(WIDE_TILE)];
         let mut totals = vec![[0.0; VIEWS]; tiles.len() * WIDE_TILE];
         for vote in votes {
@@ -67,7 +67,7 @@ impl Ballot {
 
 /// One thread's counts and weights for a tile. It is filled anew for each.
 pub(super) struct Tally<'a> {
-    views: &'a Views<'a>,
+    views: &'a Views,
     lines: Vec<FeatureLine<WIDE_TILE>>,
     /// The ballot's scales for this tile, by view.
     scales: [Lanes; VIEWS],
@@ -79,7 +79,7 @@ pub(super) struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(views: &'a Views<'a>) -> Self {
+    pub fn new(views: &'a Views) -> Self {
         Self {
             views,
             lines: Vec::new(),

@@ -7,10 +7,14 @@ use rayon::prelude::*;
 
 use crate::classify::features::keys::RARITY_UNIT;
 use crate::classify::methods::linear::train::extract::Extracted;
-use crate::classify::methods::linear::train::matrix::{FeatureMatrix, MatrixFeature, SparseRow};
+use crate::classify::methods::linear::train::matrix::{FeatureMatrix, SparseRow};
 
 /// Words and extras, phrases, and character n-grams.
 pub(super) const VIEWS: usize = 3;
+
+/// A character n-gram that is in more than one row of so many is left out. Those are most of a long
+/// text's features, and only repeat its commonest words.
+const COMMON_ONE_IN: usize = 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct ViewedFeature {
@@ -20,29 +24,34 @@ pub(super) struct ViewedFeature {
 }
 
 /// The matrix as naive Bayes sees it.
-pub(super) struct Views<'a> {
-    pub rows: &'a [SparseRow],
+pub(super) struct Views {
+    pub rows: Vec<SparseRow>,
     pub features: Vec<ViewedFeature>,
     /// The sum of each row's values, in each view.
     pub masses: Vec<[f32; VIEWS]>,
     pub classes: usize,
 }
 
-impl<'a> Views<'a> {
-    pub fn new(matrix: &'a FeatureMatrix, extracted: &Extracted, classes: usize) -> Self {
-        let viewed = |feature: &MatrixFeature| {
+impl Views {
+    pub fn new(matrix: &FeatureMatrix, extracted: &Extracted, classes: usize) -> Self {
+        let mut features = Vec::with_capacity(matrix.features.len());
+        let mut is_kept = Vec::with_capacity(matrix.features.len());
+        for feature in &matrix.features {
             let is_past_words = feature.origin >= extracted.first_phrase();
-            let is_past_phrases = feature.origin >= extracted.first_character_ngram();
-            ViewedFeature {
-                view: u8::from(is_past_words) + u8::from(is_past_phrases),
+            let is_characters = feature.origin >= extracted.first_character_ngram();
+            features.push(ViewedFeature {
+                view: u8::from(is_past_words) + u8::from(is_characters),
                 idf: f32::from(feature.rarity) / RARITY_UNIT,
-            }
-        };
-        let features: Vec<ViewedFeature> = matrix.features.iter().map(viewed).collect();
-        let masses = matrix.rows.par_iter().map(|row| masses_of(row, &features));
+            });
+            let is_common = feature.documents as usize * COMMON_ONE_IN > matrix.rows.len();
+            is_kept.push(!(is_characters && is_common));
+        }
+        let thinned = |row: &SparseRow| row.only(|feature| is_kept[feature]);
+        let rows: Vec<SparseRow> = matrix.rows.par_iter().map(thinned).collect();
+        let masses = rows.par_iter().map(|row| masses_of(row, &features));
         Self {
-            rows: &matrix.rows,
             masses: masses.collect(),
+            rows,
             features,
             classes,
         }

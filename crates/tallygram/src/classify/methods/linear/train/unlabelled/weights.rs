@@ -5,8 +5,8 @@ use super::views::{VIEWS, Views};
 use crate::classify::methods::linear::train::tile::{WIDE_TILE, by_lane};
 use crate::{JobContext, Result};
 
-pub(in crate::classify::methods::linear::train) struct GuessedWeights<'a> {
-    views: Views<'a>,
+pub(in crate::classify::methods::linear::train) struct GuessedWeights {
+    views: Views,
     ballot: Ballot,
     view_weights: [f32; VIEWS],
     /// Each feature's least weight over all classes. Taking it from all of them changes no
@@ -14,9 +14,9 @@ pub(in crate::classify::methods::linear::train) struct GuessedWeights<'a> {
     floors: Vec<f32>,
 }
 
-impl<'a> GuessedWeights<'a> {
+impl GuessedWeights {
     pub(super) fn new(
-        views: Views<'a>,
+        views: Views,
         ballot: Ballot,
         view_weights: [f32; VIEWS],
         job: &JobContext,
