@@ -6,4 +6,5 @@ mod classifiers;
 mod comparing;
 mod default_method;
 mod metrics;
+mod unlabelled;
 mod validation;
