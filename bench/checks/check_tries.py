@@ -41,7 +41,7 @@ class Tries(unittest.TestCase):
         self.test.write_text("".join(lines[550:1000]))
 
     def build_both(self, kind: str) -> None:
-        flags = [*kind.split(), "trie", self.arpa]
+        flags: list[Argument] = [*kind.split(), "trie", self.arpa]
         output_of(PEERS / "build_binary", "-S", "20M", *flags, self.theirs)
         output_of(TALLYGRAM, "kenlm", "build_binary", *flags, self.ours)
 

@@ -14,7 +14,7 @@ FOLDER = tempfile.TemporaryDirectory(dir=WORK)
 
 class Trained(NamedTuple):
     model: Path
-    peak_bytes: int
+    peak_bytes: int | None
 
 
 def split(name: str, part: str) -> Path:

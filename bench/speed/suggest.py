@@ -19,7 +19,9 @@ def suggested_rows(split: Split) -> list[Row]:
     chosen: list[Row] = []
     count = len(split.labelled) // ROUNDS
     for _ in range(ROUNDS):
-        so_far = ["--labelled", split.with_labels("suggested", chosen)] if chosen else []
+        so_far: list[Argument] = []
+        if chosen:
+            so_far = ["--labelled", split.with_labels("suggested", chosen)]
         offered = tallygram_rows("suggest", split.pool_file, *so_far, "--count", count)
         chosen += [split.pool[row["row"] - 1] for row in offered]
     return chosen

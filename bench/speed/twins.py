@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from data.templates import STYLES, Style, Ticket, tickets
+from harness.timing import table_head, table_row
 from harness.workbench import WORK, tallygram, unpacked
 
 SEEDS = (1, 2, 3)
@@ -54,10 +55,9 @@ def share_of_new_texts(name: str) -> float:
 
 
 def main(_: int) -> None:
-    print("\n| Tickets | `cv` | On new texts | On unseen templates | Calibration error there |")
-    print("|---|---|---|---|---|")
+    table_head("Tickets", "`cv`", "On new texts", "On unseen templates", "Calibration error there")
     for style in STYLES:
         *accuracies, error = mean_estimates(style, "auto")
-        print(f"| {style.name} | {' | '.join(f'{figure:.1f}' for figure in accuracies)} | {error:.3f} |")
+        table_row(style.name, *(f"{figure:.1f}" for figure in accuracies), f"{error:.3f}")
     shares = ", ".join(f"{share_of_new_texts(name):.0%} of {name}" for name in ORDINARY)
     print(f"\nNew texts are {shares}.")

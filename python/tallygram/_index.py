@@ -132,8 +132,10 @@ class Index:
         keywords = {"order": order, "boundaries": not no_boundaries}
         for fields in json.loads(self._index.explain(text, keywords)):
             # JSON has null for the logarithm of zero.
-            numbers = {name: -math.inf if value is None else value for name, value in fields.items()}
-            factors.append(CountedFactor(**numbers))
+            for name, value in fields.items():
+                if value is None:
+                    fields[name] = -math.inf
+            factors.append(CountedFactor(**fields))
         return CountedChain(factors)
 
     def next_words(self, text: str = "", top: int | None = 10, *, order: int | None = None) -> NextCounts:

@@ -70,7 +70,8 @@ class Evaluation:
     def _of_json(cls, figures: str) -> "Evaluation":
         found = json.loads(figures, object_hook=Figures)
         known = {name: value for name, value in found.items() if name in cls.__dataclass_fields__}
-        return cls(**known | {"labels": dict(found["labels"])})
+        known["labels"] = dict(found["labels"])
+        return cls(**known)
 
     def _repr_html_(self) -> str:
         weakest = sorted(self.labels, key=lambda label: self.labels[label].f1)[:MOST_LABELS]
