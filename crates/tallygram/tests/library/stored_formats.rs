@@ -108,6 +108,17 @@ fn format_2_folded_classifier() {
 }
 
 #[test]
+fn format_2_model_of_prose() {
+    let path = fixture("format-2/prose.tgm");
+    assert_eq!(std::fs::read(&path).unwrap()[8..12], 2u32.to_le_bytes());
+    let score = LanguageModel::open(path)
+        .unwrap()
+        .score("Zoë is\nout. Dr. Zoe is 5!");
+    // ZOE IS OUT </s> and DR ZOE IS <unk> </s>.
+    assert_eq!((score.sentences, score.tokens, score.oovs), (2, 9, 1));
+}
+
+#[test]
 fn format_2_adjusted_classifiers() {
     let path = fixture("format-2/adjusted.tgm");
     assert_eq!(std::fs::read(&path).unwrap()[8..12], 2u32.to_le_bytes());

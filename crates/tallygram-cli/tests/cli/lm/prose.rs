@@ -171,6 +171,7 @@ fn every_way_of_listing_an_alphabet_gives_the_same() {
         "-\n|\na\nb\nc\n'\n",
         r#"{"<pad>": 0, "[UNK]": 1, "|": 2, "a": 3, "b": 4, "c": 5, "'": 6}"#,
         "[\n  \"\", \" \", \"▁ab\", \"c\", \"'\"\n]",
+        "// Exported.\n[\"abc'\"]",
         r#"{"labels": ["a", "b", "c", "'"], "is_bpe": false}"#,
     ];
     for listing in listings {

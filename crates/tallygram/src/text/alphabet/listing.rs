@@ -15,7 +15,8 @@ const WORD_SEPARATORS: [char; 2] = ['|', '▁'];
 /// The labels that the file lists, in their order.
 pub(super) fn read_labels(path: &Path) -> Result<Vec<String>> {
     let lines = read_list(path)?;
-    let text = lines.join("\n");
+    let is_comment = |line: &&String| line.starts_with("# ") || line.starts_with("//");
+    let text = lines[lines.iter().take_while(is_comment).count()..].join("\n");
     let inside = text.strip_prefix(['{', '[']);
     if !inside.is_some_and(|inside| inside.trim_start().starts_with('"')) || lists_signs(&lines) {
         return Ok(labels_of_lines(&lines));
