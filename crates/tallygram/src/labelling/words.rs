@@ -43,17 +43,42 @@ impl WordNumbers {
         let mut numbers = Vec::with_capacity(self.tokens.len());
         for token in self.tokens.iter() {
             let word = String::from_utf8_lossy(token);
-            let cut = word.char_indices().nth(self.most_chars);
-            let stem = &word[..cut.map_or(word.len(), |(offset, _)| offset)];
+            let stem = start_of(&word, self.most_chars);
             let number = match self.words.get_index_of(stem) {
                 Some(number) => number,
                 None => self.words.insert_full(stem.to_owned()).0,
             };
             numbers.push(number as u32);
         }
-        numbers.sort_unstable();
-        numbers.dedup();
-        numbers.shrink_to_fit();
-        numbers
+        into_set(numbers)
     }
+
+    /// Those of them that have a number already. `tokens` is a buffer.
+    pub fn known_set_of(&self, text: &str, tokens: &mut Tokens) -> Vec<u32> {
+        tokens.clear();
+        self.tokenizer.append(text, tokens);
+        let mut numbers = Vec::with_capacity(tokens.len());
+        for token in tokens.iter() {
+            let word = String::from_utf8_lossy(token);
+            if let Some(number) = self.words.get_index_of(start_of(&word, self.most_chars)) {
+                numbers.push(number as u32);
+            }
+        }
+        into_set(numbers)
+    }
+}
+
+fn start_of(word: &str, most_chars: usize) -> &str {
+    if word.len() <= most_chars {
+        return word;
+    }
+    let cut = word.char_indices().nth(most_chars);
+    &word[..cut.map_or(word.len(), |(offset, _)| offset)]
+}
+
+fn into_set(mut numbers: Vec<u32>) -> Vec<u32> {
+    numbers.sort_unstable();
+    numbers.dedup();
+    numbers.shrink_to_fit();
+    numbers
 }

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 
 use crate::labelling::labels::LabelledRows;
 use crate::labelling::words::WordNumbers;
+use crate::text::Tokens;
 use crate::{JobContext, Result};
 
 const MOST_WORDS: usize = 4;
@@ -35,51 +36,67 @@ struct Tally {
 }
 
 impl<'a> WordCounts<'a> {
+    /// Counts only the words of the rows `explained`.
     pub fn new(
         labelled: &'a LabelledRows<'a>,
         group_of: &'a [u32],
+        explained: &[usize],
         job: &JobContext,
     ) -> Result<Self> {
-        let mut counts = Self {
+        let mut numbers = WordNumbers::of_whole_words();
+        for &row in explained {
+            job.check_cancelled()?;
+            numbers.set_of(labelled.rows[row].text());
+        }
+        let mut first_texts = Vec::new();
+        let mut first_classes = Vec::new();
+        let mut texts_of_class = vec![0; labelled.names.len()];
+        for (row, classes) in labelled.classes_of.iter().enumerate() {
+            if group_of[row] as usize == row {
+                first_texts.push(labelled.rows[row].text());
+                first_classes.push(classes);
+                for &class in classes {
+                    texts_of_class[class as usize] += 1;
+                }
+            }
+        }
+
+        let mut with_word = vec![0; numbers.len()];
+        let mut of_class_with_word = HashMap::new();
+        let find_words = |tokens: &mut Tokens, texts: &[&str]| {
+            Vec::from_iter(texts.iter().map(|text| numbers.known_set_of(text, tokens)))
+        };
+        let mut first_classes = first_classes.into_iter();
+        let count_words = |word_sets: Vec<Vec<u32>>| {
+            for (words, classes) in word_sets.into_iter().zip(&mut first_classes) {
+                for word in words {
+                    with_word[word as usize] += 1;
+                    for &class in classes {
+                        *of_class_with_word.entry((word, class)).or_default() += 1;
+                    }
+                }
+            }
+            Ok(())
+        };
+        job.texts_in_order(&first_texts, Tokens::default, find_words, count_words)?;
+        Ok(Self {
             labelled,
             group_of,
-            numbers: WordNumbers::of_whole_words(),
-            texts: 0,
-            texts_of_class: vec![0; labelled.names.len()],
-            with_word: Vec::new(),
-            of_class_with_word: HashMap::new(),
-        };
-        for (row, &group) in group_of.iter().enumerate() {
-            if group as usize == row {
-                job.check_cancelled()?;
-                counts.add(row);
-            }
-        }
-        Ok(counts)
+            numbers,
+            texts: first_texts.len() as u32,
+            texts_of_class,
+            with_word,
+            of_class_with_word,
+        })
     }
 
-    fn words_of(&mut self, row: usize) -> Vec<u32> {
-        let words = self.numbers.set_of(self.labelled.rows[row].text());
-        self.with_word.resize(self.numbers.len(), 0);
-        words
-    }
-
-    fn add(&mut self, row: usize) {
-        let words = self.words_of(row);
-        self.texts += 1;
-        for &word in &words {
-            self.with_word[word as usize] += 1;
-        }
-        for &class in &self.labelled.classes_of[row] {
-            self.texts_of_class[class as usize] += 1;
-            for &word in &words {
-                *self.of_class_with_word.entry((word, class)).or_default() += 1;
-            }
-        }
+    fn words_of(&self, row: usize) -> Vec<u32> {
+        let text = self.labelled.rows[row].text();
+        self.numbers.known_set_of(text, &mut Tokens::default())
     }
 
     /// The words of `row` that speak most for one of the classes `better` that it lacks.
-    pub fn speaking_for(&mut self, row: usize, better: &[u32]) -> Vec<String> {
+    pub fn speaking_for(&self, row: usize, better: &[u32]) -> Vec<String> {
         let labelled = self.labelled;
         let own = &labelled.classes_of[row];
         let lost = own.iter().copied().find(|class| !better.contains(class));
@@ -93,7 +110,8 @@ impl<'a> WordCounts<'a> {
 
         let mut scored = Vec::new();
         for word in words {
-            if !self.numbers.word(word).contains(char::is_alphanumeric) {
+            let spelling = self.numbers.word(word);
+            if !spelling.contains(char::is_alphanumeric) {
                 continue;
             }
             let twin = Tally {
@@ -104,13 +122,12 @@ impl<'a> WordCounts<'a> {
             let gained = better.iter().filter(|class| !own.contains(class));
             let lost = lost.map(|class| tally(Some(class)));
             let scores = gained.map(|&class| score(tally(Some(class)), tally(None), lost));
-            scored.push((scores.fold(0.0, f64::max), word));
+            scored.push((scores.fold(0.0, f64::max), spelling));
         }
         scored.retain(|&(score, _)| score > 0.0);
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
         let strongest = scored.iter().take(MOST_WORDS);
-        let spelled = strongest.map(|&(_, word)| self.numbers.word(word).to_owned());
-        spelled.collect()
+        strongest.map(|&(_, word)| word.to_owned()).collect()
     }
 
     /// For the texts of a class, or for all, without the row `left_out`, which has the tally `own`.

@@ -210,12 +210,13 @@ impl<'a> Ranking<'a> {
     }
 
     fn find_words(&mut self, rows: &[usize], group_of: &[u32], job: &JobContext) -> Result<()> {
-        let mut counts = WordCounts::new(self.labelled, group_of, job)?;
-        for &row in rows {
+        let better_for = |row: usize| self.verdicts[row].as_ref()?.better.as_ref();
+        let mut explained = rows.to_vec();
+        explained.retain(|&row| better_for(row).is_some());
+        let counts = WordCounts::new(self.labelled, group_of, &explained, job)?;
+        for row in explained {
             job.check_cancelled()?;
-            if let Some(verdict) = &self.verdicts[row]
-                && let Some(better) = &verdict.better
-            {
+            if let Some(better) = better_for(row) {
                 self.words[row] = counts.speaking_for(row, better);
             }
         }
