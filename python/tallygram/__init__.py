@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from tallygram._cleaning import Condition, DedupSummary, FilterSummary, dedup
     from tallygram._cleaning import filter as filter
     from tallygram._index import Index
+    from tallygram._labelling import Audit, AuditedRow, Suggestion, audit, suggest
     from tallygram._language_model import LanguageModel, NextWord
     from tallygram._load import load
     from tallygram._not_fitted import NotFittedError
@@ -38,6 +39,8 @@ if TYPE_CHECKING:
     from tallygram._validation import cv
 
 __all__ = [
+    "Audit",
+    "AuditedRow",
     "ChainRule",
     "Classifier",
     "Condition",
@@ -55,13 +58,16 @@ __all__ = [
     "NotFittedError",
     "NotSupportedError",
     "SettingError",
+    "Suggestion",
     "TallygramError",
     "TallygramWarning",
     "__version__",
+    "audit",
     "cv",
     "dedup",
     "evaluate",
     "load",
+    "suggest",
 ]
 
 #: `filter` is left out of `__all__`, so that `import *` does not hide the built-in one.
@@ -76,6 +82,7 @@ _LAZY_MODULES = (
     "_validation",
     "_load",
     "_cleaning",
+    "_labelling",
     "_not_fitted",
 )
 

@@ -145,7 +145,7 @@ fn tokenizer_of(keywords: &Keywords<'_>, is_plain_by_default: bool) -> PyResult<
     comparing.tokenizer(is_plain_by_default).raise()
 }
 
-fn write_options(keywords: &Keywords<'_>) -> PyResult<WriteOptions> {
+pub fn write_options(keywords: &Keywords<'_>) -> PyResult<WriteOptions> {
     let mut options = WriteOptions::default();
     options.escape_formulas = keywords.get("no_escape")? != Some(true);
     Ok(options)

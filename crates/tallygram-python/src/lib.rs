@@ -4,7 +4,7 @@
 //! `spelling` and `errors` put the library's messages into Python's terms. `runner` runs long jobs.
 //! `keywords` and the folder `data` turn arguments into the library's types. `classifier`,
 //! `language_model`, `index`, `counting` and `kenlm` are the classes, and `model` opens either kind.
-//! `cleaning` filters rows and removes duplicates.
+//! `cleaning` filters rows and removes duplicates, and `labelling` chooses rows to label and checks labels.
 
 // Each module imports only from those above it.
 mod spelling;
@@ -24,6 +24,7 @@ mod language_model;
 mod cleaning;
 mod counting;
 mod kenlm;
+mod labelling;
 mod model;
 
 use std::ffi::OsString;
@@ -75,6 +76,8 @@ mod _native {
     use super::index::Index;
     #[pymodule_export]
     use super::kenlm::{KenlmModel, State};
+    #[pymodule_export]
+    use super::labelling::{audit, suggest};
     #[pymodule_export]
     use super::language_model::LanguageModel;
     #[pymodule_export]
