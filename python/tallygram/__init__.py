@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from tallygram._classifier import Classifier
     from tallygram._cleaning import Condition, DedupSummary, FilterSummary, dedup
     from tallygram._cleaning import filter as filter
+    from tallygram._counts import CountedNgram, NgramCounts, count
     from tallygram._index import Index
     from tallygram._labelling import Audit, AuditedRow, Suggestion, audit, suggest
     from tallygram._language_model import LanguageModel, NextWord
@@ -44,6 +45,7 @@ __all__ = [
     "ChainRule",
     "Classifier",
     "Condition",
+    "CountedNgram",
     "DataError",
     "DedupSummary",
     "Evaluation",
@@ -55,6 +57,7 @@ __all__ = [
     "MissingFileError",
     "ModelError",
     "NextWord",
+    "NgramCounts",
     "NotFittedError",
     "NotSupportedError",
     "SettingError",
@@ -63,6 +66,7 @@ __all__ = [
     "TallygramWarning",
     "__version__",
     "audit",
+    "count",
     "cv",
     "dedup",
     "evaluate",
@@ -77,6 +81,7 @@ _PUBLIC = [*__all__, "filter"]
 _LAZY_MODULES = (
     "_results",
     "_language_model",
+    "_counts",
     "_index",
     "_classifier",
     "_validation",

@@ -69,7 +69,7 @@ mod _native {
     #[pymodule_export]
     use super::cleaning::{Condition, dedup, filter};
     #[pymodule_export]
-    use super::counting::CountStream;
+    use super::counting::{CountStream, NgramCounts};
     #[pymodule_export]
     use super::data::read_texts;
     #[pymodule_export]
