@@ -135,9 +135,10 @@ def as_rows(
     """The rows as the native module takes them, and the keywords that read them."""
     keywords = native_form(given)
     if _inputs.is_frame(data):
+        frame: Any = data
         columns = {
-            str(name): [frames.cell(value) for value in _inputs.listed(data[name])]
-            for name in _inputs.column_names(data)
+            str(name): [frames.cell(value) for value in _inputs.listed(frame[name])]
+            for name in _inputs.column_names(frame)
         }
     else:
         source = _inputs.source(data)
