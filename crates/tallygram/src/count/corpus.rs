@@ -26,6 +26,8 @@ pub(crate) struct Corpus {
     tags_by_thread: Arc<Vec<GrowingBuffer<SentenceTag>>>,
     /// Their names, in the order of their bytes.
     pub groups: Vec<String>,
+    /// As [`CorpusOptions::skips_unknown`].
+    pub skips_unknown: bool,
     /// Those of the text.
     pub columns: Columns,
 }
@@ -37,6 +39,10 @@ pub(crate) struct CorpusOptions<'a> {
     pub skip_markers: bool,
     /// With this, every other word is the unknown one.
     pub closed_vocabulary: Option<Vec<String>>,
+    /// With this, so is every word but so many of the commonest.
+    pub max_vocabulary: Option<usize>,
+    /// Whether estimation is to leave out the n-grams with an unknown word.
+    pub skips_unknown: bool,
     /// The column that says how many copies each row stands for.
     pub weight: Option<&'a str>,
     /// The column of each row's groups.
@@ -53,6 +59,8 @@ impl<'a> CorpusOptions<'a> {
             keep_blank_lines: false,
             skip_markers: false,
             closed_vocabulary: None,
+            max_vocabulary: None,
+            skips_unknown: false,
             weight: None,
             by: None,
             warns_of_counts: false,
@@ -137,7 +145,8 @@ impl Corpus {
             job.warn(warning);
         }
         let (tags_by_thread, groups) = Tagger::join(taggers, &dataset.name(), job)?;
-        let merged = merge(vocabularies, MARKERS.len())?;
+        let mut merged = merge(vocabularies, MARKERS.len())?;
+        merged.keep_commonest(options.max_vocabulary);
         for (tokens, new_numbers) in tokens_by_thread.iter_mut().zip(&merged.renumbering) {
             job.check_cancelled()?;
             renumber(tokens, new_numbers);
@@ -148,6 +157,7 @@ impl Corpus {
             tokens_by_thread: Arc::new(tokens_by_thread),
             tags_by_thread: Arc::new(tags_by_thread),
             groups,
+            skips_unknown: options.skips_unknown,
             columns,
         })
     }

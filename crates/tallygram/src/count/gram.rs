@@ -15,6 +15,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use crate::Error;
+use crate::text::{BEGIN, END, UNKNOWN};
 
 /// A gram's count has 32 bits, which must hold the sum of any of them.
 pub(super) const MAX_TOKENS: u64 = u32::MAX as u64;
@@ -47,6 +48,9 @@ pub(crate) struct SortedGrams {
     pub(super) partitions: Vec<Range<usize>>,
     pub order: usize,
     pub boundaries: bool,
+    /// Whether an unknown word is like the end of a line without boundaries: it is no n-gram but
+    /// shows its context, and the next word's history starts after it.
+    pub skips_unknown: bool,
     /// How often each word occurs; for `</s>`, the number of sentences.
     pub word_counts: Vec<u64>,
 }
@@ -56,6 +60,17 @@ impl SortedGrams {
         self.partitions
             .iter()
             .map(|range| &self.grams[range.clone()])
+    }
+
+    /// How often each word is a context.
+    pub fn context_counts(&self) -> Vec<u64> {
+        let mut counts = self.word_counts.clone();
+        let sentences = std::mem::take(&mut counts[END as usize]);
+        counts[BEGIN as usize] = if self.boundaries { sentences } else { 0 };
+        if self.skips_unknown {
+            counts[UNKNOWN as usize] = 0;
+        }
+        counts
     }
 
     /// How many grams all partitions have.

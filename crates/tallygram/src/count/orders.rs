@@ -10,7 +10,7 @@ use std::hint::select_unpredictable;
 use super::gram::{Gram, SortedGrams};
 use crate::Result;
 use crate::machine::budget::{Budget, GrowingBuffer};
-use crate::text::{ABSENT, END};
+use crate::text::{ABSENT, END, UNKNOWN};
 
 /// Which counts the lower orders get.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,8 +34,9 @@ pub(crate) struct OrderGrams<'a> {
     /// Empty unless raw counts are wanted and the grams' counts are not raw.
     raw_counts: &'a [u32],
     adjusts_counts: bool,
-    /// The word that ends no n-gram: `</s>` in a model without boundaries, and otherwise none.
-    unpredicted_word: u32,
+    /// The words that end no n-gram: `</s>` in a model without boundaries, and `<unk>` if it is
+    /// skipped. Otherwise they are [`ABSENT`].
+    unpredicted_words: [u32; 2],
 }
 
 // These serve loops that must not branch on the data, and so they use `&` where `&&` would do.
@@ -71,7 +72,8 @@ impl OrderGrams<'_> {
     /// A gram's count as an n-gram of this order; zero if it is none.
     #[inline(always)]
     pub fn count(self, gram: Gram) -> u32 {
-        let is_ngram = self.has_full_context(gram) & (gram.word != self.unpredicted_word);
+        let [end, unknown] = self.unpredicted_words;
+        let is_ngram = self.has_full_context(gram) & (gram.word != end) & (gram.word != unknown);
         gram.count * u32::from(is_ngram)
     }
 
@@ -86,7 +88,7 @@ impl OrderGrams<'_> {
 /// Derives the lower orders, in buffers that one thread reuses from partition to partition.
 pub(crate) struct LowerOrders {
     count_kind: CountKind,
-    unpredicted_word: u32,
+    unpredicted_words: [u32; 2],
     /// Indexed by order. Those below 2 are unused, and of the highest only `suffixes` is.
     buffers: Vec<OrderBuffers>,
     suffix_finder: SuffixFinder,
@@ -108,7 +110,14 @@ impl LowerOrders {
         };
         Self {
             count_kind,
-            unpredicted_word: if sorted.boundaries { ABSENT } else { END },
+            unpredicted_words: [
+                if sorted.boundaries { ABSENT } else { END },
+                if sorted.skips_unknown {
+                    UNKNOWN
+                } else {
+                    ABSENT
+                },
+            ],
             buffers: (0..=sorted.order).map(empty_buffers).collect(),
             suffix_finder: SuffixFinder::new(sorted.word_counts.len()),
         }
@@ -136,7 +145,7 @@ impl LowerOrders {
                 suffixes: &buffers.suffixes,
                 raw_counts: &buffers.raw_counts,
                 adjusts_counts: derived.count_kind != CountKind::Raw,
-                unpredicted_word: derived.unpredicted_word,
+                unpredicted_words: derived.unpredicted_words,
             }
         }))
     }
@@ -157,7 +166,7 @@ impl LowerOrders {
             suffixes: &[],
             raw_counts: &upper.raw_counts,
             adjusts_counts: self.count_kind != CountKind::Raw,
-            unpredicted_word: self.unpredicted_word,
+            unpredicted_words: self.unpredicted_words,
         };
         let suffixes = upper.suffixes.reuse(longer.grams.len())?;
         let shorter = lower.grams.reuse(longer.grams.len())?;

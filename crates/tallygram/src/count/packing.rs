@@ -11,7 +11,7 @@
 use super::gram::Gram;
 use super::key::SortKey;
 use super::scatter::KeyMaker;
-use crate::text::{BEGIN, END};
+use crate::text::{BEGIN, END, UNKNOWN};
 
 /// The field of a place before the sentence's start.
 pub(super) const NO_WORD: u32 = 0;
@@ -28,14 +28,26 @@ pub(super) struct KeyPacking {
     order: u32,
     /// The newest field of a sentence's first word.
     pub start_field: u32,
+    /// That of a word after an unknown one. If it is [`NO_WORD`], so are all older fields.
+    pub unknown_field: u32,
 }
 
 impl KeyPacking {
-    pub fn new(vocabulary_size: usize, order: usize, boundaries: bool) -> Self {
+    pub fn new(
+        vocabulary_size: usize,
+        order: usize,
+        boundaries: bool,
+        skips_unknown: bool,
+    ) -> Self {
         Self {
             field_bits: usize::BITS - vocabulary_size.leading_zeros(),
             order: order as u32,
             start_field: if boundaries { field_of(BEGIN) } else { NO_WORD },
+            unknown_field: if skips_unknown {
+                NO_WORD
+            } else {
+                field_of(UNKNOWN)
+            },
         }
     }
 
@@ -113,11 +125,17 @@ impl<'a> KeyMaker<&'a [u32]> for KeyPacking {
                 key = key.flip(self.word(key) ^ word, 0);
                 key = key.flip(newest_field, newest_position);
                 each(newest_field, key);
+                newest_field = field_of(word);
+                // The markers come first, so one comparison passes over all other words.
+                if word > END {
+                    continue;
+                }
                 if word == END {
                     key = K::zeroed();
                     newest_field = self.start_field;
-                } else {
-                    newest_field = field_of(word);
+                } else if word == UNKNOWN && self.unknown_field == NO_WORD {
+                    key = K::zeroed();
+                    newest_field = NO_WORD;
                 }
             }
         }

@@ -14,7 +14,7 @@ use super::scatter::Scatterer;
 use super::tags::TagPacking;
 use super::weighted::WeightedPacking;
 use crate::machine::memory::{Buffer, split_by_lengths};
-use crate::text::END;
+use crate::text::{END, UNKNOWN};
 use crate::{JobContext, Result};
 
 impl SortedGrams {
@@ -30,6 +30,7 @@ impl SortedGrams {
             partitions: Vec::new(),
             order,
             boundaries,
+            skips_unknown: corpus.skips_unknown,
             word_counts: corpus.word_counts.clone(),
         };
         if order == 1 {
@@ -41,7 +42,7 @@ impl SortedGrams {
             return Err(TOO_MANY_TOKENS);
         }
         job.stage("sorting", Some(tokens));
-        let packing = KeyPacking::new(occurrences.len(), order, boundaries);
+        let packing = KeyPacking::new(occurrences.len(), order, boundaries, corpus.skips_unknown);
         let tags = TagPacking::new(&corpus.tagged_blocks());
         let sorter = GramSorter {
             scatterer: Scatterer::new(&keys_by_newest_field(occurrences, packing), job),
@@ -62,6 +63,8 @@ fn keys_by_newest_field(mut occurrences: Vec<u64>, packing: KeyPacking) -> Vec<u
     occurrences.insert(NO_WORD as usize, 0);
     let sentences = std::mem::take(&mut occurrences[field_of(END) as usize]);
     occurrences[packing.start_field as usize] = sentences;
+    let unknown_words = std::mem::take(&mut occurrences[field_of(UNKNOWN) as usize]);
+    occurrences[packing.unknown_field as usize] += unknown_words;
     occurrences
 }
 

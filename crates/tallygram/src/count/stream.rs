@@ -24,6 +24,7 @@ pub(crate) fn stream_order(a: &[u32], b: &[u32]) -> Ordering {
 pub(crate) struct GramStream {
     order: usize,
     boundaries: bool,
+    skips_unknown: bool,
     word_counts: Vec<u64>,
     tokens: u64,
     grams: GrowingBuffer<Gram>,
@@ -37,12 +38,19 @@ impl GramStream {
         Self {
             order,
             boundaries,
+            skips_unknown: false,
             word_counts: vec![0; vocabulary_size],
             tokens: 0,
             grams: GrowingBuffer::new(budget),
             partition_starts: Vec::new(),
             previous_ngram: Vec::new(),
         }
+    }
+
+    /// As [`SortedGrams::skips_unknown`].
+    pub fn skipping_unknown(mut self, skips_unknown: bool) -> Self {
+        self.skips_unknown = skips_unknown;
+        self
     }
 
     /// `ngram` is a token with as much of its history as the order allows.
@@ -82,7 +90,7 @@ impl GramStream {
             return Err(bad_ngram(ngram, problem));
         }
 
-        let may_be_short = starts_sentence || !self.boundaries;
+        let may_be_short = starts_sentence || !self.boundaries || self.skips_unknown;
         if ngram.len() > self.order || (ngram.len() < self.order && !may_be_short) {
             return Err(bad_ngram(ngram, "does not have the model's order"));
         }
@@ -133,6 +141,7 @@ impl GramStream {
             partitions,
             order: self.order,
             boundaries: self.boundaries,
+            skips_unknown: self.skips_unknown,
             word_counts: self.word_counts,
         }
     }

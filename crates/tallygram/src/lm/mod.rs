@@ -42,7 +42,7 @@ pub(crate) use memory::{claim_working_memory, with_affordable_threads};
 pub use model::LanguageModel;
 pub use options::{
     GenerateOptions, KenlmOptions, MAX_ORDER, OutputFormat, Pruning, SaveOptions, ScoreOptions,
-    Smoothing, TrainOptions,
+    Smoothing, TrainOptions, Unknown,
 };
 pub(crate) use options::{check_alpha, default_tokenizer};
 pub(crate) use query::batch::Batch;

@@ -32,6 +32,16 @@ named_enum! {
 }
 
 named_enum! {
+    /// What training does with words outside the vocabulary, and with `<unk>` in the text.
+    pub enum Unknown ("treatment of unknown words") {
+        /// They are learned as the word `<unk>`.
+        Train = "train",
+        /// N-grams with them are left out, so `<unk>` is as unlikely as a word that was never seen.
+        Skip = "skip",
+    }
+}
+
+named_enum! {
     /// The file formats that a language model can be written in.
     pub enum OutputFormat ("model format") {
         /// Our own, which is mapped and not loaded.
@@ -47,6 +57,17 @@ named_enum! {
 }
 
 impl OutputFormat {
+    /// Fails if a file is to be compact, and this format cannot be.
+    pub(super) fn check_compact(self, compact: bool) -> Result<()> {
+        if compact && !matches!(self, Self::Native | Self::KenlmTrie) {
+            return Err(Error::Setting(format!(
+                "only a native model or a KenLM trie can be compact, and this output is {self}; for a small KenLM file, pass {} kenlm-trie",
+                Setting::To
+            )));
+        }
+        Ok(())
+    }
+
     /// ARPA for a name such as `model.arpa` or `model.arpa.gz`, otherwise native.
     pub fn of_name(path: &Path) -> Self {
         if crate::file::extension(path) == "arpa" {
@@ -80,6 +101,17 @@ pub struct TrainOptions {
     /// An entry may hold several words. If the entries are the lines of a table of counts, a symbol
     /// table or a pronunciation lexicon, only their words are taken.
     pub vocabulary: Option<Vec<String>>,
+    /// Keep only so many of the commonest words, besides the three markers. Every other one is `<unk>`.
+    pub max_vocabulary: Option<usize>,
+    /// By default, unknown words are learned.
+    pub unknown: Unknown,
+    /// Keep only the best so many n-grams, of all orders together. No word is dropped.
+    pub max_ngrams: Option<u64>,
+    /// Keep only the best n-grams that fit in a file of so many bytes, before any compression. The
+    /// file is as `format` and `compact` say. No word is dropped.
+    pub max_size: Option<u64>,
+    /// The format that the model will be saved in. The default is native.
+    pub format: OutputFormat,
     /// As `lmplz --limit_vocab_file`: the counts are those of the whole text, and then every n-gram with
     /// a word that is not listed here is dropped. Only for Kneser-Ney.
     pub only_words: Option<Vec<String>>,
@@ -92,7 +124,8 @@ pub struct TrainOptions {
     /// Where those files go. If set, it overrides the [job's](JobContext::with_temp_dir), which by
     /// default is the system's folder for them.
     pub temp_dir: Option<PathBuf>,
-    /// Whether to make the model [compact](super::LanguageModel::to_compact).
+    /// Whether to make the model [compact](super::LanguageModel::to_compact). If `format` is a KenLM
+    /// trie, it says only that the file [will be](SaveOptions::compact).
     pub compact: bool,
     /// Whether the data lists n-grams with their counts, and is not text. The model's order is then
     /// at most that of the longest. Only [`LanguageModel::train`](super::LanguageModel::train) takes such data.
@@ -138,6 +171,7 @@ impl TrainOptions {
         if let Some(folder) = job.chosen_temp_dir() {
             check_temp_dir(folder)?;
         }
+        self.format.check_compact(self.compact)?;
         check_alpha(self.alpha)
     }
 
@@ -163,6 +197,40 @@ impl TrainOptions {
         }
         if self.only_words.is_some() && self.smoothing != Smoothing::KneserNey {
             return Some("only_words needs Kneser-Ney; use a closed vocabulary instead".into());
+        }
+        if self.max_vocabulary == Some(0) {
+            return Some(format!("{} must be at least 1", Setting::MaxVocabulary));
+        }
+        if self.smoothing == Smoothing::AddK && order > 1 && self.unknown == Unknown::Skip {
+            return Some(format!(
+                "above order 1, add-k needs every word's whole history; drop {} skip or choose another smoothing",
+                Setting::Unknown
+            ));
+        }
+        self.contradiction_of_limit()
+    }
+
+    /// Why the model cannot be pruned to a size, if it is to be and cannot.
+    fn contradiction_of_limit(&self) -> Option<String> {
+        let limit = match (self.max_size, self.max_ngrams) {
+            (Some(_), _) => Setting::MaxSize,
+            (None, Some(_)) => Setting::MaxNgrams,
+            (None, None) => return None,
+        };
+        if self.prune.iter().any(|&cutoff| cutoff > 0) {
+            let prune = Setting::Prune;
+            return Some(format!("{limit} chooses the n-grams itself; drop {prune}"));
+        }
+        if self.only_words.is_some() {
+            return Some(format!(
+                "{limit} needs a closed vocabulary in place of only_words"
+            ));
+        }
+        if self.smoothing == Smoothing::Stupid {
+            return Some(format!(
+                "{limit} weighs probabilities, which stupid backoff lacks; use {} or choose another smoothing",
+                Setting::Prune
+            ));
         }
         None
     }
@@ -199,6 +267,11 @@ impl Default for TrainOptions {
             alpha: 1.0,
             prune: Vec::new(),
             vocabulary: None,
+            max_vocabulary: None,
+            unknown: Unknown::Train,
+            max_ngrams: None,
+            max_size: None,
+            format: OutputFormat::Native,
             only_words: None,
             skip_markers: false,
             memory: None,
@@ -234,12 +307,7 @@ impl SaveOptions {
     /// Fails if saving as `path` would refuse these settings, so that a program can ask before it trains.
     pub fn check(&self, path: &Path) -> Result<()> {
         let format = self.format_for(path);
-        if self.compact && !matches!(format, OutputFormat::Native | OutputFormat::KenlmTrie) {
-            return Err(Error::Setting(format!(
-                "only a native model or a KenLM trie can be compact, and this output is {format}; for a small KenLM file, pass {} kenlm-trie",
-                Setting::To
-            )));
-        }
+        format.check_compact(self.compact)?;
         self.kenlm.check(format)
     }
 }
@@ -336,4 +404,13 @@ pub enum Pruning {
     Entropy(f64),
     /// Keep at most so many n-grams, of all orders together.
     MaxNgrams(u64),
+    /// Keep as many n-grams as fit in a file.
+    MaxSize {
+        /// The most that the file may have, before any compression.
+        bytes: u64,
+        /// The format that the model will be saved in.
+        format: OutputFormat,
+        /// Whether the file will be compact.
+        compact: bool,
+    },
 }

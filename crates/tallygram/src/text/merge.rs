@@ -5,6 +5,8 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use super::interner::Interner;
+use super::markers::MARKERS;
+use super::sentences::UNKNOWN;
 use super::vocabulary::Vocabulary;
 use crate::Result;
 
@@ -14,6 +16,25 @@ pub(crate) struct MergedVocabulary {
     pub counts: Vec<u64>,
     /// For each part, the new number of each of its words.
     pub renumbering: Vec<Vec<u32>>,
+}
+
+impl MergedVocabulary {
+    /// Keeps the markers and at most so many more words. The others become the unknown one.
+    pub fn keep_commonest(&mut self, most: Option<usize>) {
+        let kept = most.map_or(usize::MAX, |most| most.saturating_add(MARKERS.len()));
+        if kept >= self.counts.len() {
+            return;
+        }
+        let dropped_count: u64 = self.counts.drain(kept..).sum();
+        self.counts[UNKNOWN as usize] += dropped_count;
+        for number in self.renumbering.iter_mut().flatten() {
+            if *number as usize >= kept {
+                *number = UNKNOWN;
+            }
+        }
+        let words = self.vocabulary.view();
+        self.vocabulary = Interner::stored((0..kept as u32).map(|word| words.spelling(word)));
+    }
 }
 
 /// Joins vocabularies, each with its words' counts. The first `reserved` words, which all parts

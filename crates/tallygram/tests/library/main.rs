@@ -8,6 +8,7 @@ mod estimation;
 mod fasttext;
 mod index;
 mod kenlm;
+mod limits;
 mod models;
 mod operations;
 mod stored_formats;

@@ -21,7 +21,7 @@ pub struct Saving {
     to: Option<OutputFormat>,
     /// Round and pack the model for shipping: a native one into under a third of the room, a kenlm-trie into under half
     #[arg(long)]
-    compact: bool,
+    pub compact: bool,
 }
 
 impl Saving {
@@ -50,7 +50,7 @@ impl Saving {
     }
 
     /// Whether the model itself is to be compact. A trie is rounded only as it is written.
-    pub fn wants_compact_model(&self) -> bool {
+    fn wants_compact_model(&self) -> bool {
         self.compact && self.format() == OutputFormat::Native
     }
 
@@ -61,7 +61,7 @@ impl Saving {
         options
     }
 
-    fn format(&self) -> OutputFormat {
+    pub fn format(&self) -> OutputFormat {
         self.options().format_for(&self.output)
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tallygram::input::read_list;
-use tallygram::lm::{LanguageModel, Smoothing, TrainOptions};
+use tallygram::lm::{LanguageModel, Smoothing, TrainOptions, Unknown};
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
@@ -26,6 +26,12 @@ pub struct Train {
     /// For each order from 1, the count up to which its n-grams are dropped, such as 0,0,1; the last serves for the higher orders
     #[arg(long, value_name = "COUNTS", value_delimiter = ',')]
     prune: Vec<u64>,
+    /// Keep only the best so many n-grams, of all orders together; no word is dropped
+    #[arg(long, value_name = "N")]
+    max_ngrams: Option<u64>,
+    /// Keep only the best n-grams that fit in a file of this size, such as 20M, before any compression; no word is dropped
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_size: Option<u64>,
     /// DATA lists n-grams with their counts, as `count`, SRILM and `uniq -c` write them
     #[arg(long)]
     counts: bool,
@@ -51,6 +57,13 @@ pub struct Counting {
     /// A list of all words that the model is to have; every other word becomes <unk>
     #[arg(long, value_name = "FILE")]
     vocabulary: Option<PathBuf>,
+    /// Keep only so many of the commonest words; every other word becomes <unk>
+    #[arg(long, value_name = "N")]
+    max_vocabulary: Option<usize>,
+    /// Learn <unk> as a word, or leave out the n-grams that have it, as suits a decoder
+    #[arg(long, value_name = "WHAT", ignore_case = true, default_value_t = TrainOptions::default().unknown)]
+    #[arg(value_parser = one_of::<Unknown>(Unknown::NAMES))]
+    unknown: Unknown,
     /// The memory to stay within, such as 500M; the model does not depend on it [default: three quarters of what there is]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<u64>,
@@ -76,9 +89,12 @@ impl Train {
         options.order = self.order;
         options.smoothing = self.smoothing;
         options.prune = self.prune;
+        options.max_ngrams = self.max_ngrams;
+        options.max_size = self.max_size;
+        options.format = self.saving.format();
         options.counts = self.counts;
         options.weight = self.weight;
-        options.compact = self.saving.wants_compact_model();
+        options.compact = self.saving.compact;
         let model = LanguageModel::train_in(&dataset, &options, job)?;
         let facts = self.saving.save(model, job)?;
         self.saving.print(&facts, console)
@@ -96,6 +112,8 @@ impl Counting {
         options.alpha = self.alpha;
         options.boundaries = !self.no_boundaries;
         options.keep_blank_lines = self.keep_blank_lines;
+        options.max_vocabulary = self.max_vocabulary;
+        options.unknown = self.unknown;
         if let Some(path) = &self.vocabulary {
             options.vocabulary = Some(read_list(path)?);
         }

@@ -6,3 +6,4 @@ mod kenlm;
 mod language_models;
 mod lm_toolkit;
 mod prose;
+mod sizes;

@@ -100,14 +100,15 @@ impl NgramList {
         self.merge_repeats()
     }
 
-    /// Gives every word its new number, and sorts the n-grams again.
-    pub fn renumber(&mut self, new_numbers: &[u32]) {
+    /// Gives every word its new number, and sorts the n-grams again. Those that have become equal are summed.
+    pub fn renumber(&mut self, new_numbers: &[u32]) -> Result<()> {
         for record in self.values.chunks_exact_mut(self.record_len) {
             for word in &mut record[..self.order] {
                 *word = new_numbers[*word as usize];
             }
         }
         self.sort();
+        self.merge_repeats()
     }
 
     fn sort(&mut self) {

@@ -50,12 +50,13 @@ impl GivenCounts {
 
         // Only complete counts show how frequent a word is, unless all unigrams were listed.
         let word_counts = lists[0].iter().map(|(_, count)| count).collect();
-        let merged = merge(vec![(vocabulary, word_counts)], MARKERS.len())?;
+        let mut merged = merge(vec![(vocabulary, word_counts)], MARKERS.len())?;
+        merged.keep_commonest(options.max_vocabulary);
         let new_numbers = &merged.renumbering[0];
         if !new_numbers.is_sorted() {
             for list in &mut lists {
                 job.check_cancelled()?;
-                list.renumber(new_numbers);
+                list.renumber(new_numbers)?;
             }
         }
         Ok(Self {

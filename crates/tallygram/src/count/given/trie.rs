@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::list::NgramList;
 use crate::machine::memory::Buffer;
-use crate::text::END;
+use crate::text::{END, UNKNOWN};
 use crate::{Error, JobContext, Result};
 
 const TOO_MANY_NGRAMS: Error = Error::Limit {
@@ -23,6 +23,8 @@ pub(crate) struct CountLevel {
     /// Where the continuations of each n-gram of the order below start, and then where the last end.
     /// Below order 1 is just the empty n-gram.
     starts: Buffer<u32>,
+    /// How often an unknown word followed each n-gram of the order below, if those are skipped.
+    skipped: Option<Buffer<u64>>,
 }
 
 impl CountLevel {
@@ -48,6 +50,7 @@ impl CountLevel {
             counts: budget.buffer(list.len())?,
             suffixes: budget.buffer(list.len())?,
             starts: budget.buffer(context_count + 1)?,
+            skipped: None,
         };
         let places = level.words.iter_mut().zip(level.counts.iter_mut());
         for ((word, count), (words, listed_count)) in places.zip(list.iter()) {
@@ -137,7 +140,31 @@ impl CountTrie {
             return 0;
         }
         let level = self.level(order);
-        lower.counts[context] - level.counts[level.after(context)].iter().sum::<u64>()
+        let listed: u64 = level.counts[level.after(context)].iter().sum();
+        let skipped = level.skipped.as_ref().map_or(0, |counts| counts[context]);
+        lower.counts[context] - listed - skipped
+    }
+
+    /// Gives every n-gram with an unknown word the count zero, which leaves it out of a model.
+    pub fn skip_unknown(&mut self, job: &JobContext) -> Result<()> {
+        self.levels[0].counts[UNKNOWN as usize] = 0;
+        for index in 1..self.order() {
+            job.check_cancelled()?;
+            let (below, from_here) = self.levels.split_at_mut(index);
+            let context_counts = &below[index - 1].counts;
+            let level = &mut from_here[0];
+            let mut skipped = job.budget().buffer(context_counts.len())?;
+            for (context, &count) in context_counts.iter().enumerate() {
+                let ngrams = level.after(context);
+                if count == 0 {
+                    level.counts[ngrams].fill(0);
+                } else if level.words[ngrams.clone()].first() == Some(&UNKNOWN) {
+                    skipped[context] = std::mem::take(&mut level.counts[ngrams.start]);
+                }
+            }
+            level.skipped = Some(skipped);
+        }
+        Ok(())
     }
 
     /// Whether rare n-grams seem to have been cut away.
@@ -160,7 +187,7 @@ impl CountTrie {
         adjusted.copy_from_slice(raw_counts);
         let longer = self.level(order + 1);
         for (&suffix, &count) in longer.suffixes.iter().zip(longer.counts.iter()) {
-            adjusted[suffix as usize] -= count - 1;
+            adjusted[suffix as usize] -= count.saturating_sub(1);
         }
         Ok(buffer)
     }

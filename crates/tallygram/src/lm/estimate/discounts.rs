@@ -72,10 +72,16 @@ impl<const LEN: usize> Discounts<LEN> {
         Self { by_count }
     }
 
+    /// What is taken from `count`.
+    #[inline(always)]
+    pub fn of(&self, count: u64) -> f64 {
+        self.by_count[count.min(LEN as u64 - 1) as usize]
+    }
+
     /// What is left of `count`.
     #[inline(always)]
     pub fn apply(&self, count: u64) -> f64 {
-        count as f64 - self.by_count[count.min(LEN as u64 - 1) as usize]
+        count as f64 - self.of(count)
     }
 }
 

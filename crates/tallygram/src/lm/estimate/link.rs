@@ -57,7 +57,8 @@ fn link_unigrams(
     is_context: impl Fn(u32) -> bool,
 ) -> Result<()> {
     let to_link = unigrams.iter().filter(|node| is_context(node.word()));
-    check_context_count(to_link.count(), contexts)?;
+    // The last record only closes the last block.
+    check_context_count(to_link.count(), contexts.len() - 1)?;
     let to_link = unigrams.iter_mut().filter(|node| is_context(node.word()));
     for (context, node) in to_link.enumerate() {
         attach(node, contexts, context);
@@ -66,9 +67,8 @@ fn link_unigrams(
 }
 
 /// The counts of a text always pass; those that a caller supplies may not.
-fn check_context_count(ngrams: usize, contexts: &[ContextRecord]) -> Result<()> {
-    // The last record only closes the last block.
-    if ngrams + 1 == contexts.len() {
+pub(super) fn check_context_count(ngrams: usize, contexts: usize) -> Result<()> {
+    if ngrams == contexts {
         return Ok(());
     }
     let problem = "the counts are not those of whole sentences: some n-gram leads nowhere or comes from nowhere";
@@ -123,7 +123,7 @@ impl OrderLinker<'_> {
                 context_count += count;
             }
         }
-        check_context_count(context_count as usize, self.contexts)?;
+        check_context_count(context_count as usize, self.contexts.len() - 1)?;
 
         for window_start in (0..context_count as usize).step_by(self.window_len) {
             job.check_cancelled()?;

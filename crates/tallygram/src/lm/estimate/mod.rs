@@ -6,6 +6,7 @@
 //! probabilities; and `link`, which joins each order to the next. The ways in are `train` from a text,
 //! `stream` from counts, `compare` for several settings at once, and `bare` for the classifiers.
 //! `counts` takes the place of those steps when `train` is given a count file.
+//! `sized` prunes the counts of either kind to a given size.
 //! `word_list` finds the words in a vocabulary that the user gives.
 
 mod discounts;
@@ -21,6 +22,8 @@ mod probabilities;
 
 mod counts;
 mod word_list;
+
+mod sized;
 
 mod train;
 

@@ -75,14 +75,16 @@ impl Estimator<'_> {
         };
         plan.fill(&sorted, &statistics, &mut arrays, job)?;
 
-        let context_counts = into_context_counts(sorted);
+        let context_counts = sorted.context_counts();
+        // This frees the grams, unless a clone holds them.
+        drop(sorted);
         let unigram_cutoff = self.cutoffs.of_order(1);
         let is_context = |word: u32| context_counts[word as usize] > unigram_cutoff;
         link_orders(&mut arrays.nodes, arrays.contexts, is_context, job)?;
 
         let mut ngrams = vec![kept_unigrams.len() as u64];
         for order in 2..=highest_order {
-            ngrams.push(statistics.of_order(order).map(|sizes| sizes.ngrams).sum());
+            ngrams.push(statistics.ngrams(order));
         }
         Ok(Built {
             nodes: arrays.nodes,
@@ -205,13 +207,4 @@ impl PredictedWords {
     fn count(self) -> usize {
         self.kept - MARKERS.len() + usize::from(self.has_unknown) + usize::from(self.has_end)
     }
-}
-
-/// How often each word is a context. This frees the grams, unless a clone holds them.
-fn into_context_counts(sorted: SortedGrams) -> Vec<u64> {
-    let mut counts = sorted.word_counts;
-    let sentences = counts[END as usize];
-    counts[END as usize] = 0;
-    counts[BEGIN as usize] = if sorted.boundaries { sentences } else { 0 };
-    counts
 }

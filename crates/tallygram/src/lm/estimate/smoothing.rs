@@ -66,6 +66,14 @@ impl Smoother {
         smoothers
     }
 
+    /// Those of an interpolated smoother.
+    pub fn discounts(&self) -> Option<InterpolatedDiscounts> {
+        match self {
+            Self::Interpolated(formula) => Some(formula.discounts),
+            Self::Katz(_) | Self::Stupid | Self::Unchanged => None,
+        }
+    }
+
     /// Smooths one context, and returns its backoff. `probabilities` are those of the
     /// `continuations` after h′, and become those after h.
     #[inline(always)]

@@ -4,7 +4,7 @@
 use super::discounts::CountsOfCounts;
 use crate::count::{CountKind, Gram, LowerOrders, OrderGrams, SortedGrams};
 use crate::lm::layout::blocks::{LIST_SLOTS, capacity_for};
-use crate::text::END;
+use crate::text::{END, UNKNOWN};
 use crate::{JobContext, Result};
 
 /// Pruning by count: an n-gram is kept if it occurs more often than its order's cutoff.
@@ -70,6 +70,9 @@ impl GramStatistics {
         if !sorted.boundaries {
             unigram_counts[END as usize] = 0;
         }
+        if sorted.skips_unknown {
+            unigram_counts[UNKNOWN as usize] = 0;
+        }
         Ok(Self {
             by_partition,
             unigram_counts,
@@ -85,6 +88,11 @@ impl GramStatistics {
         self.by_partition
             .iter()
             .map(move |orders| &orders[order - 2])
+    }
+
+    /// How many n-grams of `order`, which is at least 2, survive pruning.
+    pub fn ngrams(&self, order: usize) -> u64 {
+        self.of_order(order).map(|sizes| sizes.ngrams).sum()
     }
 
     pub fn counts_of_counts(&self, order: usize) -> CountsOfCounts {

@@ -8,9 +8,9 @@ use super::train::{read_corpus, require_words, text_column, train_on_grams};
 use crate::count::GramStream;
 use crate::input::Dataset;
 use crate::lm::model::LanguageModel;
-use crate::lm::options::TrainOptions;
+use crate::lm::options::{TrainOptions, Unknown};
 use crate::machine::budget::Claim;
-use crate::text::{BEGIN, END, Interner, MARKERS, Sentences, merge};
+use crate::text::{BEGIN, END, Interner, MARKERS, Sentences, UNKNOWN, merge};
 use crate::{Error, JobContext, Monitor, Result, Setting};
 
 const FIELD_BYTES: usize = size_of::<u32>();
@@ -80,7 +80,12 @@ impl CountStream {
         require_plain_text(options)?;
         let job = options.applied_to(job);
         let dataset = Dataset::from_texts(texts.iter().map(AsRef::as_ref));
-        let corpus = job.run(|| read_corpus(&dataset, options, &job))?;
+        // Which words are the commonest is known only once all parts are summed.
+        let all_words = TrainOptions {
+            max_vocabulary: None,
+            ..options.clone()
+        };
+        let corpus = job.run(|| read_corpus(&dataset, &all_words, &job))?;
         let words = corpus.vocabulary.view();
         let mut counted = Vec::new();
         for (word, &count) in (0..).zip(&corpus.word_counts).skip(MARKERS.len()) {
@@ -106,13 +111,14 @@ impl CountStream {
         require_plain_text(options)?;
         let job = options.applied_to(job);
         options.check_in(&job)?;
-        let vocabulary = number_by_frequency(words, &job)?;
+        let vocabulary = number_by_frequency(words, options.max_vocabulary, &job)?;
         let grams = GramStream::new(
             vocabulary.len(),
             options.order,
             options.boundaries,
             job.budget(),
-        );
+        )
+        .skipping_unknown(options.unknown == Unknown::Skip);
         Ok(Self {
             vocabulary,
             grams,
@@ -159,7 +165,9 @@ impl CountStream {
     #[inline]
     fn append_key(&self, earlier: &[u32], word: u32, fields: &mut Vec<[u8; FIELD_BYTES]>) {
         let start = self.options.boundaries.then_some(&BEGIN);
-        let mut history = earlier.iter().rev().chain(start);
+        let skips_unknown = self.options.unknown == Unknown::Skip;
+        let newest_first = earlier.iter().rev().chain(start);
+        let mut history = newest_first.take_while(|&&older| !(skips_unknown && older == UNKNOWN));
         for _ in 1..self.options.order {
             let field = match history.next() {
                 Some(older) => older + 1,
@@ -221,6 +229,7 @@ fn require_plain_text(options: &TrainOptions) -> Result<()> {
 /// Numbers the words as reading the whole text would.
 fn number_by_frequency(
     words: impl IntoIterator<Item = (impl AsRef<str>, u64)>,
+    max_vocabulary: Option<usize>,
     job: &JobContext,
 ) -> Result<Interner> {
     let mut interner = Interner::new(&MARKERS);
@@ -235,7 +244,8 @@ fn number_by_frequency(
         counts.resize(interner.len(), 0);
         counts[number] = counts[number].saturating_add(count);
     }
-    let merged = job.run(|| merge(vec![(interner, counts)], MARKERS.len()))?;
+    let mut merged = job.run(|| merge(vec![(interner, counts)], MARKERS.len()))?;
+    merged.keep_commonest(max_vocabulary);
     Ok(merged.vocabulary)
 }
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::counts::{estimate_levels, read_counts};
+use super::counts::read_counts;
 use super::probabilities::Estimator;
+use super::sized::{Counted, estimate_within};
 use super::statistics::Cutoffs;
 use super::word_list::listed_words;
 use crate::count::{Corpus, CorpusOptions, SortedGrams};
@@ -11,9 +12,14 @@ use crate::input::{Columns, Dataset};
 use crate::lm::layout::blocks::Built;
 use crate::lm::memory::{claim_working_memory, with_affordable_threads};
 use crate::lm::model::{LanguageModel, Training};
-use crate::lm::options::TrainOptions;
-use crate::text::{BEGIN, END, Interner};
+use crate::lm::options::{OutputFormat, TrainOptions, Unknown};
+use crate::lm::transform::fit::{FileLimit, Limits};
+use crate::lm::transform::size::FileForm;
+use crate::text::{BEGIN, END, Interner, UNKNOWN};
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
+
+/// With this share of the tokens, `<unk>` is among the hundred or so commonest words.
+const COMMON_SHARE: f64 = 0.001;
 
 impl LanguageModel {
     /// Estimates a model from the text of `dataset`, each line of which is a sentence, or else
@@ -57,6 +63,7 @@ fn train_on_text(
 ) -> Result<LanguageModel> {
     let corpus = read_corpus(dataset, options, job)?;
     require_words(&corpus.word_counts, &dataset.name())?;
+    check_unknown_words(&corpus.word_counts, options, &dataset.name(), job)?;
     let vocabulary = Arc::clone(&corpus.vocabulary);
     let columns = corpus.columns.clone();
     let _claim = claim_working_memory(vocabulary.len(), job);
@@ -70,16 +77,22 @@ fn train_on_counts(
     options: &TrainOptions,
     job: &JobContext,
 ) -> Result<LanguageModel> {
-    let given = read_counts(dataset, &corpus_options(options, job)?, options, job)?;
+    let mut given = read_counts(dataset, &corpus_options(options, job)?, options, job)?;
     let mut word_counts = given.trie.level(1).counts.to_vec();
     word_counts[BEGIN as usize] = 0;
     require_words(&word_counts, &dataset.name())?;
+    check_unknown_words(&word_counts, options, &dataset.name(), job)?;
     let _claim = claim_working_memory(word_counts.len(), job);
 
     let training = training_of(&word_counts, text_column(), options);
-    let built = estimate_levels(estimator_of(options), &given.trie, options.boundaries, job)?;
-    drop(given.trie);
-    finish_model(built, &given.vocabulary, training, options, job)
+    if options.unknown == Unknown::Skip {
+        given.trie.skip_unknown(job)?;
+    }
+    let counted = Counted::Trie {
+        trie: given.trie,
+        boundaries: options.boundaries,
+    };
+    estimate_model(counted, &given.vocabulary, &training, options, job)
 }
 
 /// What a model remembers if it was trained on counts, whose columns no text will have.
@@ -119,6 +132,8 @@ fn corpus_options<'a>(options: &'a TrainOptions, job: &JobContext) -> Result<Cor
         keep_blank_lines: options.keep_blank_lines,
         skip_markers: options.skip_markers,
         closed_vocabulary,
+        max_vocabulary: options.max_vocabulary,
+        skips_unknown: options.unknown == Unknown::Skip,
         weight: options.weight.as_deref(),
         warns_of_counts: true,
         ..CorpusOptions::new(&options.tokenizer)
@@ -135,6 +150,34 @@ pub(super) fn require_words(word_counts: &[u64], name: &str) -> Result<()> {
     Err(Error::refused(ErrorKind::NoData, problem))
 }
 
+/// Says so if `<unk>` is learned as a common word, and fails if it is skipped and there is no other.
+fn check_unknown_words(
+    word_counts: &[u64],
+    options: &TrainOptions,
+    name: &str,
+    job: &JobContext,
+) -> Result<()> {
+    let words = word_counts.iter().sum::<u64>() - word_counts[END as usize];
+    let unknown = word_counts[UNKNOWN as usize];
+    let share = unknown as f64 / words as f64;
+    match options.unknown {
+        Unknown::Skip if unknown == words => {
+            let problem = format!(
+                "{name}: all its words are unknown, so {} skip leaves nothing to train on",
+                Setting::Unknown
+            );
+            return Err(Error::refused(ErrorKind::NoData, problem));
+        }
+        Unknown::Train if share >= COMMON_SHARE => job.note(format!(
+            "{:.1}% of the words are <unk>, so any word that the model lacks will look common; for a decoder or a keyboard, pass {} skip",
+            100.0 * share,
+            Setting::Unknown
+        )),
+        Unknown::Train | Unknown::Skip => {}
+    }
+    Ok(())
+}
+
 /// The part of training that follows counting. `columns` are those that the text was read from.
 pub(super) fn train_on_grams(
     sorted: SortedGrams,
@@ -144,8 +187,44 @@ pub(super) fn train_on_grams(
     job: &JobContext,
 ) -> Result<LanguageModel> {
     let training = training_of(&sorted.word_counts, columns, options);
-    let built = estimator_of(options).estimate(sorted, job)?;
-    finish_model(built, vocabulary, training, options, job)
+    estimate_model(Counted::Grams(sorted), vocabulary, &training, options, job)
+}
+
+fn estimate_model(
+    counted: Counted,
+    vocabulary: &Interner,
+    training: &Training,
+    options: &TrainOptions,
+    job: &JobContext,
+) -> Result<LanguageModel> {
+    let estimator = estimator_of(options);
+    let to_model = |built: Built| {
+        let pruned_vocabulary = first_words(vocabulary, built.nodes[0].len());
+        let words = pruned_vocabulary.as_ref().unwrap_or(vocabulary).view();
+        let training = Some(training.clone());
+        LanguageModel::of_tables(
+            built,
+            words,
+            &options.tokenizer,
+            options.boundaries,
+            training,
+        )
+    };
+    let finish = |model, job: &JobContext| finish_model(model, options, job);
+    match limits_of(options) {
+        Some(limits) => estimate_within(counted, estimator, limits, to_model, finish, job),
+        None => finish(to_model(counted.estimate(estimator, job)?)?, job),
+    }
+}
+
+fn limits_of(options: &TrainOptions) -> Option<Limits> {
+    let form = FileForm {
+        format: options.format,
+        compact: options.compact,
+    };
+    let file = options.max_size.map(|bytes| FileLimit { bytes, form });
+    let ngrams = options.max_ngrams;
+    (file.is_some() || ngrams.is_some()).then_some(Limits { ngrams, file })
 }
 
 fn training_of(word_counts: &[u64], columns: Columns, options: &TrainOptions) -> Training {
@@ -173,24 +252,17 @@ fn estimator_of(options: &TrainOptions) -> Estimator<'_> {
     }
 }
 
-/// Makes a model of its tables, with the words and in the form that `options` ask for.
+/// Gives an estimated model the words and the form that `options` ask for. Under a limit, every model
+/// that is tried comes through here before it is measured, in a job that gives no notes.
 fn finish_model(
-    built: Built,
-    vocabulary: &Interner,
-    training: Training,
+    mut model: LanguageModel,
     options: &TrainOptions,
     job: &JobContext,
 ) -> Result<LanguageModel> {
-    let mut model = {
-        let pruned_vocabulary = first_words(vocabulary, built.nodes[0].len());
-        let words = pruned_vocabulary.as_ref().unwrap_or(vocabulary).view();
-        let tokenizer = &options.tokenizer;
-        LanguageModel::of_tables(built, words, tokenizer, options.boundaries, Some(training))?
-    };
     if let Some(entries) = &options.only_words {
         model = model.limited_to(&listed_words(entries, options, job)?, job)?;
     }
-    if options.compact {
+    if options.compact && options.format == OutputFormat::Native {
         model = model.to_compact_in(job)?;
     }
     // A job that was cancelled during its last task ends like any other cancelled one.

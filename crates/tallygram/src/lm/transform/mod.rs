@@ -4,11 +4,16 @@
 //! `convert` changes only the layout, and `save` writes a model in any file format, warning of
 //! misleading `names`. `limit` drops words. `normalize` sets the backoffs of a model whose n-grams have changed, for `prune`, which drops
 //! n-grams, and for `mix`, which interpolates models. `mixing_weights` learns how much each should count.
+//! `size` says how large a model's file would be, and `fit` finds the largest model within a limit.
 
 mod convert;
 
 mod names;
 mod save;
+
+pub(super) mod size;
+
+pub(super) mod fit;
 
 mod limit;
 

@@ -4,13 +4,15 @@
 //! the greatest rise of itself and of the longer n-grams that start or end with it, which need it.
 //! Pruning keeps the n-grams whose importance reaches a threshold, and sets the backoffs anew.
 
+use super::fit::{FileLimit, Limits, Trial};
 use super::normalize::{ContextMass, ProbabilityPair, assemble_normalized};
+use super::size::FileForm;
 use crate::lm::layout::blocks::Node;
 use crate::lm::layout::level::{Entry, Level};
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::Tables;
 use crate::lm::model::LanguageModel;
-use crate::lm::options::Pruning;
+use crate::lm::options::{OutputFormat, Pruning};
 use crate::text::{BEGIN, END};
 use crate::{Error, ErrorKind, JobContext, Monitor, Result};
 
@@ -52,29 +54,97 @@ impl LanguageModel {
     fn pruned(&self, pruning: Pruning, job: &JobContext) -> Result<Self> {
         self.require_probabilities("pruned by entropy")?;
         let model = self.to_native("pruned", job)?;
-        let tables = model.tables();
-        let importances = Importances::of(&tables, job)?;
-        let threshold = match pruning {
-            Pruning::Entropy(threshold) => threshold as f32,
-            Pruning::MaxNgrams(most) => importances.threshold_to_keep(self.room_within(most)?),
+        let mut is_compact = self.is_compact();
+        let pruned = match pruning {
+            Pruning::Entropy(threshold) => {
+                let importances = Importances::of(&model.tables(), job)?;
+                model.without_unimportant(&importances, threshold as f32, job)?
+            }
+            Pruning::MaxNgrams(most) => {
+                let room = self.room_within(most)?;
+                let importances = Importances::of(&model.tables(), job)?;
+                model.without_unimportant(&importances, importances.threshold_to_keep(room), job)?
+            }
+            Pruning::MaxSize {
+                bytes,
+                format,
+                compact,
+            } => {
+                format.check_compact(compact)?;
+                let is_native = format == OutputFormat::Native;
+                is_compact = is_native && (is_compact || compact);
+                let compact = compact || is_compact;
+                let form = FileForm { format, compact };
+                let limits = Limits {
+                    ngrams: None,
+                    file: Some(FileLimit { bytes, form }),
+                };
+                let finish = |model: Self, job: &JobContext| model.compact_if(is_compact, job);
+                return model.pruned_to_fit(limits, finish, job);
+            }
         };
+        pruned.map_or_else(
+            || Ok(self.clone()),
+            |model| model.compact_if(is_compact, job),
+        )
+    }
+
+    fn compact_if(self, is_wanted: bool, job: &JobContext) -> Result<Self> {
+        if is_wanted {
+            self.to_compact_in(job)
+        } else {
+            Ok(self)
+        }
+    }
+
+    /// As much of this native model as is within `limits` once `finish` has been applied.
+    pub(in crate::lm) fn pruned_to_fit(
+        &self,
+        limits: Limits,
+        finish: impl Fn(Self, &JobContext) -> Result<Self>,
+        job: &JobContext,
+    ) -> Result<Self> {
+        let quiet = job.silent();
+        let whole = finish(self.clone(), &quiet)?;
+        if limits.load(&whole, &quiet)? <= 1.0 {
+            return Ok(whole);
+        }
+        drop(whole);
+        let importances = Importances::of(&self.tables(), job)?;
+        let prunable = importances.of_prunable().count();
+        job.stage("pruning", None);
+        let make = |wanted: usize| {
+            let threshold = importances.threshold_to_keep(wanted);
+            let pruned = self.without_unimportant(&importances, threshold, &quiet)?;
+            Ok(Trial {
+                ngrams: wanted.min(prunable),
+                model: finish(pruned.unwrap_or_else(|| self.clone()), &quiet)?,
+            })
+        };
+        limits.largest_model(self.order(), make, &quiet)
+    }
+
+    /// This native model without the n-grams whose importance is below `threshold`, if there are any.
+    fn without_unimportant(
+        &self,
+        importances: &Importances,
+        threshold: f32,
+        job: &JobContext,
+    ) -> Result<Option<Self>> {
         if importances
             .of_prunable()
             .all(|importance| importance >= threshold)
         {
-            return Ok(self.clone());
+            return Ok(None);
         }
+        let tables = self.tables();
         let mut lists = Vec::new();
         for (order, level) in (1..).zip(&importances.levels) {
             let survives = |entry: Entry| order == 1 || level[entry.slot as usize] >= threshold;
             lists.push(list_survivors(&tables, order, survives, job)?);
         }
-        let pruned = model.with_tables(assemble_normalized(lists, job)?, model.vocabulary()?)?;
-        if self.is_compact() {
-            pruned.to_compact_in(job)
-        } else {
-            Ok(pruned)
-        }
+        let built = assemble_normalized(lists, job)?;
+        self.with_tables(built, self.vocabulary()?).map(Some)
     }
 
     /// How many n-grams can stay beside the unigrams, if there may be `most` in all.

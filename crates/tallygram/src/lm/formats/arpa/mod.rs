@@ -18,4 +18,4 @@ mod numbers;
 mod write;
 
 pub(in crate::lm) use read::read;
-pub(in crate::lm) use write::{ArpaContents, write};
+pub(in crate::lm) use write::{ArpaContents, file_size, write};

@@ -40,19 +40,38 @@ pub(in crate::lm) fn write(
 ) -> Result<()> {
     job.stage("writing", Some(contents.ngram_counts.iter().sum()));
     write_whole(path, |out| {
-        let mut write = |bytes: &[u8]| {
+        let write = |bytes: &[u8]| {
             out.write_all(bytes)
                 .map_err(|cause| Error::write(path, cause))
         };
-        write(contents.header().as_bytes())?;
-        for order in 1..=contents.ngram_counts.len() {
-            contents.write_section(order, &mut write, job)?;
-        }
-        write(b"\n\\end\\\n")
+        contents.write_text(write, job)
     })
 }
 
+/// The bytes of the file before any compression. It takes as long to find as the text takes to format.
+pub(in crate::lm) fn file_size(contents: &ArpaContents<'_>, job: &JobContext) -> Result<u64> {
+    let mut size = 0;
+    let count = |bytes: &[u8]| {
+        size += bytes.len() as u64;
+        Ok(())
+    };
+    contents.write_text(count, job)?;
+    Ok(size)
+}
+
 impl ArpaContents<'_> {
+    fn write_text(
+        &self,
+        mut write: impl FnMut(&[u8]) -> Result<()> + Send,
+        job: &JobContext,
+    ) -> Result<()> {
+        write(self.header().as_bytes())?;
+        for order in 1..=self.ngram_counts.len() {
+            self.write_section(order, &mut write, job)?;
+        }
+        write(b"\n\\end\\\n")
+    }
+
     fn header(&self) -> String {
         let mut header = String::from("\\data\\\n");
         for (order, count) in (1..).zip(self.ngram_counts) {

@@ -9,7 +9,7 @@ use super::export::{
     BUCKETS_PER_ENTRY, check_model, endings_without_end, flagged_backoff, storable,
     terminated_spellings, write_sections,
 };
-use super::header::{KenlmHeader, Structure};
+use super::header::{KenlmHeader, Structure, header_bytes};
 use crate::lm::layout::kenlm::{buckets_for, extend_key, murmur};
 use crate::lm::layout::level::{Entry, Level};
 use crate::lm::layout::listing::Ngrams;
@@ -79,7 +79,7 @@ pub(in crate::lm) fn write_probing(
 }
 
 /// How many entries each order has. Unlike a model's counts of n-grams, these include placeholders.
-fn entry_counts(tables: &Tables<'_>) -> Vec<u64> {
+pub(in crate::lm) fn entry_counts(tables: &Tables<'_>) -> Vec<u64> {
     let mut counts = vec![tables.words() as u64];
     let has_end = tables.lists(END);
     for level in &tables.levels[1..] {
@@ -94,6 +94,22 @@ fn entry_counts(tables: &Tables<'_>) -> Vec<u64> {
         counts.push(count as u64);
     }
     counts
+}
+
+/// The bytes that [`write_probing`] writes, with the spellings.
+pub(in crate::lm) fn probing_size(tables: &Tables<'_>, vocabulary: Vocabulary<'_>) -> u64 {
+    let counts = entry_counts(tables);
+    let table_len = |count: u64, value_count: usize| {
+        buckets_for(count as usize, BUCKETS_PER_ENTRY) * (KEY_LEN + value_count)
+    };
+    // The vocabulary's header and table, and the unigrams with one to spare.
+    let mut values = 2 + table_len(counts[0], 1) + 2 * (counts[0] as usize + 1);
+    for (order, &count) in (2..).zip(&counts[1..]) {
+        let has_backoff = order < counts.len();
+        values += table_len(count, 1 + usize::from(has_backoff));
+    }
+    let spellings: usize = vocabulary.iter().map(|word| word.len() + 1).sum();
+    (header_bytes(counts.len()) + values * size_of::<u32>() + spellings) as u64
 }
 
 /// The n-grams of a model without `</s>`, with their [endings](endings_without_end).
