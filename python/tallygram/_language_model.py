@@ -62,6 +62,8 @@ class LanguageModel:
     smoothing: str | None
     #: For a model that `mix` returned, the weights that it used.
     weights: list[float] | None = None
+    #: The `to` and `compact` that `train` or `prune` made it for.
+    _form: tuple[str | None, bool] = (None, False)
 
     def __init__(self, handle: Handle) -> None:
         facts = json.loads(handle.native.facts())
@@ -82,7 +84,7 @@ class LanguageModel:
 
     def adjust(self, *, note: str) -> "LanguageModel":
         """The same model with a note, which tallygram's own format stores. An empty one removes it."""
-        return LanguageModel(Handle(self._model.with_note(note)))
+        return LanguageModel(Handle(self._model.with_note(note)))._made_for(*self._form)
 
     @property
     def _model(self) -> _native.LanguageModel:
@@ -104,6 +106,11 @@ class LanguageModel:
         keep_blank_lines: bool = False,
         prune: Sequence[int] | None = None,
         vocabulary: Path | Iterable[str] | None = None,
+        max_vocabulary: int | None = None,
+        unknown: str = "train",
+        max_ngrams: int | None = None,
+        max_size: int | str | None = None,
+        to: str | None = None,
         compact: bool = False,
         tokenizer: Path = "whitespace",
         case: str = "keep",
@@ -116,11 +123,16 @@ class LanguageModel:
         """Estimates a model. The keywords are the flags of `tallygram lm train`.
 
         An iterable is held in memory; give a large corpus as a `pathlib.Path`, which streams.
+        `max_size` is that of the file that `to` and `compact` describe, which `save` then writes.
         """
         given = {name: value for name, value in locals().items() if name not in ("cls", "texts", "reading")}
         given |= checked(reading)
         native = _native.LanguageModel.train(_inputs.source(texts), training_keywords(**given))
-        return cls(Handle(native))
+        return cls(Handle(native))._made_for(to, compact)
+
+    def _made_for(self, to: str | None, compact: bool) -> "LanguageModel":
+        self._form = (to, compact and to is not None)
+        return self
 
     @classmethod
     def mix(
@@ -142,11 +154,26 @@ class LanguageModel:
         mix.weights = [weight / sum(used) for weight in used]
         return mix
 
-    def prune(self, entropy: float | None = None, *, max_ngrams: int | None = None) -> "LanguageModel":
-        """A smaller model, by a threshold of relative entropy such as 1e-8, or by its number of n-grams."""
-        if (entropy is None) == (max_ngrams is None):
-            raise SettingError("give either entropy or max_ngrams")
-        return LanguageModel(Handle(self._model.prune(entropy or 0, max_ngrams)))
+    def prune(
+        self,
+        entropy: float | None = None,
+        *,
+        max_ngrams: int | None = None,
+        max_size: int | str | None = None,
+        to: str | None = None,
+        compact: bool = False,
+    ) -> "LanguageModel":
+        """A smaller model, by a threshold of relative entropy such as 1e-8, its n-grams or its file's size.
+
+        `to` and `compact` go with `max_size`, as in `train`.
+        """
+        limits = {"entropy": entropy, "max_ngrams": max_ngrams, "max_size": max_size}
+        if sum(limit is not None for limit in limits.values()) != 1:
+            raise SettingError("give either entropy or max_ngrams or max_size")
+        if max_size is None and (to or compact):
+            raise SettingError("to and compact say which file max_size is for; otherwise give them to save")
+        native = self._model.prune(limits | {"to": to, "compact": compact})
+        return LanguageModel(Handle(native))._made_for(to, compact)
 
     def compact(self) -> "LanguageModel":
         """The same n-grams, rounded and packed into under a third of the room."""
@@ -174,8 +201,13 @@ class LanguageModel:
         """
         if format and to and format != to:
             raise SettingError("give format or to, not both")
+        to = to or format
+        planned_format, is_planned_compact = self._form
+        if to in (None, planned_format):
+            to = planned_format
+            compact = compact or is_planned_compact
         keywords = {
-            "format": to or format,
+            "format": to,
             "compact": compact,
             "probability_bits": probability_bits,
             "backoff_bits": backoff_bits,

@@ -91,6 +91,15 @@ impl<'py> Keywords<'py> {
         self.parsed("memory", parse_size)
     }
 
+    pub fn max_size(&self) -> PyResult<Option<u64>> {
+        self.parsed("max_size", parse_size)
+    }
+
+    /// That of the file that `max_size` is for.
+    pub fn output_format(&self) -> PyResult<lm::OutputFormat> {
+        Ok(self.choice("to")?.unwrap_or(lm::OutputFormat::Native))
+    }
+
     pub fn open_options(&self) -> PyResult<OpenOptions> {
         let mut options = OpenOptions::default();
         if let Some(name) = self.get::<PathBuf>("tokenizer")? {
@@ -128,7 +137,7 @@ impl<'py> Keywords<'py> {
         set_fields!(options, self.get, [none_label, is_partial]);
         options.ngrams = self.range("ngrams")?;
         options.char_ngrams = self.range("char_ngrams")?;
-        options.max_size = self.parsed("max_size", parse_size)?;
+        options.max_size = self.max_size()?;
         let features: Vec<String> = self.get("feature")?.unwrap_or_default();
         for name in features {
             options.features.push(name.parse().raise()?);
@@ -153,6 +162,11 @@ impl<'py> Keywords<'py> {
         if let Some(words) = self.get::<WordList>("vocabulary")? {
             options.vocabulary = Some(words.read()?);
         }
+        options.max_vocabulary = self.get("max_vocabulary")?;
+        set_fields!(options, self.choice, [unknown]);
+        options.max_ngrams = self.get("max_ngrams")?;
+        options.max_size = self.max_size()?;
+        options.format = self.output_format()?;
         options.memory = self.memory()?;
         Ok(options)
     }

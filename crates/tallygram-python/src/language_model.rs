@@ -63,10 +63,15 @@ impl LanguageModel {
         Ok((Self { model }, weights))
     }
 
-    fn prune(&self, py: Python<'_>, entropy: f64, max_ngrams: Option<u64>) -> PyResult<Self> {
-        let pruning = match max_ngrams {
-            Some(most) => Pruning::MaxNgrams(most),
-            None => Pruning::Entropy(entropy),
+    fn prune(&self, py: Python<'_>, keywords: Keywords<'_>) -> PyResult<Self> {
+        let pruning = match (keywords.get("max_ngrams")?, keywords.max_size()?) {
+            (Some(most), _) => Pruning::MaxNgrams(most),
+            (None, Some(bytes)) => Pruning::MaxSize {
+                bytes,
+                format: keywords.output_format()?,
+                compact: keywords.get("compact")?.unwrap_or_default(),
+            },
+            (None, None) => Pruning::Entropy(keywords.get("entropy")?.unwrap_or_default()),
         };
         let model = Runner::default().run(py, |job| self.model.prune_in(pruning, job))?;
         Ok(Self { model })

@@ -112,4 +112,5 @@ def train_language_model(
     for keys, counts in packed.toLocalIterator():
         stream.push(bytes(keys), bytes(counts))
     shared_words.unpersist()
-    return LanguageModel(Handle(stream.finish()))
+    model = LanguageModel(Handle(stream.finish()))
+    return model._made_for(keywords.get("to"), keywords.get("compact", False))
