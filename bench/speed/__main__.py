@@ -19,6 +19,7 @@ from speed import (
     lm,
     package,
     service,
+    sizes,
     suggest,
     toolkit,
 )
@@ -26,6 +27,8 @@ from speed import (
 PARTS = {
     "lm": lm.main,
     "toolkit": toolkit.main,
+    "max-ngrams": sizes.by_ngrams,
+    "max-size": sizes.by_bytes,
     "bayes": bayes.main,
     "default": default.main,
     "filter": filtering.main,
