@@ -18,6 +18,7 @@ from speed import (
     index,
     lm,
     package,
+    sentences,
     service,
     sizes,
     suggest,
@@ -26,6 +27,7 @@ from speed import (
 
 PARTS = {
     "lm": lm.main,
+    "sentences": sentences.main,
     "toolkit": toolkit.main,
     "max-ngrams": sizes.by_ngrams,
     "max-size": sizes.by_bytes,

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from tallygram._language_model import LanguageModel, NextWord
     from tallygram._load import load
     from tallygram._not_fitted import NotFittedError
+    from tallygram._prepare import prepare
     from tallygram._results import ChainRule, Evaluation, Explanation, evaluate
     from tallygram._validation import cv
 
@@ -71,6 +72,7 @@ __all__ = [
     "dedup",
     "evaluate",
     "load",
+    "prepare",
     "suggest",
 ]
 
@@ -88,7 +90,7 @@ _LAZY_MODULES = (
     "_load",
     "_cleaning",
     "_labelling",
-    "_not_fitted",
+    "_prepare", "_not_fitted",
 )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, overload
 
 import numpy as np
@@ -70,6 +71,7 @@ class Index:
         tokenizer: Path = "whitespace",
         case: str = "keep",
         normalize: str | None = None,
+        alphabet: Path | Iterable[str] | None = None,
         shard_tokens: int | None = None,
         memory: int | str | None = None,
         temp_dir: Path | None = None,
@@ -84,6 +86,7 @@ class Index:
             "tokenizer": tokenizer,
             "case": case,
             "normalize": normalize,
+            "alphabet": _inputs.alphabet(alphabet),
             "shard_tokens": shard_tokens,
             "memory": memory,
             "temp_dir": temp_dir,

@@ -39,6 +39,7 @@ def training_keywords(**given: Any) -> dict[str, Any]:
     """The keywords of `LanguageModel.train` as the native module takes them."""
     return native_form(given) | {
         "boundaries": not given.get("no_boundaries"),
+        "alphabet": _inputs.alphabet(given.get("alphabet")),
         "vocabulary": _inputs.words(given.get("vocabulary")),
     }
 
@@ -115,6 +116,8 @@ class LanguageModel:
         tokenizer: Path = "whitespace",
         case: str = "keep",
         normalize: str | None = None,
+        split_sentences: bool = False,
+        alphabet: Path | Iterable[str] | None = None,
         memory: int | str | None = None,
         temp_dir: Path | None = None,
         threads: int | None = None,

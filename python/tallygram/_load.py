@@ -1,8 +1,9 @@
 """Opens a model of any kind."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from tallygram import _native
+from tallygram import _inputs, _native
 from tallygram._classifier import Classifier
 from tallygram._files import Handle
 from tallygram._index import Index
@@ -22,6 +23,8 @@ def load(
     tokenizer: Path | None = None,
     case: str | None = None,
     normalize: str | None = None,
+    split_sentences: bool = False,
+    alphabet: Path | Iterable[str] | None = None,
     encoding: str | None = None,
     load: str | None = None,
 ) -> Any:
@@ -34,6 +37,8 @@ def load(
         "tokenizer": tokenizer,
         "case": case,
         "normalize": normalize,
+        "split_sentences": split_sentences,
+        "alphabet": _inputs.alphabet(alphabet),
         "encoding": encoding,
         "load": load,
     }

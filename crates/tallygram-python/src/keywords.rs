@@ -7,7 +7,7 @@ use std::str::FromStr;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tallygram::input::{ReadOptions, read_list};
-use tallygram::{Error, OpenOptions, Splitting, classify, lm};
+use tallygram::{Alphabet, Error, OpenOptions, Splitting, classify, lm};
 use tallygram_cli::{parse_character, parse_quote, parse_size};
 
 use crate::errors::{Raise, SettingError};
@@ -107,6 +107,10 @@ impl<'py> Keywords<'py> {
         }
         options.case = self.choice("case")?;
         options.normalization = self.choice("normalize")?;
+        options.split_sentences = self.get("split_sentences")?.unwrap_or_default();
+        if let Some(labels) = self.get::<Vec<String>>("alphabet")? {
+            options.alphabet = Some(Alphabet::new(labels).raise()?);
+        }
         options.load = self.choice("load")?;
         set_fields!(options, self.get, [imitate_fasttext, encoding]);
         Ok(options)

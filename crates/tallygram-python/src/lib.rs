@@ -5,6 +5,7 @@
 //! `keywords` and the folder `data` turn arguments into the library's types. `classifier`,
 //! `language_model`, `index`, `counting` and `kenlm` are the classes, and `model` opens either kind.
 //! `cleaning` filters rows and removes duplicates, and `labelling` chooses rows to label and checks labels.
+//! `preparing` shows text as a model sees it.
 
 // Each module imports only from those above it.
 mod spelling;
@@ -26,6 +27,7 @@ mod counting;
 mod kenlm;
 mod labelling;
 mod model;
+mod preparing;
 
 use std::ffi::OsString;
 
@@ -82,6 +84,8 @@ mod _native {
     use super::language_model::LanguageModel;
     #[pymodule_export]
     use super::model::{from_bytes, open};
+    #[pymodule_export]
+    use super::preparing::{prepare, read_alphabet};
     #[pymodule_export]
     use super::{evaluate, main};
 

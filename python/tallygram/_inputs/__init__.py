@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tallygram import _native
 from tallygram.errors import DataError, SettingError
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -160,3 +161,10 @@ def words(value: Path | Iterable[str] | None) -> Path | list[str] | None:
     if value is None or isinstance(value, str | os.PathLike):
         return value
     return listed(value)
+
+
+def alphabet(value: Path | Iterable[str] | None) -> list[str] | None:
+    """A decoder's labels. A file is read at once, so that no other process needs it."""
+    if isinstance(value, str | os.PathLike):
+        return [*_native.read_alphabet(value)]
+    return None if value is None else listed(value)
