@@ -3,7 +3,6 @@
 mod cancelling;
 mod counts;
 mod damage;
-mod direct;
 mod estimation;
 mod fasttext;
 mod index;

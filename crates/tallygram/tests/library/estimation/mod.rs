@@ -1,5 +1,7 @@
 //! Seeded properties of trained language models, and training in a job's context.
 
+mod direct;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -10,7 +12,7 @@ use tallygram::lm::{CountStream, LanguageModel, Smoothing, TrainOptions};
 use tallygram::{Cancellation, Error, ErrorKind, Event, JobContext, Monitor};
 use tempfile::TempDir;
 
-use crate::direct::Direct;
+use self::direct::Direct;
 use crate::support::*;
 
 /// Values for [`TrainOptions::prune`], of which two in six drop nothing.
