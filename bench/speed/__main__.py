@@ -17,12 +17,15 @@ from speed import (
     filtering,
     index,
     lm,
+    minilm,
     package,
     sentences,
     service,
     sizes,
     suggest,
     toolkit,
+    twins,
+    unlabelled,
 )
 
 PARTS = {
@@ -40,6 +43,10 @@ PARTS = {
     "index": index.main,
     "python": package.main,
     "accuracy": accuracy.main,
+    "unlabelled": unlabelled.main,
+    "unlabelled-time": unlabelled.time_training,
+    "minilm": minilm.main,
+    "twins": twins.main,
     "service": service.main,
     "abstaining": abstaining.main,
     "suggest": suggest.main,
