@@ -90,7 +90,8 @@ _LAZY_MODULES = (
     "_load",
     "_cleaning",
     "_labelling",
-    "_prepare", "_not_fitted",
+    "_prepare",
+    "_not_fitted",
 )
 
 

@@ -1,6 +1,6 @@
 """A text's n-grams with their counts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, overload
 
 from tallygram import _inputs, _native
@@ -68,6 +68,8 @@ def count(
     tokenizer: Path = "whitespace",
     case: str = "keep",
     normalize: str | None = None,
+    split_sentences: bool = False,
+    alphabet: Path | Iterable[str] | None = None,
     memory: int | str | None = None,
     temp_dir: Path | None = None,
     threads: int | None = None,
@@ -84,4 +86,5 @@ def count(
     source, columns = source_with(texts, checked(reading), by=by, weight=weight)
     keywords = native_form(given | checked(reading) | columns)
     keywords |= {"orders": _inputs.lengths("orders", orders), "boundaries": not no_boundaries}
+    keywords["alphabet"] = _inputs.alphabet(alphabet)
     return NgramCounts(_native.NgramCounts(source, keywords))

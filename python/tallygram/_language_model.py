@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tallygram import _inputs, _native
 from tallygram._files import Handle
 from tallygram._inputs import Path, Texts
+from tallygram._inputs.counted import Column, source_with
 from tallygram._inputs.reading import Reading, checked, native_form
 from tallygram._results import ChainRule, Factor
 from tallygram.errors import SettingError
@@ -105,6 +106,8 @@ class LanguageModel:
         alpha: float = 1.0,
         no_boundaries: bool = False,
         keep_blank_lines: bool = False,
+        counts: bool = False,
+        weight: Column = None,
         prune: Sequence[int] | None = None,
         vocabulary: Path | Iterable[str] | None = None,
         max_vocabulary: int | None = None,
@@ -127,10 +130,14 @@ class LanguageModel:
 
         An iterable is held in memory; give a large corpus as a `pathlib.Path`, which streams.
         `max_size` is that of the file that `to` and `compact` describe, which `save` then writes.
+
+        With `counts`, `texts` may also be what `tallygram.count` returned, a `Counter`, or pairs of an
+        n-gram and its count. `weight` names a column of a file or a frame, or gives a number for each text.
         """
         given = {name: value for name, value in locals().items() if name not in ("cls", "texts", "reading")}
         given |= checked(reading)
-        native = _native.LanguageModel.train(_inputs.source(texts), training_keywords(**given))
+        source, columns = source_with(texts, reading, counts, weight=weight)
+        native = _native.LanguageModel.train(source, training_keywords(**given | columns))
         return cls(Handle(native))._made_for(to, compact)
 
     def _made_for(self, to: str | None, compact: bool) -> "LanguageModel":

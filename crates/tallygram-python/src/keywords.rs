@@ -171,6 +171,7 @@ impl<'py> Keywords<'py> {
         options.max_ngrams = self.get("max_ngrams")?;
         options.max_size = self.max_size()?;
         options.format = self.output_format()?;
+        set_fields!(options, self.get, [counts, weight]);
         options.memory = self.memory()?;
         Ok(options)
     }

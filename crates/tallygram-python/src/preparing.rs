@@ -36,6 +36,8 @@ pub fn prepare(
         Ok(())
     };
     let runner = keywords.runner()?;
-    runner.run(source.py(), |job| corpus::prepare(&dataset, &options, keep, job))?;
+    runner.run(source.py(), |job| {
+        corpus::prepare(&dataset, &options, keep, job)
+    })?;
     Ok(sentences)
 }
