@@ -48,7 +48,7 @@ def main(repeats: int) -> None:
     # pySBD ends a sentence at every line end, so it gets each paragraph unwrapped.
     paragraphs = [" ".join(part.split()) for text in texts for part in PARAGRAPH_START.split(text)]
     segmenter = pysbd.Segmenter(language="en", clean=False, char_span=True)
-    spans = []
+    spans: list[list[pysbd.utils.TextSpan]] = []
 
     def segment() -> Cost:
         spans.clear()
