@@ -98,6 +98,13 @@ impl Adjust {
         }
 
         adjusted.save_in(&self.output, job)?;
+        let has_merged = adjusted.labels().len() < classifier.labels().len();
+        if has_merged && options.min_probability.is_none() && adjusted.min_probability().is_some() {
+            console.warn(
+                "the threshold is from before these labels were merged, and its precision may not \
+                 hold now; find it again with --precision and --valid",
+            );
+        }
         let mut facts = ModelFacts::new(&adjusted.describe(), &self.output);
         facts.add("id", adjusted.id());
         if console.json

@@ -71,6 +71,62 @@ fn an_abstention_is_right_where_the_truth_is_the_none_label() {
 }
 
 #[test]
+fn a_comparison_credits_both_models_for_turning_a_stranger_away() {
+    let folder = with_three_words();
+    // It gives no row a label.
+    folder
+        .run("train rows.csv --method multinomial -o plain.tgm")
+        .ok();
+    folder
+        .run("adjust plain.tgm --min-probability 0.9 -o plain.tgm")
+        .ok();
+    folder.write("test.csv", "text,label\nx,a\nz,other\nz,other\ny,other\n");
+    let run = folder.run("eval model.tgm test.csv --against plain.tgm --json");
+    assert!(run.err.contains("(3 in all)"), "{}", run.err);
+    let figures = run.json();
+    assert_eq!(figures["accuracy"], 0.75);
+    assert_eq!(figures["against"]["accuracy"], 0.0);
+
+    for (this, other, gained_row) in [("model", "plain", 0), ("plain", "model", 1)] {
+        let command = format!("eval {this}.tgm test.csv --against {other}.tgm --json");
+        let against = &folder.run(&command).json()["against"];
+        assert_eq!(against["only_this_right"], 1);
+        assert_eq!(against["only_other_right"], 1);
+        let rows = &against["rows"];
+        assert_eq!([&rows[0]["row"], &rows[1]["row"]], [1, 4]);
+        assert_eq!(rows[gained_row]["this_is_right"], true);
+    }
+}
+
+#[test]
+fn the_none_label_cannot_be_chosen_or_renamed() {
+    let folder = with_three_words();
+    for command in [
+        "predict model.tgm rows.csv --only a,other",
+        "adjust model.tgm --rename other=rest -o new.tgm",
+    ] {
+        folder.run(command).fails(&["that is its none-label"]);
+    }
+}
+
+#[test]
+fn a_threshold_that_outlives_a_merge_gets_a_warning() {
+    let folder = with_three_words();
+    let warns = |flags: &str| {
+        let run = folder.run(&format!("adjust model.tgm {flags} -o new.tgm"));
+        run.ok().err.contains("find it again")
+    };
+    assert!(!warns("--rename a=b"));
+    folder
+        .run("adjust model.tgm --min-probability 0.4 -o model.tgm")
+        .ok();
+    assert!(warns("--rename a=b"));
+    assert!(!warns("--rename a=c"));
+    assert!(!warns("--rename a=b --min-probability 0.6"));
+    assert!(!warns("--rename a=b --no-min-probability"));
+}
+
+#[test]
 fn the_none_label_survives_updates_and_takes_in_renamed_labels() {
     let folder = with_three_words();
     folder.write("more.csv", "text,label\nw,other\n");

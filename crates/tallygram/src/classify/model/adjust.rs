@@ -74,7 +74,8 @@ impl Classifier {
     }
 
     /// The same classifier, but choosing among these labels alone, which become its
-    /// [`labels`](Self::labels). Where a text has one label, their probabilities are scaled to sum to 1.
+    /// [`labels`](Self::labels). Where a text has one label, their probabilities are scaled to sum to 1,
+    /// less what a [none-label](Self::none_label) has.
     /// It is for predicting, and cannot be saved.
     pub fn only(&self, labels: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut wanted = HashSet::new();
@@ -104,7 +105,9 @@ impl Classifier {
             }
         }
         let new_name = self.current_name(&spellings[1]);
-        let advice = if new_name == spellings[1] {
+        let advice = if self.none_label() == Some(&*spellings[1]) {
+            "that is its none-label, which it never gives".to_owned()
+        } else if new_name == spellings[1] {
             let mut sorted = known.to_vec();
             sorted.sort();
             format!("its labels are {}", some_of(sorted, LABELS_SHOWN))

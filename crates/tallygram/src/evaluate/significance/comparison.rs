@@ -87,7 +87,8 @@ pub struct ChangedRow {
 impl Comparison {
     /// Evaluates `this` and `other` in one pass over `dataset`. Each is judged as it would be alone:
     /// on its own columns, by its own names for the labels, and with its own threshold unless
-    /// `options` has one.
+    /// `options` has one. But in the paired test, a row with the none-label of either is right for
+    /// whichever gives it no label.
     pub fn of_classifiers_in(
         this: &Classifier,
         other: &Classifier,
@@ -116,6 +117,7 @@ fn compare(
     let mut record = PredictionRecord::new(options);
     record.outcomes.is_multi_label = this.is_multi_label();
     let mut other_right_rows = 0;
+    let mut credited_rows = 0;
     let mut changed_rows = Vec::new();
     let mut file = String::new();
     let mut rows_before = 0;
@@ -126,6 +128,7 @@ fn compare(
         |predictors, rows| Ok(compare_block(classifiers, predictors, rows, options)),
         |block| {
             other_right_rows += block.other_right_rows;
+            credited_rows += block.credited_rows;
             if block.file != file {
                 file = block.file;
                 rows_before = 0;
@@ -143,6 +146,12 @@ fn compare(
     warn_of_untrained_labels(&evaluation, this, job);
     if sorted_labels(this) != sorted_labels(other) {
         job.note("the two models have different labels, so a gain or a loss may be due to that");
+    }
+    if credited_rows > 0 {
+        job.note(format!(
+            "one model's none-label is not the other's; where the other gives such a row no label \
+             ({credited_rows} in all), that is wrong in its accuracy, but right in the gains, losses and p-value"
+        ));
     }
 
     let only_this_right = changed_rows.iter().filter(|row| row.this_is_right).count() as u64;
@@ -167,6 +176,8 @@ struct ComparedBlock<'a> {
     /// By this classifier.
     predicted_rows: Vec<PredictedRow<'a>>,
     other_right_rows: u64,
+    /// On how many rows a classifier is right only by the other's none-label.
+    credited_rows: u64,
     /// Numbered within the block.
     changed_rows: Vec<ChangedRow>,
 }
@@ -180,14 +191,21 @@ fn compare_block<'a>(
     let predicted_rows = predict_rows(this, this_predictor, rows, 0, options.mistakes > 0);
     let other_rows = predict_rows(other, other_predictor, rows, 1, false);
     let mut other_right_rows = 0;
+    let mut credited_rows = 0;
     let mut changed_rows = Vec::new();
     for (by_this, by_other) in predicted_rows.iter().zip(&other_rows) {
         let Some(truth) = &by_this.truth else {
             continue;
         };
-        let this_is_right = by_this.is_right();
-        let other_is_right = by_other.is_right();
-        other_right_rows += u64::from(other_is_right);
+        other_right_rows += u64::from(by_other.is_right());
+        // Or else a none-label alone would win the rows on which both give no label.
+        let is_stranger = has_none_label(by_this, this) || has_none_label(by_other, other);
+        let is_credited = |row: &PredictedRow<'_>| {
+            is_stranger && row.prediction.chosen().is_empty() && !row.is_right()
+        };
+        credited_rows += u64::from(is_credited(by_this) || is_credited(by_other));
+        let this_is_right = by_this.is_right() || is_credited(by_this);
+        let other_is_right = by_other.is_right() || is_credited(by_other);
         if this_is_right != other_is_right {
             changed_rows.push(ChangedRow {
                 file: rows.file().to_owned(),
@@ -205,7 +223,16 @@ fn compare_block<'a>(
         row_count: rows.len() as u64,
         predicted_rows,
         other_right_rows,
+        credited_rows,
         changed_rows,
+    }
+}
+
+/// Whether the classifier's none-label is all of the row's truth.
+fn has_none_label(row: &PredictedRow<'_>, classifier: &Classifier) -> bool {
+    match (&row.truth, classifier.none_label()) {
+        (Some(truth), Some(none_label)) => truth.labels == [none_label],
+        _ => false,
     }
 }
 
