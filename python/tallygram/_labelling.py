@@ -56,7 +56,7 @@ class AuditedRow(NamedTuple):
     label_probability: float
     #: What is likelier, if anything is.
     suggested_label: RowLabels | None
-    #: "unlikely", or "conflict" if an equal text has another label.
+    #: "unlikely", "conflict" if an equal text has another label, or "spelling" for a typo.
     reason: str
     #: Those that speak most for the suggested label.
     words: list[str]

@@ -26,8 +26,11 @@ pub struct AuditPage<'a> {
 }
 
 impl<'a> AuditPage<'a> {
-    pub fn new(audit: &'a Audit, provenance: Provenance) -> Self {
-        let names = row_names(audit.rows.iter().map(|row| (row.file.as_str(), row.row)));
+    pub fn new(audit: &'a Audit, provenance: Provenance, has_several_inputs: bool) -> Self {
+        let names = row_names(
+            audit.rows.iter().map(|row| (row.file.as_str(), row.row)),
+            has_several_inputs,
+        );
         let rows = names.into_iter().zip(&audit.rows);
         Self {
             audit,

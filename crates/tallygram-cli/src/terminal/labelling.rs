@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use tallygram::labelling::{Audit, RowLabels, Suggestion};
+use tallygram::labelling::{Audit, Reason, RowLabels, Suggestion};
 
 use super::console::Console;
 use super::numbers::percent;
@@ -28,12 +28,16 @@ pub fn shortened(text: &str, most_chars: usize) -> String {
     }
 }
 
-/// What to call each of some rows: by its number, and by its file too if they are from several.
-pub fn row_names<'a>(places: impl Iterator<Item = (&'a str, u64)> + Clone) -> Vec<String> {
+/// What to call each of some rows: by its number, and by its file too if they are from several,
+/// or if the command `has_several_inputs`.
+pub fn row_names<'a>(
+    places: impl Iterator<Item = (&'a str, u64)> + Clone,
+    has_several_inputs: bool,
+) -> Vec<String> {
     let first_file = places.clone().next().map(|(file, _)| file);
     let has_one_file = places.clone().all(|(file, _)| Some(file) == first_file);
     let name = |(file, row): (&str, u64)| {
-        if has_one_file {
+        if has_one_file && !has_several_inputs {
             row.to_string()
         } else {
             format!("{file}:{row}")
@@ -46,11 +50,18 @@ fn shown_guess(guess: Option<&RowLabels>) -> String {
     guess.map_or("-".to_owned(), RowLabels::to_string)
 }
 
-pub fn write_suggestions(out: &mut dyn Write, chosen: &[Suggestion]) -> io::Result<()> {
+pub fn write_suggestions(
+    out: &mut dyn Write,
+    chosen: &[Suggestion],
+    has_several_inputs: bool,
+) -> io::Result<()> {
     let header = ["row", "suggested", "text"];
     let mut table = TextTable::new(header.len());
     table.add_row(header);
-    let names = row_names(chosen.iter().map(|row| (row.file.as_str(), row.row)));
+    let names = row_names(
+        chosen.iter().map(|row| (row.file.as_str(), row.row)),
+        has_several_inputs,
+    );
     for (name, row) in names.into_iter().zip(chosen) {
         let guess = shown_guess(row.suggested_label.as_ref());
         table.add_row([name, guess, shortened(&row.text, TEXT_CHARS)]);
@@ -73,13 +84,21 @@ pub fn audit_facts(audit: &Audit) -> Vec<(&'static str, String)> {
     facts
 }
 
-pub fn write_audit(out: &mut dyn Write, audit: &Audit, most_rows: usize) -> io::Result<()> {
+pub fn write_audit(
+    out: &mut dyn Write,
+    audit: &Audit,
+    most_rows: usize,
+    has_several_inputs: bool,
+) -> io::Result<()> {
     let shown = &audit.rows[..audit.rows.len().min(most_rows)];
     if !shown.is_empty() {
         let header = ["row", "label", "probability", "suggested", "reason", "text"];
         let mut table = TextTable::new(header.len());
         table.add_row(header);
-        let names = row_names(audit.rows.iter().map(|row| (row.file.as_str(), row.row)));
+        let names = row_names(
+            audit.rows.iter().map(|row| (row.file.as_str(), row.row)),
+            has_several_inputs,
+        );
         for (name, row) in names.into_iter().zip(shown) {
             let mut guess = shown_guess(row.suggested_label.as_ref());
             if !row.words.is_empty() {
@@ -114,6 +133,17 @@ pub fn note_label_findings(audit: &Audit, console: &Console) {
     );
 
     let (lone, rare): (Vec<_>, Vec<_>) = audit.rare_labels.iter().partition(|rare| rare.texts == 1);
+    let is_misspelt = |label: &String| {
+        let mut misspelt = audit
+            .rows
+            .iter()
+            .filter(|row| row.reason == Reason::Spelling);
+        misspelt.any(|row| row.label.as_slice().contains(label))
+    };
+    let lone: Vec<_> = lone
+        .into_iter()
+        .filter(|rare| !is_misspelt(&rare.label))
+        .collect();
     let lone = lone.iter().map(|rare| format!("{:?}", rare.label));
     note_some(
         "these labels have only one text, which cannot be judged",

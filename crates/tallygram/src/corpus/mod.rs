@@ -5,10 +5,13 @@
 //! The output's extension chooses its format (CSV, TSV, xlsx, JSON Lines, JSON or Parquet) and its
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
 
-// `writing` settles the form of each job's output. `annotate` is the simplest job, and `results` has
+// `writing` settles the form of each job's output, which must not replace a `filled_form`.
+// `annotate` is the simplest job, and `results` has
 // the columns that it adds for each kind of model; `measure_overlap` has those of an index.
 // `dedup`, `filter` and `select` each keep some of the rows,
 // and write them to a `subset` output.
+mod filled_form;
+
 mod writing;
 
 mod annotate;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::filled_form::check_is_no_filled_form;
 use crate::file::check_output;
 use crate::input::Dataset;
 use crate::output::{Destination, OutputColumn, RowFormat};
@@ -38,6 +39,7 @@ pub(crate) fn table_destination<'a>(
         )));
     };
     check_output(path, dataset.files())?;
+    check_is_no_filled_form(path, &new_columns)?;
     Ok(Destination {
         path,
         format,

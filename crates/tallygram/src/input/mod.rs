@@ -62,6 +62,6 @@ pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use rows::{
     BadRow, BlockTally, FieldKind, LABEL_PREFIX, LabelSet, Labels, NumberFormat, Original,
     OriginalMessage, RowNumbering, RowSyntax, Rows, SheetCell, SheetKind, canonical_label,
-    warn_of_lookalikes, without_formula_escape,
+    folded_label, warn_of_lookalikes, without_formula_escape,
 };
 pub use table::{Table, Value};

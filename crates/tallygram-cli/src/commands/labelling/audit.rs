@@ -39,13 +39,16 @@ impl Audit {
         options.seed = seed;
 
         let findings = audit(&dataset, &options, job)?;
+        let has_several_inputs = dataset.files().count() > 1;
         self.reporting.write(console, || {
             let provenance = Provenance::default().with_data("data", &dataset);
-            AuditPage::new(&findings, provenance.with("seed", seed))
+            AuditPage::new(&findings, provenance.with("seed", seed), has_several_inputs)
         })?;
         if options.output.is_none() || console.wants_summaries() {
             let shown = self.top.unwrap_or(ROWS_SHOWN);
-            console.results(&findings.rows, |out| write_audit(out, &findings, shown))?;
+            console.results(&findings.rows, |out| {
+                write_audit(out, &findings, shown, has_several_inputs)
+            })?;
         }
         note_label_findings(&findings, console);
         if let Some(path) = &options.output {

@@ -50,7 +50,10 @@ impl Suggest {
             console.note(&format!("wrote {written} to label to {}", path.display()));
         }
         if options.output.is_none() || console.json {
-            console.results(&chosen, |out| write_suggestions(out, &chosen))?;
+            let has_several_inputs = pool.files().count() > 1;
+            console.results(&chosen, |out| {
+                write_suggestions(out, &chosen, has_several_inputs)
+            })?;
         }
         Ok(())
     }

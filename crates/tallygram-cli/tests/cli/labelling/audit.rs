@@ -138,3 +138,36 @@ fn data_without_labels_is_refused() {
     let run = Folder::new().feed("audit --format csv", "text,label\nred fox,\n");
     run.fails(&["no row with both a text and a label"]);
 }
+
+#[test]
+fn a_mistyped_label_is_listed_with_the_one_that_was_meant() {
+    for (typed, meant) in [
+        ("Billing.", Some("billing")),
+        ("biling", Some("billing")),
+        ("billling", Some("billing")),
+        ("Bolling", Some("billing")),
+        ("bliling", Some("billing")),
+        ("billing2", None),
+        ("billing b", None),
+        ("building", None),
+    ] {
+        // The text speaks for the other label.
+        let folder = folder_with(&format!("a damp parcel arrived,{typed}\n"));
+        let rows = folder.run("audit rows.csv --json -o checked.csv").rows();
+        let listed = rows.iter().find(|row| row["label"] == typed);
+        let suggested = listed.and_then(|row| row["suggested_label"].as_str());
+        assert_eq!(suggested, meant, "{typed}");
+        let table = folder.text("checked.csv");
+        let first = table.lines().nth(1).unwrap();
+        assert_eq!(first.contains(",spelling,"), meant.is_some(), "{table}");
+    }
+}
+
+#[test]
+fn with_several_inputs_a_listed_row_names_its_file() {
+    let folder = folder_with("");
+    folder.write("more.csv", "text,label\na damp parcel arrived,billing\n");
+    let run = folder.run("audit rows.csv more.csv --top 1 --report page.html");
+    assert!(run.ok().out.contains("more.csv:1"));
+    assert!(folder.text("page.html").contains("more.csv:1"));
+}

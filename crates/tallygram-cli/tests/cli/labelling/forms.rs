@@ -186,3 +186,32 @@ fn a_round_with_a_new_label_in_each_row_is_not_taken_for_ids() {
     folder.run("audit round.jsonl -o checked.xlsx").ok();
     assert_eq!(learned(&folder, "checked.xlsx").1, 30);
 }
+
+#[test]
+fn predictions_do_not_replace_a_filled_table_but_do_replace_their_own_copy_of_it() {
+    let folder = Folder::new();
+    folder.write(
+        "rows.csv",
+        "text,label\nred fox,a\nred hen,a\ntall oak,b\ntall elm,b\n",
+    );
+    folder
+        .run("train rows.csv --method multinomial -o model.tgm")
+        .ok();
+    for kind in ["csv", "xlsx", "jsonl", "parquet"] {
+        let checked = format!("checked.{kind}");
+        folder.run(&format!("audit rows.csv -o {checked}")).ok();
+        let before = folder.read(&checked);
+        for command in ["predict model.tgm", "cv --folds 2 --method multinomial"] {
+            let run = folder.run(&format!("{command} rows.csv -o {checked}"));
+            run.fails(&["holds the labels of 4 rows"]);
+            for _ in 0..2 {
+                folder
+                    .run(&format!("{command} {checked} -o copy.{kind}"))
+                    .ok();
+            }
+        }
+        assert_eq!(folder.read(&checked), before);
+    }
+    folder.run("suggest animals.txt -o blank.csv").ok();
+    folder.run("predict model.tgm rows.csv -o blank.csv").ok();
+}

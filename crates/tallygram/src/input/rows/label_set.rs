@@ -45,7 +45,7 @@ impl LabelSet {
 pub(crate) fn warn_of_lookalikes<'a>(labels: impl Iterator<Item = &'a str>, job: &JobContext) {
     let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for label in labels {
-        groups.entry(folded(label)).or_default().push(label);
+        groups.entry(folded_label(label)).or_default().push(label);
     }
     let mut lookalikes = Vec::new();
     for mut group in groups.into_values() {
@@ -64,7 +64,7 @@ pub(crate) fn warn_of_lookalikes<'a>(labels: impl Iterator<Item = &'a str>, job:
 }
 
 /// A label without what typing may vary: letter case, width, spacing and final punctuation.
-fn folded(label: &str) -> String {
+pub(crate) fn folded_label(label: &str) -> String {
     let lower = label.nfkc().collect::<String>().to_lowercase();
     let unpunctuated = lower.trim_end_matches(['.', ',', ';', ':']);
     let is_space = |c: char| c <= ' ' || c.is_whitespace();

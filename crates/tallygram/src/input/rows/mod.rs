@@ -29,7 +29,7 @@ pub(crate) use buffer::{BadRow, BlockTally, Labels, RowNumbering, Rows};
 pub(super) use cell::Cell;
 pub(crate) use fields::FieldKind;
 pub(super) use label_columns::{Indicator, LabelColumns, parse_flag};
-pub(crate) use label_set::{LabelSet, warn_of_lookalikes};
+pub(crate) use label_set::{LabelSet, folded_label, warn_of_lookalikes};
 pub(super) use labels::LabelSyntax;
 pub(crate) use labels::{LABEL_PREFIX, canonical_label};
 pub(crate) use original::{Original, OriginalMessage};

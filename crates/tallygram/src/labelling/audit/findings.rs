@@ -33,6 +33,8 @@ named_enum! {
         Unlikely = "unlikely",
         /// That too, but rows with an equal text have another label.
         Conflict = "conflict",
+        /// Its label seems to be a commoner one, typed differently.
+        Spelling = "spelling",
     }
 }
 

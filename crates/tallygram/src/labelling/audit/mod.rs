@@ -3,7 +3,7 @@
 //! `findings` is the result. A classifier that has not seen a row gives each label a probability,
 //! which rows with an equal text shift if their labels are in `conflict`, and from which the row gets
 //! its `verdict`. `confusion` finds labels that are hard to tell apart, and `evidence` the words that
-//! speak for a better label. `run` does these in turn.
+//! speak for a better label. `spelling` finds labels that were mistyped. `run` does these in turn.
 
 mod findings;
 
@@ -11,6 +11,8 @@ mod conflict;
 mod confusion;
 mod evidence;
 mod verdict;
+
+mod spelling;
 
 mod run;
 

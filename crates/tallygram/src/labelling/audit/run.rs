@@ -8,6 +8,7 @@ use super::conflict::Conflicts;
 use super::confusion::Confusions;
 use super::evidence::WordCounts;
 use super::findings::{Audit, AuditedRow, RareLabel};
+use super::spelling::doubt_misspelt;
 use super::verdict::{LabelsPerRow, Verdict};
 use crate::classify::{UnseenRow, predict_unseen};
 use crate::corpus::WriteOptions;
@@ -171,6 +172,7 @@ fn judge(
             });
         }
     }
+    doubt_misspelt(labelled, &mut verdicts);
     Ok((verdicts, confusions))
 }
 
