@@ -80,8 +80,8 @@ pub enum Error {
     /// A file as a whole cannot be used: its format, its columns, or the kind of model in it.
     #[error("{file}: {problem}")]
     Unusable { file: String, problem: String },
-    /// A model file is cut off or altered.
-    #[error("{file} is damaged: {problem}; copy or train the model again")]
+    /// The file of a model or an index is cut off or altered.
+    #[error("{file} is damaged: {problem}; copy it again, or make it anew")]
     Damaged { file: String, problem: String },
     /// A model was written by a later release.
     #[error("{file} needs a newer tallygram: it has {found}, and this release reads {supported}")]

@@ -37,7 +37,10 @@ pub(super) fn format_of_signature(stream: &Stream) -> Result<Option<Format>> {
         None => return Ok(None),
         Some(Signature::Parquet) => return Ok(Some(Format::Parquet)),
         Some(Signature::Zip) => return Ok(Some(Format::Xlsx)),
-        Some(Signature::Native | Signature::FastText) => {
+        Some(Signature::Native) => {
+            "this is a model or an index, where data was expected; check the order of the arguments"
+        }
+        Some(Signature::FastText) => {
             "this is a model, where data was expected; check the order of the arguments"
         }
         Some(Signature::Kenlm) => "this is a KenLM model, where data was expected",

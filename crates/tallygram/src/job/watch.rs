@@ -52,7 +52,7 @@ impl WatchedFile {
             return Ok(());
         }
         let problem = format!(
-            "this model has changed while it was in use; replace a model by renaming the new file over it, or open it with {} memory",
+            "this file has changed while it was in use; replace it by renaming the new file over it, or open it with {} memory",
             Setting::Load
         );
         Err(Error::in_file(ErrorKind::DamagedModel, &self.name, problem))

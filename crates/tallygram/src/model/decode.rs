@@ -77,8 +77,12 @@ fn check_tokenizer(model: &Model, options: &OpenOptions, name: &str) -> Result<(
     if options.applied_to(trained_with) == *trained_with {
         return Ok(());
     }
+    let origin = match model {
+        Model::Index(_) => "index was built",
+        _ => "model was trained",
+    };
     let problem = format!(
-        "this model was trained with {}, and prepares text in no other way",
+        "this {origin} with {}, and prepares text in no other way",
         trained_with.flags()
     );
     Err(Error::in_file(ErrorKind::Mismatch, name, problem))

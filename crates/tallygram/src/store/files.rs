@@ -24,7 +24,7 @@ impl Section {
             let outcome = (&source.file).read_exact(piece);
             if source.has_changed() {
                 let problem =
-                    "this model has changed while it was being read; try again once it is whole";
+                    "this file has changed while it was being read; try again once it is whole";
                 return Err(Error::in_file(
                     ErrorKind::DamagedModel,
                     &source.name,

@@ -5,7 +5,7 @@
 //! each token its number. An `interner` is a vocabulary that grows, and `merge` joins those of
 //! several threads. `sentences` adds what only language models need: lines, and the three special
 //! words, which are the `markers`. Before all that, `prose` may cut paragraphs into sentences, and
-//! an `alphabet` may respell them.
+//! an `alphabet` may respell them. `unspaced` notices when whole phrases have become words.
 
 mod ccnet;
 mod markers;
@@ -25,6 +25,7 @@ mod vocabulary;
 mod interner;
 mod merge;
 mod sentences;
+mod unspaced;
 
 pub use alphabet::{Alphabet, Losses};
 pub(crate) use fold::{is_syllabic, is_typographic};
@@ -37,4 +38,5 @@ pub(crate) use subwords::SubwordRule;
 pub use subwords::Subwords;
 pub use tokenizer::{Case, Normalization, Splitting, Tokenizer};
 pub(crate) use tokens::Tokens;
+pub(crate) use unspaced::note_if_unspaced;
 pub(crate) use vocabulary::{ABSENT, Vocabulary, WordSlot};

@@ -34,7 +34,7 @@ pub(crate) fn stands_alone(c: char) -> bool {
 }
 
 /// These scripts put no spaces between words.
-fn is_han_or_kana(c: char) -> bool {
+pub(super) fn is_han_or_kana(c: char) -> bool {
     matches!(u32::from(c),
         0x3005..=0x3007 | 0x303B // Ideographic repetition marks and zero
         | 0x3040..=0x30FF | 0x31F0..=0x31FF // Hiragana and katakana

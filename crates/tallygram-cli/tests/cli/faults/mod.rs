@@ -2,6 +2,7 @@
 //! its cause. The files in `tests/faults` were written for these tests.
 
 mod arpa;
+mod corpora;
 mod files;
 mod filtering;
 mod foreign;

@@ -11,6 +11,7 @@ use super::scores::{GroupSizes, PairMargins, Scoring};
 use crate::count::{Corpus, CorpusOptions, Listing};
 use crate::input::Dataset;
 use crate::lm::{claim_working_memory, with_affordable_threads};
+use crate::text::note_if_unspaced;
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
 /// The n-grams of `dataset`, each line of which is a sentence, with their counts. It keeps within
@@ -106,6 +107,7 @@ fn read_corpus(dataset: &Dataset, options: &CountOptions, job: &JobContext) -> R
         );
         return Err(Error::refused(ErrorKind::NoData, problem));
     }
+    note_if_unspaced(corpus.vocabulary.view(), &options.tokenizer, job);
     Ok(corpus)
 }
 

@@ -12,7 +12,7 @@ use crate::machine::budget::Budget;
 use crate::machine::memory::{Buffer, split_by_lengths};
 use crate::store::schema::index::{SHARDS_KEY, StoredShard};
 use crate::store::{Container, ModelKind, Section, StoredWords};
-use crate::text::Vocabulary;
+use crate::text::{Vocabulary, note_if_unspaced};
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
 /// The first format version that has indexes.
@@ -55,6 +55,7 @@ fn build_container(
         let problem = "there is no text to index";
         return Err(Error::in_file(ErrorKind::NoData, dataset.name(), problem));
     }
+    note_if_unspaced(vocabulary.view(), &options.tokenizer, job);
 
     let mut container = Container::new(ModelKind::Index);
     container.require_version(VERSION_WITH_INDEXES);

@@ -11,7 +11,7 @@ use super::roles::Role;
 use super::sample::{InputColumns, SampledColumn};
 use crate::error::{counted, excerpt};
 use crate::input::rows::ColumnName;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, Setting};
 
 /// How many columns an error lists.
 const COLUMNS_LISTED: usize = 100;
@@ -261,6 +261,10 @@ impl ColumnFinder<'_> {
             && let Some(settings) = indicator_settings(&self.input.columns)
         {
             message += &format!("\nif each column of 1 and 0 stands for a label, pass {settings}");
+        }
+        if roles.contains(&Role::Weight) && self.input.is_fixed && self.all().len() == 1 {
+            let format = Setting::Format;
+            message += &format!("\nif it is a table, pass {format} tsv or {format} csv");
         }
         Error::in_file(kind, self.file, message)
     }

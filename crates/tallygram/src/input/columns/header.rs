@@ -30,6 +30,12 @@ const SURE_REPEATS: usize = 20;
 /// Where each comes so many times, a new one is likely a name, if its row has only single words.
 const LIKELY_REPEATS: usize = 2;
 
+/// How a cell starts whose formula failed, or whose number was too wide to show.
+const SPREADSHEET_ERRORS: [&str; 7] = ["#N/A", "#DIV/", "#NAME", "#NUM!", "#REF!", "#VALUE", "###"];
+
+/// What programs write for a number that is missing.
+const MISSING_NUMBERS: [&str; 8] = ["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None"];
+
 /// The first rows of a table, without the empty ones.
 type Grid = [Vec<String>];
 
@@ -91,7 +97,8 @@ fn header_index(
     }
     let row = excerpt(grid[index].join(", ").trim_end_matches([',', ' ']));
     let flag = Setting::Header;
-    match judge_row(&grid[index], &sample_columns(None, &grid[index + 1..])) {
+    let below = sample_columns(None, &grid[index + 1..]);
+    match judge_row(&grid[index], &below, known) {
         RowVerdict::Header => {
             job.note(format!(
                 "{file}: taking the row {row} as the header; otherwise pass {flag} no"
@@ -158,6 +165,10 @@ fn name_points(row: &[String], grid: &Grid, known: &KnownNames) -> usize {
     if known.lists_counts && row.iter().any(|cell| is_number(cell)) {
         return 0;
     }
+    // In a list of words with their counts, the first word may be "text".
+    if filled_cells(row) == 2 && row.iter().any(|cell| may_be_weight(cell, known)) {
+        return 0;
+    }
     let looks_like_data = row.iter().any(|cell| is_prose(cell) || is_number(cell));
     let mut points = 0;
     for (column, cell) in row.iter().enumerate() {
@@ -184,7 +195,7 @@ enum RowVerdict {
 }
 
 /// Judges a row without known names by how it differs from the columns below it.
-fn judge_row(row: &[String], below: &[SampledColumn]) -> RowVerdict {
+fn judge_row(row: &[String], below: &[SampledColumn], known: &KnownNames) -> RowVerdict {
     if row.len() <= 1 {
         return RowVerdict::Data;
     }
@@ -200,6 +211,7 @@ fn judge_row(row: &[String], below: &[SampledColumn]) -> RowVerdict {
     let mut is_surely_header = false;
     let mut is_likely_header = false;
     let mut has_prose = false;
+    let mut has_spoiled_weight = false;
     for (cell, column) in row.iter().zip(below) {
         let cell = cell.trim();
         if cell.is_empty() {
@@ -208,18 +220,43 @@ fn judge_row(row: &[String], below: &[SampledColumn]) -> RowVerdict {
         if is_number(cell) || has_value(column, cell) {
             return RowVerdict::Data;
         }
+        if column.is_numeric() && may_be_weight(cell, known) {
+            if is_grouped_digits(cell) {
+                return RowVerdict::Data;
+            }
+            has_spoiled_weight = true;
+        }
         is_surely_header |= column.is_numeric() || repeats_values(column, SURE_REPEATS);
         is_likely_header |= count_words(cell) == 1 && column.mean_words() >= TEXT_MEAN_WORDS;
         is_likely_header |= has_only_single_words && repeats_values(column, LIKELY_REPEATS);
         has_prose |= is_prose(cell);
     }
-    if has_prose && is_surely_header {
+    if has_spoiled_weight || has_prose && is_surely_header {
         RowVerdict::Unclear
     } else if !has_prose && (is_surely_header || is_likely_header) {
         RowVerdict::Header
     } else {
         RowVerdict::Data
     }
+}
+
+/// Whether the job reads weights, and this cell is more like one than like a name: it starts with a
+/// digit, or is what a spreadsheet or R writes in place of a number.
+fn may_be_weight(cell: &str, known: &KnownNames) -> bool {
+    if !known.has_weights || known.evidence(cell) != NameEvidence::None {
+        return false;
+    }
+    let cell = cell.trim();
+    let is_placeholder = |start: &&str| cell.starts_with(start);
+    cell.starts_with(|first: char| first.is_numeric())
+        || SPREADSHEET_ERRORS.iter().any(is_placeholder)
+        || MISSING_NUMBERS.contains(&cell)
+}
+
+/// Whether it has only digits and marks for thousands.
+fn is_grouped_digits(cell: &str) -> bool {
+    cell.chars()
+        .all(|c| c.is_numeric() || c.is_whitespace() || ",.'".contains(c))
 }
 
 fn has_value(column: &SampledColumn, cell: &str) -> bool {

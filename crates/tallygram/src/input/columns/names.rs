@@ -63,6 +63,8 @@ pub(crate) struct KnownNames {
     paths: Vec<String>,
     /// Whether the table lists n-grams with their counts, so that any name may be among its words.
     pub(super) lists_counts: bool,
+    /// Whether a column holds counts or weights.
+    pub(super) has_weights: bool,
 }
 
 impl KnownNames {
@@ -72,6 +74,7 @@ impl KnownNames {
             asked_for_text: Vec::new(),
             paths: Vec::new(),
             lists_counts: request.counts == CountUse::Ngrams,
+            has_weights: request.counts == CountUse::Ngrams || given.weight.is_some(),
         };
         if known.lists_counts {
             known.asked_for.extend(COUNT_NAMES.map(String::from));
