@@ -141,9 +141,14 @@ class Index:
             factors.append(CountedFactor(**fields))
         return CountedChain(factors)
 
-    def next_words(self, text: str = "", top: int | None = 10, *, order: int | None = None) -> NextCounts:
-        """The commonest words after the start of a row, or all of them if `top` is `None`."""
-        counts = json.loads(self._index.next_words(text, {"top": top, "order": order}))
+    def next_words(
+        self, text: str = "", top: int | None = 10, *, order: int | None = None, prefix: str | None = None
+    ) -> NextCounts:
+        """The commonest words after the start of a row, or all of them if `top` is `None`.
+
+        With `prefix`, only those that start so.
+        """
+        counts = json.loads(self._index.next_words(text, {"top": top, "order": order, "prefix": prefix}))
         next_counts = [NextCount(**fields) for fields in counts["next"]]
         return NextCounts(counts["history"], counts["history_count"], next_counts)
 

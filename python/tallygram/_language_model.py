@@ -1,25 +1,31 @@
 """N-gram language models."""
 
 import json
+import os
+import pathlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tallygram import _inputs, _native
 from tallygram._files import Handle
-from tallygram._inputs import Path, Texts
+from tallygram._inputs import Path, Texts, frames
 from tallygram._inputs.counted import Column, source_with
 from tallygram._inputs.reading import Reading, checked, native_form
 from tallygram._results import ChainRule, Factor
-from tallygram.errors import SettingError
+from tallygram._results.rescoring import Rescoring, rescoring_of
+from tallygram.errors import DataError, SettingError
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 #: The columns of `LanguageModel._figures`.
 FIGURES = ("log10_probability", "tokens", "oovs", "perplexity")
+
+#: A file of phrases, its lines, or phrases with their factors.
+Phrases: TypeAlias = Path | Iterable[str | tuple[str, float]] | Mapping[str, float]
 
 
 class NextWord(NamedTuple):
@@ -36,12 +42,29 @@ def scoring_keywords(no_boundaries: bool, threads: int | None, reading: Mapping[
     return native_form(checked(reading)) | {"boundaries": boundaries(no_boundaries), "threads": threads}
 
 
+def native_phrases(phrases: Phrases | None) -> Path | list[Any] | None:
+    if phrases is None or isinstance(phrases, str | os.PathLike):
+        return phrases
+    return list(phrases.items()) if isinstance(phrases, Mapping) else _inputs.listed(phrases)
+
+
+def native_table(data: Any) -> _inputs.Source:
+    """A file's path, or all columns of a frame or a dictionary."""
+    if isinstance(data, str | os.PathLike):
+        return pathlib.Path(data)
+    if not (isinstance(data, Mapping) or _inputs.is_frame(data)):
+        raise DataError(f"expected a frame, a dictionary of columns or a path, not {type(data).__name__}")
+    names = data if isinstance(data, Mapping) else _inputs.column_names(data)
+    return {str(name): [frames.cell(value) for value in _inputs.listed(data[name])] for name in names}
+
+
 def training_keywords(**given: Any) -> dict[str, Any]:
     """The keywords of `LanguageModel.train` as the native module takes them."""
     return native_form(given) | {
         "boundaries": not given.get("no_boundaries"),
         "alphabet": _inputs.alphabet(given.get("alphabet")),
         "vocabulary": _inputs.words(given.get("vocabulary")),
+        "phrases": native_phrases(given.get("phrases")),
     }
 
 
@@ -115,6 +138,7 @@ class LanguageModel:
         max_ngrams: int | None = None,
         max_size: int | str | None = None,
         to: str | None = None,
+        phrases: Phrases | None = None,
         compact: bool = False,
         tokenizer: Path = "whitespace",
         case: str = "keep",
@@ -185,6 +209,18 @@ class LanguageModel:
         native = self._model.prune(limits | {"to": to, "compact": compact})
         return LanguageModel(Handle(native))._made_for(to, compact)
 
+    def boost(self, phrases: Phrases, *, threads: int | None = None) -> "LanguageModel":
+        """The same model, in which these names and terms are likelier. Words that it lacks are added.
+
+        A phrase's first word gains its factor, 10 by default, and the rest becomes the likely continuation.
+
+        >>> model = LanguageModel.train(["call the office", "call the bank"]).boost({"zorvex plus": 20})
+        >>> model.next_words("call zorvex", top=1)[0].word
+        'plus'
+        """
+        keywords = {"phrases": native_phrases(phrases), "threads": threads}
+        return LanguageModel(Handle(self._model.boost(keywords)))
+
     def compact(self) -> "LanguageModel":
         """The same n-grams, rounded and packed into under a third of the room."""
         return LanguageModel(Handle(self._model.compact()))
@@ -232,15 +268,19 @@ class LanguageModel:
         """The vocabulary."""
         return self._model.words()
 
-    def score(self, text: str, *, no_boundaries: bool = False) -> float:
-        """The log10 probability of a text; `-inf` if it is impossible."""
-        return self._model.score(text, boundaries(no_boundaries))
+    def __contains__(self, word: object) -> bool:
+        """Whether it knows the word: as it stands, or as the one token that preparing it gives."""
+        return isinstance(word, str) and self._model.contains(word)
+
+    def score(self, text: str, *, no_boundaries: bool = False, no_end: bool = False) -> float:
+        """The log10 probability of a text; `-inf` if it is impossible. With `no_end`, it is unfinished."""
+        return self._model.score(text, boundaries(no_boundaries), no_end)
 
     def _figures(
-        self, texts: Texts, no_boundaries: bool, threads: int | None, **reading: Any
+        self, texts: Texts, no_boundaries: bool, threads: int | None, no_end: bool = False, **reading: Any
     ) -> NDArray[np.float64]:
         """A row for each text, with its `FIGURES`."""
-        keywords = scoring_keywords(no_boundaries, threads, reading)
+        keywords = scoring_keywords(no_boundaries, threads, reading) | {"no_end": no_end}
         packed = self._model.score_batch(_inputs.source(texts), keywords)
         return np.frombuffer(packed).reshape(-1, len(FIGURES))
 
@@ -249,11 +289,12 @@ class LanguageModel:
         texts: Texts,
         *,
         no_boundaries: bool = False,
+        no_end: bool = False,
         threads: int | None = None,
         **reading: "Unpack[Reading]",
     ) -> NDArray[np.float64]:
         """The `score` of each text, many times faster than one by one."""
-        figures = self._figures(texts, no_boundaries, threads, **reading)
+        figures = self._figures(texts, no_boundaries, threads, no_end, **reading)
         return figures[:, FIGURES.index("log10_probability")].copy()
 
     def perplexity_batch(
@@ -261,11 +302,12 @@ class LanguageModel:
         texts: Texts,
         *,
         no_boundaries: bool = False,
+        no_end: bool = False,
         threads: int | None = None,
         **reading: "Unpack[Reading]",
     ) -> NDArray[np.float64]:
         """The perplexity of each text."""
-        figures = self._figures(texts, no_boundaries, threads, **reading)
+        figures = self._figures(texts, no_boundaries, threads, no_end, **reading)
         return figures[:, FIGURES.index("perplexity")].copy()
 
     def perplexity(
@@ -273,16 +315,51 @@ class LanguageModel:
         texts: str | Texts,
         *,
         no_boundaries: bool = False,
+        no_end: bool = False,
         threads: int | None = None,
         **reading: "Unpack[Reading]",
     ) -> float:
         """The perplexity of one text, or of many together."""
         source = _inputs.source([texts] if isinstance(texts, str) else texts)
-        return self._model.perplexity(source, scoring_keywords(no_boundaries, threads, reading))
+        keywords = scoring_keywords(no_boundaries, threads, reading) | {"no_end": no_end}
+        return self._model.perplexity(source, keywords)
 
-    def next_words(self, text: str = "", top: int = 10) -> list[NextWord]:
-        """The likeliest words after the start of a sentence."""
-        return [NextWord(*pair) for pair in self._model.next_words(text, top)]
+    def rescore(
+        self,
+        data: Path | Mapping[str, Iterable[Any]] | Any,
+        *,
+        group: str | int,
+        score: str | int | None = None,
+        truth: str | int | None = None,
+        lm_weight: float | None = None,
+        word_bonus: float | None = None,
+        output: Path | None = None,
+        no_boundaries: bool = False,
+        no_end: bool = False,
+        threads: int | None = None,
+        **reading: "Unpack[Reading]",
+    ) -> Rescoring:
+        """The best of each group's candidates, by score + `lm_weight` · ln P + `word_bonus` · words.
+
+        `data` is a file, a frame or a dictionary of columns. Weights that are not given are learned
+        from `truth`, or else are 1 and 0. `output` gets the best rows, with all their columns.
+        """
+        keywords = scoring_keywords(no_boundaries, threads, reading) | {
+            "score": _inputs.name(score),
+            "truth": _inputs.name(truth),
+            "lm_weight": lm_weight,
+            "word_bonus": word_bonus,
+            "output": output,
+            "no_end": no_end,
+        }
+        return rescoring_of(self._model.rescore(native_table(data), str(group), keywords))
+
+    def next_words(self, text: str = "", top: int = 10, *, prefix: str | None = None) -> list[NextWord]:
+        """The likeliest words after the start of a sentence; with `prefix`, only those that start so.
+
+        The first call with a prefix, even an empty one, sorts the vocabulary, and later ones are fast.
+        """
+        return [NextWord(*pair) for pair in self._model.next_words(text, top, prefix)]
 
     @overload
     def generate(

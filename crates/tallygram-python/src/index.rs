@@ -135,7 +135,10 @@ impl Index {
     fn next_words(&self, text: &Bound<'_, PyString>, keywords: Keywords<'_>) -> PyResult<String> {
         let top = keywords.get("top")?.unwrap_or(usize::MAX);
         let options = chain_options(&keywords)?;
-        let counts = self.index.next_words(one_text(text)?, top, options);
+        let prefix: String = keywords.get("prefix")?.unwrap_or_default();
+        let counts = self
+            .index
+            .completions(one_text(text)?, &prefix, top, options);
         Ok(json!(counts.raise()?).to_string())
     }
 

@@ -1,13 +1,17 @@
 //! A language model whose results are plain numbers.
 
+mod phrases;
+
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyString};
 use serde_json::json;
+use tallygram::corpus::{RescoreOptions, rescore};
 use tallygram::evaluate::perplexity_in;
 use tallygram::lm::{self, Pruning, SaveOptions, Score, ScoreOptions};
 
+use self::phrases::Phrases;
 use crate::data::{Source, number_array, one_text};
 use crate::errors::Raise;
 use crate::keywords::Keywords;
@@ -34,7 +38,8 @@ impl LanguageModel {
     #[staticmethod]
     fn train(py: Python<'_>, source: &Bound<'_, PyAny>, keywords: Keywords<'_>) -> PyResult<Self> {
         let dataset = Source::new(source)?.into_dataset(&keywords)?;
-        let options = keywords.language_model_options()?;
+        let mut options = keywords.language_model_options()?;
+        options.phrases = phrases(&keywords)?;
         let runner = keywords.runner()?;
         let model = runner.run(py, |job| {
             lm::LanguageModel::train_in(&dataset, &options, job)
@@ -74,6 +79,13 @@ impl LanguageModel {
             (None, None) => Pruning::Entropy(keywords.get("entropy")?.unwrap_or_default()),
         };
         let model = Runner::default().run(py, |job| self.model.prune_in(pruning, job))?;
+        Ok(Self { model })
+    }
+
+    fn boost(&self, py: Python<'_>, keywords: Keywords<'_>) -> PyResult<Self> {
+        let phrases = phrases(&keywords)?;
+        let runner = keywords.runner()?;
+        let model = runner.run(py, |job| self.model.boost(&phrases, job))?;
         Ok(Self { model })
     }
 
@@ -134,8 +146,17 @@ impl LanguageModel {
         Ok(self.model.words().raise()?.collect())
     }
 
-    fn score(&self, text: &Bound<'_, PyString>, boundaries: Option<bool>) -> PyResult<f64> {
-        let mut scorer = self.model.scorer(score_options(boundaries));
+    fn contains(&self, word: &Bound<'_, PyString>) -> bool {
+        word.to_str().is_ok_and(|word| self.model.contains(word))
+    }
+
+    fn score(
+        &self,
+        text: &Bound<'_, PyString>,
+        boundaries: Option<bool>,
+        no_end: bool,
+    ) -> PyResult<f64> {
+        let mut scorer = self.model.scorer(score_options(boundaries, no_end));
         Ok(scorer.score(one_text(text)?).log10_probability)
     }
 
@@ -147,7 +168,7 @@ impl LanguageModel {
         keywords: Keywords<'_>,
     ) -> PyResult<Bound<'py, PyByteArray>> {
         let source = Source::new(source)?;
-        let options = score_options(keywords.get("boundaries")?);
+        let options = given_score_options(&keywords)?;
         let runner = keywords.runner()?;
         let mut rows = Vec::new();
         let keep = |scores: &[Score]| {
@@ -175,16 +196,47 @@ impl LanguageModel {
         keywords: Keywords<'_>,
     ) -> PyResult<f64> {
         let dataset = Source::new(source)?.into_dataset(&keywords)?;
-        let options = score_options(keywords.get("boundaries")?);
+        let options = given_score_options(&keywords)?;
         let runner = keywords.runner()?;
         let total = runner.run(py, |job| perplexity_in(&self.model, &dataset, options, job))?;
         Ok(total.perplexity())
     }
 
+    /// The library's result as JSON.
+    fn rescore(
+        &self,
+        py: Python<'_>,
+        source: &Bound<'_, PyAny>,
+        group: String,
+        keywords: Keywords<'_>,
+    ) -> PyResult<String> {
+        let dataset = Source::new(source)?.into_dataset(&keywords)?;
+        let mut options = RescoreOptions::new(group);
+        options.score = keywords.get("score")?;
+        options.truth = keywords.get("truth")?;
+        options.lm_weight = keywords.get("lm_weight")?;
+        options.word_bonus = keywords.get("word_bonus")?;
+        options.output = keywords.get("output")?;
+        options.scoring = given_score_options(&keywords)?;
+        let runner = keywords.runner()?;
+        let rescoring = runner.run(py, |job| rescore(&self.model, &dataset, &options, job))?;
+        Ok(json!(rescoring).to_string())
+    }
+
     /// Each word with its probability.
-    fn next_words(&self, text: &Bound<'_, PyString>, top: usize) -> PyResult<Vec<(&str, f64)>> {
-        let likeliest = self.model.next_words(one_text(text)?, top).raise()?;
+    fn next_words(
+        &self,
+        text: &Bound<'_, PyString>,
+        top: usize,
+        prefix: Option<Bound<'_, PyString>>,
+    ) -> PyResult<Vec<(&str, f64)>> {
+        let text = one_text(text)?;
+        let likeliest = match &prefix {
+            Some(prefix) => self.model.completions(text, one_text(prefix)?, top),
+            None => self.model.next_words(text, top),
+        };
         Ok(likeliest
+            .raise()?
             .iter()
             .map(|next| (next.word, next.probability))
             .collect())
@@ -212,7 +264,7 @@ impl LanguageModel {
         let mut factors = Vec::new();
         for factor in self
             .model
-            .explain(one_text(text)?, score_options(boundaries))
+            .explain(one_text(text)?, score_options(boundaries, false))
         {
             factors.push(FactorFields {
                 word: factor.word,
@@ -227,9 +279,21 @@ impl LanguageModel {
     }
 }
 
-fn score_options(boundaries: Option<bool>) -> ScoreOptions {
+fn phrases(keywords: &Keywords<'_>) -> PyResult<Vec<lm::Phrase>> {
+    keywords
+        .get("phrases")?
+        .map_or(Ok(Vec::new()), Phrases::read)
+}
+
+fn given_score_options(keywords: &Keywords<'_>) -> PyResult<ScoreOptions> {
+    let no_end = keywords.get("no_end")?.unwrap_or_default();
+    Ok(score_options(keywords.get("boundaries")?, no_end))
+}
+
+fn score_options(boundaries: Option<bool>, no_end: bool) -> ScoreOptions {
     let mut options = ScoreOptions::default();
     options.boundaries = boundaries;
+    options.no_end = no_end;
     options
 }
 

@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use tallygram::classify::{ClassScore, Classifier, PredictOptions, Share};
 use tallygram::lm::{Factor, LanguageModel};
-use tallygram::{JobContext, Model, Result};
+use tallygram::{Error, JobContext, Model, Result};
 
 use super::index::Histories;
 use crate::flags::{Scoring, parse_named};
@@ -39,6 +39,11 @@ impl Explain {
         let model = Model::open_in(&self.scoring.model, &options, job)?;
         let text = self.text.join(" ");
         self.histories.check(&model)?;
+        if self.scoring.options().no_end && !matches!(model, Model::Language(_)) {
+            return Err(Error::Setting(
+                "--no-end is only for a language model".into(),
+            ));
+        }
         let boundaries = self.scoring.options().boundaries.unwrap_or(true);
         model.by_kind(
             |language_model| self.print_factors(language_model, &text, console),

@@ -126,6 +126,9 @@ pub struct Scoring {
     /// Score lines without <s> and </s>
     #[arg(long)]
     no_boundaries: bool,
+    /// Take lines as unfinished sentences, which have <s> but no </s>
+    #[arg(long)]
+    no_end: bool,
     #[command(flatten)]
     pub opening: Opening,
 }
@@ -138,6 +141,7 @@ impl Scoring {
     pub fn options(&self) -> ScoreOptions {
         let mut options = ScoreOptions::default();
         options.boundaries = self.no_boundaries.then_some(false);
+        options.no_end = self.no_end;
         options
     }
 }

@@ -1,6 +1,7 @@
 //! Writes a dataset's rows again: all of them with a model's results as new columns, or those that
 //! pass a [`filter()`], are [no duplicates](dedup()) or are [like a sample](select()).
 //! [`count()`] lists its n-grams instead, and [`prepare()`] its sentences.
+//! [`rescore()`] picks the best of each group of candidates.
 //!
 //! The output's extension chooses its format (CSV, TSV, xlsx, JSON Lines, JSON or Parquet) and its
 //! compression. It is written whole or not at all, and no input column is lost or overwritten.
@@ -23,6 +24,7 @@ mod count;
 mod dedup;
 mod filter;
 mod prepare;
+mod rescore;
 mod select;
 
 pub use count::{CountOptions, CountedNgram, NgramCounts, Rank, count};
@@ -33,6 +35,7 @@ pub use filter::{
 };
 pub use measure_overlap::write_overlap;
 pub use prepare::{PrepareOptions, PrepareSummary, prepare, write_prepared};
+pub use rescore::{BestCandidate, RescoreOptions, Rescoring, WordErrorRates, rescore};
 pub(crate) use results::{prediction_columns, prediction_values};
 pub use results::{write_predictions, write_predictions_in, write_scores, write_scores_in};
 pub use select::{SelectOptions, SelectSummary, select, select_in};

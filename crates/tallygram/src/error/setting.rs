@@ -59,6 +59,7 @@ settings! {
     Id = "id" [],
     Label = "label" [],
     LabelSeparator = "label-separator" [],
+    LmWeight = "lm-weight" [],
     Load = "load" ["memory", "map"],
     MaxNgrams = "max-ngrams" [],
     MaxSize = "max-size" [],
@@ -77,12 +78,14 @@ settings! {
     Only = "only" [],
     Order = "order" [],
     Orders = "orders" [],
+    Phrases = "phrases" [],
     Precision = "precision" [],
     Predicted = "predicted" [],
     Prune = "prune" [],
     Quote = "quote" ["none"],
     Rank = "rank" ["pmi", "llr"],
     Rename = "rename" [],
+    Score = "score" [],
     Separator = "separator" ["tab"],
     ShardTokens = "shard-tokens" [],
     Sheet = "sheet" [],
@@ -99,6 +102,7 @@ settings! {
     Unlabelled = "unlabelled" [],
     Vocabulary = "vocabulary" [],
     Weight = "weight" [],
+    WordBonus = "word-bonus" [],
 }
 
 impl fmt::Display for Setting {

@@ -55,6 +55,7 @@ pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};
 #[cfg(feature = "parquet")]
 pub(crate) use formats::{PANDAS_KEY, SPARK_KEY};
 pub(crate) use formats::{requoted, standard_json, with_edited_cell, with_edited_strings};
+pub(crate) use list::read_lines;
 pub use list::read_list;
 pub(crate) use mail_signs::without_lead;
 pub(crate) use options::missing_feature;
@@ -62,6 +63,6 @@ pub use options::{Columns, Format, Quote, ReadOptions};
 pub(crate) use rows::{
     BadRow, BlockTally, FieldKind, LABEL_PREFIX, LabelSet, Labels, NumberFormat, Original,
     OriginalMessage, RowNumbering, RowSyntax, Rows, SheetCell, SheetKind, canonical_label,
-    folded_label, warn_of_lookalikes, without_formula_escape,
+    folded_label, parse_number, warn_of_lookalikes, without_formula_escape,
 };
 pub use table::{Table, Value};

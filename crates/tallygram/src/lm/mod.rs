@@ -13,10 +13,12 @@
 //! ```
 
 // Each module imports only from those above it, and they are best read in this order. `options` has
-// the settings, and `memory` what a budget must set aside.
+// the settings, among them `phrases` to boost, and `memory` what a budget must set aside.
 // `layout` says how n-grams lie in memory, and `formats` how they lie in files. `model`
 // is a finished model, and `from_arpa` reads one from an ARPA file. `query` scores and samples with a model,
 // `transform` makes one model from others, and `estimate` trains one.
+
+mod phrases;
 
 mod memory;
 mod options;
@@ -45,6 +47,7 @@ pub use options::{
     Smoothing, TrainOptions, Unknown,
 };
 pub(crate) use options::{check_alpha, default_tokenizer};
+pub use phrases::Phrase;
 pub(crate) use query::batch::Batch;
 pub use query::decoder::{Decoder, State, Step, Word};
 pub use query::explain::Factor;

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::formats::kenlm::file::KenlmFile;
 pub(super) use super::formats::native::Training;
 use super::formats::native::{NativeFile, Provenance};
+use super::layout::alphabetical::AlphabeticalWords;
 use super::layout::any_tables::AnyTables;
 use super::layout::blocks::Built;
 use super::layout::compact::PackedSections;
@@ -25,6 +26,8 @@ pub struct LanguageModel {
     file: ModelFile,
     /// Made when words are first shown, and `None` if all are UTF-8 as they are.
     readable_words: Arc<OnceLock<Option<Interner>>>,
+    /// Made when a word is first completed.
+    pub(super) alphabetical: Arc<OnceLock<AlphabeticalWords>>,
     /// What [`Model::format`](crate::Model::format) says.
     pub(crate) format: &'static str,
 }
@@ -55,6 +58,7 @@ impl LanguageModel {
             description,
             file: ModelFile::Native(Arc::new(file)),
             readable_words: Arc::default(),
+            alphabetical: Arc::default(),
             format: "tallygram",
         })
     }
@@ -76,6 +80,7 @@ impl LanguageModel {
             description,
             file: ModelFile::Kenlm(Arc::new(file)),
             readable_words: Arc::default(),
+            alphabetical: Arc::default(),
             format,
         })
     }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use super::phrases::Phrase;
 use crate::named::named_enum;
 use crate::text::{Case, Splitting, Tokenizer};
 use crate::{Error, ErrorKind, JobContext, Monitor, Result, Setting};
@@ -133,6 +134,8 @@ pub struct TrainOptions {
     /// The column that says how many times each row counts, in whole numbers. With `counts` it is
     /// their column, which is otherwise recognised.
     pub weight: Option<String>,
+    /// Names and terms to [boost](super::LanguageModel::boost).
+    pub phrases: Vec<Phrase>,
 }
 
 pub(crate) fn check_alpha(alpha: f64) -> Result<()> {
@@ -193,6 +196,12 @@ impl TrainOptions {
             return Some(format!(
                 "{} takes at most one count for each order, and they may never decrease, as in 0,0,1",
                 Setting::Prune
+            ));
+        }
+        if !self.phrases.is_empty() && self.smoothing == Smoothing::Stupid {
+            return Some(format!(
+                "{} changes probabilities, which stupid backoff lacks; choose another smoothing",
+                Setting::Phrases
             ));
         }
         if self.only_words.is_some() && self.smoothing != Smoothing::KneserNey {
@@ -279,6 +288,7 @@ impl Default for TrainOptions {
             compact: false,
             counts: false,
             weight: None,
+            phrases: Vec::new(),
         }
     }
 }
@@ -361,6 +371,8 @@ pub struct ScoreOptions {
     /// Whether every blank line is scored as an empty sentence. Otherwise they are passed over,
     /// but for a text that has nothing else and must have a score of its own.
     pub keep_blank_lines: bool,
+    /// Whether each line is an unfinished sentence, which has `<s>` but no `</s>`.
+    pub no_end: bool,
 }
 
 /// Settings for [`LanguageModel::generate`](super::LanguageModel::generate).

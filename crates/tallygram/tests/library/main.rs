@@ -3,6 +3,7 @@
 mod cancelling;
 mod counts;
 mod damage;
+mod decoding;
 mod estimation;
 mod fasttext;
 mod index;

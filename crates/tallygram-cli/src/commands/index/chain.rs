@@ -56,9 +56,16 @@ impl Histories {
         console.result(&result, |out| factors_table(&factors).write(out))
     }
 
-    /// The commonest words after `text`.
-    pub fn next(self, index: &Index, text: &str, top: usize, console: &Console) -> Result<()> {
-        let counts = index.next_words(text, top, self.options())?;
+    /// The commonest words after `text` that start with `prefix`.
+    pub fn next(
+        self,
+        index: &Index,
+        text: &str,
+        prefix: &str,
+        top: usize,
+        console: &Console,
+    ) -> Result<()> {
+        let counts = index.completions(text, prefix, top, self.options())?;
         let history = match &counts.history[..] {
             [] => "no history".to_owned(),
             tokens => format!("\"{}\"", tokens.join(" ")),

@@ -1,7 +1,8 @@
 //! The commands for language models, which follow `lm`.
 //!
 //! `saving` has the flags of all that write a model. `train` estimates one and `compare` several,
-//! and `mix`, `prune` and `convert` make one from others. The rest ask a model about text.
+//! and `mix`, `prune` and `convert` make one from others. `decoding` has `boost` and `rescore`.
+//! The rest ask a model about text.
 
 mod saving;
 
@@ -11,6 +12,8 @@ mod compare;
 mod convert;
 mod mix;
 mod prune;
+
+mod decoding;
 
 mod classify;
 mod eval;
@@ -33,6 +36,8 @@ pub enum Lm {
     Classify(classify::Classify),
     Next(next::Next),
     Generate(generate::Generate),
+    Rescore(decoding::Rescore),
+    Boost(decoding::Boost),
     Mix(mix::Mix),
     Prune(prune::Prune),
     Convert(convert::Convert),
@@ -48,6 +53,8 @@ impl Lm {
             Self::Classify(command) => command.run(console, job),
             Self::Next(command) => command.run(console, job),
             Self::Generate(command) => command.run(seed, console, job),
+            Self::Rescore(command) => command.run(console, job),
+            Self::Boost(command) => command.run(console, job),
             Self::Mix(command) => command.run(console, job),
             Self::Prune(command) => command.run(console, job),
             Self::Convert(command) => command.run(console, job),

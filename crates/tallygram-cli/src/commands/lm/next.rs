@@ -19,6 +19,9 @@ pub struct Next {
     model: PathBuf,
     /// The start of a sentence
     text: Vec<String>,
+    /// List only words that start so
+    #[arg(long, value_name = "LETTERS")]
+    prefix: Option<String>,
     /// How many words to list
     #[arg(long, value_name = "K", default_value_t = 10)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -34,13 +37,16 @@ impl Next {
         let model = Model::open_in(&self.model, &self.opening.open_options()?, job)?;
         self.histories.check(&model)?;
         let text = self.text.join(" ");
+        let top = self.top as usize;
         if let Model::Index(index) = &model {
-            return self
-                .histories
-                .next(index, &text, self.top as usize, console);
+            let prefix = self.prefix.as_deref().unwrap_or_default();
+            return self.histories.next(index, &text, prefix, top, console);
         }
         let model = model.into_language_model(&self.model.to_string_lossy())?;
-        let next_words = model.next_words(&text, self.top as usize)?;
+        let next_words = match &self.prefix {
+            Some(prefix) => model.completions(&text, prefix, top)?,
+            None => model.next_words(&text, top)?,
+        };
         let mut table = TextTable::new(2);
         table.add_row(["word", value_heading(&model)]);
         for next in &next_words {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tallygram::input::read_list;
-use tallygram::lm::{LanguageModel, Smoothing, TrainOptions, Unknown};
+use tallygram::lm::{LanguageModel, Phrase, Smoothing, TrainOptions, Unknown};
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
@@ -38,6 +38,9 @@ pub struct Train {
     /// The column that says how many times each row counts; with --counts, the counts' column
     #[arg(long, value_name = "COL")]
     weight: Option<String>,
+    /// Names and terms to make likelier, as `lm boost` does: a phrase on each line, and after a tab its factor [default: 10]
+    #[arg(long, value_name = "FILE")]
+    phrases: Option<PathBuf>,
     #[command(flatten)]
     counting: Counting,
 }
@@ -83,7 +86,7 @@ impl Train {
         let job = &self.counting.limit(job);
         let dataset = self.counting.texts.open(console)?;
         let inputs = dataset.files().chain(self.counting.files());
-        self.saving.check(inputs)?;
+        self.saving.check(inputs.chain(self.phrases.as_deref()))?;
 
         let mut options = self.counting.options()?;
         options.order = self.order;
@@ -95,6 +98,9 @@ impl Train {
         options.counts = self.counts;
         options.weight = self.weight;
         options.compact = self.saving.compact;
+        if let Some(path) = &self.phrases {
+            options.phrases = Phrase::read_all(path)?;
+        }
         let model = LanguageModel::train_in(&dataset, &options, job)?;
         let facts = self.saving.save(model, job)?;
         self.saving.print(&facts, console)

@@ -2,6 +2,7 @@
 
 mod arpa;
 mod counts;
+mod decoding;
 mod kenlm;
 mod language_models;
 mod lm_toolkit;

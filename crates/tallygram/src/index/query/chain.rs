@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::followers::followers;
+use super::followers::{Follower, followers};
 use crate::Result;
 use crate::index::layout::{Occurrences, ROW_END, Shards};
 use crate::index::model::Index;
@@ -175,7 +175,23 @@ impl Index {
         top: usize,
         options: ChainOptions,
     ) -> Result<NextCounts<'_>> {
-        let text = self.tokenized(text);
+        self.completions(text, "", top, options)
+    }
+
+    /// [`next_words`](Self::next_words), of only those that start with `prefix`. If that is several
+    /// tokens, the last is completed.
+    pub fn completions(
+        &self,
+        text: &str,
+        prefix: &str,
+        top: usize,
+        options: ChainOptions,
+    ) -> Result<NextCounts<'_>> {
+        let mut text = self.tokenized(text);
+        let mut typed = self.tokenized(prefix);
+        let letters = typed.spellings.pop();
+        text.words.extend(&typed.words[..typed.spellings.len()]);
+        text.spellings.extend(typed.spellings);
         let shards = self.shards();
         let used = History::new(&shards, &text.words, options)?.used;
         let mut tokens = vec![BEGIN_MARKER.to_owned()];
@@ -183,7 +199,17 @@ impl Index {
 
         let vocabulary = self.vocabulary();
         let mut next = Vec::new();
-        for follower in followers(&shards, &used, top) {
+        let most = if letters.is_some() { usize::MAX } else { top };
+        let is_wanted = |follower: &Follower| match &letters {
+            Some(letters) => {
+                follower.word != ROW_END && vocabulary.word(follower.word).starts_with(letters)
+            }
+            None => true,
+        };
+        let wanted = followers(&shards, &used, most)
+            .into_iter()
+            .filter(is_wanted);
+        for follower in wanted.take(top) {
             next.push(NextCount {
                 word: match follower.word {
                     ROW_END => END_MARKER,

@@ -32,6 +32,7 @@ pub(super) use label_columns::{Indicator, LabelColumns, parse_flag};
 pub(crate) use label_set::{LabelSet, folded_label, warn_of_lookalikes};
 pub(super) use labels::LabelSyntax;
 pub(crate) use labels::{LABEL_PREFIX, canonical_label};
+pub(crate) use numbers::parse_number;
 pub(crate) use original::{Original, OriginalMessage};
 pub(crate) use plan::RowSyntax;
 pub(super) use plan::{ColumnName, FieldColumn, RowExtras, RowPlan, ViewColumns};

@@ -50,7 +50,7 @@ fn parse_count(cell: &str, limit: u64) -> Result<f64, String> {
 }
 
 /// A number in any locale's punctuation; `None` if it is missing.
-pub(super) fn parse_number(cell: &str) -> Result<Option<f64>, String> {
+pub(crate) fn parse_number(cell: &str) -> Result<Option<f64>, String> {
     // Spaces and apostrophes can only mark thousands.
     let unspaced: String = cell
         .nfkc()

@@ -13,6 +13,7 @@ use crate::lm::layout::blocks::Built;
 use crate::lm::memory::{claim_working_memory, with_affordable_threads};
 use crate::lm::model::{LanguageModel, Training};
 use crate::lm::options::{OutputFormat, TrainOptions, Unknown};
+use crate::lm::transform::boost::PreparedPhrases;
 use crate::lm::transform::fit::{FileLimit, Limits};
 use crate::lm::transform::size::FileForm;
 use crate::text::{BEGIN, END, Interner, UNKNOWN};
@@ -44,6 +45,10 @@ impl LanguageModel {
     pub fn train_in(dataset: &Dataset, options: &TrainOptions, job: &JobContext) -> Result<Self> {
         let job = options.applied_to(job);
         options.check_in(&job)?;
+        if !options.phrases.is_empty() {
+            // What is wrong with them is said once, and before the work is done.
+            PreparedPhrases::new(&options.phrases, &options.tokenizer, &job)?;
+        }
         let job = with_affordable_threads(&job)?;
         let train = if options.counts {
             train_on_counts
@@ -261,6 +266,10 @@ fn finish_model(
 ) -> Result<LanguageModel> {
     if let Some(entries) = &options.only_words {
         model = model.limited_to(&listed_words(entries, options, job)?, job)?;
+    }
+    if !options.phrases.is_empty() {
+        let phrases = PreparedPhrases::new(&options.phrases, &options.tokenizer, &job.silent())?;
+        model = model.boosted(&phrases, job)?;
     }
     if options.compact && options.format == OutputFormat::Native {
         model = model.to_compact_in(job)?;

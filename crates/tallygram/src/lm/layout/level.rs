@@ -117,6 +117,22 @@ pub(crate) trait Level: Copy {
         slots.filter_map(move |slot| self.entry(slot))
     }
 
+    /// Hands `take` each word of a block whose log10 probability, plus `log10_backoff`, is at least
+    /// `log10_floor`. What `take` returns is the floor from then on.
+    fn scan(
+        self,
+        block: Block,
+        log10_backoff: f32,
+        mut log10_floor: f32,
+        mut take: impl FnMut(u32) -> f32,
+    ) {
+        for entry in self.entries(block) {
+            if entry.log10_probability + log10_backoff >= log10_floor {
+                log10_floor = take(entry.word);
+            }
+        }
+    }
+
     /// The entry of a word in the first level. One that is out of bounds has zeros for values.
     #[inline(always)]
     fn unigram(self, word: u32) -> Entry {
@@ -197,5 +213,33 @@ impl<S: Slot> Level for &[S] {
     #[inline(always)]
     fn prefetch_unigram(self, word: u32) {
         prefetch(self, word as usize);
+    }
+
+    /// No processor can foresee which slots of a hash table are empty, so this first asks of a whole
+    /// burst, without a branch, whether it has anything to take.
+    fn scan(
+        self,
+        block: Block,
+        log10_backoff: f32,
+        mut log10_floor: f32,
+        mut take: impl FnMut(u32) -> f32,
+    ) {
+        let reaches = |slot: &S, log10_floor: f32| {
+            let node = slot.node();
+            !node.is_empty() & (node.log10_probability + log10_backoff >= log10_floor)
+        };
+        for burst in self.get(block.range()).unwrap_or_default().chunks(BURST) {
+            let reaching = burst
+                .iter()
+                .map(|slot| u32::from(reaches(slot, log10_floor)));
+            if reaching.sum::<u32>() == 0 {
+                continue;
+            }
+            for slot in burst {
+                if reaches(slot, log10_floor) {
+                    log10_floor = take(slot.node().word());
+                }
+            }
+        }
     }
 }

@@ -4,7 +4,8 @@
 //! with `blocks`, the layout that training gives, and `level`, which is what the rest of the crate
 //! sees of it. `compact` is the second native layout, and `tables` looks n-grams up in either.
 //! `kenlm` does the same in KenLM's structures, and `any_tables` and `lexicon` hide which kind a
-//! model has. The rest go between tables and plain lists of n-grams: `listing` takes them out,
+//! model has. `alphabetical` finds words by their first letters.
+//! The rest go between tables and plain lists of n-grams: `listing` takes them out,
 //! `assemble` and `fill` put them into blocks, and `pack` makes blocks compact.
 
 pub(super) mod blocks;
@@ -17,6 +18,8 @@ pub(super) mod kenlm;
 
 pub(super) mod any_tables;
 pub(super) mod lexicon;
+
+pub(super) mod alphabetical;
 
 pub(super) mod listing;
 

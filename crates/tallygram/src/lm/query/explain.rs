@@ -47,7 +47,7 @@ impl LanguageModel {
             for (word, token) in sentence.zip(&mut tokens) {
                 chain.add_factor(word, &String::from_utf8_lossy(token));
             }
-            if boundaries {
+            if boundaries && !options.no_end {
                 chain.add_factor(sentence_end(&chain.tables), MARKERS[END as usize]);
             }
         }

@@ -3,6 +3,7 @@
 //! `batch` turns word numbers into probabilities, many at a time, and `scorer` wraps that to score
 //! texts. `decoder` scores one word at a time, and `explain` shows each word's part. `distribution`
 //! gives the probabilities of all words that may come next, which `sample` ranks and draws from.
+//! `complete` finds the likeliest of those that start with some letters.
 //! None of these touches a file or a thread. `rows`, which scores whole datasets, does both, and
 //! `unknown` warns after any such job if the model knew few of the words.
 
@@ -14,6 +15,8 @@ pub(super) mod explain;
 
 mod distribution;
 pub(super) mod sample;
+
+mod complete;
 
 pub(super) mod unknown;
 

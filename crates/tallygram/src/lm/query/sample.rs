@@ -24,9 +24,9 @@ pub struct NextWord<'a> {
 
 /// The start of a sentence.
 #[derive(Clone)]
-struct Prefix {
+pub(super) struct Prefix {
     /// The words' numbers, after `<s>` if the model has boundaries.
-    history: Vec<u32>,
+    pub history: Vec<u32>,
     tokens: Vec<String>,
 }
 
@@ -89,7 +89,7 @@ impl LanguageModel {
     }
 
     /// The last sentence of `text`, as the start of one.
-    fn prefix(&self, text: &str) -> Prefix {
+    pub(super) fn prefix(&self, text: &str) -> Prefix {
         let last_sentence = self.tokenizer().last_sentence(text);
         let mut sentences = Sentences::default();
         sentences.add_lines(&last_sentence, self.tokenizer(), true);

@@ -68,6 +68,7 @@ impl LanguageModel {
             lexicon: self.lexicon(),
             tokenizer: self.tokenizer(),
             boundaries: options.boundaries.unwrap_or(self.boundaries()),
+            no_end: options.no_end,
             keep_blank_lines: options.keep_blank_lines,
             pending: Sentences::default(),
             numbers: Vec::new(),
@@ -101,6 +102,7 @@ pub struct Scorer<'a> {
     lexicon: Lexicon<'a>,
     tokenizer: &'a Tokenizer,
     boundaries: bool,
+    no_end: bool,
     keep_blank_lines: bool,
     /// The sentences that are split into tokens but not yet scored.
     pending: Sentences,
@@ -180,7 +182,7 @@ impl Scorer<'_> {
             starts.push(self.words.len());
             self.words.push(BEGIN);
             self.words.extend(sentence);
-            if self.boundaries {
+            if self.boundaries && !self.no_end {
                 self.words.push(end);
             }
         }

@@ -36,7 +36,8 @@ impl UnknownWords {
             total += score;
         }
         let boundaries = options.boundaries.unwrap_or(model.boundaries());
-        let ends = if boundaries { total.sentences } else { 0 };
+        let has_ends = boundaries && !options.no_end;
+        let ends = if has_ends { total.sentences } else { 0 };
         let mut unknown = total.oovs;
         if unknown > 0 && !model.any_tables().lists(END) {
             unknown = unknown.saturating_sub(ends);

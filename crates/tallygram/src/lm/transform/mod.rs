@@ -5,6 +5,7 @@
 //! misleading `names`. `limit` drops words. `normalize` sets the backoffs of a model whose n-grams have changed, for `prune`, which drops
 //! n-grams, and for `mix`, which interpolates models. `mixing_weights` learns how much each should count.
 //! `size` says how large a model's file would be, and `fit` finds the largest model within a limit.
+//! `boost` makes names and terms likelier.
 
 mod convert;
 
@@ -20,6 +21,8 @@ mod limit;
 mod normalize;
 
 mod prune;
+
+pub(super) mod boost;
 
 mod mix;
 

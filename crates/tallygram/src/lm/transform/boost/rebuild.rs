@@ -1,0 +1,182 @@
+//! Lists a model's n-grams and those of the phrases with their new probabilities, and makes a model of them.
+
+use std::collections::BTreeSet;
+
+use super::continuations::{Continuation, Continuations};
+use super::tokens::{MOST_QUOTED, NumberedPhrase, PreparedPhrases};
+use super::weighted::WeightedModel;
+use crate::error::{counted, excerpt, some_of};
+use crate::lm::layout::blocks::Node;
+use crate::lm::layout::level::Entry;
+use crate::lm::layout::listing::Ngrams;
+use crate::lm::layout::tables::from_log10;
+use crate::lm::model::LanguageModel;
+use crate::lm::phrases::Phrase;
+use crate::lm::transform::normalize::assemble_normalized;
+use crate::text::{BEGIN, Interner, Vocabulary};
+use crate::{JobContext, Result};
+
+/// The user is told if words that are not boosted lose this share of their probability.
+const NOTABLE_LOSS: f64 = 0.1;
+
+impl LanguageModel {
+    /// The same model, in which `phrases` are likelier, and every context still sums to 1.
+    ///
+    /// A phrase's first word gains its factor over the other words, in every context, and the rest
+    /// becomes the likely continuation. A word that the model lacks is added as a fairly rare one.
+    ///
+    /// ```
+    /// use tallygram::JobContext;
+    /// use tallygram::input::Dataset;
+    /// use tallygram::lm::{LanguageModel, TrainOptions};
+    ///
+    /// let text = Dataset::from_texts(["call the office", "call the bank"]);
+    /// let model = LanguageModel::train(&text, &TrainOptions::default())?;
+    /// let boosted = model.boost(&["zorvex plus".parse()?], &JobContext::new())?;
+    /// assert_eq!(boosted.next_words("call zorvex", 1)?[0].word, "plus");
+    /// # Ok::<(), tallygram::Error>(())
+    /// ```
+    pub fn boost(&self, phrases: &[Phrase], job: &JobContext) -> Result<Self> {
+        let phrases = PreparedPhrases::new(phrases, self.tokenizer(), job)?;
+        job.run(|| {
+            self.require_probabilities("boosted")?;
+            let boosted = self.to_native("boosted", job)?.boosted(&phrases, job)?;
+            if self.is_compact() {
+                boosted.to_compact_in(job)
+            } else {
+                Ok(boosted)
+            }
+        })
+    }
+
+    /// This native model with `phrases`.
+    pub(in crate::lm) fn boosted(
+        &self,
+        phrases: &PreparedPhrases,
+        job: &JobContext,
+    ) -> Result<Self> {
+        let mut words = self.distinct_words()?;
+        let phrases = phrases.numbered(&mut words)?;
+        let words = Interner::stored(words.view().iter());
+
+        let longer_ngrams = self.ngram_counts()[1..].iter().copied();
+        let longer_ngrams = longer_ngrams.fold(0, u64::saturating_add);
+        job.stage("boosting", Some(longer_ngrams.saturating_mul(2)));
+        let model = WeightedModel::new(self.tables(), words.len(), &phrases, job)?;
+        note_new_words(&model, words.view(), job);
+        note_loss(&model, &phrases, words.view(), job);
+
+        let continuations = Continuations::new(&phrases, &model);
+        let mut lists = vec![unigrams(&model)];
+        for order in 2..=self.order() {
+            let mut list = listed_ngrams(&model, &continuations, order, job)?;
+            for ngram in missing_ngrams(&model, &phrases, order) {
+                let applying = continuations.after(&ngram[..order - 1]);
+                list.push(ngram, node(ngram, model.probability(ngram), &applying));
+            }
+            lists.push(list);
+        }
+        self.with_tables(assemble_normalized(lists, job)?, words.view())
+    }
+}
+
+/// The n-gram's node, once each of the continuations that apply has changed its `probability`.
+fn node(ngram: &[u32], mut probability: f64, applying: &[&Continuation]) -> Node {
+    let word = ngram[ngram.len() - 1];
+    for continuation in applying {
+        probability = continuation.applied(word, probability);
+    }
+    Node::new(word, probability.min(1.0).log10() as f32, 0.0)
+}
+
+fn unigrams(model: &WeightedModel<'_>) -> Ngrams {
+    let mut list = Ngrams::new(1);
+    for word in 0..model.words() as u32 {
+        let stored = model.tables.unigram(word).log10_probability;
+        if word == BEGIN || stored.is_nan() {
+            list.push(&[word], Node::new(word, stored, 0.0));
+        } else {
+            list.push(&[word], node(&[word], model.probability(&[word]), &[]));
+        }
+    }
+    list
+}
+
+/// The n-grams of `order` that the model has. Its placeholders become real entries, since they may get backoffs.
+fn listed_ngrams(
+    model: &WeightedModel<'_>,
+    continuations: &Continuations,
+    order: usize,
+    job: &JobContext,
+) -> Result<Ngrams> {
+    let boost_piece = |ngrams: Ngrams<Entry>| {
+        job.advance(ngrams.len());
+        let mut boosted = Ngrams::new(order);
+        let mut ngram = vec![0; order];
+        for (context, entries) in ngrams.by_context() {
+            let total = model.total(context);
+            let applying = continuations.after(context);
+            ngram[..order - 1].copy_from_slice(context);
+            for entry in entries {
+                ngram[order - 1] = entry.word;
+                let probability = if entry.log10_probability.is_nan() || total == 0.0 {
+                    model.probability(&ngram)
+                } else {
+                    model.factor(entry.word) * from_log10(entry.log10_probability) / total
+                };
+                boosted.push(&ngram, node(&ngram, probability, &applying));
+            }
+        }
+        boosted
+    };
+    let mut list = Ngrams::new(order);
+    model.tables.list(job, order, boost_piece, |piece| {
+        list.append(piece);
+        Ok(())
+    })?;
+    Ok(list)
+}
+
+/// The n-grams of `order` that the phrases have and the model lacks.
+fn missing_ngrams<'p>(
+    model: &WeightedModel<'_>,
+    phrases: &'p [NumberedPhrase],
+    order: usize,
+) -> BTreeSet<&'p [u32]> {
+    let ngrams = phrases
+        .iter()
+        .flat_map(|phrase| phrase.words.windows(order));
+    let is_missing = |ngram: &&[u32]| model.tables.locate(ngram).is_none();
+    ngrams.filter(is_missing).collect()
+}
+
+/// Quotes them, which shows a capital or a comma that was not meant.
+fn note_new_words(model: &WeightedModel<'_>, words: Vocabulary<'_>, job: &JobContext) {
+    let new_words = model.tables.words() as u32..words.len() as u32;
+    if !new_words.is_empty() {
+        job.note(format!(
+            "the phrases add {}: {}",
+            counted(new_words.len() as u64, "word"),
+            some_of(new_words.map(|word| excerpt(words.word(word))), MOST_QUOTED)
+        ));
+    }
+}
+
+fn note_loss(
+    model: &WeightedModel<'_>,
+    phrases: &[NumberedPhrase],
+    words: Vocabulary<'_>,
+    job: &JobContext,
+) {
+    let loss = 1.0 - 1.0 / model.total(&[]);
+    let gain = |word: u32| (model.factor(word) - 1.0) * model.unweighted(&[word]);
+    let first_words = phrases.iter().map(|phrase| phrase.words[0]);
+    let greediest = first_words.max_by(|&a, &b| gain(a).total_cmp(&gain(b)));
+    if let Some(word) = greediest.filter(|_| loss >= NOTABLE_LOSS) {
+        job.note(format!(
+            "all other words lose about {:.0}% of their probability, the most to {}; give lower factors, and start no phrase with a common word",
+            100.0 * loss,
+            excerpt(words.word(word))
+        ));
+    }
+}
