@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 /// The columns of a table in which someone reads texts and gives labels.
+#[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
 pub(crate) struct Form {
     /// All of them, in their order.
     pub columns: Vec<String>,

@@ -61,6 +61,7 @@ impl Chunks {
 
     /// Mail, each part of which declares its own encoding. A part may be binary, so only the first
     /// line shows how lines end.
+    #[cfg_attr(not(feature = "mail"), allow(dead_code))]
     pub fn of_mail(stream: Stream) -> Self {
         let has_lone_returns = ends_first_line_with_return(stream.start());
         let mut chunks = Self::undecoded(stream.name.clone(), stream.is_pipe, stream.into_reader());
