@@ -136,6 +136,7 @@ fn a_description_is_one_flat_object() {
         "kind": "language-model", "order": 3, "smoothing": "kneser-ney", "normalized": true,
         "compact": false, "boundaries": true, "sentences": 10, "tokens": 30, "vocabulary": 14,
         "ngrams": [14, 21, 20], "tokenizer": "whitespace", "case": "lower", "normalize": null,
+        "note": null,
     });
     let found = serde_json::to_string(&language_model().describe()).unwrap();
     assert_eq!(found, expected.to_string());
@@ -147,8 +148,8 @@ fn a_description_is_one_flat_object() {
     let end = json!({
         "multi_label": false, "documents": 4, "vocabulary": 6, "text_columns": ["text"],
         "label_column": "label", "weight_column": null, "category_columns": [], "number_columns": [],
-        "labels": ["c", "j"], "label_documents": [3, 1],
-        "tokenizer": "words", "case": "lower", "normalize": null,
+        "labels": ["c", "j"], "label_documents": [3, 1], "min_probability": null,
+        "tokenizer": "words", "case": "lower", "normalize": null, "note": null,
     });
     assert!(found.ends_with(&end.to_string()[1..]), "{found}");
 }
