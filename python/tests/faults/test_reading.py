@@ -69,7 +69,7 @@ def test_every_call_takes_its_own_advice(call, name, content, tmp_path):
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 def test_every_call_takes_a_tables_dialect(call, tmp_path):
     path = tmp_path / "rows.dat"
-    path.write_text("7:~café noir~\n8:thé vert\n", "utf-8")
+    path.write_text("a:~café noir~\nb:thé vert\n", "utf-8")
     assert call(path, format="csv", separator=":", quote="~", header=False, text=2) == call(TEXTS)
     with pytest.raises(TypeError, match="encodng"):
         call(path, encodng="gbk")
