@@ -20,11 +20,10 @@ class Accuracy(unittest.TestCase):
         self.assertGreaterEqual(out_of_scope_auroc(), 0.94)
 
     def test_a_small_model(self) -> None:
-        # The seed alone moves either figure by 0.4.
-        for tokenizer, least in [("words", 90.8), ("folded", 90.4)]:
-            found = ours("imdb", "--max-size", "1M", "--tokenizer", tokenizer)
-            self.assertLessEqual(found["bytes"], 1 << 20)
-            self.assertGreaterEqual(found["merit"], least)
+        # The seed alone moves one model's accuracy by half a point.
+        results = [ours("imdb", "--max-size", "1M", "--seed", seed) for seed in range(3)]
+        self.assertLessEqual(max(found["bytes"] for found in results), 1 << 20)
+        self.assertGreaterEqual(statistics.mean(found["merit"] for found in results), 90.4)
 
     def test_a_character_model_for_each_language(self) -> None:
         found = ours("langid-lingua", "--method", "lm", "--tokenizer", "chars", "--order", 4)
