@@ -10,10 +10,14 @@ use tallygram::corpus;
 use tallygram::index::{ChainOptions, Index, OverlapOptions};
 use tallygram::input::{Dataset, Format, ReadOptions};
 use tallygram::lm::{self, LanguageModel, OutputFormat, Pruning, SaveOptions};
-use tallygram::{Case, JobContext, Model, Monitor, Result, Splitting, Subwords, Tokenizer};
+use tallygram::{
+    Alphabet, Case, JobContext, Model, Monitor, Result, Splitting, Subwords, Tokenizer,
+};
 use xxhash_rust::xxh3::xxh3_64;
 
 const TEXT: &str = "a b c a j zzz a-word-longer-than-its-key\nChinese Tokyo x y";
+
+const SOFT_HYPHEN: char = '\u{AD}';
 
 /// Reading is tried in each of these, by the input's length.
 const ENCODINGS: [Option<&str>; 5] = [None, None, None, Some("shift_jis"), Some("utf-16le")];
@@ -227,6 +231,65 @@ pub fn text(bytes: &[u8]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Prose, which loses no visible character when it is split into sentences.
+pub fn prose(bytes: &[u8]) -> Result<()> {
+    let text = String::from_utf8_lossy(bytes);
+    let mut options = corpus::PrepareOptions::default();
+    options.tokenizer = options.tokenizer.with_sentence_splitting(true);
+    let sentences = prepared(&text, &options)?;
+    let is_visible = |c: &char| !c.is_whitespace() && !c.is_control() && *c != SOFT_HYPHEN;
+    let visible = |text: &str| String::from_iter(text.chars().filter(is_visible));
+    assert_eq!(visible(&sentences), visible(&text));
+    Ok(())
+}
+
+/// An alphabet's file. What it makes of a text has only its characters.
+pub fn alphabet(bytes: &[u8]) -> Result<()> {
+    with_file(bytes, |path| {
+        let alphabet = Alphabet::open(path)?;
+        let characters = alphabet.characters();
+        let mut options = corpus::PrepareOptions::default();
+        options.tokenizer = options.tokenizer.with_alphabet(Some(alphabet));
+        let text = format!("Zoë’s ß-½ 中 {}", String::from_utf8_lossy(bytes));
+        for word in prepared(&text, &options)?.split_ascii_whitespace() {
+            let is_marker = ["<unk>", "<s>", "</s>"].contains(&word);
+            let is_spelled = word.chars().all(|c| characters.contains(c));
+            assert!(is_marker || is_spelled, "{word:?} in {characters:?}");
+        }
+        Ok(())
+    })
+}
+
+fn prepared(text: &str, options: &corpus::PrepareOptions) -> Result<String> {
+    let mut lines = String::new();
+    let keep = |block: &str| {
+        lines += block;
+        Ok(())
+    };
+    let dataset = Dataset::from_texts([text]);
+    on_one_thread(|| corpus::prepare(&dataset, options, keep, &JobContext::new()).map(drop))?;
+    Ok(lines)
+}
+
+/// A list of phrases to boost. The words after the first of them still sum to 1.
+pub fn phrases(bytes: &[u8]) -> Result<()> {
+    static MODEL: LazyLock<LanguageModel> = LazyLock::new(|| {
+        let mut options = lm::TrainOptions::default();
+        options.order = 3;
+        options.memory = Some(1 << 30);
+        LanguageModel::train(&Dataset::from_texts([TEXT]), &options).unwrap()
+    });
+    with_file(bytes, |path| {
+        let phrases = lm::Phrase::read_all(path)?;
+        let boosted = MODEL.boost(&phrases, &JobContext::new())?;
+        let first_word = phrases[0].text().split(' ').next().unwrap_or_default();
+        let next_words = boosted.next_words(first_word, usize::MAX)?;
+        let total: f64 = next_words.iter().map(|next| next.probability).sum();
+        assert!((total - 1.0).abs() < 1e-3, "{total}");
+        Ok(())
+    })
 }
 
 /// A closed vocabulary, which may be a table of words with numbers or pronunciations.

@@ -165,6 +165,21 @@ fn texts() {
 }
 
 #[test]
+fn prose() {
+    mutate(seeds("fuzz/seeds/prose"), exercise::prose);
+}
+
+#[test]
+fn alphabets() {
+    mutate(seeds("fuzz/seeds/alphabet"), exercise::alphabet);
+}
+
+#[test]
+fn lists_of_phrases() {
+    mutate(seeds("fuzz/seeds/phrases"), exercise::phrases);
+}
+
+#[test]
 fn vocabularies() {
     mutate(seeds("fuzz/seeds/vocabulary"), exercise::vocabulary);
 }
