@@ -31,7 +31,7 @@ pub(crate) fn twin_groups(texts: &[&str], job: &JobContext) -> Result<Vec<u32>> 
     let mut groups = Vec::with_capacity(texts.len());
     let mut first_with_key = HashMap::<u64, u32>::with_capacity(texts.len());
     let mut distinct = Vec::new();
-    let mut distinct_words = Vec::new();
+    let mut distinct_texts = Vec::new();
     for run in &folded {
         for (place, &key) in run.keys.iter().enumerate() {
             let index = groups.len() as u32;
@@ -43,20 +43,20 @@ pub(crate) fn twin_groups(texts: &[&str], job: &JobContext) -> Result<Vec<u32>> 
             groups.push(first);
             if first == index {
                 distinct.push(index);
-                distinct_words.push(run.words(place));
+                distinct_texts.push(run.text(place));
             }
         }
     }
 
     let mut candidates = Vec::new();
     let mut candidate_words = Vec::new();
-    for (place, passes) in may_have_twins(&distinct_words, job)?
+    for (place, passes) in may_have_twins(&distinct_texts, job)?
         .into_iter()
         .enumerate()
     {
         if passes {
             candidates.push(distinct[place]);
-            candidate_words.push(distinct_words[place]);
+            candidate_words.push(distinct_texts[place].words);
         }
     }
     let firsts = template_groups(&candidate_words, distinct.len(), job)?;
@@ -115,6 +115,17 @@ mod tests {
             [0, 1, 0, 1, 4, 5, 6, 5, 0, 9, 10, 11, 12]
         );
         assert!(groups_of(&[""; 0]).is_empty());
+    }
+
+    #[test]
+    fn chinese_templates_are_twins_and_a_shared_phrase_makes_none() {
+        let texts = [
+            "您好，我买的手机到现在还没有收到，请尽快处理",
+            "这本书的内容非常不错",
+            "您好，我买的衣服到现在还没有收到，请尽快处理",
+            "酒店的位置非常不错",
+        ];
+        assert_eq!(groups_of(&texts), [0, 1, 0, 3]);
     }
 
     #[test]

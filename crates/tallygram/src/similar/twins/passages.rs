@@ -30,6 +30,10 @@ const LEAST_SHARED_WORDS: usize = 5;
 /// Of which so many are in no commoner run; one more for a common passage.
 const LEAST_OWN_WORDS: usize = 3;
 
+/// With more other words than this for each of its own, a passage is too far from a gist for pairs
+/// of words to make it one, and looking for those is most of the work.
+const MOST_OTHER_WORDS_FOR_PAIRS: usize = 4;
+
 /// The share of a text that its gist must be, if 2, 3, 4, and 5 or more texts have it. What is
 /// repeated often is no coincidence, however much differs around it.
 const LEAST_SHARES: [f32; 4] = [0.7, 0.6, 0.5, 0.4];
@@ -130,8 +134,11 @@ impl<'a> PassageFinder<'a> {
             if self.mark_runs(runs.clone(), most_texts) < LEAST_OWN_WORDS - 1 {
                 continue;
             }
-            self.mark_pairs(text, least, most_texts);
-            let division = self.divide(least.texts, most_texts);
+            let mut division = self.divide(least.texts, most_texts);
+            if division.other_words <= MOST_OTHER_WORDS_FOR_PAIRS * division.shared_words {
+                self.mark_pairs(text, least, most_texts);
+                division = self.divide(least.texts, most_texts);
+            }
             if division.shared_words < LEAST_SHARED_WORDS {
                 continue;
             }

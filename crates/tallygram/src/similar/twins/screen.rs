@@ -1,10 +1,13 @@
 //! A quick test that rules out most texts which have no twin, so that few need a closer look.
 
+use super::words::FoldedText;
 use crate::similar::shingles::fill_shingles;
 use crate::{JobContext, Result};
 
 /// Runs of so many words are seldom repeated by chance.
 const RUN_WORDS: usize = 4;
+/// The same where each character counts as a word.
+const RUN_CHARACTERS: usize = 6;
 /// A twin has at least one run that occurs elsewhere. Beyond so many runs, which may all be spoilt
 /// by the slots of a template, it has the share that follows.
 const SPOILT_RUNS: usize = 16;
@@ -53,19 +56,28 @@ impl RunFilter {
     }
 }
 
+fn fill_runs(text: &FoldedText<'_>, runs: &mut Vec<u64>) {
+    let length = if text.is_of_characters {
+        RUN_CHARACTERS
+    } else {
+        RUN_WORDS
+    };
+    fill_shingles(text.words, length, runs);
+}
+
 /// For each of `texts`, whether enough of it occurs elsewhere for it to have a twin.
-pub(super) fn may_have_twins(texts: &[&[u64]], job: &JobContext) -> Result<Vec<bool>> {
-    let mut filter = RunFilter::new(texts.iter().map(|words| words.len()).sum());
+pub(super) fn may_have_twins(texts: &[FoldedText<'_>], job: &JobContext) -> Result<Vec<bool>> {
+    let mut filter = RunFilter::new(texts.iter().map(|text| text.words.len()).sum());
     let mut runs = Vec::new();
-    for words in texts {
+    for text in texts {
         job.check_cancelled()?;
-        fill_shingles(words, RUN_WORDS, &mut runs);
+        fill_runs(text, &mut runs);
         filter.add(&runs);
     }
-    let screen = |runs: &mut Vec<u64>, texts: &[&[u64]]| {
+    let screen = |runs: &mut Vec<u64>, texts: &[FoldedText<'_>]| {
         let mut passes = Vec::with_capacity(texts.len());
-        for words in texts {
-            fill_shingles(words, RUN_WORDS, runs);
+        for text in texts {
+            fill_runs(text, runs);
             let needed = LEAST_REPEATED_SHARE * runs.len().saturating_sub(SPOILT_RUNS) as f64;
             passes.push(filter.count_repeated(runs) as f64 > needed);
         }

@@ -1,6 +1,8 @@
 //! Texts as the keys of their words, without what a retry or a form changes: case, punctuation,
 //! numbers and codes.
 
+use std::ops::RangeInclusive;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::similar::shingles::word_key;
@@ -19,12 +21,22 @@ const PREFIXES: [&[u8]; 3] = [b"re", b"fw", b"fwd"];
 /// Where a text has so many numbers for each other word, they are what it says, and are kept.
 const NUMBERS_PER_WORD: usize = 4;
 
+/// In UTF-8, the characters from U+3000 to U+9FFF start with these.
+const HAN_AND_KANA_FIRST_BYTES: RangeInclusive<u8> = 0xE3..=0xE9;
+
 /// The words of some texts. Each text's lie between a mark for its start and one for its end.
 pub(super) struct FoldedTexts {
     words: Vec<u64>,
     ends: Vec<usize>,
+    are_of_characters: Vec<bool>,
     /// One for each text, of all its words.
     pub keys: Vec<u64>,
+}
+
+pub(super) struct FoldedText<'a> {
+    pub words: &'a [u64],
+    /// Whether most of its words are single characters of Chinese or Japanese.
+    pub is_of_characters: bool,
 }
 
 impl FoldedTexts {
@@ -34,6 +46,7 @@ impl FoldedTexts {
         let fold = |(tokens, words): &mut (Tokens, Vec<u64>), texts: &[&str]| {
             let mut ends = Vec::with_capacity(texts.len());
             let mut keys = Vec::with_capacity(texts.len());
+            let mut are_of_characters = Vec::with_capacity(texts.len());
             words.clear();
             for text in texts {
                 tokens.clear();
@@ -41,10 +54,16 @@ impl FoldedTexts {
                 let start = words.len();
                 push_text(text, tokens, words);
                 ends.push(words.len());
+                are_of_characters.push(is_of_characters(text, tokens));
                 keys.push(xxh3_64(bytemuck::cast_slice(&words[start..])));
             }
             let words = words.clone();
-            Self { words, ends, keys }
+            Self {
+                words,
+                ends,
+                are_of_characters,
+                keys,
+            }
         };
         let mut runs = Vec::new();
         job.texts_in_order(texts, Default::default, fold, |run| {
@@ -54,10 +73,18 @@ impl FoldedTexts {
         Ok(runs)
     }
 
-    pub fn words(&self, text: usize) -> &[u64] {
+    pub fn text(&self, text: usize) -> FoldedText<'_> {
         let start = text.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.words[start..self.ends[text]]
+        FoldedText {
+            words: &self.words[start..self.ends[text]],
+            is_of_characters: self.are_of_characters[text],
+        }
     }
+}
+
+fn is_of_characters(text: &str, tokens: &Tokens) -> bool {
+    let is_han_or_kana = |byte: &u8| HAN_AND_KANA_FIRST_BYTES.contains(byte);
+    !text.is_ascii() && 2 * text.bytes().filter(is_han_or_kana).count() > tokens.len()
 }
 
 fn push_text(text: &str, tokens: &Tokens, words: &mut Vec<u64>) {
