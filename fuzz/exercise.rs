@@ -241,7 +241,10 @@ pub fn prose(bytes: &[u8]) -> Result<()> {
     let sentences = prepared(&text, &options)?;
     let is_visible = |c: &char| !c.is_whitespace() && !c.is_control() && *c != SOFT_HYPHEN;
     let visible = |text: &str| String::from_iter(text.chars().filter(is_visible));
-    assert_eq!(visible(&sentences), visible(&text));
+    // The markers `<s>` and `</s>` around a sentence are dropped.
+    if !text.contains("s>") {
+        assert_eq!(visible(&sentences), visible(&text));
+    }
     Ok(())
 }
 

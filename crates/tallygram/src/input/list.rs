@@ -1,23 +1,43 @@
-//! Lists of words.
+//! Lists that go with the data: a vocabulary, a dictionary, an alphabet or some phrases.
+//!
+//! Each is read as lines. `tables` makes lines of a spreadsheet's rows, and `heading` finds what
+//! stands above a list's entries.
+
+mod heading;
+mod tables;
 
 use std::path::Path;
 
+pub(crate) use self::heading::{ListLine, without_heading};
+use self::tables::{csv_lines, worksheet_lines};
 use super::dataset::Dataset;
 use super::options::{Format, ReadOptions};
-use crate::Result;
+use crate::{Place, Result};
 
 /// The lines of a text file, trimmed and without the blank ones: a vocabulary or a dictionary.
+/// Of a CSV file or a workbook, they are the rows below any header, with tabs between their cells.
 pub fn read_list(path: impl AsRef<Path>) -> Result<Vec<String>> {
     let lines = read_lines(path.as_ref())?;
-    let trimmed = lines.iter().map(|line| line.trim());
-    Ok(trimmed
-        .filter(|line| !line.is_empty())
-        .map(str::to_owned)
-        .collect())
+    let trimmed = lines.iter().map(|(_, line)| line.trim().to_owned());
+    Ok(trimmed.collect())
 }
 
-/// Every line of a list, as it stands.
-pub(crate) fn read_lines(path: &Path) -> Result<Vec<String>> {
+/// The lines of a list that are not blank.
+pub(crate) fn read_lines(path: &Path) -> Result<Vec<ListLine>> {
+    let format = Format::of_input(path);
+    let mut lines = match format {
+        Some(Format::Xlsx) => worksheet_lines(path)?,
+        Some(Format::Csv) => csv_lines(&text_lines(path)?),
+        _ => (1..).map(Place::Line).zip(text_lines(path)?).collect(),
+    };
+    lines.retain(|(_, line)| !line.trim().is_empty());
+    if matches!(format, Some(Format::Xlsx | Format::Csv)) {
+        lines = without_heading(lines);
+    }
+    Ok(lines)
+}
+
+fn text_lines(path: &Path) -> Result<Vec<String>> {
     let options = ReadOptions {
         format: Some(Format::Text),
         ..ReadOptions::default()

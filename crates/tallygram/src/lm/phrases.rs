@@ -4,15 +4,12 @@ use std::path::Path;
 use std::str::FromStr;
 
 use crate::error::excerpt;
-use crate::input::{parse_number, read_lines};
-use crate::{Error, ErrorKind, Place, Result};
+use crate::input::{parse_number, read_lines, without_heading};
+use crate::{Error, ErrorKind, Result};
 
 /// A factor may be up to this, and down to its inverse. Beyond that, the words that are left have less
 /// probability than stored numbers can tell from rounding.
 const MOST_FACTOR: f64 = 1e6;
-
-/// What a header may call the factors.
-const FACTOR_NAMES: [&str; 3] = ["factor", "boost", "weight"];
 
 /// A name or term for [`LanguageModel::boost`](super::LanguageModel::boost).
 ///
@@ -45,16 +42,16 @@ impl Phrase {
         Ok(Self { text, factor })
     }
 
-    /// The phrases of a UTF-8 file. Each line is one, with a tab and a factor after it if wanted.
+    /// The phrases of a file. Each line is one, with a tab and a factor after it if wanted. A CSV
+    /// file or a workbook has them in two columns. A heading and lines after `# ` are passed over.
     pub fn read_all(path: impl AsRef<Path>) -> Result<Vec<Self>> {
         let path = path.as_ref();
         let file = path.display().to_string();
         let mut phrases = Vec::new();
-        for (number, line) in (1..).zip(read_lines(path)?) {
-            if line.trim().is_empty() || (phrases.is_empty() && is_header(&line)) {
-                continue;
-            }
-            let at_line = |error: Error| Error::malformed(&file, Place::Line(number), error);
+        let mut lines = read_lines(path)?;
+        lines.retain(|(_, line)| !line.starts_with("# "));
+        for (place, line) in without_heading(lines) {
+            let at_line = |error: Error| Error::malformed(&file, place, error);
             phrases.push(line.parse().map_err(at_line)?);
         }
         if phrases.is_empty() {
@@ -75,9 +72,13 @@ impl Phrase {
     }
 }
 
-fn is_header(line: &str) -> bool {
-    let second_cell = line.split_once('\t').map_or("", |(_, rest)| rest.trim());
-    FACTOR_NAMES.contains(&second_cell.to_lowercase().as_str())
+/// Some programs quote every cell of a table.
+fn unquoted(cell: &str) -> &str {
+    let cell = cell.trim();
+    let inside = cell
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    inside.unwrap_or(cell)
 }
 
 /// Reads a line of a file of phrases.
@@ -89,10 +90,11 @@ impl FromStr for Phrase {
         let Some((text, factor)) = line.split_once('\t') else {
             return Self::new(line.trim(), Self::DEFAULT_FACTOR);
         };
+        let (text, factor) = (unquoted(text), unquoted(factor));
         // A tab within the number would be taken for a mark of thousands.
         let parsed = parse_number(factor).ok().flatten();
-        match parsed.filter(|_| !factor.trim().contains('\t') && !text.trim().is_empty()) {
-            Some(factor) => Self::new(text.trim(), factor),
+        match parsed.filter(|_| !factor.contains('\t') && !text.is_empty()) {
+            Some(factor) => Self::new(text, factor),
             None => Err(Error::Setting(format!(
                 "{} is not a phrase, a tab and a factor such as 10 or 2.5",
                 excerpt(line)

@@ -5,6 +5,7 @@ mod counts;
 mod decoding;
 mod kenlm;
 mod language_models;
+mod lists;
 mod lm_toolkit;
 mod prose;
 mod sizes;

@@ -38,6 +38,8 @@ pub(super) struct Lists {
     pub blocks: Vec<Rows>,
     /// By name, in the order of their first rows.
     pub groups: IndexMap<String, Group>,
+    /// Whether a score such as `-6,51` has shown what the comma of `-2,194` is.
+    has_decimal_commas: bool,
 }
 
 impl Lists {
@@ -67,6 +69,7 @@ impl Lists {
         let start = |_| model.scorer(options.scoring);
         dataset.read_mut(job, request, start, score_block, |(rows, scores)| {
             let block = lists.blocks.len();
+            lists.has_decimal_commas |= columns.shows_decimal_comma(&rows);
             for (row, number) in numbering.numbers(rows.tally()).enumerate() {
                 let origin = Origin { block, row, number };
                 let log10_probability = scores[row].log10_probability;
@@ -105,7 +108,12 @@ impl Lists {
         }
         let mut score = 0.0;
         if let Some(column) = columns.score {
-            let number = parse_number(cell(column));
+            let mut number = parse_number(cell(column));
+            if self.has_decimal_commas {
+                number = number.or_else(|problem| {
+                    parse_number(&cell(column).replace(',', ".")).map_err(|_| problem)
+                });
+            }
             let number = number.map_err(|problem| format!("{} holds {problem}", called(column)))?;
             score = number.ok_or_else(|| format!("{} has no score", called(column)))?;
         }
@@ -152,6 +160,18 @@ impl<'a> NamedColumns<'a> {
         let truth = options.truth.as_deref();
         let truth = truth.map(|name| add(name, Setting::Truth));
         Self { all, score, truth }
+    }
+
+    fn shows_decimal_comma(&self, rows: &Rows) -> bool {
+        let Some(column) = self.score else {
+            return false;
+        };
+        let shows_it = |row: usize| {
+            let cell = rows.named_cell(row, column).content();
+            let has_one_mark = cell.matches([',', '.']).eq([","]);
+            has_one_mark && parse_number(cell).is_ok()
+        };
+        (0..rows.len()).any(shows_it)
     }
 
     /// A truth that is called `text` would be recognised as the candidates too, and all would be right.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::candidate::{Candidate, LN_IMPOSSIBLE, Weights};
-use super::errors::word_errors;
+use super::errors::{WordReader, word_errors};
 use super::options::RescoreOptions;
 use super::read::{GROUP_COLUMN, Group, Lists};
 use super::tune::tuned;
@@ -16,7 +16,6 @@ use crate::error::counted;
 use crate::input::{Dataset, Rows};
 use crate::lm::LanguageModel;
 use crate::output::{ColumnType, Destination, OutputColumn, RowResults};
-use crate::text::{Splitting, Tokenizer};
 use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
 /// What [`rescore()`] chose, and by which weights.
@@ -150,20 +149,18 @@ fn note_odd_lists(lists: &Lists, options: &RescoreOptions, job: &JobContext) {
     }
 }
 
-/// Gives each candidate its errors, and returns the number of words in the truths. Words are what
-/// white space separates, after the model's rules for capitals and normalising.
+/// Gives each candidate its errors, and returns the number of words in the truths.
 fn count_errors(lists: &mut Lists, model: &LanguageModel, job: &JobContext) -> Result<u64> {
-    let tokenizer = Tokenizer::new(Splitting::Whitespace, model.tokenizer().case())
-        .with_normalization(model.tokenizer().normalization());
+    let reader = WordReader::new(model.tokenizer());
     let blocks = &lists.blocks;
     let count_in_group = |group: &mut Group| {
         job.check_cancelled()?;
         if group.truth.is_empty() {
             return Ok(0);
         }
-        let truth = tokenizer.tokenize(&group.truth);
+        let truth = reader.words(&group.truth);
         for (candidate, origin) in group.candidates.iter_mut().zip(&group.origins) {
-            let words = tokenizer.tokenize(blocks[origin.block].text(origin.row));
+            let words = reader.words(blocks[origin.block].text(origin.row));
             candidate.errors = word_errors(&words, &truth);
         }
         Ok(truth.len() as u64)

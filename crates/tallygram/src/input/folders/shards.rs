@@ -160,7 +160,7 @@ fn warn_of_notes(notes: &[SourceFile], job: &JobContext) {
     }
     let paths = notes.iter().map(|file| file.path.display().to_string());
     job.warn(format!(
-        "passing over {} of no table format: {}",
+        "passing over {} of no table format: {}; if that is the data, move the tables out of the folder",
         counted(notes.len() as u64, "file"),
         some_of(paths, FILES_NAMED)
     ));

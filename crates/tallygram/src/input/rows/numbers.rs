@@ -62,7 +62,7 @@ pub(crate) fn parse_number(cell: &str) -> Result<Option<f64>, String> {
     }
     if has_ambiguous_comma(&number) {
         return Err(format!(
-            "{}, in which the comma may mark thousands or decimals; write it without",
+            "{}, in which the comma may mark thousands or decimals; write it as 1234 or as 1.234",
             excerpt(cell)
         ));
     }

@@ -1,5 +1,6 @@
 //! Training from text or counts: reading them, sorting the n-grams, and making a model of their probabilities.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::counts::read_counts;
@@ -215,7 +216,15 @@ fn estimate_model(
             training,
         )
     };
-    let finish = |model, job: &JobContext| finish_model(model, options, job);
+    // Under a limit many models are tried, in a job that gives no notes. Those of one are enough.
+    let is_first = Cell::new(true);
+    let finish = |model, quiet: &JobContext| {
+        finish_model(
+            model,
+            options,
+            if is_first.replace(false) { job } else { quiet },
+        )
+    };
     match limits_of(options) {
         Some(limits) => estimate_within(counted, estimator, limits, to_model, finish, job),
         None => finish(to_model(counted.estimate(estimator, job)?)?, job),
@@ -258,7 +267,7 @@ fn estimator_of(options: &TrainOptions) -> Estimator<'_> {
 }
 
 /// Gives an estimated model the words and the form that `options` ask for. Under a limit, every model
-/// that is tried comes through here before it is measured, in a job that gives no notes.
+/// that is tried comes through here before it is measured.
 fn finish_model(
     mut model: LanguageModel,
     options: &TrainOptions,

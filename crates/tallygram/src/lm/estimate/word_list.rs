@@ -3,8 +3,9 @@
 
 use hashbrown::HashSet;
 
+use crate::error::{counted, excerpt, some_of};
 use crate::lm::options::TrainOptions;
-use crate::text::{Case, Losses};
+use crate::text::{Case, Losses, Tokenizer};
 use crate::{Error, ErrorKind, JobContext, Result};
 
 /// The empty label of a Kaldi or OpenFst symbol table.
@@ -15,6 +16,9 @@ const COMMENT_STARTS: [&str; 2] = [";;;", "## "];
 
 /// In a lexicon, at least this share of what follows the words is spelled as phones are.
 const LEAST_SHARE_OF_PHONES: f64 = 0.9;
+
+/// How many words a message quotes.
+const MOST_QUOTED: usize = 5;
 
 /// The words of a vocabulary's entries, with their capitals and letters as the model has them.
 pub(super) fn listed_words(
@@ -35,14 +39,40 @@ pub(super) fn listed_words(
         words.retain(|word| !EPSILONS.contains(word) && !is_disambiguation_symbol(word));
     }
     if options.tokenizer.alphabet().is_some() {
-        let list = words.join(" ");
-        let spelled = options.tokenizer.spelled(&list, &mut Losses::default());
-        Ok(fields(&spelled).map(str::to_owned).collect())
+        Ok(spelled_words(&words, &options.tokenizer, job))
     } else if options.tokenizer.case() == Case::Lower {
         Ok(words.into_iter().map(str::to_lowercase).collect())
     } else {
         Ok(words.into_iter().map(str::to_owned).collect())
     }
+}
+
+/// A decoder that has the list will not find a word that is spelled otherwise, so a note names those.
+fn spelled_words(words: &[&str], tokenizer: &Tokenizer, job: &JobContext) -> Vec<String> {
+    let mut spelled_words = Vec::new();
+    let mut changes = Vec::new();
+    for &word in words.iter().filter(|word| !stands_for_sound(word)) {
+        let spelled = tokenizer.spelled(word, &mut Losses::default());
+        let spelled = spelled.trim();
+        if spelled != word {
+            changes.push(format!("{} to {}", excerpt(word), excerpt(spelled)));
+        }
+        spelled_words.extend(fields(spelled).map(str::to_owned));
+    }
+    if !changes.is_empty() {
+        job.note(format!(
+            "the alphabet changes {} of the vocabulary: {}; to keep them as listed, give it their characters, in their case",
+            counted(changes.len() as u64, "word"),
+            some_of(changes, MOST_QUOTED)
+        ));
+    }
+    spelled_words
+}
+
+/// Such as `<UNK>`, `[noise]` and `!SIL` in a lexicon, which no text that an alphabet has spelled can have.
+fn stands_for_sound(word: &str) -> bool {
+    let is_within = |open, close| word.starts_with(open) && word.ends_with(close);
+    word.len() > 2 && (is_within('<', '>') || is_within('[', ']') || word.starts_with('!'))
 }
 
 fn words_of_lines<'a>(lines: &[&'a str], job: &JobContext) -> Vec<&'a str> {

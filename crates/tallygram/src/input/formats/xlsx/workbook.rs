@@ -57,7 +57,7 @@ impl OpenWorkbook {
                 "this file is empty",
             ));
         }
-        let checked = unless_panic(|| check_size(&name, &file, job));
+        let checked = unless_panic(|| check_archive(&name, &file, job));
         checked.ok_or_else(|| unreadable_because(&name, INCONSISTENT))??;
         file.rewind().map_err(|cause| Error::read(&name, cause))?;
         let sheets = guarded(&name, || Xlsx::new(BufReader::new(file)))?;
@@ -164,10 +164,14 @@ fn guarded<T>(name: &str, call: impl FnOnce() -> Result<T, XlsxError>) -> Result
     }
 }
 
-/// Refuses a workbook that unpacks to too much, whether or not its index admits it.
-fn check_size(name: &str, file: &File, job: &JobContext) -> Result<()> {
+/// Refuses another program's archive, and one that unpacks to too much, whether or not its index admits it.
+fn check_archive(name: &str, file: &File, job: &JobContext) -> Result<()> {
     let mut archive =
         ZipArchive::new(BufReader::new(file)).map_err(|cause| unreadable(name, cause))?;
+    if archive.index_for_name("word/document.xml").is_some() {
+        let problem = "this is a Word document; save it as plain text";
+        return Err(Error::in_file(ErrorKind::WrongFormat, name, problem));
+    }
     let mut room = UNPACKED_LIMIT;
     for index in 0..archive.len() {
         job.check_cancelled()?;

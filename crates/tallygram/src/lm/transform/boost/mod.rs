@@ -2,13 +2,16 @@
 //!
 //! `tokens` prepares the phrases as the model does any text. `weighted` multiplies the probabilities
 //! of their first words, in every context, and `continuations` lets the rest of each phrase follow.
-//! `rebuild` lists the n-grams with the probabilities that result, and makes a model of them.
+//! `rebuild` lists the n-grams with the probabilities that result, and makes a model of them, of
+//! which `notes` tells the user.
 
 mod tokens;
 
 mod weighted;
 
 mod continuations;
+
+mod notes;
 
 mod rebuild;
 

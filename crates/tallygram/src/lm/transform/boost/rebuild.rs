@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::continuations::{Continuation, Continuations};
-use super::tokens::{MOST_QUOTED, NumberedPhrase, PreparedPhrases};
+use super::notes::{note_loss, note_new_words, warn_of_other_case};
+use super::tokens::{NumberedPhrase, PreparedPhrases};
 use super::weighted::WeightedModel;
-use crate::error::{counted, excerpt, some_of};
 use crate::lm::layout::blocks::Node;
 use crate::lm::layout::level::Entry;
 use crate::lm::layout::listing::Ngrams;
@@ -13,11 +13,8 @@ use crate::lm::layout::tables::from_log10;
 use crate::lm::model::LanguageModel;
 use crate::lm::phrases::Phrase;
 use crate::lm::transform::normalize::assemble_normalized;
-use crate::text::{BEGIN, Interner, Vocabulary};
+use crate::text::{BEGIN, Interner};
 use crate::{JobContext, Result};
-
-/// The user is told if words that are not boosted lose this share of their probability.
-const NOTABLE_LOSS: f64 = 0.1;
 
 impl LanguageModel {
     /// The same model, in which `phrases` are likelier, and every context still sums to 1.
@@ -64,6 +61,7 @@ impl LanguageModel {
         job.stage("boosting", Some(longer_ngrams.saturating_mul(2)));
         let model = WeightedModel::new(self.tables(), words.len(), &phrases, job)?;
         note_new_words(&model, words.view(), job);
+        warn_of_other_case(&model, words.view(), job);
         note_loss(&model, &phrases, words.view(), job);
 
         let continuations = Continuations::new(&phrases, &model);
@@ -148,35 +146,4 @@ fn missing_ngrams<'p>(
         .flat_map(|phrase| phrase.words.windows(order));
     let is_missing = |ngram: &&[u32]| model.tables.locate(ngram).is_none();
     ngrams.filter(is_missing).collect()
-}
-
-/// Quotes them, which shows a capital or a comma that was not meant.
-fn note_new_words(model: &WeightedModel<'_>, words: Vocabulary<'_>, job: &JobContext) {
-    let new_words = model.tables.words() as u32..words.len() as u32;
-    if !new_words.is_empty() {
-        job.note(format!(
-            "the phrases add {}: {}",
-            counted(new_words.len() as u64, "word"),
-            some_of(new_words.map(|word| excerpt(words.word(word))), MOST_QUOTED)
-        ));
-    }
-}
-
-fn note_loss(
-    model: &WeightedModel<'_>,
-    phrases: &[NumberedPhrase],
-    words: Vocabulary<'_>,
-    job: &JobContext,
-) {
-    let loss = 1.0 - 1.0 / model.total(&[]);
-    let gain = |word: u32| (model.factor(word) - 1.0) * model.unweighted(&[word]);
-    let first_words = phrases.iter().map(|phrase| phrase.words[0]);
-    let greediest = first_words.max_by(|&a, &b| gain(a).total_cmp(&gain(b)));
-    if let Some(word) = greediest.filter(|_| loss >= NOTABLE_LOSS) {
-        job.note(format!(
-            "all other words lose about {:.0}% of their probability, the most to {}; give lower factors, and start no phrase with a common word",
-            100.0 * loss,
-            excerpt(words.word(word))
-        ));
-    }
 }

@@ -47,9 +47,19 @@ impl PreparedPhrases {
             let factor = factors.entry(tokens).or_insert(phrase.factor());
             *factor = phrase.factor().max(*factor);
         }
+        let ends_so = |phrase: &&Phrase| ends_in_number(phrase.text());
+        let with_numbers = phrases.iter().filter(ends_so).count();
+        // One may be a header.
+        if with_numbers > 1 && with_numbers + 1 >= phrases.len() {
+            job.warn("every phrase ends in a number; if those are factors, put a tab before each");
+        }
         if !unusable.is_empty() {
+            let remedy = match tokenizer.alphabet() {
+                Some(_) => "; write them as they are spoken, in the alphabet's letters",
+                None => "",
+            };
             job.warn(format!(
-                "left out {} with no words, or with one that the model can only take as <unk>: {}",
+                "left out {} with no words, or with one that the model can only take as <unk>: {}{remedy}",
                 counted(unusable.len() as u64, "phrase"),
                 some_of(unusable, MOST_QUOTED)
             ));
@@ -57,9 +67,6 @@ impl PreparedPhrases {
         if factors.is_empty() {
             let problem = "there is no phrase to boost";
             return Err(Error::refused(ErrorKind::NoData, problem));
-        }
-        if phrases.len() > 1 && phrases.iter().all(|phrase| ends_in_number(phrase.text())) {
-            job.warn("every phrase ends in a number; if those are factors, put a tab before each");
         }
         Ok(Self { factors })
     }

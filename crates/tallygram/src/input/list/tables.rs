@@ -1,0 +1,89 @@
+//! The rows of a list that was saved from a spreadsheet, as lines with tabs between their cells.
+
+use std::path::Path;
+
+use serde_json::{Map, Value};
+
+use super::heading::ListLine;
+use crate::input::columns::{Role, RowRequest};
+use crate::input::dataset::Dataset;
+use crate::input::options::ReadOptions;
+use crate::input::rows::Rows;
+use crate::{Error, JobContext, Place, Result};
+
+/// In a tie the last wins, since a semicolon is what separates numbers with decimal commas.
+const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+
+/// Unlike those of a table of data, a list's rows need not have equally many cells.
+pub(super) fn csv_lines(lines: &[String]) -> Vec<ListLine> {
+    let lines_with = |&separator: &u8| {
+        let has_it = |line: &&String| line.as_bytes().contains(&separator);
+        lines.iter().filter(has_it).count()
+    };
+    let separator = SEPARATORS
+        .into_iter()
+        .max_by_key(lines_with)
+        .unwrap_or(b',');
+    // Below a single column, a lone comma is a word or a letter.
+    let has_columns = 2 * lines_with(&separator) >= lines.len();
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).buffer_capacity(256);
+    builder.delimiter(separator);
+
+    let mut rows = Vec::new();
+    for (number, line) in (1..).zip(lines) {
+        let cells = builder.from_reader(line.as_bytes()).into_records().next();
+        let row = match cells {
+            Some(Ok(cells)) if !cells[0].is_empty() => joined(cells.iter()),
+            Some(Ok(cells)) if has_columns && cells.iter().all(str::is_empty) => String::new(),
+            // The first cell is the separator itself, or a quote, and was not quoted.
+            _ => line.clone(),
+        };
+        rows.push((Place::Line(number), row));
+    }
+    rows
+}
+
+pub(super) fn worksheet_lines(path: &Path) -> Result<Vec<ListLine>> {
+    let mut options = ReadOptions {
+        header: Some(false),
+        ..ReadOptions::default()
+    };
+    options.columns.text = vec!["1".into()];
+    let request = RowRequest {
+        whole: true,
+        ..RowRequest::new(&[Role::Text], None)
+    };
+    let lines_of = |(): &mut (), rows: &Rows| {
+        let line = |row| Ok((rows.place(row), line_of(rows, row)?));
+        (0..rows.len()).map(line).collect()
+    };
+    let mut lines = Vec::new();
+    let keep = |block: Vec<ListLine>| {
+        lines.extend(block);
+        Ok(())
+    };
+    let dataset = Dataset::open([path], options)?;
+    let job = JobContext::new();
+    job.run(|| dataset.read(&job, request, |_| (), lines_of, keep))?;
+    Ok(lines)
+}
+
+fn line_of(rows: &Rows, row: usize) -> Result<String> {
+    let cells: Map<String, Value> = serde_json::from_str(rows.whole(row))
+        .map_err(|cause| Error::malformed(rows.file(), rows.place(row), cause))?;
+    let mut texts = Vec::new();
+    for cell in cells.into_values() {
+        texts.push(match cell {
+            Value::Null => String::new(),
+            Value::String(text) => text,
+            other => other.to_string(),
+        });
+    }
+    Ok(joined(texts.iter().map(String::as_str)))
+}
+
+fn joined<'a>(cells: impl Iterator<Item = &'a str>) -> String {
+    let cells: Vec<&str> = cells.map(str::trim).collect();
+    cells.join("\t").trim_end().to_owned()
+}
