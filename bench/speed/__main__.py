@@ -28,6 +28,7 @@ from speed import (
     twins,
     unlabelled,
 )
+from speed.speech import error_rates
 
 PARTS = {
     "lm": lm.main,
@@ -35,6 +36,7 @@ PARTS = {
     "toolkit": toolkit.main,
     "max-ngrams": sizes.by_ngrams,
     "max-size": sizes.by_bytes,
+    "speech": error_rates.main,
     "typing": keyboard.main,
     "typing-ptb": keyboard.on_ptb,
     "bayes": bayes.main,

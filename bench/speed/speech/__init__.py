@@ -1,0 +1,1 @@
+"""Language models under a real speech model, beside KenLM's."""
