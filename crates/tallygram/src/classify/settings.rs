@@ -176,7 +176,9 @@ impl ClassifierSettings {
         for (name, entries) in &mut self.dictionaries {
             for entry in entries.iter_mut() {
                 let mut tokens = Tokens::default();
-                tokenizer.append(entry.trim(), &mut tokens);
+                // Further cells, such as a score, are no part of the phrase.
+                let phrase = entry.trim().split('\t').next().unwrap_or_default();
+                tokenizer.append(phrase.trim(), &mut tokens);
                 let spaced = tokens.searchable();
                 *entry = String::from_utf8_lossy(&spaced)
                     .trim_matches(' ')

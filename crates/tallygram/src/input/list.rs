@@ -9,7 +9,7 @@ mod tables;
 use std::path::Path;
 
 pub(crate) use self::heading::{ListLine, without_heading};
-use self::tables::{csv_lines, worksheet_lines};
+use self::tables::{csv_lines, without_row_numbers, worksheet_lines};
 use super::dataset::Dataset;
 use super::options::{Format, ReadOptions};
 use crate::{Place, Result};
@@ -32,7 +32,7 @@ pub(crate) fn read_lines(path: &Path) -> Result<Vec<ListLine>> {
     };
     lines.retain(|(_, line)| !line.trim().is_empty());
     if matches!(format, Some(Format::Xlsx | Format::Csv)) {
-        lines = without_heading(lines);
+        lines = without_row_numbers(without_heading(lines));
     }
     Ok(lines)
 }

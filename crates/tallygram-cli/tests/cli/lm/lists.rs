@@ -1,4 +1,4 @@
-//! Phrases, vocabularies, alphabets and n-best lists as people save them.
+//! Phrases, vocabularies, dictionaries, alphabets and n-best lists as people save them.
 
 use std::io::Cursor;
 
@@ -75,7 +75,7 @@ fn phrases_from_a_spreadsheet_keep_their_factors() {
 #[test]
 fn a_spoilt_factor_makes_no_header_of_its_row() {
     let folder = Folder::new();
-    for factor in ["n/a", "about 20", "#REF!", "inf"] {
+    for factor in ["n/a", "about 20", "#REF!", "ten"] {
         folder.write("names.csv", format!("zorvex,{factor}\nflimbex,3\n"));
         let run = folder.run("lm train animals.txt --phrases names.csv -o out");
         run.fails(&["line 1", "zorvex"]);
@@ -93,9 +93,23 @@ fn a_lexicon_from_a_spreadsheet_gives_its_words() {
         "lm train animals.txt --vocabulary LIST -o out",
         &[
             ("clean.txt", b"red\nfox\n"),
+            ("numbered.csv", b"id,word,count\n1,red,30\n2,fox,7\n"),
             ("column.csv", b"Words\nred\nfox\n"),
             ("commas.csv", b"word,phones\nred,R EH1 D\nfox,F AA1 K S\n"),
             ("semicolons.csv", b"red;R EH1 D\nfox;F AA1 K S\n"),
+            ("book.xlsx", &workbook(&rows)),
+        ],
+    );
+}
+
+#[test]
+fn a_dictionary_takes_no_scores_into_its_phrases() {
+    let rows: [&[&str]; 3] = [&["Term", "Score"], &["Tokyo Japan", "3"], &["Macao", "-1"]];
+    assert_all_alike(
+        "train china.csv --method multinomial --dictionary places=LIST -o out",
+        &[
+            ("clean.txt", b"Tokyo Japan\nMacao\n"),
+            ("scored.txt", b"Tokyo Japan\t3\nMacao\t-1\n"),
             ("book.xlsx", &workbook(&rows)),
         ],
     );
@@ -140,7 +154,11 @@ fn words_that_a_lexicon_lacks_or_spells_otherwise_are_named() {
     folder.write("names.txt", "zorvex\n");
     let training =
         "lm train animals.txt --alphabet letters.txt --vocabulary words.txt --phrases names.txt";
-    for limit in ["--order 2", "--max-ngrams 12", "--max-ngrams 12 --smoothing katz"] {
+    for limit in [
+        "--order 2",
+        "--max-ngrams 12",
+        "--max-ngrams 12 --smoothing katz",
+    ] {
         let run = folder.run(&format!("{training} {limit} -o m.arpa")).ok();
         assert_eq!(run.err.matches("add 1 word: \"zorvex\"").count(), 1);
         run.says(&["changes 1 word of the vocabulary: \"café\" to \"cafe\""]);

@@ -69,6 +69,24 @@ pub(super) fn worksheet_lines(path: &Path) -> Result<Vec<ListLine>> {
     Ok(lines)
 }
 
+/// Without a first column of whole numbers, if one of text follows it.
+pub(super) fn without_row_numbers(lines: Vec<ListLine>) -> Vec<ListLine> {
+    let mut shorter_lines = Vec::new();
+    for (place, line) in &lines {
+        match line.split_once('\t') {
+            Some((first, rest)) if first.parse::<u64>().is_ok() => {
+                shorter_lines.push((*place, rest.to_owned()));
+            }
+            _ => return lines,
+        }
+    }
+    let is_number = |(_, line): &ListLine| line.parse::<f64>().is_ok();
+    if shorter_lines.iter().all(is_number) {
+        return lines;
+    }
+    shorter_lines
+}
+
 fn line_of(rows: &Rows, row: usize) -> Result<String> {
     let cells: Map<String, Value> = serde_json::from_str(rows.whole(row))
         .map_err(|cause| Error::malformed(rows.file(), rows.place(row), cause))?;
