@@ -67,6 +67,14 @@ fn phrases_from_a_spreadsheet_keep_their_factors() {
                 "german.csv",
                 b"Produkt;Faktor\nzorvex plus;20\nflimbex;2,5\nquillo;\n",
             ),
+            (
+                "indented.csv",
+                b",zorvex plus,20\n,\"flimbex\",\"2,5\"\n,quillo,\n",
+            ),
+            (
+                "pandas.csv",
+                b",name,factor\n0,zorvex plus,20\n1,flimbex,2.5\n2,quillo,\n",
+            ),
             ("book.xlsx", &workbook(&rows)),
         ],
     );
@@ -98,6 +106,19 @@ fn a_lexicon_from_a_spreadsheet_gives_its_words() {
             ("commas.csv", b"word,phones\nred,R EH1 D\nfox,F AA1 K S\n"),
             ("semicolons.csv", b"red;R EH1 D\nfox;F AA1 K S\n"),
             ("book.xlsx", &workbook(&rows)),
+        ],
+    );
+}
+
+#[test]
+fn a_comma_may_be_a_word_of_a_csv_file() {
+    assert_all_alike(
+        "lm train animals.txt --vocabulary LIST -o out",
+        &[
+            ("clean.txt", b"red\n,\nfox\n"),
+            ("column.csv", b"red\n,\nfox\n"),
+            ("counted.csv", b"red,3\n,,2\nfox,1\n"),
+            ("quoted.csv", b"red,3\n\",\",2\nfox,1\n"),
         ],
     );
 }

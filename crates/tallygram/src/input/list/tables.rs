@@ -24,24 +24,36 @@ pub(super) fn csv_lines(lines: &[String]) -> Vec<ListLine> {
         .into_iter()
         .max_by_key(lines_with)
         .unwrap_or(b',');
-    // Below a single column, a lone comma is a word or a letter.
     let has_columns = 2 * lines_with(&separator) >= lines.len();
-    let mut builder = csv::ReaderBuilder::new();
-    builder.has_headers(false).buffer_capacity(256);
-    builder.delimiter(separator);
 
     let mut rows = Vec::new();
     for (number, line) in (1..).zip(lines) {
-        let cells = builder.from_reader(line.as_bytes()).into_records().next();
-        let row = match cells {
-            Some(Ok(cells)) if !cells[0].is_empty() => joined(cells.iter()),
-            Some(Ok(cells)) if has_columns && cells.iter().all(str::is_empty) => String::new(),
-            // The first cell is the separator itself, or a quote, and was not quoted.
-            _ => line.clone(),
+        let row = joined(csv_cells(line, separator).iter().map(String::as_str));
+        // A list of words or letters may have the separator or a quote as an entry, and unquoted.
+        let is_sign = if row.is_empty() {
+            !has_columns
+        } else {
+            line.as_bytes().starts_with(&[separator; 2])
         };
+        let row = if is_sign { line.clone() } else { row };
         rows.push((Place::Line(number), row));
     }
     rows
+}
+
+fn csv_cells(line: &str, separator: u8) -> Vec<String> {
+    // Setting up a reader takes far longer than splitting a line.
+    if !line.contains('"') {
+        return line
+            .split(char::from(separator))
+            .map(str::to_owned)
+            .collect();
+    }
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).delimiter(separator);
+    let records = builder.from_reader(line.as_bytes()).into_records();
+    let record = records.flatten().next().unwrap_or_default();
+    record.iter().map(str::to_owned).collect()
 }
 
 pub(super) fn worksheet_lines(path: &Path) -> Result<Vec<ListLine>> {
@@ -69,12 +81,12 @@ pub(super) fn worksheet_lines(path: &Path) -> Result<Vec<ListLine>> {
     Ok(lines)
 }
 
-/// Without a first column of whole numbers, if one of text follows it.
+/// Without a first column that is empty or has whole numbers, if one of text follows it.
 pub(super) fn without_row_numbers(lines: Vec<ListLine>) -> Vec<ListLine> {
     let mut shorter_lines = Vec::new();
     for (place, line) in &lines {
         match line.split_once('\t') {
-            Some((first, rest)) if first.parse::<u64>().is_ok() => {
+            Some((first, rest)) if first.bytes().all(|byte| byte.is_ascii_digit()) => {
                 shorter_lines.push((*place, rest.to_owned()));
             }
             _ => return lines,
