@@ -42,7 +42,8 @@ class Classifier(Estimator):
 
     Texts may be any iterable, array or series of strings, or a `pathlib.Path`. With `text`, `category`
     or `number`, which name columns, they may be a data frame. `min_probability` makes `predict` give
-    `None` below it, and is saved with the model. `threads` is all cores by default.
+    `None` below it, and is saved with the model. `threads` is all cores by default. `auto` and `svm` learn
+    in batches from rows that do not fit within `memory`.
 
     The methods take the keywords that say how to read a file too, and those then hold for that call.
     """
@@ -98,6 +99,8 @@ class Classifier(Estimator):
         min_probability: float | None = None,
         seed: int = 0,
         threads: int | None = None,
+        memory: int | str | None = None,
+        temp_dir: Path | None = None,
     ) -> None:
         given = locals()
         vars(self).update({name: given[name] for name in Classifier._defaults()})
@@ -412,6 +415,7 @@ class Classifier(Estimator):
         y: Any = None,
         *,
         against: "Classifier | None" = None,
+        sparse_confusion: bool = False,
         **reading: "Unpack[LabelledReading]",
     ) -> Evaluation:
         """The figures of `tallygram eval`, on rows that are given as to `fit`.
@@ -420,9 +424,9 @@ class Classifier(Estimator):
         """
         native = self._thresholded()
         other = None if against is None else against._thresholded()
-        return Evaluation._of_json(
-            _native.evaluate_classifier(native, other, *self._test_rows(X, y, reading))
-        )
+        source, labels, keywords = self._test_rows(X, y, reading)
+        keywords["sparse_confusion"] = sparse_confusion
+        return Evaluation._of_json(_native.evaluate_classifier(native, other, source, labels, keywords))
 
     def adjust(
         self,

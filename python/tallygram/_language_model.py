@@ -175,6 +175,8 @@ class LanguageModel:
         weights: Sequence[float] | None = None,
         *,
         valid: Texts | None = None,
+        memory: int | str | None = None,
+        temp_dir: Path | None = None,
         **reading: "Unpack[Reading]",
     ) -> "LanguageModel":
         """Interpolates models: by `weights`, by those that suit the text `valid` best, or else equally."""
@@ -183,7 +185,8 @@ class LanguageModel:
         parts = [model._model for model in models]
         given = [1.0] * len(parts) if weights is None else list(weights)
         valid_source = None if valid is None else _inputs.source(valid)
-        native, used = _native.LanguageModel.mix(parts, given, valid_source, native_form(checked(reading)))
+        keywords = native_form(checked(reading)) | {"memory": memory, "temp_dir": temp_dir}
+        native, used = _native.LanguageModel.mix(parts, given, valid_source, keywords)
         mix = cls(Handle(native))
         mix.weights = [weight / sum(used) for weight in used]
         return mix
@@ -196,6 +199,8 @@ class LanguageModel:
         max_size: int | str | None = None,
         to: str | None = None,
         compact: bool = False,
+        memory: int | str | None = None,
+        temp_dir: Path | None = None,
     ) -> "LanguageModel":
         """A smaller model, by a threshold of relative entropy such as 1e-8, its n-grams or its file's size.
 
@@ -206,10 +211,19 @@ class LanguageModel:
             raise SettingError("give either entropy or max_ngrams or max_size")
         if max_size is None and (to or compact):
             raise SettingError("to and compact say which file max_size is for; otherwise give them to save")
-        native = self._model.prune(limits | {"to": to, "compact": compact})
+        native = self._model.prune(
+            limits | {"to": to, "compact": compact, "memory": memory, "temp_dir": temp_dir}
+        )
         return LanguageModel(Handle(native))._made_for(to, compact)
 
-    def boost(self, phrases: Phrases, *, threads: int | None = None) -> "LanguageModel":
+    def boost(
+        self,
+        phrases: Phrases,
+        *,
+        memory: int | str | None = None,
+        temp_dir: Path | None = None,
+        threads: int | None = None,
+    ) -> "LanguageModel":
         """The same model, in which these names and terms are likelier. Words that it lacks are added.
 
         A phrase's first word gains its factor, 10 by default, and the rest becomes the likely continuation.
@@ -218,12 +232,17 @@ class LanguageModel:
         >>> model.next_words("call zorvex", top=1)[0].word
         'plus'
         """
-        keywords = {"phrases": native_phrases(phrases), "threads": threads}
+        keywords = {
+            "phrases": native_phrases(phrases),
+            "memory": memory,
+            "temp_dir": temp_dir,
+            "threads": threads,
+        }
         return LanguageModel(Handle(self._model.boost(keywords)))
 
-    def compact(self) -> "LanguageModel":
+    def compact(self, *, memory: int | str | None = None, temp_dir: Path | None = None) -> "LanguageModel":
         """The same n-grams, rounded and packed into under a third of the room."""
-        return LanguageModel(Handle(self._model.compact()))
+        return LanguageModel(Handle(self._model.compact({"memory": memory, "temp_dir": temp_dir})))
 
     def save(
         self,

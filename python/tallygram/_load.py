@@ -27,13 +27,16 @@ def load(
     alphabet: Path | Iterable[str] | None = None,
     encoding: str | None = None,
     load: str | None = None,
+    memory: int | str | None = None,
+    temp_dir: Path | None = None,
 ) -> Any:
     """A `Classifier`, `LanguageModel` or `Index`, from a native, ARPA, KenLM or fastText file.
 
     ARPA, KenLM and fastText files do not say how their text was prepared, so the keywords do.
     `load` is `"memory"` or `"map"`; by default, files of up to 64 MB are read into memory.
+    An ARPA file is read within `memory`, and what does not fit goes to `temp_dir`.
     """
-    keywords = {
+    keywords: dict[str, Any] = {
         "tokenizer": tokenizer,
         "case": case,
         "normalize": normalize,
@@ -42,5 +45,7 @@ def load(
         "encoding": encoding,
         "load": load,
     }
+    if memory is not None or temp_dir is not None:
+        keywords |= {"memory": memory, "temp_dir": temp_dir}
     handle = Handle.open(path, keywords)
     return Index(handle) if isinstance(handle.native, _native.Index) else wrapped(handle)

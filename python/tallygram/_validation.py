@@ -27,6 +27,7 @@ def cv(
     output: Path | None = None,
     no_escape: bool = False,
     learning_curve: bool = False,
+    sparse_confusion: bool = False,
     sample_weight: Any = None,
     unlabelled: Texts | None = None,
     **settings: Any,
@@ -48,6 +49,7 @@ def cv(
         "output": output,
         "no_escape": no_escape,
         "learning_curve": learning_curve,
+        "sparse_confusion": sparse_confusion,
     }
     if unlabelled is not None:
         keywords["unlabelled"] = classifier._unlabelled_source(unlabelled, keywords)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+TWO_EXECUTORS = "local-cluster[2,1,1024]"
 
 
 @pytest.fixture(scope="session")
@@ -43,7 +44,7 @@ def command():
 
 @pytest.fixture(scope="session")
 def session():
-    """Real Spark, with executors in processes of their own."""
+    """Real Spark, with executors in processes of their own; through Connect if `TALLYGRAM_SPARK` says so."""
     import pyspark
     from pyspark.sql import SparkSession
 
@@ -63,6 +64,10 @@ def session():
         "spark.sql.shuffle.partitions": "3",
         "spark.sql.execution.arrow.maxRecordsPerBatch": "50",
     }
-    with SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate() as session:
-        session.sparkContext.setLogLevel("OFF")
+    builder = SparkSession.builder.config(map=settings | {"spark.log.level": "OFF"})
+    if os.environ.get("TALLYGRAM_SPARK") == "connect":
+        builder = builder.config("spark.connect.grpc.binding.address", "127.0.0.1").remote(TWO_EXECUTORS)
+    else:
+        builder = builder.master(TWO_EXECUTORS)
+    with builder.getOrCreate() as session:
         yield session

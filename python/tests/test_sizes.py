@@ -33,3 +33,23 @@ def test_refusals_name_the_keywords():
         LanguageModel.train(LINES, max_size="60K", to="arpa", compact=True)
     with pytest.raises(tallygram.SettingError, match="max_size"):
         LanguageModel.train(LINES).prune(max_ngrams=2000, to="arpa")
+
+
+def test_changing_a_model_within_little_memory_gives_the_same_bytes(tickets, saved, tmp_path):
+    model = LanguageModel.train(LINES + tickets[0])
+    other = LanguageModel.train(tickets[0][:100], order=3)
+    model.save(tmp_path / "m.arpa")
+    for change in [
+        lambda **limits: model.prune(max_ngrams=20_000, **limits),
+        lambda **limits: LanguageModel.mix([model, other], **limits),
+        lambda **limits: model.boost(["zorvex"], **limits),
+        lambda **limits: tallygram.load(tmp_path / "m.arpa", **limits),
+    ]:
+        assert saved(change(memory="1M", temp_dir=tmp_path)) == saved(change())
+        with pytest.raises(OSError, match="temp_dir"):
+            change(memory="1M", temp_dir=tmp_path / "absent")
+
+
+def test_a_sparse_confusion_matrix_has_the_cells_that_are_not_zero():
+    figures = tallygram.evaluate(["a", "a", "a", "b"], ["a", "a", "b", "b"], sparse_confusion=True)
+    assert figures.confusion == {"labels": ["a", "b"], "cells": [[0, 0, 2], [0, 1, 1], [1, 1, 1]]}

@@ -1,6 +1,8 @@
 """On real Spark, with executors in processes of their own."""
 
+import os
 import shutil
+import signal
 
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from pyspark import TaskContext
 
 import tallygram
 from tallygram import Classifier, LanguageModel, spark
-from tallygram.spark import _language_model
+from tallygram.spark import _language_model, _parts
 
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17")
 
@@ -57,6 +59,55 @@ def test_a_language_model_has_the_bytes_of_one_machine(frame, tickets, saved, tm
     )
 
 
+def test_executors_estimate_the_same_bytes_though_tasks_are_killed(
+    frame, tickets, saved, tmp_path, monkeypatch
+):
+    shared, marks = tmp_path / "shared", tmp_path / "marks"
+    shared.mkdir()
+    marks.mkdir()
+
+    def killed_once(name):
+        step = getattr(_parts, name)
+
+        def run(*arguments):
+            for batch in step(*arguments):
+                if not (marks / name).exists():
+                    (marks / name).touch()
+                    os.kill(os.getpid(), signal.SIGKILL)
+                yield batch
+
+        return run
+
+    received = []
+    iterate = type(frame).toLocalIterator
+
+    def recording(self):
+        for row in iterate(self):
+            received.append(sum(len(cell) if hasattr(cell, "__len__") else 8 for cell in row))
+            yield row
+
+    monkeypatch.setattr(_parts, "PART_TOKENS", 1)
+    for name in ("write_parts", "estimate_parts"):
+        monkeypatch.setattr(_parts, name, killed_once(name))
+    monkeypatch.setattr(type(frame), "toLocalIterator", recording)
+    model = spark.train_language_model(frame, order=4, prune=[0, 0, 0, 1], shared_dir=shared)
+    assert saved(model) == saved(LanguageModel.train(tickets[0], order=4, prune=[0, 0, 0, 1]))
+    assert len(list(marks.iterdir())) == 2
+    assert not list(shared.iterdir())
+    # A word comes with its count, and has two sums with their places. Each order has eight sums more.
+    words = model.words()
+    assert sum(received) <= sum(map(len, words)) + (8 + 2 * 16) * len(words) + 4 * 8 * 16
+
+
+def test_a_shared_folder_serves_a_size_and_phrases_too(frame, tickets, saved, tmp_path):
+    keywords = {"order": 3, "max_ngrams": 3000, "phrases": ["zorvex plus"]}
+    model = spark.train_language_model(frame, shared_dir=tmp_path, **keywords)
+    assert "zorvex" in model
+    assert saved(model) == saved(LanguageModel.train(tickets[0], **keywords))
+    with pytest.raises(tallygram.SettingError, match="shared_dir"):
+        spark.train_language_model(frame.limit(1), shared_dir=tmp_path / "absent")
+
+
 def test_a_classifier_has_the_bytes_of_one_machine(frame, tickets, saved, tmp_path):
     texts, labels = tickets
     model = spark.train_classifier(failing_once(frame, tmp_path), ngrams="1-2")
@@ -78,7 +129,8 @@ def test_a_classifier_has_the_bytes_of_one_machine(frame, tickets, saved, tmp_pa
 def test_a_stored_threshold_and_a_none_label_hold(session, saved, tmp_path):
     texts, labels = ["x", "y", "z"], ["a", "b", "other"]
     # Each row has a partition of its own.
-    rows = session.sparkContext.parallelize(zip(texts, labels, strict=True), 3).toDF(["text", "label"])
+    rows = session.createDataFrame(list(zip(texts, labels, strict=True)), "text string, label string")
+    rows = rows.repartitionByRange(3, "text")
     model = spark.train_classifier(rows, none_label="other")
     assert saved(model) == saved(Classifier("multinomial", none_label="other").fit(texts, labels))
     with pytest.raises(tallygram.DataError, match="no row has the label 'Other'"):

@@ -4,9 +4,10 @@
 //!
 //! [`main`] parses the arguments, makes the job's context, and runs one of `commands`. Those take
 //! their shared flags from `flags`, and show their results through `terminal` and `report`.
-//! `failure` and `signals` deal with the ways in which a command ends early.
+//! `failure`, `signals` and `allocator` deal with the ways in which a command ends early.
 
 // Each module imports only from those above it.
+mod allocator;
 mod failure;
 mod signals;
 mod terminal;
@@ -22,6 +23,7 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 use tallygram::JobContext;
 
+pub use crate::allocator::Allocator;
 use crate::commands::Command;
 use crate::failure::Failure;
 pub use crate::flags::{Comparing, parse_character, parse_quote, parse_size, with_limits};
@@ -62,6 +64,7 @@ const ALL_CORES: usize = 0;
 /// Runs the command with these arguments, of which the first is the program's name, and returns the exit
 /// status. It takes over the process's signals and panics, so nothing else should run in it.
 pub fn main(arguments: Vec<OsString>) -> u8 {
+    allocator::exit_on_refusal();
     let cli = Cli::parse_from(commands::expand_kenlm_name(arguments));
     let console = Console::new(cli.json, cli.quiet);
     let outcome = failure::catch_panics(|| run(cli, &console));

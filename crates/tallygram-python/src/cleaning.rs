@@ -107,10 +107,7 @@ pub fn dedup(
     options.tokenizer = tokenizer_of(&keywords, options.similarity.is_some())?;
     options.rejected = keywords.get("rejected")?;
     options.write = write_options(&keywords)?;
-    let memory = keywords.memory()?;
-    let temp_dir: Option<PathBuf> = keywords.get("temp_dir")?;
     keywords.runner()?.run(py, |job| {
-        let job = &tallygram_cli::with_limits(job, memory, temp_dir.as_deref());
         if let Some(output) = output {
             let summary = corpus::dedup(&dataset, output, &options, job)?;
             return Ok(json!({"summary": summary}).to_string());

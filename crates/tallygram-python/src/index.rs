@@ -29,12 +29,9 @@ impl Index {
         if let Some(tokens) = keywords.get("shard_tokens")? {
             options.shard_tokens = tokens;
         }
-        let memory = keywords.memory()?;
-        let temp_dir: Option<PathBuf> = keywords.get("temp_dir")?;
-        let index = keywords.runner()?.run(py, |job| {
-            let job = tallygram_cli::with_limits(job, memory, temp_dir.as_deref());
-            index::Index::build(&dataset, &options, &job)
-        })?;
+        let index = keywords
+            .runner()?
+            .run(py, |job| index::Index::build(&dataset, &options, job))?;
         Ok(Self { index })
     }
 

@@ -84,6 +84,8 @@ impl<'py> Keywords<'py> {
     pub fn runner(&self) -> PyResult<Runner> {
         Ok(Runner {
             threads: self.get("threads")?,
+            memory: self.memory()?,
+            temp_dir: self.get("temp_dir")?,
         })
     }
 

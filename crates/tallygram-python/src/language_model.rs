@@ -78,7 +78,9 @@ impl LanguageModel {
             },
             (None, None) => Pruning::Entropy(keywords.get("entropy")?.unwrap_or_default()),
         };
-        let model = Runner::default().run(py, |job| self.model.prune_in(pruning, job))?;
+        let model = keywords
+            .runner()?
+            .run(py, |job| self.model.prune_in(pruning, job))?;
         Ok(Self { model })
     }
 
@@ -102,8 +104,10 @@ impl LanguageModel {
         py.detach(|| self.model.id())
     }
 
-    fn compact(&self, py: Python<'_>) -> PyResult<Self> {
-        let model = Runner::default().run(py, |job| self.model.to_compact_in(job))?;
+    fn compact(&self, py: Python<'_>, keywords: Keywords<'_>) -> PyResult<Self> {
+        let model = keywords
+            .runner()?
+            .run(py, |job| self.model.to_compact_in(job))?;
         Ok(Self { model })
     }
 
@@ -115,18 +119,9 @@ impl LanguageModel {
         options.kenlm.backoff_bits = keywords.get("backoff_bits")?;
         options.kenlm.pointer_bits = keywords.get("pointer_bits")?;
         options.kenlm.omit_words = keywords.get("omit_words")?.unwrap_or_default();
-        let memory = keywords.memory()?;
-        let temp_dir: Option<PathBuf> = keywords.get("temp_dir")?;
-        keywords.runner()?.run(py, |job| {
-            let mut job = job.clone();
-            if let Some(bytes) = memory {
-                job = job.with_memory(bytes);
-            }
-            if let Some(folder) = temp_dir {
-                job = job.with_temp_dir(folder);
-            }
-            self.model.save_in(path, &options, &job)
-        })
+        keywords
+            .runner()?
+            .run(py, |job| self.model.save_in(path, &options, job))
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
@@ -279,7 +274,7 @@ impl LanguageModel {
     }
 }
 
-fn phrases(keywords: &Keywords<'_>) -> PyResult<Vec<lm::Phrase>> {
+pub fn phrases(keywords: &Keywords<'_>) -> PyResult<Vec<lm::Phrase>> {
     keywords
         .get("phrases")?
         .map_or(Ok(Vec::new()), Phrases::read)

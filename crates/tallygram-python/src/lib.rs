@@ -34,7 +34,11 @@ use std::ffi::OsString;
 use pyo3::prelude::*;
 use tallygram::evaluate::Evaluation;
 
+use crate::classifier::validating::shape_confusion;
 use crate::errors::Raise;
+
+#[global_allocator]
+static ALLOCATOR: tallygram_cli::Allocator = tallygram_cli::Allocator;
 
 /// The figures as JSON. Without `multi_label`, each row has one label, and at most one prediction.
 #[pyfunction]
@@ -42,6 +46,7 @@ fn evaluate(
     truth: Vec<Vec<String>>,
     predicted: Vec<Vec<String>>,
     multi_label: bool,
+    sparse_confusion: bool,
 ) -> PyResult<String> {
     let evaluation = if multi_label {
         Evaluation::of_label_sets(truth.iter().zip(&predicted))
@@ -49,7 +54,9 @@ fn evaluate(
         let answers = predicted.iter().map(|labels| labels.first());
         Evaluation::of_answers(truth.iter().flatten().zip(answers))
     };
-    Ok(serde_json::json!(evaluation.raise()?).to_string())
+    let mut evaluation = evaluation.raise()?;
+    shape_confusion(&mut evaluation, sparse_confusion);
+    Ok(serde_json::json!(evaluation).to_string())
 }
 
 /// Runs the command, and returns its exit status.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pyo3::exceptions::PyRuntimeError;
@@ -26,25 +27,26 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// How to run the job of one call from Python.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Runner {
     /// One for each core by default.
     pub threads: Option<usize>,
+    pub memory: Option<u64>,
+    pub temp_dir: Option<PathBuf>,
 }
 
 impl Runner {
     /// Runs `work`, and then passes its notes and warnings on. If a signal's handler raises an
     /// exception meanwhile, as that of Ctrl-C does, the job is cancelled and the exception returned.
     pub fn run<T: Send>(
-        self,
+        &self,
         py: Python<'_>,
         work: impl FnOnce(&JobContext) -> tallygram::Result<T> + Send,
     ) -> PyResult<T> {
         let messages = Messages::default();
         let cancellation = Cancellation::new();
-        let job = self
-            .shared_context(py)?
-            .with_own_budget()
+        let shared = self.shared_context(py)?.with_own_budget();
+        let job = tallygram_cli::with_limits(&shared, self.memory, self.temp_dir.as_deref())
             .with_monitor(messages.monitor())
             .with_cancellation(cancellation.clone());
 
@@ -66,7 +68,7 @@ impl Runner {
     /// [`run`](Self::run) for work on `texts`. A small batch stays on this thread,
     /// since waking another would take longer than the work.
     pub fn run_batch(
-        self,
+        &self,
         py: Python<'_>,
         texts: &[&str],
         work: impl FnOnce(&JobContext) -> tallygram::Result<()> + Send,
@@ -85,7 +87,7 @@ impl Runner {
     ///
     /// A forked child has none of its parent's threads, so each process has contexts of its own. The
     /// lock is only ever held with the GIL, and so never across a fork.
-    fn shared_context(self, _: Python<'_>) -> PyResult<JobContext> {
+    fn shared_context(&self, _: Python<'_>) -> PyResult<JobContext> {
         static CONTEXTS: Mutex<BTreeMap<(u32, usize), JobContext>> = Mutex::new(BTreeMap::new());
         let threads = self.threads.unwrap_or(ALL_CORES);
         match lock(&CONTEXTS).entry((std::process::id(), threads)) {

@@ -45,7 +45,8 @@ class Evaluation:
     macro: Figures
     #: Each label's precision, recall, f1, support, tp, fp, fn and tn, by its name as a string.
     labels: dict[str, Figures]
-    #: `labels` and `rows`, which are the truth; `None` for multi-label data.
+    #: `labels` and `rows`, which are the truth; `None` for multi-label data. With `sparse_confusion`, it
+    #: has `cells` for `rows`: the true label's index, the predicted one's, and their count if it is not 0.
     confusion: Figures | None = None
     #: The share of rows that got a label, and the accuracy on those.
     answered: float = 1.0
@@ -83,7 +84,7 @@ class Evaluation:
             caption += f", and {self.accuracy_on_new_texts:.1%} on new texts"
         caption += "; the weakest labels first"
         page = table(caption, ["", *MEASURES], rows)
-        if self.confusion and len(self.labels) <= MOST_LABELS:
+        if self.confusion and "rows" in self.confusion and len(self.labels) <= MOST_LABELS:
             page += confusion_table(self.confusion)
         return page
 
@@ -103,7 +104,7 @@ def confusion_table(confusion: Figures) -> str:
     return table("Rows are the truth", ["", *confusion.labels], rows)
 
 
-def evaluate(truth: Iterable[Any], predicted: Iterable[Any]) -> Evaluation:
+def evaluate(truth: Iterable[Any], predicted: Iterable[Any], *, sparse_confusion: bool = False) -> Evaluation:
     """Compares any system's predictions with the truth: labels, lists of labels, or indicator matrices.
 
     A prediction of `None` or NaN is an abstention, which counts as wrong.
@@ -115,7 +116,9 @@ def evaluate(truth: Iterable[Any], predicted: Iterable[Any]) -> Evaluation:
     true_targets, answers, is_multi = compared(truth, predicted)
     if len(true_targets.rows) != len(answers):
         raise DataError(f"there are {len(true_targets.rows)} true labels and {len(answers)} predictions")
-    figures = _native.evaluate(as_strings(true_targets.label_lists()), as_strings(answers), is_multi)
+    figures = _native.evaluate(
+        as_strings(true_targets.label_lists()), as_strings(answers), is_multi, sparse_confusion
+    )
     return Evaluation._of_json(figures)
 
 

@@ -15,7 +15,7 @@ from tallygram._classifier import Classifier
 from tallygram._targets import Targets
 from tallygram.errors import DataError, NoDataError, SettingError, TallygramError, TallygramWarning
 from tallygram.spark._batches import gathered, strings
-from tallygram.spark._collecting import FAN_IN, merged, only_value
+from tallygram.spark._collecting import FAN_IN, merged_value
 from tallygram.spark._columns import require, selected
 from tallygram.spark._labels import indicator_marks, with_labels
 from tallygram.spark._shipping import with_files_shipped
@@ -98,14 +98,14 @@ def merge_outcomes(first: bytes, second: bytes) -> bytes:
 
 
 def train_rows(rows: DataFrame, task: Task) -> Classifier:
-    parts = rows.mapInArrow(lambda batches: train_partition(batches, task), "outcome binary").rdd
-    total = only_value(merged(parts.map(lambda row: bytes(row[0])), merge_outcomes))
+    parts = rows.mapInArrow(lambda batches: train_partition(batches, task), "outcome binary")
+    total, part_count = merged_value(parts, merge_outcomes)
     if total is None:
         raise DataError("the frame has no row with both a text and a label to train on")
     outcome: Classifier | TallygramError = pickle.loads(total)
-    if isinstance(outcome, NoDataError) and parts.getNumPartitions() > 1:
+    if isinstance(outcome, NoDataError) and part_count > 1:
         # A partition has only empty sets of labels, so its rows need company.
-        return train_rows(rows.repartition(math.ceil(parts.getNumPartitions() / FAN_IN)), task)
+        return train_rows(rows.repartition(math.ceil(part_count / FAN_IN)), task)
     if isinstance(outcome, TallygramError):
         raise outcome
     return outcome

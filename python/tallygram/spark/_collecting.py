@@ -6,6 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from pyspark import RDD, StorageLevel
+from pyspark.sql import DataFrame
+
+from tallygram.spark._shipping import is_remote
 
 #: How many values a task merges.
 FAN_IN = 8
@@ -51,3 +54,17 @@ def only_value(values: "RDD[bytes]") -> bytes | None:
         return b"".join(pieces)
     finally:
         values.unpersist()
+
+
+def merged_value(values: DataFrame, merge: Callable[[bytes, bytes], bytes]) -> tuple[bytes | None, int]:
+    """The merger of a frame's values, of which a partition has at most one, and how many there may be."""
+    if not is_remote(values):
+        rows = values.rdd
+        return only_value(merged(rows.map(lambda row: bytes(row[0])), merge)), rows.getNumPartitions()
+    # Spark Connect has no RDDs, and a frame's batch could not hold several large values.
+    total = None
+    count = 0
+    for row in values.toLocalIterator():
+        total = bytes(row[0]) if total is None else merge(total, bytes(row[0]))
+        count += 1
+    return total, count

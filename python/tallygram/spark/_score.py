@@ -22,7 +22,7 @@ from tallygram._load import load, wrapped
 from tallygram.errors import DataError, TallygramWarning
 from tallygram.spark._batches import joined
 from tallygram.spark._columns import Place, column_at, find, numbered, require
-from tallygram.spark._shipping import Shipped, fresh_path, with_files_shipped
+from tallygram.spark._shipping import Shipped, fresh_path, owner, with_files_shipped
 
 Model = Classifier | LanguageModel
 #: What the joined texts are called beside a classifier's other columns, one of which may be `text`.
@@ -64,7 +64,7 @@ LOADED: "weakref.WeakKeyDictionary[Any, dict[Any, Model]]" = weakref.WeakKeyDict
 
 def load_once(df: DataFrame, path: Path, keywords: dict[str, Any]) -> Model:
     """The same model for as long as its file stays the same, so that it is also shipped once."""
-    loaded = LOADED.setdefault(df.sparkSession.sparkContext, {})
+    loaded = LOADED.setdefault(owner(df), {})
     key = (os.path.abspath(path), frozenset(keywords.items()))
     origin = loaded[key]._handle.origin if key in loaded else None
     if origin is None or not origin.is_unchanged():
@@ -73,7 +73,7 @@ def load_once(df: DataFrame, path: Path, keywords: dict[str, Any]) -> Model:
 
 
 def ship(df: DataFrame, handle: Handle) -> ShippedModel:
-    sent = SENT.setdefault(df.sparkSession.sparkContext, {})
+    sent = SENT.setdefault(owner(df), {})
     if handle.native not in sent:
         path = fresh_path()
         keywords = with_files_shipped(df, handle.write(path))

@@ -8,7 +8,7 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from pyspark import SparkFiles
+from pyspark import SparkFiles, TaskContext
 from pyspark.sql import DataFrame
 
 #: Any other `tokenizer` is a file.
@@ -22,21 +22,37 @@ def fresh_path() -> Path:
     return Path(folder, f"tallygram-{uuid.uuid4().hex}")
 
 
+def is_remote(df: DataFrame) -> bool:
+    """Whether the frame is one of Spark Connect, whose session has no context."""
+    return type(df).__module__.startswith("pyspark.sql.connect")
+
+
+def owner(df: DataFrame) -> Any:
+    """What the files that are sent for this frame belong to."""
+    return df.sparkSession if is_remote(df) else df.sparkSession.sparkContext
+
+
 class Shipped:
     """A file that Spark has sent to every executor, once."""
 
     def __init__(self, df: DataFrame, path: Path) -> None:
-        df.sparkSession.sparkContext.addFile(str(path))
-        self.name = path.name
+        if is_remote(df):
+            df.sparkSession.addArtifact(str(path), file=True)
+        else:
+            df.sparkSession.sparkContext.addFile(str(path))
+        self.path = path
 
     def __fspath__(self) -> str:
-        return SparkFiles.get(self.name)
+        is_on_driver = TaskContext.get() is None
+        return str(self.path) if is_on_driver else SparkFiles.get(self.path.name)
 
 
 def portable(df: DataFrame, value: Any) -> Any:
     """A file, or words in any iterable, in a form that reaches the executors."""
     if isinstance(value, str | os.PathLike):
-        return Shipped(df, shutil.copyfile(value, fresh_path()))
+        # The extension may say how the file is read.
+        copy = fresh_path().with_suffix("".join(Path(value).suffixes[-2:]))
+        return Shipped(df, shutil.copyfile(value, copy))
     return None if value is None else list(value)
 
 

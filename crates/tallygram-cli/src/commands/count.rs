@@ -7,9 +7,7 @@ use clap::Args;
 use tallygram::corpus::{CountOptions, NgramCounts, Rank, WriteOptions, count};
 use tallygram::{JobContext, Result};
 
-use crate::flags::{
-    Preparation, Prose, Texts, one_of, parse_output_path, parse_range, parse_size, with_limits,
-};
+use crate::flags::{Limits, Preparation, Prose, Texts, one_of, parse_output_path, parse_range};
 use crate::terminal::{Console, STANDARD_OUTPUT, print, printable, write_json_line};
 
 /// List a text's n-grams with their counts, its collocations, or what sets its groups apart
@@ -42,12 +40,8 @@ pub struct Count {
     /// In CSV and TSV, leave text as it is even where a spreadsheet would run it as a formula
     #[arg(long, requires = "output")]
     no_escape: bool,
-    /// The memory to stay within, such as 500M; the result does not depend on it [default: three quarters of what there is]
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    memory: Option<u64>,
-    /// Where to put what does not fit in memory [default: the system's folder for temporary files]
-    #[arg(long, value_name = "DIR")]
-    temp_dir: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
     #[command(flatten)]
     preparation: Preparation,
     #[command(flatten)]
@@ -58,7 +52,7 @@ pub struct Count {
 
 impl Count {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        let job = with_limits(job, self.memory, self.temp_dir.as_deref());
+        let job = self.limits.applied_to(job);
         let dataset = self.texts.open(console)?;
         if let Some(path) = &self.output {
             let inputs = dataset.files().chain(self.preparation.file());

@@ -7,7 +7,7 @@ use clap::Args;
 use tallygram::corpus::{DedupOptions, DedupSummary, dedup};
 use tallygram::{JobContext, Result};
 
-use crate::flags::{Comparing, Keeping, Texts, parse_output_path, parse_size, with_limits};
+use crate::flags::{Comparing, Keeping, Limits, Texts, parse_output_path};
 use crate::terminal::Console;
 use crate::terminal::numbers::part_of;
 use crate::terminal::table::write_facts;
@@ -28,12 +28,8 @@ pub struct Dedup {
     rejected: Option<PathBuf>,
     #[command(flatten)]
     comparing: Comparing,
-    /// The memory to stay within, such as 500M; the result does not depend on it [default: three quarters of what there is]
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    memory: Option<u64>,
-    /// Where to put what is not held in memory [default: the system's folder for temporary files]
-    #[arg(long, value_name = "DIR")]
-    temp_dir: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
     #[command(flatten)]
     texts: Texts,
 }
@@ -52,7 +48,7 @@ impl Dedup {
         options.tokenizer = self.comparing.tokenizer(self.similarity.is_some())?;
         options.rejected = self.rejected;
         options.write = self.keeping.options();
-        let job = with_limits(job, self.memory, self.temp_dir.as_deref());
+        let job = self.limits.applied_to(job);
         let summary = dedup(&dataset, &self.keeping.output, &options, &job)?;
         self.keeping
             .summarize(console, &summary, |out| write_summary(out, &summary))

@@ -22,9 +22,9 @@ pub use comparing::Comparing;
 pub use conditions::Conditions;
 pub use data::{Data, ExampleReading, Examples, READING, STANDARD_INPUT, TextReading, Texts};
 pub use learning::Learning;
-pub use limits::with_limits;
+pub use limits::{Limits, with_limits};
 pub use model::{Abstaining, ClassifierOpening, Holding, Opening, Preparation, Scoring};
-pub use output::{Annotation, Filling, Keeping, Reporting};
+pub use output::{Annotation, ConfusionForm, Filling, Keeping, Reporting};
 pub use prose::Prose;
 pub use values::{
     one_of, parse_character, parse_named, parse_named_file, parse_output_path, parse_probability,

@@ -7,6 +7,7 @@ use askama::Template;
 use clap::Args;
 use serde::Serialize;
 use tallygram::corpus::WriteOptions;
+use tallygram::evaluate::Evaluation;
 use tallygram::{Error, Result};
 
 use super::values::parse_output_path;
@@ -102,6 +103,23 @@ impl Keeping {
 }
 
 /// A page to draw the results on.
+#[derive(Args)]
+pub struct ConfusionForm {
+    /// With --json, list only the cells of the confusion matrix that are not 0, as [truth, predicted, count]
+    #[arg(long)]
+    sparse_confusion: bool,
+}
+
+impl ConfusionForm {
+    pub fn apply_to(&self, evaluation: &mut Evaluation) {
+        if self.sparse_confusion
+            && let Some(confusion) = &mut evaluation.confusion
+        {
+            confusion.make_sparse();
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct Reporting {
     /// Also write a self-contained page with charts

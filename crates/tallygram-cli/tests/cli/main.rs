@@ -11,3 +11,4 @@ mod labelling;
 mod lm;
 #[cfg(target_os = "linux")]
 mod safety;
+mod scale;

@@ -5,6 +5,7 @@ use serde_json::json;
 use tallygram::classify::AdjustOptions;
 use tallygram::evaluate::{Comparison, EvaluateOptions, Evaluation, Threshold};
 
+use super::validating::shape_confusion;
 use super::{Classifier, Labels, examples};
 use crate::errors::Raise;
 use crate::keywords::Keywords;
@@ -57,17 +58,21 @@ pub fn evaluate_classifier(
 ) -> PyResult<String> {
     let dataset = examples(source, labels, None, &keywords)?;
     let options = EvaluateOptions::default();
+    let is_sparse = keywords.get("sparse_confusion")? == Some(true);
     let this = &classifier.model;
     keywords.runner()?.run(py, |job| {
         let figures = match against {
-            Some(other) => json!(Comparison::of_classifiers_in(
-                this,
-                &other.model,
-                &dataset,
-                options,
-                job
-            )?),
-            None => json!(Evaluation::of_classifier_in(this, &dataset, options, job)?),
+            Some(other) => {
+                let mut comparison =
+                    Comparison::of_classifiers_in(this, &other.model, &dataset, options, job)?;
+                shape_confusion(&mut comparison.evaluation, is_sparse);
+                json!(comparison)
+            }
+            None => {
+                let mut evaluation = Evaluation::of_classifier_in(this, &dataset, options, job)?;
+                shape_confusion(&mut evaluation, is_sparse);
+                json!(evaluation)
+            }
         };
         Ok(figures.to_string())
     })

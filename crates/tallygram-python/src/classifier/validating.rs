@@ -22,8 +22,18 @@ pub fn cv(py: Python<'_>, source: &Bound<'_, PyAny>, keywords: Keywords<'_>) -> 
     options.output = keywords.get("output")?;
     options.writing.escape_formulas = keywords.get("no_escape")? != Some(true);
     options.evaluating.min_probability = keywords.get("min_probability")?;
-    let evaluation = keywords
+    let mut evaluation = keywords
         .runner()?
         .run(py, |job| Evaluation::cv(&dataset, &training, &options, job))?;
+    shape_confusion(
+        &mut evaluation,
+        keywords.get("sparse_confusion")? == Some(true),
+    );
     Ok(json!(evaluation).to_string())
+}
+
+pub fn shape_confusion(evaluation: &mut Evaluation, is_sparse: bool) {
+    if is_sparse && let Some(confusion) = &mut evaluation.confusion {
+        confusion.make_sparse();
+    }
 }

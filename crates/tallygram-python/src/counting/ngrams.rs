@@ -24,13 +24,8 @@ impl NgramCounts {
     fn new(py: Python<'_>, source: &Bound<'_, PyAny>, keywords: Keywords<'_>) -> PyResult<Self> {
         let dataset = Source::new(source)?.into_dataset(&keywords)?;
         let options = count_options(&keywords)?;
-        let memory = keywords.memory()?;
-        let temp_dir: Option<PathBuf> = keywords.get("temp_dir")?;
         let runner = keywords.runner()?;
-        let counts = runner.run(py, |job| {
-            let job = tallygram_cli::with_limits(job, memory, temp_dir.as_deref());
-            corpus::count(&dataset, &options, &job)
-        })?;
+        let counts = runner.run(py, |job| corpus::count(&dataset, &options, job))?;
         Ok(Self { counts, runner })
     }
 

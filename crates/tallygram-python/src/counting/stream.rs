@@ -1,5 +1,6 @@
 //! The steps of training a language model on a cluster. Counts are arrays of 64-bit integers.
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
@@ -9,13 +10,21 @@ use tallygram::lm;
 use crate::data::{Texts, number_array};
 use crate::errors::{DataError, Raise};
 use crate::keywords::Keywords;
-use crate::language_model::LanguageModel;
+use crate::language_model::{LanguageModel, phrases};
 use crate::runner::{Runner, lock};
 
 #[pyclass(frozen, module = "tallygram._native")]
 pub struct CountStream {
     /// Absent once it is finished.
     stream: Mutex<Option<lm::CountStream>>,
+}
+
+/// A cluster runs a task on each core.
+fn task_runner() -> Runner {
+    Runner {
+        threads: Some(1),
+        ..Runner::default()
+    }
 }
 
 fn already_finished() -> PyErr {
@@ -34,8 +43,7 @@ impl CountStream {
         let texts = Texts::new(texts)?;
         let options = keywords.language_model_options()?;
         let texts = texts.borrowed()?;
-        // A cluster runs a task on each core.
-        let runner = Runner { threads: Some(1) };
+        let runner = task_runner();
         let counted = runner.run(py, |job| {
             lm::CountStream::count_words_in(&texts, &options, job)
         })?;
@@ -44,7 +52,8 @@ impl CountStream {
 
     #[new]
     fn new(py: Python<'_>, words: Vec<(String, u64)>, keywords: Keywords<'_>) -> PyResult<Self> {
-        let options = keywords.language_model_options()?;
+        let mut options = keywords.language_model_options()?;
+        options.phrases = phrases(&keywords)?;
         let stream =
             Runner::default().run(py, |job| lm::CountStream::new_in(words, &options, job))?;
         Ok(Self {
@@ -80,6 +89,33 @@ impl CountStream {
             stream.push(key, u64::from_le_bytes(count)).raise()?;
         }
         Ok(())
+    }
+
+    /// The part's sums.
+    fn write_part<'py>(&self, py: Python<'py>, path: PathBuf) -> PyResult<Bound<'py, PyByteArray>> {
+        let mut stream = lock(&self.stream);
+        let stream = stream.as_mut().ok_or_else(already_finished)?;
+        let sums = task_runner().run(py, |job| stream.write_part(path, job))?;
+        Ok(number_array(py, &sums))
+    }
+
+    fn estimate_part(&self, py: Python<'_>, path: PathBuf, sums: &[u8]) -> PyResult<()> {
+        let stream = lock(&self.stream);
+        let stream = stream.as_ref().ok_or_else(already_finished)?;
+        let sums = bytemuck::pod_collect_to_vec(sums);
+        task_runner().run(py, |job| stream.estimate_part(path, &sums, job))
+    }
+
+    fn join_parts(
+        &self,
+        py: Python<'_>,
+        paths: Vec<PathBuf>,
+        sums: &[u8],
+    ) -> PyResult<LanguageModel> {
+        let stream = lock(&self.stream).take().ok_or_else(already_finished)?;
+        let sums = bytemuck::pod_collect_to_vec(sums);
+        let model = Runner::default().run(py, |job| stream.join_parts(&paths, &sums, job))?;
+        Ok(LanguageModel { model })
     }
 
     fn finish(&self, py: Python<'_>) -> PyResult<LanguageModel> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::gram::{MAX_TOKENS, check_token_count};
 use super::numbered::NumberedLines;
 use super::tags::{SentenceTag, TaggedBlock, Tagger};
 use crate::input::{Columns, CountUse, Dataset, Role, RowRequest, Rows};
@@ -146,6 +147,7 @@ impl Corpus {
         }
         let (tags_by_thread, groups) = Tagger::join(taggers, &dataset.name(), job)?;
         let mut merged = merge(vocabularies, MARKERS.len())?;
+        check_token_count(&merged.counts)?;
         merged.keep_commonest(options.max_vocabulary);
         for (tokens, new_numbers) in tokens_by_thread.iter_mut().zip(&merged.renumbering) {
             job.check_cancelled()?;
@@ -285,7 +287,9 @@ impl ThreadCorpus {
             let tokens = &self.terminated;
             for (sentence, tag) in (TaggedBlock { tokens, tags }).sentences() {
                 for &word in sentence {
-                    self.word_counts[word as usize] += u64::from(tag.weight);
+                    let count = &mut self.word_counts[word as usize];
+                    // One past the limit is as good as any greater count, and sums of those cannot overflow.
+                    *count = (*count + tag.weight).min(MAX_TOKENS + 1);
                 }
             }
         }

@@ -14,28 +14,66 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::Error;
 use crate::text::{BEGIN, END, UNKNOWN};
+use crate::{Error, Result};
 
-/// A gram's count has 32 bits, which must hold the sum of any of them.
-pub(super) const MAX_TOKENS: u64 = u32::MAX as u64;
+/// Below a gram's count lie its two lengths, in a byte each.
+const COUNT_SHIFT: u32 = 16;
+
+/// A gram's count has 48 bits, which must hold the sum of any of them.
+pub(super) const MAX_TOKENS: u64 = u64::MAX >> COUNT_SHIFT;
 
 pub(super) const TOO_MANY_TOKENS: Error = Error::Limit {
     what: "tokens",
     limit: MAX_TOKENS,
-    remedy: "train on a part of the text",
+    remedy: "divide the weights or counts by 1,000, and round them",
 };
 
-/// A distinct n-gram in sorted order.
+/// A distinct n-gram in sorted order, in twelve bytes.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, packed(4))]
 pub(crate) struct Gram {
     pub word: u32,
-    pub count: u32,
+    count_and_lengths: u64,
+}
+
+impl Gram {
+    #[inline(always)]
+    pub(super) fn new(word: u32, count: u64, shared_len: u8, context_len: u8) -> Self {
+        let lengths = u16::from_le_bytes([shared_len, context_len]);
+        Self {
+            word,
+            count_and_lengths: count << COUNT_SHIFT | u64::from(lengths),
+        }
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> u64 {
+        self.count_and_lengths >> COUNT_SHIFT
+    }
+
     /// How many of the newest words of the context equal those of the gram before.
-    pub shared_len: u16,
+    #[inline(always)]
+    pub fn shared_len(self) -> u8 {
+        self.count_and_lengths as u8
+    }
+
     /// How many words of context there are; fewer than the order allows at a sentence's start.
-    pub context_len: u16,
+    #[inline(always)]
+    pub fn context_len(self) -> u8 {
+        (self.count_and_lengths >> u8::BITS) as u8
+    }
+
+    #[inline(always)]
+    pub(super) fn uncounted(mut self) -> Self {
+        self.count_and_lengths &= (1 << COUNT_SHIFT) - 1;
+        self
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, count: u64) {
+        self.count_and_lengths += count << COUNT_SHIFT;
+    }
 }
 
 /// The n-grams of the highest order. A line's end is among them even in a model without boundaries,
@@ -43,9 +81,9 @@ pub(crate) struct Gram {
 #[derive(Clone)]
 pub(crate) struct SortedGrams {
     /// There may be unused room between the partitions.
-    pub(super) grams: Arc<dyn Deref<Target = [Gram]> + Send + Sync>,
+    pub grams: Arc<dyn Deref<Target = [Gram]> + Send + Sync>,
     /// Empty at order 1, which needs only `word_counts`.
-    pub(super) partitions: Vec<Range<usize>>,
+    pub partitions: Vec<Range<usize>>,
     pub order: usize,
     pub boundaries: bool,
     /// Whether an unknown word is like the end of a line without boundaries: it is no n-gram but
@@ -64,17 +102,35 @@ impl SortedGrams {
 
     /// How often each word is a context.
     pub fn context_counts(&self) -> Vec<u64> {
-        let mut counts = self.word_counts.clone();
-        let sentences = std::mem::take(&mut counts[END as usize]);
-        counts[BEGIN as usize] = if self.boundaries { sentences } else { 0 };
-        if self.skips_unknown {
-            counts[UNKNOWN as usize] = 0;
-        }
-        counts
+        context_counts(&self.word_counts, self.boundaries, self.skips_unknown)
     }
 
     /// How many grams all partitions have.
     pub fn gram_count(&self) -> usize {
         self.partitions.iter().map(Range::len).sum()
     }
+}
+
+/// How often each word is a context, given how often each occurs.
+pub(crate) fn context_counts(
+    word_counts: &[u64],
+    boundaries: bool,
+    skips_unknown: bool,
+) -> Vec<u64> {
+    let mut counts = word_counts.to_vec();
+    let sentences = std::mem::take(&mut counts[END as usize]);
+    counts[BEGIN as usize] = if boundaries { sentences } else { 0 };
+    if skips_unknown {
+        counts[UNKNOWN as usize] = 0;
+    }
+    counts
+}
+
+/// Fails unless the sum of `word_counts` is one that grams can hold.
+pub(crate) fn check_token_count(word_counts: &[u64]) -> Result<()> {
+    let tokens = word_counts.iter().copied().fold(0, u64::saturating_add);
+    if tokens > MAX_TOKENS {
+        return Err(TOO_MANY_TOKENS);
+    }
+    Ok(())
 }

@@ -35,7 +35,7 @@ mod pairs;
 
 pub(crate) use corpus::{Corpus, CorpusOptions};
 pub(crate) use given::{CountLevel, CountTrie, GivenCounts};
-pub(crate) use gram::{Gram, SortedGrams};
+pub(crate) use gram::{Gram, SortedGrams, check_token_count, context_counts};
 pub(crate) use listing::{Listing, Tally};
 pub(crate) use orders::{CountKind, LowerOrders, OrderGrams};
 pub(crate) use pairs::PairCounts;

@@ -30,9 +30,9 @@ pub(crate) struct OrderGrams<'a> {
     pub order: usize,
     pub grams: &'a [Gram],
     /// The index of each gram's suffix in the order below; empty at order 2, where it is the word.
-    pub suffixes: &'a [u32],
+    pub suffixes: &'a [usize],
     /// Empty unless raw counts are wanted and the grams' counts are not raw.
-    raw_counts: &'a [u32],
+    raw_counts: &'a [u64],
     adjusts_counts: bool,
     /// The words that end no n-gram: `</s>` in a model without boundaries, and `<unk>` if it is
     /// skipped. Otherwise they are [`ABSENT`].
@@ -43,44 +43,44 @@ pub(crate) struct OrderGrams<'a> {
 impl OrderGrams<'_> {
     /// The length of this order's contexts.
     #[inline(always)]
-    pub fn context_len(self) -> u16 {
-        self.order as u16 - 1
+    pub fn context_len(self) -> u8 {
+        self.order as u8 - 1
     }
 
     /// Whether a gram's context, at this order, differs from that of the gram before.
     #[inline(always)]
     pub fn starts_context(self, gram: Gram) -> bool {
-        gram.shared_len < self.context_len()
+        gram.shared_len() < self.context_len()
     }
 
     /// Whether a gram is long enough for this order.
     #[inline(always)]
     pub fn has_full_context(self, gram: Gram) -> bool {
-        gram.context_len >= self.context_len()
+        gram.context_len() >= self.context_len()
     }
 
     /// What a gram adds to the count of its suffix.
     #[inline(always)]
-    pub fn count_for_suffix(self, gram: Gram) -> u32 {
+    pub fn count_for_suffix(self, gram: Gram) -> u64 {
         if self.adjusts_counts & self.has_full_context(gram) {
             1
         } else {
-            gram.count
+            gram.count()
         }
     }
 
     /// A gram's count as an n-gram of this order; zero if it is none.
     #[inline(always)]
-    pub fn count(self, gram: Gram) -> u32 {
+    pub fn count(self, gram: Gram) -> u64 {
         let [end, unknown] = self.unpredicted_words;
         let is_ngram = self.has_full_context(gram) & (gram.word != end) & (gram.word != unknown);
-        gram.count * u32::from(is_ngram)
+        gram.count() * u64::from(is_ngram)
     }
 
     /// How often the `index`th gram occurs. With [`CountKind::Adjusted`] this is only some number above 0.
     #[inline(always)]
-    pub fn occurrences(self, index: usize) -> u32 {
-        let count = self.grams[index].count;
+    pub fn occurrences(self, index: usize) -> u64 {
+        let count = self.grams[index].count();
         self.raw_counts.get(index).copied().unwrap_or(count)
     }
 }
@@ -97,8 +97,8 @@ pub(crate) struct LowerOrders {
 /// What an [`OrderGrams`] borrows.
 struct OrderBuffers {
     grams: GrowingBuffer<Gram>,
-    suffixes: GrowingBuffer<u32>,
-    raw_counts: GrowingBuffer<u32>,
+    suffixes: GrowingBuffer<usize>,
+    raw_counts: GrowingBuffer<u64>,
 }
 
 impl LowerOrders {
@@ -177,7 +177,7 @@ impl LowerOrders {
             let raw_counts = lower.raw_counts.reuse(shorter_len)?;
             raw_counts.fill(0);
             for (index, &suffix) in suffixes.iter().enumerate() {
-                raw_counts[suffix as usize] += longer.occurrences(index);
+                raw_counts[suffix] += longer.occurrences(index);
             }
         }
         Ok(())
@@ -191,12 +191,12 @@ impl LowerOrders {
 /// that of the context's first suffix. So nothing need be cleared between contexts.
 struct SuffixFinder {
     /// For each word, the number of the latest suffix that ends in it; 0 if none does.
-    latest_serials: Vec<u32>,
-    next_serial: u32,
+    latest_serials: Vec<usize>,
+    next_serial: usize,
 }
 
 impl SuffixFinder {
-    const FIRST_SERIAL: u32 = 1;
+    const FIRST_SERIAL: usize = 1;
 
     fn new(vocabulary_size: usize) -> Self {
         Self {
@@ -214,30 +214,25 @@ impl SuffixFinder {
         &mut self,
         longer: OrderGrams<'_>,
         shorter: &mut [Gram],
-        suffixes: &mut [u32],
+        suffixes: &mut [usize],
     ) -> usize {
-        let most_suffixes = longer.grams.len() as u32;
-        if self.next_serial.checked_add(most_suffixes).is_none() {
-            self.latest_serials.fill(0);
-            self.next_serial = Self::FIRST_SERIAL;
-        }
         let latest_serials = self.latest_serials.as_mut_slice();
         let shorter_context_len = longer.context_len() - 1;
         let first_serial = self.next_serial;
         let mut next_serial = first_serial;
         let mut context_serial = first_serial;
         for (&gram, suffix) in longer.grams.iter().zip(suffixes) {
-            let starts_context = gram.shared_len < shorter_context_len;
+            let starts_context = gram.shared_len() < shorter_context_len;
             context_serial = select_unpredictable(starts_context, next_serial, context_serial);
             let serial = &mut latest_serials[gram.word as usize];
             let is_new = *serial < context_serial;
             *serial = select_unpredictable(is_new, next_serial, *serial);
             *suffix = *serial - first_serial;
-            shorter[(next_serial - first_serial) as usize] = Gram { count: 0, ..gram };
-            shorter[*suffix as usize].count += longer.count_for_suffix(gram);
-            next_serial += u32::from(is_new);
+            shorter[next_serial - first_serial] = gram.uncounted();
+            shorter[*suffix].add(longer.count_for_suffix(gram));
+            next_serial += usize::from(is_new);
         }
         self.next_serial = next_serial;
-        (next_serial - first_serial) as usize
+        next_serial - first_serial
     }
 }

@@ -62,14 +62,14 @@ impl KeyPacking {
     /// Writes a gram for each run of equal keys, and returns how many there are.
     pub fn count_sorted_keys<K: SortKey>(self, keys: &[K], grams: &mut [Gram]) -> usize {
         let runs = keys.chunk_by(|a, b| a == b);
-        self.write_grams(runs.map(|run| (run[0], run.len() as u32)), grams)
+        self.write_grams(runs.map(|run| (run[0], run.len() as u64)), grams)
     }
 
     /// Writes a gram for each of some rising keys with their counts, and returns how many there are.
     #[inline(always)]
     pub fn write_grams<K: SortKey>(
         self,
-        counted_keys: impl Iterator<Item = (K, u32)>,
+        counted_keys: impl Iterator<Item = (K, u64)>,
         grams: &mut [Gram],
     ) -> usize {
         let fields_above = self.fields_above_each_bit::<K>();
@@ -88,12 +88,7 @@ impl KeyPacking {
             } else {
                 fields_above[history.trailing_zeros() as usize] + 1
             };
-            grams[distinct] = Gram {
-                word,
-                count,
-                shared_len,
-                context_len,
-            };
+            grams[distinct] = Gram::new(word, count, shared_len, context_len);
             distinct += 1;
             previous_key = Some(key);
         }
@@ -102,10 +97,10 @@ impl KeyPacking {
 
     /// For each bit, how many fields of history lie wholly above it. The table spares two divisions
     /// for each gram.
-    fn fields_above_each_bit<K: SortKey>(self) -> Vec<u16> {
+    fn fields_above_each_bit<K: SortKey>(self) -> Vec<u8> {
         let width = u8::BITS * size_of::<K>() as u32;
         (0..=width)
-            .map(|bit| (self.order - 1).saturating_sub(bit / self.field_bits) as u16)
+            .map(|bit| (self.order - 1).saturating_sub(bit / self.field_bits) as u8)
             .collect()
     }
 }

@@ -1,6 +1,7 @@
 //! The first step of a radix sort: keys are scattered into partitions by their leading field, and
 //! then each partition can be sorted by one thread.
 
+use std::ops::Range;
 use std::slice::IterMut;
 
 use rayon::prelude::*;
@@ -22,6 +23,26 @@ const BATCHES_PER_THREAD: usize = 4;
 pub(super) trait KeyMaker<Block>: Copy + Sync {
     /// Calls `each` with every key's leading field, and the key.
     fn for_each_key<K: SortKey>(self, blocks: &[Block], each: impl FnMut(u32, K));
+}
+
+/// Runs of blocks, each of which one thread scatters.
+pub(super) struct Batches<'b, Block> {
+    batches: Vec<&'b [Block]>,
+    /// How many keys each has for each partition.
+    sizes_by_batch: Vec<Vec<usize>>,
+    partition_count: usize,
+}
+
+impl<Block> Batches<'_, Block> {
+    pub fn partition_sizes(&self) -> Vec<usize> {
+        let size = |partition| {
+            self.sizes_by_batch
+                .iter()
+                .map(|sizes: &Vec<usize>| sizes[partition])
+                .sum()
+        };
+        (0..self.partition_count).map(size).collect()
+    }
 }
 
 pub(super) struct Scatterer<'a> {
@@ -53,40 +74,62 @@ impl<'a> Scatterer<'a> {
     }
 
     /// The keys, partition by partition, and the partitions' sizes.
-    ///
-    /// A first pass counts the keys that each batch of blocks has for each partition. So in the
-    /// second, each batch has a piece of every partition to itself, and needs no lock.
     pub fn scatter<K: SortKey, Block: Sync>(
         &self,
         maker: impl KeyMaker<Block>,
         blocks: &[Block],
     ) -> Result<(Buffer<K>, Vec<usize>)> {
+        let batches = self.batches::<K, Block>(maker, blocks)?;
+        let sizes = batches.partition_sizes();
+        let mut keys = self.job.budget().buffer::<K>(sizes.iter().sum())?;
+        self.scatter_some(maker, &batches, 0..sizes.len(), &mut keys)?;
+        Ok((keys, sizes))
+    }
+
+    /// A first pass, which counts the keys that each batch of blocks has for each partition. So in
+    /// later ones, each batch has a piece of every partition to itself, and needs no lock.
+    pub fn batches<'b, K: SortKey, Block: Sync>(
+        &self,
+        maker: impl KeyMaker<Block>,
+        blocks: &'b [Block],
+    ) -> Result<Batches<'b, Block>> {
         let batch_count = BATCHES_PER_THREAD * self.job.threads();
         let batch_len = blocks.len().div_ceil(batch_count).max(1);
         let batches: Vec<&[Block]> = blocks.chunks(batch_len).collect();
-        let sizes_by_batch: Vec<Vec<usize>> = batches
+        let sizes_by_batch = batches
             .par_iter()
-            .map(|batch| self.partition_sizes::<K, Block>(maker, batch))
-            .collect::<Result<_>>()?;
-        let key_count = sizes_by_batch.iter().flatten().sum();
-        let mut keys = self.job.budget().buffer::<K>(key_count)?;
+            .map(|batch| self.partition_sizes::<K, Block>(maker, batch));
+        Ok(Batches {
+            sizes_by_batch: sizes_by_batch.collect::<Result<_>>()?,
+            batches,
+            partition_count: self.partition_count(),
+        })
+    }
 
-        let mut sizes = vec![0; self.partition_count()];
-        let mut pieces_by_batch: Vec<Vec<_>> = batches.iter().map(|_| Vec::new()).collect();
-        let mut rest = &mut keys[..];
-        for (partition, size) in sizes.iter_mut().enumerate() {
-            for (pieces, batch_sizes) in pieces_by_batch.iter_mut().zip(&sizes_by_batch) {
-                let (piece, after) = rest.split_at_mut(batch_sizes[partition]);
-                *size += piece.len();
+    /// Writes the keys of these `partitions` to the start of `keys`, and passes over all others.
+    pub fn scatter_some<K: SortKey, Block: Sync>(
+        &self,
+        maker: impl KeyMaker<Block>,
+        batches: &Batches<'_, Block>,
+        partitions: Range<usize>,
+        keys: &mut [K],
+    ) -> Result<()> {
+        let mut pieces_by_batch: Vec<Vec<_>> = batches.batches.iter().map(|_| Vec::new()).collect();
+        let mut rest = keys;
+        for partition in 0..self.partition_count() {
+            for (pieces, sizes) in pieces_by_batch.iter_mut().zip(&batches.sizes_by_batch) {
+                let size = if partitions.contains(&partition) {
+                    sizes[partition]
+                } else {
+                    0
+                };
+                let (piece, after) = rest.split_at_mut(size);
                 pieces.push(piece.iter_mut());
                 rest = after;
             }
         }
-        batches
-            .par_iter()
-            .zip(pieces_by_batch)
-            .try_for_each(|(batch, mut pieces)| self.write_keys(maker, batch, &mut pieces))?;
-        Ok((keys, sizes))
+        let with_pieces = batches.batches.par_iter().zip(pieces_by_batch);
+        with_pieces.try_for_each(|(batch, mut pieces)| self.write_keys(maker, batch, &mut pieces))
     }
 
     /// How many keys of `batch` belong to each partition.

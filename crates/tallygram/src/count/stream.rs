@@ -71,12 +71,7 @@ impl GramStream {
             self.partition_starts.push(self.grams.len());
         }
         ngram.clone_into(&mut self.previous_ngram);
-        let gram = Gram {
-            word,
-            count: count as u32,
-            shared_len: shared_len as u16,
-            context_len: context.len() as u16,
-        };
+        let gram = Gram::new(word, count, shared_len as u8, context.len() as u8);
         self.grams.extend_from_slice(&[gram])
     }
 

@@ -12,10 +12,10 @@ use crate::{Error, JobContext, Result};
 const MOST_GROUPS: usize = 50_000;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, packed(4))]
 pub(super) struct SentenceTag {
     /// At least 1.
-    pub weight: u32,
+    pub weight: u64,
     pub group: u32,
 }
 
@@ -53,7 +53,7 @@ impl Tagger {
     ) -> Result<&[SentenceTag]> {
         let first = self.tags.len();
         for (row, text) in rows.texts().enumerate() {
-            let weight = rows.weight(row) as u32;
+            let weight = rows.weight(row) as u64;
             if weight == 0 {
                 continue;
             }
@@ -161,7 +161,7 @@ impl TagPacking {
         }
         Self {
             group_bits: u32::BITS - all_groups.leading_zeros(),
-            weight_bits: u32::BITS - all_weights.leading_zeros(),
+            weight_bits: u64::BITS - u64::leading_zeros(all_weights),
         }
     }
 
@@ -172,13 +172,18 @@ impl TagPacking {
     #[inline(always)]
     pub fn tagged<K: SortKey>(self, key: K, tag: SentenceTag) -> K {
         let with_group = key.shift_up(self.bits()).flip(tag.group, self.weight_bits);
-        with_group.flip(tag.weight - 1, 0)
+        let weight = tag.weight - 1;
+        with_group
+            .flip(weight as u32, 0)
+            .flip((weight >> u32::BITS) as u32, u32::BITS)
     }
 
     #[inline(always)]
     pub fn tag_of<K: SortKey>(self, key: K) -> SentenceTag {
+        let low = key.field(0, self.weight_bits.min(u32::BITS));
+        let high = key.field(u32::BITS, self.weight_bits.saturating_sub(u32::BITS));
         SentenceTag {
-            weight: key.field(0, self.weight_bits) + 1,
+            weight: (u64::from(high) << u32::BITS | u64::from(low)) + 1,
             group: key.field(self.weight_bits, self.group_bits),
         }
     }

@@ -61,8 +61,9 @@ pub enum Error {
     },
     /// What did not fit within the memory budget could not be put on disk either.
     #[error(
-        "cannot write a temporary file in {}: {cause}; make room there, or choose another folder with {}",
+        "cannot write a temporary file in {}: {cause}; {}, or choose another folder with {}",
         folder.display(),
+        spill_remedy(cause),
         Setting::TempDir
     )]
     Spill {
@@ -103,8 +104,11 @@ pub enum Error {
     /// A setting is out of range or contradicts another.
     #[error("{0}")]
     Setting(String),
-    /// The system refused a large allocation.
-    #[error("out of memory: the system refused {bytes} bytes more")]
+    /// The system refused an allocation.
+    #[error(
+        "out of memory: the system refused {bytes} bytes more; raise the process's limit, or use less input, fewer threads or, where it is offered, a lower {}",
+        Setting::Memory
+    )]
     Memory { bytes: usize },
     /// The job's [`Cancellation`](crate::Cancellation) was used.
     #[error("the job was cancelled")]
@@ -251,6 +255,14 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
+}
+
+fn spill_remedy(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => "create that folder",
+        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => "make it writable",
+        _ => "make room there",
+    }
 }
 
 fn write_remedy(path: &Path, cause: &io::Error) -> String {

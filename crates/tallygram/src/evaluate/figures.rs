@@ -192,12 +192,19 @@ pub struct Confusion {
     pub(super) labels: Vec<String>,
     /// By the true label's index and the predicted one's. Cells that are zero are left out.
     pub(super) cells: BTreeMap<(usize, usize), u64>,
+    pub(super) is_sparse: bool,
 }
 
 impl Confusion {
     /// The labels of the rows and of the columns, as in [`Evaluation::labels`].
     pub fn labels(&self) -> &[String] {
         &self.labels
+    }
+
+    /// From now on it is serialised with `cells` in place of `rows`: those that are not zero, each as
+    /// the indexes of its true and its predicted label, and its count.
+    pub fn make_sparse(&mut self) {
+        self.is_sparse = true;
     }
 
     /// How many rows with the `truth`th label got the `predicted`th.
@@ -228,7 +235,15 @@ impl Serialize for Confusion {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut fields = out.serialize_struct("Confusion", 2)?;
         fields.serialize_field("labels", &self.labels)?;
-        fields.serialize_field("rows", &ConfusionRows { confusion: self })?;
+        if self.is_sparse {
+            let cells = self
+                .cells
+                .iter()
+                .map(|(&(truth, predicted), &count)| (truth, predicted, count));
+            fields.serialize_field("cells", &Vec::from_iter(cells))?;
+        } else {
+            fields.serialize_field("rows", &ConfusionRows { confusion: self })?;
+        }
         fields.end()
     }
 }

@@ -217,7 +217,11 @@ impl OutcomeCounts {
                 );
             }
         }
-        Confusion { labels, cells }
+        Confusion {
+            labels,
+            cells,
+            is_sparse: false,
+        }
     }
 
     /// Tells why some figures may be lower than the user expects.

@@ -95,7 +95,21 @@ pub(crate) fn write_staged<T>(
     path: &Path,
     fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
 ) -> Result<(T, StagedOutput)> {
-    stage(path, |file| fill_file(file, path, fill))
+    // Behind `dyn`, the rest is compiled once for all outputs.
+    let mut fill = Some(fill);
+    let mut filled = None;
+    let staged = stage_filled(path, &mut |out| {
+        filled = fill.take().map(|fill| fill(out)).transpose()?;
+        Ok(())
+    })?;
+    Ok((filled.expect("the output was filled"), staged))
+}
+
+type Filler<'a> = &'a mut dyn FnMut(&mut (dyn Write + Send)) -> Result<()>;
+
+fn stage_filled(path: &Path, fill: Filler<'_>) -> Result<StagedOutput> {
+    let ((), staged) = stage(path, |file| fill_file(file, path, fill))?;
+    Ok(staged)
 }
 
 /// Replaces `path` by the bytes of the file `original`, whole or not at all.

@@ -101,6 +101,10 @@ impl Stream {
         Ok(stream)
     }
 
+    pub fn job(&self) -> &JobContext {
+        &self.job
+    }
+
     /// Reads enough for any signature, but never waits on a pipe that has sent a whole line.
     fn peek(&mut self) -> Result<()> {
         let mut buffer = [0; PEEK_BYTES];

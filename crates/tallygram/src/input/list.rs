@@ -8,7 +8,7 @@ mod tables;
 
 use std::path::Path;
 
-pub(crate) use self::heading::{ListLine, without_heading};
+use self::heading::{ListLine, without_heading};
 use self::tables::{csv_lines, without_row_numbers, worksheet_lines};
 use super::dataset::Dataset;
 use super::options::{Format, ReadOptions};
@@ -22,19 +22,40 @@ pub fn read_list(path: impl AsRef<Path>) -> Result<Vec<String>> {
     Ok(trimmed.collect())
 }
 
-/// The lines of a list that are not blank.
-pub(crate) fn read_lines(path: &Path) -> Result<Vec<ListLine>> {
-    let format = Format::of_input(path);
-    let mut lines = match format {
-        Some(Format::Xlsx) => worksheet_lines(path)?,
-        Some(Format::Csv) => csv_lines(&text_lines(path)?),
-        _ => (1..).map(Place::Line).zip(text_lines(path)?).collect(),
+/// The lines of a list that are not blank. Only a table is taken to have a heading.
+fn read_lines(path: &Path) -> Result<Vec<ListLine>> {
+    let (lines, is_table) = all_lines(path)?;
+    Ok(if is_table {
+        without_row_numbers(without_heading(lines))
+    } else {
+        lines
+    })
+}
+
+/// The same for a list that may have a heading in any format, and comments after `# `.
+pub(crate) fn read_commented_lines(path: &Path) -> Result<Vec<ListLine>> {
+    let (mut lines, is_table) = all_lines(path)?;
+    lines.retain(|(_, line)| !line.starts_with("# "));
+    let entries = without_heading(lines);
+    Ok(if is_table {
+        without_row_numbers(entries)
+    } else {
+        entries
+    })
+}
+
+/// The lines that are not blank, and whether they are a table's rows.
+fn all_lines(path: &Path) -> Result<(Vec<ListLine>, bool)> {
+    let (mut lines, is_table) = match Format::of_input(path) {
+        Some(Format::Xlsx) => (worksheet_lines(path)?, true),
+        Some(Format::Csv) => (csv_lines(&text_lines(path)?), true),
+        _ => (
+            (1..).map(Place::Line).zip(text_lines(path)?).collect(),
+            false,
+        ),
     };
     lines.retain(|(_, line)| !line.trim().is_empty());
-    if matches!(format, Some(Format::Xlsx | Format::Csv)) {
-        lines = without_row_numbers(without_heading(lines));
-    }
-    Ok(lines)
+    Ok((lines, is_table))
 }
 
 fn text_lines(path: &Path) -> Result<Vec<String>> {

@@ -55,8 +55,8 @@ pub(crate) use files::{Chunk, Chunks, utf8, whole_lines};
 #[cfg(feature = "parquet")]
 pub(crate) use formats::{PANDAS_KEY, SPARK_KEY};
 pub(crate) use formats::{requoted, standard_json, with_edited_cell, with_edited_strings};
+pub(crate) use list::read_commented_lines;
 pub use list::read_list;
-pub(crate) use list::{read_lines, without_heading};
 pub(crate) use mail_signs::without_lead;
 pub(crate) use options::missing_feature;
 pub use options::{Columns, Format, Quote, ReadOptions};

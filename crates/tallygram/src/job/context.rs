@@ -18,7 +18,7 @@ use crate::{Error, Result};
 const WATCH_PERIOD: Duration = Duration::from_millis(50);
 
 /// The threads, memory budget, temporary folder, monitor and cancellation of long jobs. None of them
-/// changes a result.
+/// changes a result, except that a linear classifier learns in batches from rows beyond the budget.
 ///
 /// Every function whose name ends in `_in` takes one, and its form without that ending uses the
 /// defaults. Clones are cheap, and share the threads and the budget.
@@ -126,6 +126,14 @@ impl JobContext {
     /// Runs `work` on one of its threads, so that all that `work` spreads over threads stays on these.
     /// Functions that take a context do this themselves.
     pub fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        let mut work = Some(work);
+        let mut result = None;
+        self.run_once(&mut || result = work.take().map(|work| work()));
+        result.expect("the work has run")
+    }
+
+    /// Without type parameters, the pool's machinery is compiled once for all jobs.
+    fn run_once(&self, work: &mut (dyn FnMut() + Send)) {
         match &self.pool {
             Some(pool) => pool.install(work),
             None => work(),
@@ -216,6 +224,11 @@ impl JobContext {
     pub(crate) fn budget(&self) -> &Budget {
         self.budget
             .get_or_init(|| Budget::new(self.memory, self.temp_dir.as_deref()))
+    }
+
+    /// The budget, if one was chosen. Unlike the default, that takes no time to find.
+    pub(crate) fn chosen_budget(&self) -> Option<&Budget> {
+        self.memory.map(|_| self.budget())
     }
 
     /// The folder for temporary files, if one was chosen.

@@ -95,67 +95,82 @@ impl JobContext {
         work: impl Fn(&mut S, T) -> Result<R> + Sync,
         consume: impl FnMut(R) -> Result<()> + Send,
     ) -> Result<Vec<S>> {
-        let pipeline = Pipeline {
+        // Only the worker with its number uses a state. Apart, the states share no cache line.
+        let states: Vec<Mutex<Option<Box<S>>>> =
+            (0..self.threads()).map(|_| Mutex::new(None)).collect();
+        let start = |worker| *lock(&states[worker]) = Some(Box::new(start(worker)));
+        let (states_in_use, work, consume) = (&states, &work, &Mutex::new(consume));
+        let boxed = |task: T| -> Task<'_> {
+            Box::new(move |worker| {
+                let mut state = lock(&states_in_use[worker]);
+                let result = work(state.as_mut().expect("the worker has started"), task)?;
+                Ok(Box::new(move || lock(consume)(result)))
+            })
+        };
+        self.run_pipeline(&mut tasks.map(|task| task.map(boxed)), most_waiting, &start)?;
+        let states = states.iter().filter_map(|state| lock(state).take());
+        Ok(states.map(|state| *state).collect())
+    }
+
+    fn run_pipeline<'a>(
+        &self,
+        tasks: &mut (dyn Iterator<Item = Result<Task<'a>>> + Send),
+        most_waiting: usize,
+        start: &(dyn Fn(usize) + Sync),
+    ) -> Result<()> {
+        let pipeline = &Pipeline {
             job: self,
             tasks: Mutex::new(Some(tasks.enumerate())),
-            work,
             most_waiting,
-            results: Mutex::new(Results {
-                next: 0,
-                waiting: BTreeMap::new(),
-                consume: Some(consume),
-                error: None,
-                paused: Vec::new(),
-                finished: Vec::new(),
-            }),
-        };
-        let new_worker = &|number| Worker {
-            number,
-            state: start(number),
+            results: Mutex::default(),
         };
         self.run(|| {
             self.scope(|scope| {
-                let pipeline = &pipeline;
-                for number in 1..self.threads() {
-                    scope.spawn(move |scope| pipeline.run_worker(scope, new_worker(number)));
+                for worker in 1..self.threads() {
+                    scope.spawn(move |scope| {
+                        start(worker);
+                        pipeline.run_worker(scope, worker);
+                    });
                 }
-                pipeline.run_worker(scope, new_worker(0));
+                start(0);
+                pipeline.run_worker(scope, 0);
             });
         });
-        lock(&pipeline.results).outcome()
+        lock(&pipeline.results).error.take().map_or(Ok(()), Err)
     }
 }
 
-struct Worker<S> {
-    number: usize,
-    state: S,
-}
+/// Does a task with the state of the worker whose number it gets. Tasks and results are closures, so
+/// that all below is compiled once, and not for each of the many jobs.
+type Task<'a> = Box<dyn FnOnce(usize) -> Result<Delivery<'a>> + 'a>;
+
+/// Hands a result to the consumer.
+type Delivery<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
 
 /// What the workers share.
-struct Pipeline<'a, I, W, S, R, C> {
-    job: &'a JobContext,
+struct Pipeline<'a, 'j, I> {
+    job: &'j JobContext,
     /// Absent once they have ended or failed.
     tasks: Mutex<Option<Enumerate<I>>>,
-    work: W,
     most_waiting: usize,
-    results: Mutex<Results<S, R, C>>,
+    results: Mutex<Results<'a>>,
 }
 
-struct Results<S, R, C> {
+#[derive(Default)]
+struct Results<'a> {
     /// The number of the task whose result is due.
     next: usize,
-    waiting: BTreeMap<usize, Result<R>>,
-    /// Absent while a worker is using it. The others then leave their results to that one, and go on.
-    consume: Option<C>,
+    waiting: BTreeMap<usize, Result<Delivery<'a>>>,
+    /// While one worker delivers, the others leave their results to it, and go on.
+    is_delivering: bool,
     error: Option<Error>,
     /// The workers that wait for room. After a panic they are never started again, so the scope
     /// ends and passes the panic on.
-    paused: Vec<Worker<S>>,
-    finished: Vec<Worker<S>>,
+    paused: Vec<usize>,
 }
 
-impl<S, R, C> Results<S, R, C> {
-    fn take_due(&mut self) -> Option<Result<R>> {
+impl<'a> Results<'a> {
+    fn take_due(&mut self) -> Option<Result<Delivery<'a>>> {
         if self.error.is_some() {
             return None;
         }
@@ -163,33 +178,14 @@ impl<S, R, C> Results<S, R, C> {
         self.next += 1;
         Some(due)
     }
-
-    /// The first error, or else the workers' states by their numbers.
-    fn outcome(&mut self) -> Result<Vec<S>> {
-        if let Some(error) = self.error.take() {
-            return Err(error);
-        }
-        let mut workers = std::mem::take(&mut self.finished);
-        workers.sort_by_key(|worker| worker.number);
-        Ok(workers.into_iter().map(|worker| worker.state).collect())
-    }
 }
 
-impl<I, T, W, S, R, C> Pipeline<'_, I, W, S, R, C>
-where
-    I: Iterator<Item = Result<T>> + Send,
-    W: Fn(&mut S, T) -> Result<R> + Sync,
-    S: Send,
-    R: Send,
-    C: FnMut(R) -> Result<()> + Send,
-{
-    fn run_worker<'a>(&'a self, scope: &Scope<'a>, mut worker: Worker<S>) {
+impl<'a, I: Iterator<Item = Result<Task<'a>>> + Send> Pipeline<'a, '_, I> {
+    fn run_worker<'s>(&'s self, scope: &Scope<'s>, worker: usize) {
         while let Some((number, task)) = self.take_task() {
             let task = self.job.check_cancelled().and(task);
-            let work = || (self.work)(&mut worker.state, task?);
-            let result = self.job.with_models_checked(work);
+            let result = self.job.with_models_checked(|| task?(worker));
             self.hand_in(scope, number, result);
-
             let mut results = lock(&self.results);
             if results.error.is_some() {
                 return;
@@ -199,10 +195,9 @@ where
                 return;
             }
         }
-        lock(&self.results).finished.push(worker);
     }
 
-    fn take_task(&self) -> Option<(usize, Result<T>)> {
+    fn take_task(&self) -> Option<(usize, Result<Task<'a>>)> {
         // After a panic in the iterator, nothing more is asked of it.
         let mut tasks = self.tasks.lock().ok()?;
         let task = tasks.as_mut()?.next();
@@ -212,13 +207,13 @@ where
         task
     }
 
-    /// Adds a result, and consumes all that are due unless another worker is doing so.
-    fn hand_in<'a>(&'a self, scope: &Scope<'a>, number: usize, result: Result<R>) {
+    /// Adds a result, and delivers all that are due unless another worker is doing so.
+    fn hand_in<'s>(&'s self, scope: &Scope<'s>, number: usize, result: Result<Delivery<'a>>) {
         let mut results = lock(&self.results);
         results.waiting.insert(number, result);
-        let Some(mut consume) = results.consume.take() else {
+        if std::mem::replace(&mut results.is_delivering, true) {
             return;
-        };
+        }
         while let Some(due) = results.take_due() {
             if results.waiting.len() <= self.most_waiting {
                 for worker in results.paused.drain(..) {
@@ -226,11 +221,11 @@ where
                 }
             }
             drop(results);
-            let consumed = due.and_then(&mut consume);
+            let delivered = due.and_then(|deliver| deliver());
             results = lock(&self.results);
-            results.error = consumed.err();
+            results.error = delivered.err();
         }
-        results.consume = Some(consume);
+        results.is_delivering = false;
     }
 }
 

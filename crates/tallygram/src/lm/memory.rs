@@ -13,6 +13,9 @@ const THREAD_BYTES_PER_WORD: usize = 16;
 /// What a thread may need for the blocks that it reads and its own view of the vocabulary.
 pub(super) const BYTES_PER_THREAD: usize = 96 << 20;
 
+/// What a thread may need for the n-grams that it has listed, and that wait for their turn.
+pub(super) const LISTING_BYTES_PER_THREAD: usize = 48 << 20;
+
 /// `job`, with no more threads than its budget allows for.
 pub(crate) fn with_affordable_threads(job: &JobContext) -> Result<JobContext> {
     job.with_at_most_threads(job.budget().bytes() / BYTES_PER_THREAD)
@@ -22,4 +25,16 @@ pub(crate) fn with_affordable_threads(job: &JobContext) -> Result<JobContext> {
 pub(crate) fn claim_working_memory(words: usize, job: &JobContext) -> Claim {
     let bytes_per_word = SHARED_BYTES_PER_WORD + THREAD_BYTES_PER_WORD * job.threads();
     job.budget().claim(FIXED_BYTES + bytes_per_word * words)
+}
+
+/// Runs `work` on a model of so many words, with that memory set aside and the threads that it allows for.
+pub(super) fn run_within_budget<R: Send>(
+    words: usize,
+    job: &JobContext,
+    work: impl FnOnce(&JobContext) -> Result<R> + Send,
+) -> Result<R> {
+    let job = with_affordable_threads(job)?;
+    let _claim = claim_working_memory(words, &job);
+    let _listing_claim = job.budget().claim(LISTING_BYTES_PER_THREAD * job.threads());
+    job.run(|| work(&job))
 }

@@ -37,9 +37,12 @@ mod transform;
 
 mod estimate;
 
+#[cfg(test)]
+mod tests;
+
 pub(crate) use estimate::bare::BareModel;
+pub use estimate::cluster::CountStream;
 pub use estimate::compare::{Comparison, compare, compare_in};
-pub use estimate::stream::CountStream;
 pub(crate) use memory::{claim_working_memory, with_affordable_threads};
 pub use model::LanguageModel;
 pub use options::{
@@ -52,6 +55,6 @@ pub(crate) use query::batch::Batch;
 pub use query::decoder::{Decoder, State, Step, Word};
 pub use query::explain::Factor;
 pub use query::sample::NextWord;
-pub(crate) use query::sample::Sampler;
+pub(crate) use query::sampler::Sampler;
 pub use query::scorer::{Score, Scorer};
 pub(crate) use query::unknown::UnknownWords;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use crate::error::excerpt;
-use crate::input::{parse_number, read_lines, without_heading};
+use crate::input::{parse_number, read_commented_lines};
 use crate::{Error, ErrorKind, Result};
 
 /// A factor may be up to this, and down to its inverse. Beyond that, the words that are left have less
@@ -48,9 +48,7 @@ impl Phrase {
         let path = path.as_ref();
         let file = path.display().to_string();
         let mut phrases = Vec::new();
-        let mut lines = read_lines(path)?;
-        lines.retain(|(_, line)| !line.starts_with("# "));
-        for (place, line) in without_heading(lines) {
+        for (place, line) in read_commented_lines(path)? {
             let at_line = |error: Error| Error::malformed(&file, place, error);
             phrases.push(line.parse().map_err(at_line)?);
         }

@@ -1,5 +1,6 @@
 //! A bound on memory. Buffers that do not fit within it go to files.
 
+use std::io;
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -83,9 +84,19 @@ impl Budget {
         Self::new(Some(u64::MAX), None)
     }
 
+    /// One with the same folder and no memory, for what is to go to files from the start.
+    pub fn on_disk(&self) -> Self {
+        Self::new(Some(0), Some(&self.shared.temp_dir))
+    }
+
     /// The whole budget, however much of it is in use.
     pub fn bytes(&self) -> usize {
         self.shared.bytes
+    }
+
+    /// The size of the largest buffer that would now stay in memory.
+    pub fn room(&self) -> usize {
+        self.bytes().saturating_sub(self.shared.used.load(Relaxed)) / 2
     }
 
     /// Accounts for memory that cannot go to a file.
@@ -103,9 +114,15 @@ impl Budget {
             return Ok(Buffer::zeroed(len)?.holding(claim));
         }
         let folder = &self.shared.temp_dir;
-        Buffer::in_file(len, folder).map_err(|cause| Error::Spill {
-            folder: folder.clone(),
-            cause,
+        Buffer::in_file(len, folder).map_err(|cause| match cause.kind() {
+            // A mapped file counts towards a limit on the address space.
+            io::ErrorKind::OutOfMemory => Error::Memory {
+                bytes: len.saturating_mul(size_of::<T>()),
+            },
+            _ => Error::Spill {
+                folder: folder.clone(),
+                cause,
+            },
         })
     }
 

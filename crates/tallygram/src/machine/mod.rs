@@ -1,6 +1,7 @@
 //! What the hot paths ask of the hardware: large buffers and vector instructions.
 //!
 //! `memory` makes large buffers and maps files, and `budget` decides which buffers go to disk.
+//! `segments` is a list made of such buffers.
 //! `probes` hides the wait for memory in searches of hash tables, and `vector` has the vector
 //! instructions and prefetching. All of the crate's `unsafe` is in `memory` and `vector`.
 
@@ -9,6 +10,7 @@ pub(crate) mod memory;
 pub(crate) mod budget;
 
 pub(crate) mod probes;
+pub(crate) mod segments;
 pub(crate) mod vector;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

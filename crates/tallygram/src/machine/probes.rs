@@ -1,8 +1,10 @@
-//! Many searches in hash tables at once.
+//! Many searches at once, in hash tables or in sorted arrays.
 //!
 //! A lone search waits for memory, and then mostly ends on a branch that the processor did not
 //! foresee, which throws away the loads that were under way. Here all searches take one step
 //! before any takes another, and nothing branches on what they find.
+
+use std::hint::select_unpredictable;
 
 /// How many searches ahead the first slot is prefetched.
 const AHEAD: usize = 32;
@@ -14,9 +16,66 @@ pub(crate) struct Probes {
     slots: Vec<usize>,
     /// The indexes of the searches that go on.
     unfinished: Vec<u32>,
+    /// The binary searches that go on.
+    bisections: Vec<Bisection>,
+}
+
+/// A binary search that has yet to choose among `len` slots from `first` on.
+#[derive(Clone, Copy, Debug, Default)]
+struct Bisection {
+    search: u32,
+    first: u32,
+    len: u32,
+}
+
+impl Bisection {
+    #[inline(always)]
+    fn middle(self) -> u32 {
+        self.first.wrapping_add(self.len / 2)
+    }
 }
 
 impl Probes {
+    /// Binary searches in `ranges`, each a first slot and a length. Returns for each search the last
+    /// slot for which `is_reached` holds, or else its first. That gets a search's index and a slot.
+    #[inline(always)]
+    pub fn bisect(
+        &mut self,
+        ranges: impl ExactSizeIterator<Item = (u32, u32)>,
+        fetch: impl Fn(u32),
+        is_reached: impl Fn(usize, u32) -> bool,
+    ) -> &[usize] {
+        let searches = ranges.len();
+        self.slots.resize(self.slots.len().max(searches), 0);
+        self.bisections
+            .resize(self.slots.len(), Bisection::default());
+        let slots = &mut self.slots[..searches];
+        let bisections = &mut self.bisections[..searches];
+
+        let mut unfinished_count = 0;
+        for (search, (first, len)) in (0..).zip(ranges) {
+            let bisection = Bisection { search, first, len };
+            fetch(bisection.middle());
+            slots[search as usize] = first as usize;
+            bisections[unfinished_count] = bisection;
+            unfinished_count += usize::from(len > 1);
+        }
+        while unfinished_count > 0 {
+            for turn in 0..std::mem::take(&mut unfinished_count) {
+                let mut bisection = bisections[turn];
+                let search = bisection.search as usize;
+                let middle = bisection.middle();
+                bisection.first =
+                    select_unpredictable(is_reached(search, middle), middle, bisection.first);
+                bisection.len -= bisection.len / 2;
+                fetch(bisection.middle());
+                slots[search] = bisection.first as usize;
+                bisections[unfinished_count] = bisection;
+                unfinished_count += usize::from(bisection.len > 1);
+            }
+        }
+        slots
+    }
     /// Takes each of so many searches from its `home` to its last slot, and returns those slots.
     ///
     /// `step` gets a search's index, its slot and how many steps it has taken, and gives its next

@@ -1,6 +1,6 @@
 //! Reads, maps and saves model files.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,10 +15,13 @@ use crate::{Error, ErrorKind, JobContext, Result};
 const READ_STEP_BYTES: usize = 16 << 20;
 
 impl Section {
-    /// A file's whole content, in memory, where no other program can alter it.
+    /// A copy of a file's whole content, which no other program can alter.
     pub fn read(source: &WatchedFile, job: &JobContext) -> Result<Self> {
         let length = usize::try_from(source.stamp.bytes).unwrap_or(usize::MAX);
-        let mut content = Buffer::<u8>::zeroed(length)?;
+        let mut content: Buffer<u8> = match job.chosen_budget() {
+            Some(budget) => budget.buffer(length)?,
+            None => Buffer::zeroed(length)?,
+        };
         for piece in content.chunks_mut(READ_STEP_BYTES) {
             job.check_cancelled()?;
             let outcome = (&source.file).read_exact(piece);
@@ -38,8 +41,12 @@ impl Section {
 
     /// A file's whole content, mapped.
     pub fn map(source: WatchedFile, job: &JobContext) -> Result<Self> {
-        let mapping =
-            memory::map(&source.file).map_err(|cause| Error::read(&source.name, cause))?;
+        let mapping = memory::map(&source.file).map_err(|cause| match cause.kind() {
+            io::ErrorKind::OutOfMemory => Error::Memory {
+                bytes: source.stamp.bytes as usize,
+            },
+            _ => Error::read(&source.name, cause),
+        })?;
         let source = Arc::new(source);
         job.remember_mapped(&source);
         let mut section = Self::new(mapping);

@@ -86,7 +86,7 @@ fn a_cancelled_save_leaves_nothing() {
 #[test]
 fn a_cancelled_mix_leaves_nothing() {
     let models = [model(1), model(2)];
-    for stage in ["mixing", "indexing", "normalising"] {
+    for stage in ["mixing", "normalising"] {
         assert_stops_cleanly(stage, |_, job| {
             LanguageModel::mix_in(&models, &[1.0, 1.0], job).map(drop)
         });

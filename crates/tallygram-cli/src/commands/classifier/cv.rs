@@ -5,7 +5,7 @@ use tallygram::evaluate::{CvOptions, DateOrder, Evaluation};
 use tallygram::{JobContext, Result};
 
 use super::eval::{evaluate_options, show_evaluation};
-use crate::flags::{Abstaining, Annotation, Learning, Reporting, one_of};
+use crate::flags::{Abstaining, Annotation, ConfusionForm, Learning, Reporting, one_of};
 use crate::report::Provenance;
 use crate::terminal::Console;
 
@@ -32,6 +32,8 @@ pub struct CrossValidate {
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
+    confusion: ConfusionForm,
+    #[command(flatten)]
     learning: Learning,
 }
 
@@ -54,7 +56,8 @@ impl CrossValidate {
         options.output = output.map(Into::into);
         options.writing = self.annotation.write_options();
         options.evaluating = evaluate_options(&self.abstaining, &self.reporting);
-        let evaluation = Evaluation::cv(&dataset, &training, &options, job)?;
+        let mut evaluation = Evaluation::cv(&dataset, &training, &options, job)?;
+        self.confusion.apply_to(&mut evaluation);
         if let Some(path) = output {
             console.note(&format!(
                 "wrote the rows with their predictions to {}",

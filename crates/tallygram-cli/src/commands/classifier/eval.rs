@@ -8,7 +8,7 @@ use tallygram::evaluate::{Comparison, EvaluateOptions, Evaluation};
 use tallygram::input::{Columns, Dataset};
 use tallygram::{JobContext, Result};
 
-use crate::flags::{Abstaining, ClassifierOpening, Examples, Reporting};
+use crate::flags::{Abstaining, ClassifierOpening, ConfusionForm, Examples, Reporting};
 use crate::report::{EvaluationPage, Provenance};
 use crate::terminal::Console;
 use crate::terminal::evaluation::write_evaluation;
@@ -32,6 +32,8 @@ pub struct Eval {
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
+    confusion: ConfusionForm,
+    #[command(flatten)]
     examples: Examples,
 }
 
@@ -46,7 +48,8 @@ impl Eval {
             return self.compare(&classifier, other_path, &dataset, console, job);
         }
         let options = evaluate_options(&self.abstaining, &self.reporting);
-        let evaluation = Evaluation::of_classifier_in(&classifier, &dataset, options, job)?;
+        let mut evaluation = Evaluation::of_classifier_in(&classifier, &dataset, options, job)?;
+        self.confusion.apply_to(&mut evaluation);
         let provenance = || self.provenance(&classifier, &dataset);
         show_evaluation(&evaluation, provenance, &self.reporting, console)
     }
@@ -61,7 +64,8 @@ impl Eval {
     ) -> Result<()> {
         let other = self.opening.open(other_path, job)?;
         let options = evaluate_options(&self.abstaining, &self.reporting);
-        let comparison = Comparison::of_classifiers_in(this, &other, dataset, options, job)?;
+        let mut comparison = Comparison::of_classifiers_in(this, &other, dataset, options, job)?;
+        self.confusion.apply_to(&mut comparison.evaluation);
         self.reporting.write(console, || {
             let provenance =
                 self.provenance(this, dataset)

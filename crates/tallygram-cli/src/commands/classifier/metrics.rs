@@ -6,7 +6,7 @@ use tallygram::input::Columns;
 use tallygram::{JobContext, Result};
 
 use super::eval::show_evaluation;
-use crate::flags::{Data, READING, Reporting};
+use crate::flags::{ConfusionForm, Data, READING, Reporting};
 use crate::report::Provenance;
 use crate::terminal::Console;
 
@@ -25,6 +25,8 @@ pub struct Metrics {
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
+    confusion: ConfusionForm,
+    #[command(flatten)]
     data: Data,
 }
 
@@ -36,7 +38,8 @@ impl Metrics {
         columns.label_separator = self.label_separator;
         let dataset = self.data.open(columns, console)?;
         self.reporting.check(dataset.files())?;
-        let evaluation = Evaluation::of_table_in(&dataset, job)?;
+        let mut evaluation = Evaluation::of_table_in(&dataset, job)?;
+        self.confusion.apply_to(&mut evaluation);
         let provenance = || {
             Provenance::default()
                 .with_data("data", &dataset)

@@ -6,7 +6,7 @@ use clap::Args;
 use tallygram::classify::Classifier;
 use tallygram::{JobContext, Result};
 
-use crate::flags::{Learning, parse_output_path};
+use crate::flags::{Learning, Limits, parse_output_path};
 use crate::terminal::Console;
 use crate::terminal::description::ModelFacts;
 
@@ -17,11 +17,14 @@ pub struct Train {
     #[arg(short, long, value_name = "MODEL", value_parser = parse_output_path)]
     output: PathBuf,
     #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
     learning: Learning,
 }
 
 impl Train {
     pub fn run(self, seed: u64, console: &Console, job: &JobContext) -> Result<()> {
+        let job = &self.limits.applied_to(job);
         let dataset = self.learning.open(console)?;
         let inputs = dataset.files().chain(self.learning.files());
         tallygram::check_output(&self.output, inputs)?;

@@ -6,7 +6,7 @@ use clap::Args;
 use tallygram::index::{Index, IndexOptions};
 use tallygram::{JobContext, Result};
 
-use crate::flags::{Preparation, Prose, Texts, parse_output_path, parse_size, with_limits};
+use crate::flags::{Limits, Preparation, Prose, Texts, parse_output_path};
 use crate::terminal::Console;
 use crate::terminal::description::ModelFacts;
 
@@ -19,12 +19,8 @@ pub struct Build {
     /// Where to write the index
     #[arg(short, long, value_name = "INDEX", value_parser = parse_output_path)]
     output: PathBuf,
-    /// The memory to stay within, such as 300M; the index does not depend on it [default: three quarters of what there is]
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    memory: Option<u64>,
-    /// Where to put what does not fit in memory [default: the system's folder for temporary files]
-    #[arg(long, value_name = "DIR")]
-    temp_dir: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
     /// About the most tokens in a shard; sorting one takes 12 bytes a token, and a search looks in every shard
     #[arg(long, value_name = "N", default_value_t = IndexOptions::default().shard_tokens)]
     shard_tokens: usize,
@@ -38,7 +34,7 @@ pub struct Build {
 
 impl Build {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
-        let job = &with_limits(job, self.memory, self.temp_dir.as_deref());
+        let job = &self.limits.applied_to(job);
         let dataset = self.texts.open(console)?;
         let inputs = dataset.files().chain(self.preparation.file());
         let inputs = inputs.chain(self.prose.alphabet.as_deref());

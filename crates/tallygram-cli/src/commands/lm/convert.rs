@@ -7,7 +7,7 @@ use tallygram::lm::LanguageModel;
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
-use crate::flags::Opening;
+use crate::flags::{Limits, Opening};
 use crate::terminal::Console;
 
 /// Write a language model in another format
@@ -17,6 +17,8 @@ pub struct Convert {
     model: PathBuf,
     #[command(flatten)]
     saving: Saving,
+    #[command(flatten)]
+    limits: Limits,
     /// The ARPA file's encoding, such as windows-1252 [default: UTF-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -26,6 +28,7 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let job = &self.limits.applied_to(job);
         self.saving.check([self.model.as_path()])?;
         let mut options = self.opening.open_options()?;
         options.encoding = self.encoding;

@@ -8,7 +8,7 @@ use tallygram::lm::LanguageModel;
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
-use crate::flags::{Opening, TextReading};
+use crate::flags::{Limits, Opening, TextReading};
 use crate::terminal::Console;
 
 /// Interpolate finished language models into one
@@ -26,6 +26,8 @@ pub struct Mix {
     #[command(flatten)]
     saving: Saving,
     #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
     opening: Opening,
     #[command(flatten)]
     reading: TextReading,
@@ -33,6 +35,7 @@ pub struct Mix {
 
 impl Mix {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let job = &self.limits.applied_to(job);
         let valid = if self.valid.is_empty() {
             None
         } else {

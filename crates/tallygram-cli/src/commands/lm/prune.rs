@@ -7,7 +7,7 @@ use tallygram::lm::Pruning;
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
-use crate::flags::{Opening, parse_size};
+use crate::flags::{Limits, Opening, parse_size};
 use crate::terminal::Console;
 
 /// Make a language model smaller, by dropping the n-grams that matter least
@@ -28,11 +28,14 @@ pub struct Prune {
     #[command(flatten)]
     saving: Saving,
     #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
     opening: Opening,
 }
 
 impl Prune {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let job = &self.limits.applied_to(job);
         self.saving.check([self.model.as_path()])?;
         let model = self.opening.open(&self.model, job)?;
         let pruning = match (self.max_ngrams, self.max_size) {

@@ -8,7 +8,7 @@ use tallygram::lm::{LanguageModel, Phrase, Smoothing, TrainOptions, Unknown};
 use tallygram::{JobContext, Result};
 
 use super::saving::Saving;
-use crate::flags::{Preparation, Prose, Texts, one_of, parse_size, with_limits};
+use crate::flags::{Limits, Preparation, Prose, Texts, one_of, parse_size};
 use crate::terminal::Console;
 
 /// Train a language model on text, a sentence on each line, or on counts
@@ -67,12 +67,8 @@ pub struct Counting {
     #[arg(long, value_name = "WHAT", ignore_case = true, default_value_t = TrainOptions::default().unknown)]
     #[arg(value_parser = one_of::<Unknown>(Unknown::NAMES))]
     unknown: Unknown,
-    /// The memory to stay within, such as 500M; the model does not depend on it [default: three quarters of what there is]
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    memory: Option<u64>,
-    /// Where to put what does not fit in memory [default: the system's folder for temporary files]
-    #[arg(long, value_name = "DIR")]
-    temp_dir: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
     #[command(flatten)]
     preparation: Preparation,
     #[command(flatten)]
@@ -110,7 +106,7 @@ impl Train {
 impl Counting {
     /// `job`, within `--memory` and `--temp-dir`.
     pub fn limit(&self, job: &JobContext) -> JobContext {
-        with_limits(job, self.memory, self.temp_dir.as_deref())
+        self.limits.applied_to(job)
     }
 
     pub fn options(&self) -> Result<TrainOptions> {

@@ -303,9 +303,9 @@ fn a_weight_of_three_is_three_copies() {
         arpa_of(&folder, "log.csv --weight hits"),
         arpa_of(&folder, "copies.txt")
     );
-    for weight in ["1.5", "5000000000"] {
+    for weight in ["1.5", "500000000000000"] {
         folder.write("log.csv", format!("query,hits\nred fox,{weight}\n"));
         let run = folder.run("lm train log.csv --weight hits -o m.tgm");
-        run.fails(&["line 2", "not a whole number from 0 to 4294967295"]);
+        run.fails(&["line 2", "not a whole number from 0 to 100000000000000"]);
     }
 }

@@ -231,3 +231,13 @@ fn a_word_document_is_refused_as_one() {
         .run("prepare note.docx")
         .fails(&["Word document", "plain text"]);
 }
+
+#[test]
+fn a_phrase_that_looks_like_a_heading_stays_below_a_header() {
+    let folder = Folder::new();
+    folder.write("names.csv", "phrase\nIndex\nzorvex\n");
+    folder
+        .run("lm train animals.txt --phrases names.csv -o m.arpa")
+        .ok();
+    assert!(folder.text("m.arpa").contains("\tIndex\t"));
+}

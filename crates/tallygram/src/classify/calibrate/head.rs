@@ -79,7 +79,7 @@ fn softmax(values: &mut [f64]) {
     // Taking the largest from all changes no ratio, and keeps the powers from overflowing.
     let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     for value in values.iter_mut() {
-        *value = (*value - largest).exp();
+        *value = exp_or_zero(*value - largest);
     }
     let sum: f64 = values.iter().sum();
     for value in values {

@@ -1,5 +1,8 @@
 //! A copy of the training rows, for methods that pass over them more than once.
 
+mod spilled;
+
+pub(crate) use self::spilled::{CopiedExamples, SpilledExamples};
 use super::classes::{Classes, LabelGroup, UNIT};
 use super::document::Document;
 use super::label_names::words_of_name;
@@ -120,16 +123,32 @@ impl Examples {
         job: &JobContext,
     ) -> Result<(Self, Sources)> {
         let keeps_sources = request.whole || !request.named.is_empty();
-        let copy = |copier: &mut Copier, rows: &mut Rows| copier.copy(rows, keeps_sources);
         let mut runs = Vec::new();
         let mut sources = Sources::default();
-        let keep = |mut run: CopiedRows| {
+        let mut keep = |mut run: CopiedRows| {
             if let Some((block, rows)) = run.source.take() {
                 sources.add(block, rows);
             }
             runs.push(run);
             Ok(())
         };
+        let (mut examples, first_groups) =
+            Self::copy_rows(dataset, request, keeps_sources, &mut keep, job)?;
+        examples.add_runs(runs, &first_groups);
+        Ok((examples, sources))
+    }
+
+    /// Hands all rows to `keep`. Returns examples that have all but those, and the first group's number
+    /// for each thread.
+    fn copy_rows(
+        dataset: &Dataset,
+        request: RowRequest<'_>,
+        keeps_sources: bool,
+        keep: &mut (dyn FnMut(CopiedRows) -> Result<()> + Send),
+        job: &JobContext,
+    ) -> Result<(Self, Vec<u32>)> {
+        let copy = |copier: &mut Copier, rows: &mut Rows| copier.copy(rows, keeps_sources);
+
         let (copiers, columns) = dataset.read_mut(job, request, Copier::new, copy, keep)?;
         let mut registers = Vec::from_iter(copiers.into_iter().map(|copier| copier.register));
         let is_also_unlabelled = dataset.is_also_unlabelled();
@@ -141,22 +160,25 @@ impl Examples {
             rows_without_label += register.rows_without_label;
         }
         let joined = Register::join(registers, request.multi_label, job)?;
-
-        let mut rows = Vec::with_capacity(runs.iter().map(|run| run.examples.len()).sum());
-        for run in runs {
-            for mut example in run.examples {
-                example.group += joined.first_groups[run.thread];
-                rows.push(example);
-            }
-        }
         let examples = Self {
-            rows,
+            rows: Vec::new(),
             classes: joined.classes,
             groups: joined.groups,
             columns,
             rows_without_label,
         };
-        Ok((examples, sources))
+        Ok((examples, joined.first_groups))
+    }
+
+    fn add_runs(&mut self, runs: Vec<CopiedRows>, first_groups: &[u32]) {
+        self.rows
+            .reserve(runs.iter().map(|run| run.examples.len()).sum());
+        for run in runs {
+            for mut example in run.examples {
+                example.group += first_groups[run.thread];
+                self.rows.push(example);
+            }
+        }
     }
 
     /// A row for each of `classes`, whose text is its name.

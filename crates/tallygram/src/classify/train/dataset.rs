@@ -1,16 +1,16 @@
 //! Trains a classifier on a dataset.
 
 use super::trainer::Trainer;
-use crate::classify::data::examples::Examples;
+use crate::classify::data::examples::{CopiedExamples, Examples, SpilledExamples};
 use crate::classify::data::register::training_request;
 use crate::classify::data::unlabelled::unlabelled_rows;
 use crate::classify::methods::counts::{CountingRule, Counts};
 use crate::classify::methods::family::{Family, Learning, settings_for, with_default_splitting};
 use crate::classify::model::Classifier;
-use crate::classify::options::TrainOptions;
+use crate::classify::options::{Balance, TrainOptions};
 use crate::classify::settings::ClassifierSettings;
 use crate::input::Dataset;
-use crate::{Error, JobContext, Result};
+use crate::{Error, ErrorKind, JobContext, Result, Setting};
 
 impl Classifier {
     /// Learns from the texts and labels of `dataset`. Rows that lack either are counted in a warning.
@@ -64,11 +64,57 @@ fn train_on_copy(
     settings: &ClassifierSettings,
     job: &JobContext,
 ) -> Result<Classifier> {
-    let examples = Examples::read(dataset, options.multi_label, job)?;
+    let examples = match Family::of(settings.method).learning(settings)? {
+        Learning::Counting(_) => Examples::read(dataset, options.multi_label, job)?,
+        Learning::Linear => {
+            match CopiedExamples::read(dataset, options.multi_label, options.seed, job)? {
+                CopiedExamples::InMemory(examples) => examples,
+                CopiedExamples::Spilled(spilled) => {
+                    return train_in_batches(dataset, &spilled, options, settings, job);
+                }
+            }
+        }
+    };
     let rows = examples.all();
     rows.classes.review(dataset, options, job)?;
     rows.review_spelling(&options.tokenizer, job);
     let unlabelled = unlabelled_rows(dataset, &examples, options, job)?;
     let trainer = Trainer::new(settings, options, &examples.columns);
     trainer.with_unlabelled(&unlabelled).on_rows(&rows, job)
+}
+
+fn train_in_batches(
+    dataset: &Dataset,
+    spilled: &SpilledExamples,
+    options: &TrainOptions,
+    settings: &ClassifierSettings,
+    job: &JobContext,
+) -> Result<Classifier> {
+    let memory = Setting::Memory;
+    let obstacle = match settings.balance {
+        Balance::Oversample | Balance::Undersample => {
+            Some(format!("use {} weights", Setting::Balance))
+        }
+        _ if dataset.unlabelled().is_some() => Some(format!("leave out {}", Setting::Unlabelled)),
+        _ => None,
+    };
+    if let Some(remedy) = obstacle {
+        let problem =
+            format!("its rows do not fit in memory together; {remedy}, or give a greater {memory}");
+        return Err(Error::in_file(ErrorKind::Limit, dataset.name(), problem));
+    }
+    let _claim = job
+        .budget()
+        .claim(SpilledExamples::working_bytes(job.budget().bytes()));
+    let mut parts = spilled.parts();
+    let sample = parts.next().expect("only rows are spilled");
+    let rows = sample.all();
+    rows.classes.review(dataset, options, job)?;
+    rows.review_spelling(&options.tokenizer, job);
+    job.note(format!(
+        "the rows do not fit in memory together, so {} of the {} choose the features, and the others are learned in batches; a greater {memory} may give a better model",
+        rows.len(),
+        rows.classes.rows
+    ));
+    Trainer::new(settings, options, &sample.columns).on_batches(&rows, &mut parts, job)
 }

@@ -129,13 +129,27 @@ impl<'a> Trainer<'a> {
         Ok(None)
     }
 
-    fn linear(&self, rows: &Selection<'_>, job: &JobContext) -> Result<Classifier> {
+    /// A linear model of the rows of `sample` and of the `batches`.
+    pub fn on_batches(
+        &self,
+        sample: &Selection<'_>,
+        batches: &mut (dyn ExactSizeIterator<Item = Examples> + Send),
+        job: &JobContext,
+    ) -> Result<Classifier> {
+        let learned = self
+            .learner(sample, job)?
+            .learn_with(batches, self.tokenizer, job)?;
+        let model = self.store_linear(&learned, &sample.classes, job)?;
+        Classifier::of_container_in(model.container, job)
+    }
+
+    fn learner<'r>(&'r self, rows: &'r Selection<'r>, job: &JobContext) -> Result<Learner<'r>> {
         let further = FurtherTexts {
             has_label_names: self.uses_label_names,
             unlabelled: self.unlabelled,
         };
         let folds = rows.held_out(self.seed, job)?;
-        let mut learner = Learner::new(
+        Learner::new(
             rows,
             further,
             folds,
@@ -143,7 +157,11 @@ impl<'a> Trainer<'a> {
             self.tokenizer,
             self.seed,
             job,
-        )?;
+        )
+    }
+
+    fn linear(&self, rows: &Selection<'_>, job: &JobContext) -> Result<Classifier> {
+        let mut learner = self.learner(rows, job)?;
         let learned = learner.learn(job)?;
         let mut model = self.store_linear(&learned, &rows.classes, job)?;
         if model.features < learned.len() {

@@ -88,13 +88,13 @@ impl Run {
     }
 
     #[inline(always)]
-    fn add(&mut self, group: u32, weight: u32) {
+    fn add(&mut self, group: u32, weight: u64) {
         let count = &mut self.counts_by_group[group as usize];
         if *count == 0 {
             self.groups.push(group);
         }
-        *count += u64::from(weight);
-        self.total += u64::from(weight);
+        *count += weight;
+        self.total += weight;
     }
 
     #[inline(always)]

@@ -9,13 +9,16 @@ use rayon::prelude::*;
 use super::packing::{ListingKeys, ListingPacking};
 use super::runs::{KeyRuns, SortedKeys, Tally};
 use crate::count::corpus::Corpus;
-use crate::count::gram::MAX_TOKENS;
+
 use crate::count::key::{KeyUser, SortKey, with_narrowest_keys};
 use crate::count::scatter::Scatterer;
 use crate::count::tags::TagPacking;
 use crate::machine::memory::{Buffer, split_by_lengths};
 use crate::text::{BEGIN, END, Interner};
 use crate::{Error, JobContext, Result};
+
+/// A tally knows its key by a position of 32 bits.
+const MAX_TOKENS: u64 = u32::MAX as u64;
 
 const TOO_MANY_TOKENS: Error = Error::Limit {
     what: "tokens",

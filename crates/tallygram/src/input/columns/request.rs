@@ -31,8 +31,8 @@ impl CountUse {
     pub(super) fn limit(self) -> Option<u64> {
         match self {
             Self::Ignored | Self::Suspected => None,
-            // A sort key has 32 bits for it.
-            Self::Copies => Some(u32::MAX.into()),
+            // A sort key has 47 bits for it.
+            Self::Copies => Some(100_000_000_000_000),
             // A row's weight is a float, which holds this exactly.
             Self::Ngrams => Some(1_000_000_000_000_000),
         }

@@ -8,10 +8,13 @@ use super::decode::decoded;
 use super::line_ends::{LineEnds, ends_first_line_with_return, ends_lines_with_returns};
 use super::lines::{Chunk, count_lines};
 use crate::file::Stream;
-use crate::{Error, Place, Result};
+use crate::{Error, ErrorKind, JobContext, Place, Result, Setting};
 
 /// The most bytes in one row.
 pub(crate) const ROW_LIMIT: usize = 256 << 20;
+
+/// About the memory that each byte of a long row takes, with its copies and its tokens.
+const MEMORY_PER_ROW_BYTE: usize = 10;
 
 /// The usual size of a chunk: with its tokens it stays in one core's cache.
 pub(crate) const CHUNK_BYTES: usize = 128 << 10;
@@ -37,6 +40,8 @@ pub(crate) struct Chunks {
     line: u64,
     /// Present if lines end in a lone carriage return, as old Mac programs write them.
     line_ends: Option<LineEnds>,
+    /// The job whose budget bounds a row, if any does.
+    job: Option<JobContext>,
 }
 
 impl Chunks {
@@ -56,7 +61,11 @@ impl Chunks {
     pub fn with_line_feeds(stream: Stream, encoding: Option<&str>) -> Result<Self> {
         let name = stream.name.clone();
         let is_pipe = stream.is_pipe;
-        Ok(Self::undecoded(name, is_pipe, decoded(stream, encoding)?))
+        let job = Some(stream.job().clone());
+        Ok(Self {
+            job,
+            ..Self::undecoded(name, is_pipe, decoded(stream, encoding)?)
+        })
     }
 
     /// Mail, each part of which declares its own encoding. A part may be binary, so only the first
@@ -79,6 +88,7 @@ impl Chunks {
             ended: false,
             line: 1,
             line_ends: None,
+            job: None,
         }
     }
 
@@ -216,12 +226,37 @@ impl Chunks {
                 problem,
             ));
         }
-        let size = (held + held.max(CHUNK_BYTES)).min(ROW_LIMIT + LINE_END_BYTES);
+        let most_bytes = self.affordable_row_bytes();
+        if held > most_bytes {
+            return Err(self.too_long_for_budget(most_bytes));
+        }
+        let size = (held + held.max(CHUNK_BYTES)).min(most_bytes + LINE_END_BYTES);
         self.pending
             .try_reserve_exact(size - held)
             .map_err(|_| Error::Memory { bytes: size })?;
         self.pending.resize(size, 0);
         Ok(())
+    }
+
+    /// Only a long row makes it ask for the budget, since finding the default one takes time.
+    fn affordable_row_bytes(&self) -> usize {
+        match &self.job {
+            Some(job) if self.pending.len() > LONG_ROW_BYTES => {
+                (job.budget().bytes() / MEMORY_PER_ROW_BYTE).clamp(4 * LONG_ROW_BYTES, ROW_LIMIT)
+            }
+            _ => ROW_LIMIT,
+        }
+    }
+
+    #[cold]
+    fn too_long_for_budget(&self, most_bytes: usize) -> Error {
+        let problem = format!(
+            "the row that starts on line {} is longer than {} MB, and takes {MEMORY_PER_ROW_BYTE} times its length in memory; give a greater {}, look for an unclosed quote, or break the text into lines",
+            self.line,
+            most_bytes >> 20,
+            Setting::Memory
+        );
+        Error::in_file(ErrorKind::Limit, &self.name, problem)
     }
 
     fn unify_line_ends(&mut self, start: usize) {

@@ -1,7 +1,9 @@
 //! Apache Parquet. Rows pass through JSON, which gives every type and nesting one meaning.
 //!
-//! `json_lines` makes that JSON, and `schema` has what the rows alone do not tell.
+//! `json_lines` makes that JSON, `schema` has what the rows alone do not tell, and `dictionary` says
+//! how large they may grow.
 
+mod dictionary;
 mod json_lines;
 mod schema;
 
@@ -18,6 +20,7 @@ use parquet::arrow::arrow_reader::{
 };
 use parquet::errors::ParquetError;
 
+use self::dictionary::longest_entry;
 use self::json_lines::as_json_lines;
 pub(crate) use self::schema::{PANDAS_KEY, SPARK_KEY};
 use self::schema::{WholeSchema, blank_row, spark_schema};
@@ -33,6 +36,9 @@ use crate::{Error, ErrorKind, JobContext, Place, Result};
 /// A batch has about so many bytes, counting the columns that are not read, and at most so many rows.
 const BATCH_BYTES: usize = 4 * CHUNK_BYTES;
 const MOST_BATCH_ROWS: usize = 1024;
+
+/// Even if every row has the longest entries of the dictionaries, a batch has no more bytes than this.
+const MOST_BATCH_BYTES: usize = 64 * BATCH_BYTES;
 
 struct ParquetReader {
     input: ParquetInput,
@@ -180,7 +186,10 @@ impl ParquetInput {
             );
             return Err(Error::in_file(ErrorKind::Limit, &self.name, problem));
         }
-        let batch_rows = (BATCH_BYTES / row_bytes.max(1)).clamp(1, MOST_BATCH_ROWS);
+        let batch_rows = (BATCH_BYTES / row_bytes.max(1))
+            .min(MOST_BATCH_BYTES / self.most_bytes_from_dictionaries(&projection)?.max(1))
+            .clamp(1, MOST_BATCH_ROWS);
+
         let file = self
             .file
             .try_clone()
@@ -193,6 +202,27 @@ impl ParquetInput {
                 .with_batch_size(batch_rows)
                 .build()
         })
+    }
+
+    /// A row that is stored in a few bits may stand for a long entry of a dictionary in each column.
+    /// This is the sum of the longest entries, in the row group where it is greatest.
+    fn most_bytes_from_dictionaries(&self, projection: &ProjectionMask) -> Result<usize> {
+        let file = self
+            .file
+            .try_clone()
+            .map_err(|cause| Error::read(&self.name, cause))?;
+        let file = Arc::new(file);
+        let mut most_bytes = 0;
+        for group in self.metadata.metadata().row_groups() {
+            let mut bytes = 0;
+            for (leaf, column) in group.columns().iter().enumerate() {
+                if projection.leaf_included(leaf) {
+                    bytes += guarded(&self.name, || longest_entry(&file, column))?;
+                }
+            }
+            most_bytes = most_bytes.max(bytes);
+        }
+        Ok(most_bytes)
     }
 
     /// The mean size of an uncompressed row, in the row group where that is greatest.

@@ -2,9 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::statistics::GramStatistics;
+use super::statistics::{GramStatistics, OrderSize};
 use crate::Result;
-use crate::lm::layout::blocks::{Leaf, Node, checked_slots};
+use crate::lm::layout::blocks::{Leaf, Node, low_part};
+use crate::lm::layout::wide::NodeLevel;
 use crate::machine::budget::Budget;
 use crate::machine::memory::{Buffer, split_by_lengths};
 use crate::machine::vector::log10_in_place;
@@ -17,13 +18,14 @@ const LOG10_BATCH: usize = 512;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct ContextRecord {
+    /// Only its [`low_part`].
     pub block_start: u32,
     pub log10_backoff: f32,
 }
 
 pub(super) struct ModelArrays {
     /// The slots of the unigrams, and of each further order but the highest.
-    pub nodes: Vec<Buffer<Node>>,
+    pub levels: Vec<NodeLevel>,
     /// The slots of the highest order, unless that is 1.
     pub leaves: Option<Buffer<Leaf>>,
     /// For each order from 2, its contexts in sorted order, and one more record that closes the last block.
@@ -34,7 +36,7 @@ pub(super) struct ModelArrays {
 pub(super) struct OrderPiece<'a> {
     pub slots: SlotsPiece<'a>,
     /// The index of the first of `slots` in the order's whole array.
-    pub first_slot: u32,
+    pub first_slot: u64,
     pub contexts: &'a mut [ContextRecord],
 }
 
@@ -44,37 +46,41 @@ pub(super) enum SlotsPiece<'a> {
 }
 
 impl ModelArrays {
-    /// With the unigrams in place, and room for the other orders.
+    /// With the unigrams in place, and room for the other orders, which have these `sizes`.
     pub fn new(
         unigram_probabilities: &[f64],
-        highest_order: usize,
-        statistics: &GramStatistics,
+        sizes: &[OrderSize],
         budget: &Budget,
     ) -> Result<Self> {
         let mut arrays = Self {
-            nodes: vec![unigram_nodes(unigram_probabilities, budget)?],
+            levels: vec![NodeLevel::new(unigram_nodes(
+                unigram_probabilities,
+                budget,
+            )?)],
             leaves: None,
             contexts: Vec::new(),
         };
-        for order in 2..=highest_order {
-            let mut slot_count = 0;
-            let mut context_count = 0;
-            for partition in statistics.of_order(order) {
-                slot_count += partition.slots as u64;
-                context_count += partition.contexts;
-            }
-            let slot_count = checked_slots(slot_count)?;
-
-            let mut contexts = budget.buffer::<ContextRecord>(context_count + 1)?;
-            contexts[context_count].block_start = slot_count as u32;
+        for (index, size) in sizes.iter().enumerate() {
+            let mut contexts = budget.buffer::<ContextRecord>(size.contexts + 1)?;
+            contexts[size.contexts].block_start = low_part(size.slots as u64);
             arrays.contexts.push(contexts);
-            if order < highest_order {
-                arrays.nodes.push(budget.buffer(slot_count)?);
+            if index + 1 < sizes.len() {
+                arrays
+                    .levels
+                    .push(NodeLevel::new(budget.buffer(size.slots)?));
             } else {
-                arrays.leaves = Some(budget.buffer(slot_count)?);
+                arrays.leaves = Some(budget.buffer(size.slots)?);
             }
         }
         Ok(arrays)
+    }
+
+    /// The slots of an order above 1, as bytes.
+    pub fn slot_bytes(&mut self, order: usize) -> &mut [u8] {
+        match self.levels.get_mut(order - 1) {
+            Some(level) => bytemuck::cast_slice_mut(&mut level.nodes),
+            None => bytemuck::cast_slice_mut(self.leaves.as_deref_mut().unwrap_or_default()),
+        }
     }
 
     /// For each partition, its piece of each order from 2.
@@ -82,7 +88,9 @@ impl ModelArrays {
         let mut pieces: Vec<Vec<OrderPiece<'_>>> = Vec::new();
         pieces.resize_with(statistics.partition_count(), Vec::new);
 
-        let nodes = self.nodes[1..].iter_mut().map(|all| SlotsPiece::Nodes(all));
+        let nodes = self.levels[1..]
+            .iter_mut()
+            .map(|level| SlotsPiece::Nodes(&mut level.nodes));
         let leaves = self.leaves.iter_mut().map(|all| SlotsPiece::Leaves(all));
         let orders = nodes.chain(leaves).zip(&mut self.contexts);
         for (order, (mut remaining_slots, contexts)) in (2..).zip(orders) {
@@ -98,7 +106,7 @@ impl ModelArrays {
                     contexts,
                 });
                 remaining_slots = after;
-                first_slot += sizes.slots as u32;
+                first_slot += sizes.slots as u64;
             }
         }
         pieces

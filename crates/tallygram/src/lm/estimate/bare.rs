@@ -5,7 +5,7 @@ use std::fmt;
 use super::probabilities::Estimator;
 use super::statistics::Cutoffs;
 use crate::count::SortedGrams;
-use crate::lm::layout::blocks::Built;
+use crate::lm::layout::tables::Built;
 use crate::lm::options::Smoothing;
 use crate::lm::query::batch::Batch;
 use crate::{JobContext, Result};

@@ -3,6 +3,8 @@
 //! As in the papers, `t[k]` is the number of n-grams of one order whose count is k. An estimate is
 //! `None` where the counts are too few or too regular for it.
 
+use bytemuck::{Pod, Zeroable};
+
 /// The largest count that Katz discounts.
 const KATZ_LIMIT: usize = 5;
 
@@ -14,7 +16,8 @@ const HIGH_COUNT: usize = KATZ_LIMIT + 2;
 const LEAST_DISCOUNT: f64 = 1e-6;
 
 /// How many n-grams of one order have each count.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct CountsOfCounts {
     /// `t[0]` is written, which spares a branch, and never read.
     t: [u64; HIGH_COUNT + 1],

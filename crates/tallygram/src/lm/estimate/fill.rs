@@ -7,7 +7,7 @@ use super::arrays::{ContextRecord, ModelArrays, OrderPiece, SlotsPiece, take_log
 use super::smoothing::{Continuation, Smoother};
 use super::statistics::{Cutoffs, GramStatistics};
 use crate::count::{CountKind, Gram, LowerOrders, OrderGrams, SortedGrams};
-use crate::lm::layout::blocks::{Block, Node, Slot, capacity_for};
+use crate::lm::layout::blocks::{Block, Node, Slot, capacity_for, low_part};
 use crate::machine::budget::GrowingBuffer;
 use crate::{JobContext, Result};
 
@@ -96,7 +96,7 @@ impl FillPlan<'_> {
             }
         } else {
             for (probability, &suffix) in probabilities.iter_mut().zip(order.suffixes) {
-                *probability = lower_probabilities[suffix as usize];
+                *probability = lower_probabilities[suffix];
             }
         }
     }
@@ -110,7 +110,7 @@ struct OrderFiller<'a> {
     only_sentence_starts: bool,
     context_cutoff: u64,
     ngram_cutoff: u64,
-    first_slot: u32,
+    first_slot: u64,
 }
 
 impl OrderFiller<'_> {
@@ -138,11 +138,11 @@ impl OrderFiller<'_> {
             let block = write_block(slots, next_slot, grams, continuations, probabilities);
             if let Some(record) = records.next() {
                 *record = ContextRecord {
-                    block_start: self.first_slot + block.start,
+                    block_start: low_part(self.first_slot + block.start),
                     log10_backoff: backoff as f32,
                 };
             }
-            next_slot += block.capacity;
+            next_slot += u64::from(block.capacity);
         }
         take_log10(slots, S::probability_mut);
         take_log10(contexts, |record| &mut record.log10_backoff);
@@ -153,7 +153,7 @@ impl OrderFiller<'_> {
     #[inline(always)]
     fn keeps_context(&self, first: Gram, span: Range<usize>) -> bool {
         let order = self.order;
-        let occurrences = span.map(|index| u64::from(order.occurrences(index)));
+        let occurrences = span.map(|index| order.occurrences(index));
         order.has_full_context(first) && occurrences.sum::<u64>() > self.context_cutoff
     }
 
@@ -167,8 +167,8 @@ impl OrderFiller<'_> {
         let order = self.order;
         let cutoff = self.ngram_cutoff;
         grams.iter().zip(span).map(move |(&gram, index)| {
-            let count = u64::from(order.count(gram));
-            let is_frequent = u64::from(order.occurrences(index)) > cutoff;
+            let count = order.count(gram);
+            let is_frequent = order.occurrences(index) > cutoff;
             Continuation {
                 count,
                 is_kept: (count > 0) & is_frequent,
@@ -178,7 +178,7 @@ impl OrderFiller<'_> {
 
     #[inline(always)]
     fn smoother_of_context(&self, first: Gram) -> &Smoother {
-        let has_older_words = first.context_len > self.order.context_len();
+        let has_older_words = first.context_len() > self.order.context_len();
         if self.only_sentence_starts && has_older_words {
             &Smoother::Unchanged
         } else {
@@ -191,7 +191,7 @@ impl OrderFiller<'_> {
 #[inline(always)]
 fn write_block<S: Slot>(
     slots: &mut [S],
-    start: u32,
+    start: u64,
     grams: &[Gram],
     continuations: impl Iterator<Item = Continuation> + Clone,
     probabilities: &[f64],

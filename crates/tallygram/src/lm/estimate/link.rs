@@ -13,7 +13,9 @@ use std::hint::select_unpredictable;
 use rayon::prelude::*;
 
 use super::arrays::ContextRecord;
-use crate::lm::layout::blocks::{Block, Node};
+use super::statistics::OrderSize;
+use crate::lm::layout::blocks::{Block, NARROW_BITS, Node, low_part};
+use crate::lm::layout::wide::{Links, NodeLevel, is_narrow};
 use crate::machine::memory::Buffer;
 use crate::machine::vector::prefetch;
 use crate::text::END;
@@ -25,43 +27,81 @@ const LEAST_WINDOW_LEN: usize = 1 << 22;
 /// For how many slots the contexts are fetched before the first of them is needed.
 const PREFETCHED_SLOTS: usize = 256;
 
-/// `contexts[k]` are those of the order above `nodes[k]`; `is_context` says which words are one.
+/// `records[k]` and `sizes[k]` are those of the order above `levels[k]`; `is_context` says which words are one.
 pub(super) fn link_orders(
-    nodes: &mut [Buffer<Node>],
-    contexts: Vec<Buffer<ContextRecord>>,
+    levels: &mut [NodeLevel],
+    records: Vec<Buffer<ContextRecord>>,
+    sizes: &[OrderSize],
     is_context: impl Fn(u32) -> bool,
     job: &JobContext,
 ) -> Result<()> {
-    let vocabulary_size = nodes[0].len();
+    let vocabulary_size = levels[0].nodes.len();
     let half_of_budget = job.budget().bytes() / 2;
     let window_len = (half_of_budget / size_of::<ContextRecord>()).max(LEAST_WINDOW_LEN);
-    for (order, (nodes, contexts)) in (1..).zip(nodes.iter_mut().zip(contexts)) {
-        if order == 1 {
-            link_unigrams(nodes, &contexts, &is_context)?;
+    for (index, (level, records)) in levels.iter_mut().zip(records).enumerate() {
+        let contexts = Contexts::new(&records, sizes[index].slots);
+        let links = level.linking_to(sizes[index].slots, job.budget())?;
+        if index == 0 {
+            link_unigrams(links, &contexts, &is_context)?;
         } else {
             let linker = OrderLinker {
                 contexts: &contexts,
                 vocabulary_size,
                 window_len,
             };
-            linker.link(nodes, job)?;
+            linker.link(links, job)?;
         }
     }
     Ok(())
 }
 
+/// The contexts of one order, in sorted order.
+struct Contexts<'a> {
+    /// The last only closes the last block.
+    records: &'a [ContextRecord],
+    /// The contexts at which the low part of the blocks' starts has wrapped round.
+    carries: Vec<usize>,
+}
+
+impl<'a> Contexts<'a> {
+    fn new(records: &'a [ContextRecord], slots: usize) -> Self {
+        let mut carries = Vec::new();
+        if !is_narrow(slots) {
+            let has_wrapped =
+                |&context: &usize| records[context].block_start < records[context - 1].block_start;
+            carries.extend((1..records.len()).filter(has_wrapped));
+        }
+        Self { records, carries }
+    }
+
+    fn len(&self) -> usize {
+        self.records.len() - 1
+    }
+
+    #[inline(always)]
+    fn attach(&self, context: usize, links: &mut Links<'_>, slot: usize) {
+        let record = self.records[context];
+        let block_end = self.records[context + 1].block_start;
+        let high_part = self.carries.partition_point(|&carry| carry <= context) as u64;
+        let block = Block {
+            start: high_part << NARROW_BITS | u64::from(record.block_start),
+            capacity: low_part(block_end.wrapping_sub(record.block_start).into()),
+        };
+        links.nodes[slot].log10_backoff = record.log10_backoff;
+        links.set_block(slot, block);
+    }
+}
+
 /// The unigrams and the bigrams' contexts are both in the order of their words.
 fn link_unigrams(
-    unigrams: &mut [Node],
-    contexts: &[ContextRecord],
+    mut unigrams: Links<'_>,
+    contexts: &Contexts<'_>,
     is_context: impl Fn(u32) -> bool,
 ) -> Result<()> {
-    let to_link = unigrams.iter().filter(|node| is_context(node.word()));
-    // The last record only closes the last block.
-    check_context_count(to_link.count(), contexts.len() - 1)?;
-    let to_link = unigrams.iter_mut().filter(|node| is_context(node.word()));
-    for (context, node) in to_link.enumerate() {
-        attach(node, contexts, context);
+    let to_link = (0..unigrams.nodes.len() as u32).filter(|&word| is_context(word));
+    check_context_count(to_link.clone().count(), contexts.len())?;
+    for (context, word) in to_link.enumerate() {
+        contexts.attach(context, &mut unigrams, word as usize);
     }
     Ok(())
 }
@@ -75,26 +115,15 @@ pub(super) fn check_context_count(ngrams: usize, contexts: usize) -> Result<()> 
     Err(Error::refused(ErrorKind::Malformed, problem))
 }
 
-#[inline(always)]
-fn attach(node: &mut Node, contexts: &[ContextRecord], context: usize) {
-    let record = contexts[context];
-    let block_end = contexts[context + 1].block_start;
-    node.log10_backoff = record.log10_backoff;
-    node.set_block(Block {
-        start: record.block_start,
-        capacity: block_end - record.block_start,
-    });
-}
-
 /// Links the slots of one order above 1.
 #[derive(Clone, Copy)]
 struct OrderLinker<'a> {
-    contexts: &'a [ContextRecord],
+    contexts: &'a Contexts<'a>,
     vocabulary_size: usize,
     window_len: usize,
 }
 
-/// A slot, by its index in a batch, and the index of its context.
+/// A slot, by its index in a chunk, and the index of its context.
 #[derive(Clone, Copy, Default)]
 struct PendingLink {
     slot: usize,
@@ -102,13 +131,14 @@ struct PendingLink {
 }
 
 impl OrderLinker<'_> {
-    fn link(self, nodes: &mut [Node], job: &JobContext) -> Result<()> {
+    fn link(self, mut links: Links<'_>, job: &JobContext) -> Result<()> {
+        let nodes = &*links.nodes;
         // Each chunk has a cursor for every word, which a chunk with fewer slots would not repay.
         let chunk_len = nodes
             .len()
             .div_ceil(job.threads())
             .max(self.vocabulary_size);
-        let mut cursors_by_chunk: Vec<Vec<u32>> = nodes
+        let mut cursors_by_chunk: Vec<Vec<usize>> = nodes
             .par_chunks(chunk_len)
             .map(|chunk| self.count_last_words(chunk))
             .collect();
@@ -123,12 +153,13 @@ impl OrderLinker<'_> {
                 context_count += count;
             }
         }
-        check_context_count(context_count as usize, self.contexts.len() - 1)?;
+        check_context_count(context_count, self.contexts.len())?;
 
-        for window_start in (0..context_count as usize).step_by(self.window_len) {
+        for window_start in (0..context_count).step_by(self.window_len) {
             job.check_cancelled()?;
-            nodes
-                .par_chunks_mut(chunk_len)
+            links
+                .chunks(chunk_len)
+                .into_par_iter()
                 .zip(cursors_by_chunk.clone())
                 .for_each(|(chunk, mut cursors)| {
                     self.link_window(chunk, &mut cursors, window_start)
@@ -147,7 +178,7 @@ impl OrderLinker<'_> {
     }
 
     /// How many of the contexts in `chunk` end in each word.
-    fn count_last_words(self, chunk: &[Node]) -> Vec<u32> {
+    fn count_last_words(self, chunk: &[Node]) -> Vec<usize> {
         let mut counts = vec![0; self.vocabulary_size + 1];
         for &node in chunk {
             counts[self.last_word(node)] += 1;
@@ -160,24 +191,25 @@ impl OrderLinker<'_> {
     ///
     /// Whether a slot is one of them is as good as random, so the loop has no branch on it: a link is
     /// always written, and is kept only if it turns out to be wanted.
-    fn link_window(self, chunk: &mut [Node], cursors: &mut [u32], window_start: usize) {
+    fn link_window(self, mut chunk: Links<'_>, cursors: &mut [usize], window_start: usize) {
         let mut links = [PendingLink::default(); PREFETCHED_SLOTS];
-        for batch in chunk.chunks_mut(PREFETCHED_SLOTS) {
+        for first in (0..chunk.nodes.len()).step_by(PREFETCHED_SLOTS) {
+            let batch = chunk.nodes[first..].iter().take(PREFETCHED_SLOTS);
             let mut link_count = 0;
-            for (slot, &node) in batch.iter().enumerate() {
+            for (slot, &node) in (first..).zip(batch) {
                 let word = self.last_word(node);
                 let is_context = word != END as usize;
                 let cursor = &mut cursors[word];
-                let context = *cursor as usize;
-                *cursor += u32::from(is_context);
+                let context = *cursor;
+                *cursor += usize::from(is_context);
 
-                prefetch(self.contexts, context);
+                prefetch(self.contexts.records, context);
                 let is_in_window = context.wrapping_sub(window_start) < self.window_len;
                 links[link_count] = PendingLink { slot, context };
                 link_count += usize::from(is_context & is_in_window);
             }
             for link in &links[..link_count] {
-                attach(&mut batch[link.slot], self.contexts, link.context);
+                self.contexts.attach(link.context, &mut chunk, link.slot);
             }
         }
     }
@@ -229,7 +261,7 @@ mod tests {
         for (context, &slot) in slots_by_word.iter().enumerate() {
             expected[slot].log10_backoff = -1.0 - context as f32;
             expected[slot].set_block(Block {
-                start: contexts[context].block_start,
+                start: contexts[context].block_start.into(),
                 capacity: 1 + context as u32 % 3,
             });
         }
@@ -238,15 +270,17 @@ mod tests {
             let job = JobContext::new().with_threads(threads).unwrap();
             for window_len in [1, 7, 300, slots_by_word.len() - 1, LEAST_WINDOW_LEN] {
                 let linker = OrderLinker {
-                    contexts: &contexts,
+                    contexts: &Contexts::new(&contexts, 0),
                     vocabulary_size: VOCABULARY_SIZE,
                     window_len,
                 };
-                let mut linked = unlinked.clone();
-                job.run(|| linker.link(&mut linked, &job)).unwrap();
+                let mut linked = NodeLevel::new(Buffer::zeroed(SLOTS).unwrap());
+                linked.nodes.copy_from_slice(&unlinked);
+                let links = linked.linking_to(0, job.budget()).unwrap();
+                job.run(|| linker.link(links, &job)).unwrap();
                 let bytes = bytemuck::cast_slice::<Node, u8>;
                 assert!(
-                    bytes(&linked) == bytes(&expected),
+                    bytes(&linked.nodes) == bytes(&expected),
                     "{threads} threads, windows of {window_len}"
                 );
             }

@@ -4,7 +4,7 @@
 //! the file to read first. Its steps are `statistics`, a first pass that counts what the formulas and
 //! the layout need; `arrays`, which makes room for the model; `fill`, a second pass that writes the
 //! probabilities; and `link`, which joins each order to the next. The ways in are `train` from a text,
-//! `stream` from counts, `compare` for several settings at once, and `bare` for the classifiers.
+//! `cluster` on many machines, `compare` for several settings at once, and `bare` for the classifiers.
 //! `counts` takes the place of those steps when `train` is given a count file.
 //! `sized` prunes the counts of either kind to a given size.
 //! `word_list` finds the words in a vocabulary that the user gives.
@@ -28,5 +28,5 @@ mod sized;
 mod train;
 
 pub(super) mod bare;
+pub(super) mod cluster;
 pub(super) mod compare;
-pub(super) mod stream;

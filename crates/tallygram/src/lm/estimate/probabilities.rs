@@ -10,9 +10,9 @@ use super::discounts::CountsOfCounts;
 use super::fill::FillPlan;
 use super::link::link_orders;
 use super::smoothing::{Continuation, Smoother};
-use super::statistics::{Cutoffs, GramStatistics};
+use super::statistics::{Cutoffs, GramStatistics, OrderSize};
 use crate::count::{CountKind, SortedGrams};
-use crate::lm::layout::blocks::Built;
+use crate::lm::layout::tables::Built;
 use crate::lm::options::Smoothing;
 use crate::text::{BEGIN, END, MARKERS, UNKNOWN};
 use crate::{JobContext, Result};
@@ -64,30 +64,42 @@ impl Estimator<'_> {
             sorted.boundaries,
             job,
         );
-        let kept_unigrams = fit.kept_unigrams();
-        let mut arrays = ModelArrays::new(kept_unigrams, highest_order, &statistics, job.budget())?;
-        let plan = FillPlan {
-            count_kind,
+        let sizes = statistics.sizes(highest_order);
+        let mut arrays = ModelArrays::new(fit.kept_unigrams(), &sizes, job.budget())?;
+        self.plan(&fit)
+            .fill(&sorted, &statistics, &mut arrays, job)?;
+        let context_counts = sorted.context_counts();
+        // This frees the grams, unless a clone holds them.
+        drop(sorted);
+        self.link(arrays, &sizes, &context_counts, job)
+    }
+
+    /// What the second pass goes by.
+    pub fn plan<'f>(&'f self, fit: &'f Fit) -> FillPlan<'f> {
+        FillPlan {
+            count_kind: self.count_kind(fit.smoothers.len()),
             cutoffs: self.cutoffs,
             smoothers: &fit.smoothers,
             unigram_probabilities: &fit.unigram_probabilities,
             only_longest_contexts: self.smoothing == Smoothing::AddK,
-        };
-        plan.fill(&sorted, &statistics, &mut arrays, job)?;
+        }
+    }
 
-        let context_counts = sorted.context_counts();
-        // This frees the grams, unless a clone holds them.
-        drop(sorted);
+    /// The last step, once `arrays` are filled. `context_counts` say how often each word is a context.
+    pub fn link(
+        self,
+        mut arrays: ModelArrays,
+        sizes: &[OrderSize],
+        context_counts: &[u64],
+        job: &JobContext,
+    ) -> Result<Built> {
         let unigram_cutoff = self.cutoffs.of_order(1);
         let is_context = |word: u32| context_counts[word as usize] > unigram_cutoff;
-        link_orders(&mut arrays.nodes, arrays.contexts, is_context, job)?;
-
-        let mut ngrams = vec![kept_unigrams.len() as u64];
-        for order in 2..=highest_order {
-            ngrams.push(statistics.ngrams(order));
-        }
+        link_orders(&mut arrays.levels, arrays.contexts, sizes, is_context, job)?;
+        let mut ngrams = vec![arrays.levels[0].nodes.len() as u64];
+        ngrams.extend(sizes.iter().map(|size| size.ngrams));
         Ok(Built {
-            nodes: arrays.nodes,
+            levels: arrays.levels,
             leaves: arrays.leaves,
             ngrams,
         })
@@ -111,7 +123,7 @@ impl Estimator<'_> {
         }
     }
 
-    fn count_kind(self, highest_order: usize) -> CountKind {
+    pub fn count_kind(self, highest_order: usize) -> CountKind {
         // Cutoffs never decrease, so the highest order has one if any does.
         let prunes = self.cutoffs.of_order(highest_order) > 0;
         match self.smoothing {

@@ -31,6 +31,14 @@ pub(super) struct OrderStatistics {
     pub slots: usize,
 }
 
+/// How much of one order survives pruning.
+#[derive(Clone, Copy, Default)]
+pub(super) struct OrderSize {
+    pub ngrams: u64,
+    pub contexts: usize,
+    pub slots: usize,
+}
+
 /// What the first pass finds.
 pub(super) struct GramStatistics {
     /// For each partition, by order from 2.
@@ -95,6 +103,16 @@ impl GramStatistics {
         self.of_order(order).map(|sizes| sizes.ngrams).sum()
     }
 
+    /// What all partitions hold of each order from 2 to `highest_order`.
+    pub fn sizes(&self, highest_order: usize) -> Vec<OrderSize> {
+        let size = |order| OrderSize {
+            ngrams: self.ngrams(order),
+            contexts: self.of_order(order).map(|sizes| sizes.contexts).sum(),
+            slots: self.of_order(order).map(|sizes| sizes.slots).sum(),
+        };
+        (2..=highest_order).map(size).collect()
+    }
+
     pub fn counts_of_counts(&self, order: usize) -> CountsOfCounts {
         if order == 1 {
             return CountsOfCounts::of(&self.unigram_counts);
@@ -122,7 +140,7 @@ impl StatisticsGatherer {
         for order in self.lower_orders.derive(partition)? {
             if order.order == 2 {
                 for &gram in order.grams {
-                    unigram_counts[gram.word as usize] += u64::from(order.count_for_suffix(gram));
+                    unigram_counts[gram.word as usize] += order.count_for_suffix(gram);
                 }
             }
             statistics.push(order_statistics(order, cutoffs));
@@ -147,10 +165,10 @@ fn order_statistics(order: OrderGrams<'_>, cutoffs: Cutoffs<'_>) -> OrderStatist
             empty_slots += empty_slots_in_block(kept_words);
         }
         let count = order.count(gram);
-        statistics.counts_of_counts.record(count.into());
+        statistics.counts_of_counts.record(count);
 
         // A context occurs as often as its continuations do, and is kept once they pass its cutoff.
-        let occurrences = u64::from(order.occurrences(index));
+        let occurrences = order.occurrences(index);
         let earlier_occurrences = context_occurrences * u64::from(!starts_context);
         context_occurrences = earlier_occurrences + occurrences;
         let passes_cutoff =

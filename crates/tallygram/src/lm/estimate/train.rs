@@ -10,7 +10,7 @@ use super::statistics::Cutoffs;
 use super::word_list::listed_words;
 use crate::count::{Corpus, CorpusOptions, SortedGrams};
 use crate::input::{Columns, Dataset};
-use crate::lm::layout::blocks::Built;
+use crate::lm::layout::tables::Built;
 use crate::lm::memory::{claim_working_memory, with_affordable_threads};
 use crate::lm::model::{LanguageModel, Training};
 use crate::lm::options::{OutputFormat, TrainOptions, Unknown};
@@ -204,18 +204,8 @@ fn estimate_model(
     job: &JobContext,
 ) -> Result<LanguageModel> {
     let estimator = estimator_of(options);
-    let to_model = |built: Built| {
-        let pruned_vocabulary = first_words(vocabulary, built.nodes[0].len());
-        let words = pruned_vocabulary.as_ref().unwrap_or(vocabulary).view();
-        let training = Some(training.clone());
-        LanguageModel::of_tables(
-            built,
-            words,
-            &options.tokenizer,
-            options.boundaries,
-            training,
-        )
-    };
+    let to_model = |built| model_of(built, vocabulary, training, options);
+
     // Under a limit many models are tried, in a job that gives no notes. Those of one are enough.
     let is_first = Cell::new(true);
     let finish = |model, quiet: &JobContext| {
@@ -231,7 +221,25 @@ fn estimate_model(
     }
 }
 
-fn limits_of(options: &TrainOptions) -> Option<Limits> {
+pub(super) fn model_of(
+    built: Built,
+    vocabulary: &Interner,
+    training: &Training,
+    options: &TrainOptions,
+) -> Result<LanguageModel> {
+    let pruned_vocabulary = first_words(vocabulary, built.levels[0].nodes.len());
+    let words = pruned_vocabulary.as_ref().unwrap_or(vocabulary).view();
+    let training = Some(training.clone());
+    LanguageModel::of_tables(
+        built,
+        words,
+        &options.tokenizer,
+        options.boundaries,
+        training,
+    )
+}
+
+pub(super) fn limits_of(options: &TrainOptions) -> Option<Limits> {
     let form = FileForm {
         format: options.format,
         compact: options.compact,
@@ -241,7 +249,11 @@ fn limits_of(options: &TrainOptions) -> Option<Limits> {
     (file.is_some() || ngrams.is_some()).then_some(Limits { ngrams, file })
 }
 
-fn training_of(word_counts: &[u64], columns: Columns, options: &TrainOptions) -> Training {
+pub(super) fn training_of(
+    word_counts: &[u64],
+    columns: Columns,
+    options: &TrainOptions,
+) -> Training {
     let sentences = word_counts[END as usize];
     let mut tokens: u64 = word_counts.iter().sum();
     if !options.boundaries {
@@ -255,7 +267,7 @@ fn training_of(word_counts: &[u64], columns: Columns, options: &TrainOptions) ->
     }
 }
 
-fn estimator_of(options: &TrainOptions) -> Estimator<'_> {
+pub(super) fn estimator_of(options: &TrainOptions) -> Estimator<'_> {
     Estimator {
         smoothing: options.smoothing,
         alpha: options.alpha,
@@ -268,7 +280,7 @@ fn estimator_of(options: &TrainOptions) -> Estimator<'_> {
 
 /// Gives an estimated model the words and the form that `options` ask for. Under a limit, every model
 /// that is tried comes through here before it is measured.
-fn finish_model(
+pub(super) fn finish_model(
     mut model: LanguageModel,
     options: &TrainOptions,
     job: &JobContext,

@@ -2,9 +2,11 @@
 
 use crate::Result;
 use crate::input::Columns;
-use crate::lm::layout::blocks::{Built, Leaf, Node};
+use crate::lm::layout::blocks::{Leaf, Node};
 use crate::lm::layout::compact::PackedSections;
+use crate::lm::layout::tables::Built;
 use crate::lm::layout::tables::{AnyLevel, Tables};
+use crate::lm::layout::wide::{WideLevel, is_narrow};
 use crate::lm::options::{MAX_ORDER, Smoothing};
 use crate::store::schema::language_model::{
     SETTINGS_KEY, SHAPES_KEY, StoredLayout, StoredLmSettings, StoredShape, StoredSmoothing,
@@ -49,6 +51,7 @@ enum LevelSections {
     Nodes(Section<Node>),
     Leaves(Section<Leaf>),
     Packed(PackedSections),
+    Wide(Section<Node>, Section<u16>),
 }
 
 impl NativeFile {
@@ -89,6 +92,9 @@ impl NativeFile {
             LevelSections::Nodes(nodes) => AnyLevel::Nodes(nodes),
             LevelSections::Leaves(leaves) => AnyLevel::Leaves(leaves),
             LevelSections::Packed(sections) => AnyLevel::Packed(sections.view()),
+            LevelSections::Wide(nodes, high_starts) => {
+                AnyLevel::Wide(WideLevel { nodes, high_starts })
+            }
         });
         Tables {
             levels: levels.collect(),
@@ -101,16 +107,32 @@ fn blocks_section(order: usize) -> String {
     format!("ngrams.{order}")
 }
 
+/// That of the high bits of its blocks' starts, if it is wide.
+fn high_starts_section(order: usize) -> String {
+    format!("high_starts.{order}")
+}
+
+/// They are loaded from the highest order down, since each level's size says whether the one below is wide.
 fn load_blocks(container: &Container, highest_order: usize) -> Result<Vec<LevelSections>> {
     let mut levels = Vec::new();
-    for order in 1..=highest_order {
+    let mut slots_above = 0;
+    for order in (1..=highest_order).rev() {
         let name = blocks_section(order);
-        if order == 1 || order < highest_order {
-            levels.push(LevelSections::Nodes(container.section(&name)?));
+        if order > 1 && order == highest_order {
+            let leaves: Section<Leaf> = container.section(&name)?;
+            slots_above = leaves.len();
+            levels.push(LevelSections::Leaves(leaves));
+            continue;
+        }
+        let nodes: Section<Node> = container.section(&name)?;
+        if is_narrow(std::mem::replace(&mut slots_above, nodes.len())) {
+            levels.push(LevelSections::Nodes(nodes));
         } else {
-            levels.push(LevelSections::Leaves(container.section(&name)?));
+            let high_starts = container.section(&high_starts_section(order))?;
+            levels.push(LevelSections::Wide(nodes, high_starts));
         }
     }
+    levels.reverse();
     Ok(levels)
 }
 
@@ -131,9 +153,13 @@ impl Provenance {
     /// The container of such a model in the `blocks` layout.
     pub fn store_blocks(&self, built: Built, words: Vocabulary<'_>) -> Container {
         let mut container = self.store_without_levels(StoredLayout::Blocks, built.ngrams, words);
-        let node_levels = built.nodes.len();
-        for (order, nodes) in (1..).zip(built.nodes) {
-            container.add(blocks_section(order), Section::new(nodes));
+        let node_levels = built.levels.len();
+        for (order, level) in (1..).zip(built.levels) {
+            container.add(blocks_section(order), Section::new(level.nodes));
+            if let Some(high_starts) = level.high_starts {
+                container.require_version(2);
+                container.add(high_starts_section(order), Section::new(high_starts));
+            }
         }
         if let Some(leaves) = built.leaves {
             container.add(blocks_section(node_levels + 1), Section::new(leaves));

@@ -14,15 +14,16 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::machine::memory::Buffer;
-use crate::{Error, Result};
-
 /// A block has one of 64 capacities. Its *class* says which, and shares 32 bits with a word.
 const CLASS_BITS: u32 = 6;
 const CLASS_MASK: u32 = (1 << CLASS_BITS) - 1;
 
 /// The bits that remain for a word's number.
 pub(super) const WORD_BITS: u32 = u32::BITS - CLASS_BITS;
+
+/// The bits that a node has for the start of its block. Unit tests have few, so that their models are
+/// [wide](super::wide).
+pub(crate) const NARROW_BITS: u32 = if cfg!(test) { 12 } else { u32::BITS };
 
 /// The largest block that is a list.
 pub(crate) const LIST_SLOTS: u32 = 8;
@@ -69,16 +70,10 @@ fn class_of(capacity: u32) -> u32 {
     }
 }
 
-/// Checks that an order's slots can be numbered.
-pub(crate) fn checked_slots(slots: u64) -> Result<usize> {
-    if slots > u32::MAX.into() {
-        return Err(Error::Limit {
-            what: "slots for the n-grams of one order",
-            limit: u32::MAX.into(),
-            remedy: "use less text or a lower order",
-        });
-    }
-    Ok(slots as usize)
+/// The part of a slot's index that a node has room for.
+#[inline(always)]
+pub(crate) fn low_part(slot: u64) -> u32 {
+    (slot & ((1 << NARROW_BITS) - 1)) as u32
 }
 
 /// The slot of an n-gram below the highest order.
@@ -127,7 +122,7 @@ impl Node {
     #[inline(always)]
     pub fn block(self) -> Block {
         Block {
-            start: self.block_start,
+            start: self.block_start.into(),
             capacity: CAPACITIES[(self.head & CLASS_MASK) as usize],
         }
     }
@@ -136,7 +131,7 @@ impl Node {
     #[inline(always)]
     pub fn set_block(&mut self, block: Block) {
         self.head = (self.head & !CLASS_MASK) | class_of(block.capacity);
-        self.block_start = block.start;
+        self.block_start = low_part(block.start);
     }
 }
 
@@ -190,9 +185,9 @@ impl Slot for Leaf {
 
 /// The slots of one context's continuations.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, packed(4))]
 pub(crate) struct Block {
-    pub start: u32,
+    pub start: u64,
     pub capacity: u32,
 }
 
@@ -263,16 +258,6 @@ impl Block {
             at = if at + 1 == end { start } else { at + 1 };
         }
     }
-}
-
-/// The arrays of a model that has just been built.
-pub(crate) struct Built {
-    /// The unigrams, and each further order below the highest.
-    pub nodes: Vec<Buffer<Node>>,
-    /// The highest order, unless that is 1.
-    pub leaves: Option<Buffer<Leaf>>,
-    /// How many n-grams each order has, without placeholders.
-    pub ngrams: Vec<u64>,
 }
 
 #[cfg(test)]

@@ -1,15 +1,16 @@
-//! Puts a list of n-grams into the blocks of their contexts.
+//! Puts n-grams into the blocks of their contexts.
 //!
 //! Each thread takes a range of contexts, its *share*, and picks their n-grams out of the whole
 //! list. So no two threads write to one block, and each meets its n-grams in the list's order.
 
 use rayon::prelude::*;
 
-use super::blocks::{Block, Node, Slot, WORD_BITS, capacity_for, checked_slots};
-use super::listing::Ngrams;
-use crate::Result;
+use super::blocks::{Block, Node, Slot, WORD_BITS, capacity_for};
+use super::wide::{Links, NodeLevel};
 use crate::machine::memory::{Buffer, split_by_lengths};
+use crate::machine::segments::Segments;
 use crate::machine::vector::prefetch;
+use crate::{JobContext, Result};
 
 /// How many n-grams of the list are looked through at a time.
 const BATCH: usize = 512;
@@ -17,127 +18,133 @@ const BATCH: usize = 512;
 /// Only a file full of repeats could list more words after a context than a vocabulary can have.
 const MOST_CONTINUATIONS: u32 = 1 << WORD_BITS;
 
+/// N-grams of one order, each with the slot of its context.
+pub(super) struct Placed {
+    pub nodes: Segments<Node>,
+    pub context_slots: Segments<usize>,
+}
+
 /// An n-gram whose context is in a thread's share.
 #[derive(Clone, Copy, Default)]
 struct NgramInShare {
-    /// Its index in the list.
+    /// Its index in its batch.
     ngram: usize,
     /// Its context's index in the share.
     context: usize,
 }
 
 /// Gives each of `contexts` a block, in the order of their slots, and returns the level that the
-/// blocks make up. `context_slots` says which context each n-gram of `list` has.
+/// blocks make up.
 pub(super) fn fill_level<S: Slot>(
-    contexts: &mut [Node],
-    context_slots: &[u32],
-    list: &Ngrams,
+    contexts: &mut NodeLevel,
+    ngrams: &Placed,
+    job: &JobContext,
 ) -> Result<Buffer<S>> {
-    let share_len = contexts.len().div_ceil(rayon::current_num_threads()).max(1);
-    let sizes = count_continuations(contexts.len(), context_slots, share_len)?;
-    let slots_by_share = assign_blocks(contexts, &sizes, share_len);
-    drop(sizes);
+    let share_len = contexts.nodes.len().div_ceil(job.threads()).max(1);
+    let mut sizes = job.budget().buffer::<u32>(contexts.nodes.len())?;
+    let shares = sizes.par_chunks_mut(share_len).enumerate();
+    let count = |(index, sizes)| count_continuations(ngrams, index * share_len, sizes);
+    let slots_by_share: Vec<usize> = shares.map(count).collect();
 
-    let mut level = Buffer::<S>::zeroed(checked_slots(slots_by_share.iter().sum())?)?;
-    let lengths = slots_by_share.iter().map(|&slots| slots as usize);
-    let pieces: Vec<&mut [S]> = split_by_lengths(&mut level, lengths).collect();
-    let shares = pieces.into_par_iter().zip(contexts.par_chunks(share_len));
+    let slot_count = slots_by_share.iter().sum();
+    let mut links = contexts.linking_to(slot_count, job.budget())?;
+    let mut level = job.budget().buffer::<S>(slot_count)?;
+    let pieces: Vec<&mut [S]> = split_by_lengths(&mut level, slots_by_share.clone()).collect();
+    let shares = pieces.into_par_iter().zip(links.chunks(share_len));
     shares.enumerate().for_each(|(index, (slots, contexts))| {
-        let share = ContextShare {
+        let mut share = ContextShare {
             contexts,
             first_context: index * share_len,
-            first_slot: slots_by_share[..index].iter().sum::<u64>() as u32,
+            first_slot: slots_by_share[..index].iter().sum::<usize>() as u64,
         };
-        share.fill(slots, context_slots, &list.nodes);
+        share.assign_blocks(&sizes[share.first_context..]);
+        share.fill(slots, ngrams);
     });
     Ok(level)
 }
 
-/// How many n-grams each context has.
-fn count_continuations(
-    contexts: usize,
-    context_slots: &[u32],
-    share_len: usize,
-) -> Result<Buffer<u32>> {
-    let mut sizes = Buffer::<u32>::zeroed(contexts)?;
-    let shares = sizes.par_chunks_mut(share_len).enumerate();
-    shares.for_each(|(index, sizes)| {
-        pick_batches(context_slots, index * share_len, sizes.len(), |picks| {
-            for pick in picks {
-                sizes[pick.context] = (sizes[pick.context] + 1).min(MOST_CONTINUATIONS);
-            }
-        });
-    });
-    Ok(sizes)
-}
-
-/// Lays the blocks end to end, and returns how many slots those of each share take.
-fn assign_blocks(contexts: &mut [Node], sizes: &[u32], share_len: usize) -> Vec<u64> {
-    let mut next_slot = 0u64;
-    let mut slots_by_share = Vec::new();
-    for (contexts, sizes) in contexts.chunks_mut(share_len).zip(sizes.chunks(share_len)) {
-        let first_slot = next_slot;
-        for (context, &size) in contexts.iter_mut().zip(sizes) {
-            let start = if size == 0 { 0 } else { next_slot as u32 };
-            let capacity = capacity_for(size);
-            context.set_block(Block { start, capacity });
-            next_slot += u64::from(capacity);
+/// Sets `sizes` to how many n-grams each context from `first` on has, and returns how many slots they take.
+fn count_continuations(ngrams: &Placed, first: usize, sizes: &mut [u32]) -> usize {
+    pick_batches(ngrams, first, sizes.len(), |picks, _| {
+        for pick in picks {
+            prefetch(sizes, pick.context);
         }
-        slots_by_share.push(next_slot - first_slot);
-    }
-    slots_by_share
+        for pick in picks {
+            sizes[pick.context] = (sizes[pick.context] + 1).min(MOST_CONTINUATIONS);
+        }
+    });
+    sizes.iter().map(|&size| capacity_for(size) as usize).sum()
 }
 
 /// The contexts whose blocks one thread fills.
 struct ContextShare<'a> {
-    contexts: &'a [Node],
+    contexts: Links<'a>,
     /// Where the contexts start in their level.
     first_context: usize,
     /// Where their blocks start in the next.
-    first_slot: u32,
+    first_slot: u64,
 }
 
 impl ContextShare<'_> {
+    /// Lays the blocks end to end.
+    fn assign_blocks(&mut self, sizes: &[u32]) {
+        let mut next_slot = self.first_slot;
+        for (context, &size) in sizes[..self.contexts.nodes.len()].iter().enumerate() {
+            let start = if size == 0 { 0 } else { next_slot };
+            let capacity = capacity_for(size);
+            self.contexts.set_block(context, Block { start, capacity });
+            next_slot += u64::from(capacity);
+        }
+    }
+
     /// `slots` are those of this share's blocks. A batch is passed over three times, so that the
     /// cache misses for its contexts overlap, and then those for its slots.
-    fn fill<S: Slot>(self, slots: &mut [S], context_slots: &[u32], nodes: &[Node]) {
-        let contexts = self.contexts;
+    fn fill<S: Slot>(self, slots: &mut [S], ngrams: &Placed) {
+        let contexts = &self.contexts;
         let mut pending = Vec::with_capacity(BATCH);
-        pick_batches(context_slots, self.first_context, contexts.len(), |picks| {
-            for pick in picks {
-                prefetch(contexts, pick.context);
-            }
-            pending.extend(picks.iter().map(|pick| {
-                let node = nodes[pick.ngram];
-                let mut block = contexts[pick.context].block();
-                block.start -= self.first_slot;
-                prefetch(slots, block.home(node.word()));
-                (block, node)
-            }));
-            for (block, node) in pending.drain(..) {
-                block.insert(slots, node);
-            }
-        });
+        pick_batches(
+            ngrams,
+            self.first_context,
+            contexts.nodes.len(),
+            |picks, nodes| {
+                for pick in picks {
+                    prefetch(contexts.nodes, pick.context);
+                }
+                pending.extend(picks.iter().map(|pick| {
+                    let node = nodes[pick.ngram];
+                    let mut block = contexts.block(pick.context);
+                    block.start -= self.first_slot;
+                    prefetch(slots, block.home(node.word()));
+                    (block, node)
+                }));
+                for (block, node) in pending.drain(..) {
+                    block.insert(slots, node);
+                }
+            },
+        );
     }
 }
 
-/// Hands `take` batches of the n-grams whose contexts are among the `len` slots from `first` on.
-/// A branch on that could not be foreseen, so every n-gram is written down, and only those count.
+/// Hands `take` batch after batch: the n-grams whose contexts are among the `len` slots from `first`
+/// on, and the nodes of all. A branch on that could not be foreseen, so every n-gram is written down,
+/// and only those count.
 #[inline(always)]
 fn pick_batches(
-    context_slots: &[u32],
+    ngrams: &Placed,
     first: usize,
     len: usize,
-    mut take: impl FnMut(&[NgramInShare]),
+    mut take: impl FnMut(&[NgramInShare], &[Node]),
 ) {
     let mut picks = [NgramInShare::default(); BATCH];
-    for (batch_index, batch) in context_slots.chunks(BATCH).enumerate() {
-        let mut picked = 0;
-        for (ngram, &slot) in (batch_index * BATCH..).zip(batch) {
-            let context = (slot as usize).wrapping_sub(first);
-            picks[picked] = NgramInShare { ngram, context };
-            picked += usize::from(context < len);
+    for (slots, nodes) in ngrams.context_slots.slices().zip(ngrams.nodes.slices()) {
+        for (slots, nodes) in slots.chunks(BATCH).zip(nodes.chunks(BATCH)) {
+            let mut picked = 0;
+            for (ngram, &slot) in slots.iter().enumerate() {
+                let context = slot.wrapping_sub(first);
+                picks[picked] = NgramInShare { ngram, context };
+                picked += usize::from(context < len);
+            }
+            take(&picks[..picked], nodes);
         }
-        take(&picks[..picked]);
     }
 }

@@ -18,7 +18,7 @@ const LOG10_UNLISTED: f32 = -100.0;
 /// An n-gram as it is read from its slot.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Entry {
-    pub slot: u32,
+    pub slot: usize,
     pub word: u32,
     /// NaN in a placeholder.
     pub log10_probability: f32,
@@ -81,7 +81,8 @@ pub(crate) trait Level: Copy {
     fn prefetch(self, block: Block, word: u32);
 
     /// Hands `take` a search's position, an entry, and whether that is the entry sought, so that it
-    /// need not branch. A search may be handed over several times, and its last entry decides.
+    /// need not branch. A search may be handed over several times, and its last entry decides. One
+    /// that fails need not be handed over at all.
     ///
     /// This default hands over each search once, in order.
     #[inline(always)]
@@ -104,7 +105,7 @@ pub(crate) trait Level: Copy {
     #[inline(always)]
     fn prefetch_unigram(self, word: u32) {
         let its_slot = Block {
-            start: word,
+            start: word.into(),
             capacity: 1,
         };
         self.prefetch(its_slot, 0);
@@ -137,7 +138,7 @@ pub(crate) trait Level: Copy {
     #[inline(always)]
     fn unigram(self, word: u32) -> Entry {
         Entry {
-            slot: word,
+            slot: word as usize,
             word,
             ..self.entry(word as usize).unwrap_or_default()
         }
@@ -148,7 +149,7 @@ pub(crate) trait Level: Copy {
 fn entry_of(slot: usize, content: impl Slot) -> Entry {
     let node = content.node();
     Entry {
-        slot: slot as u32,
+        slot,
         word: node.word(),
         log10_probability: node.log10_probability,
         log10_backoff: node.log10_backoff,

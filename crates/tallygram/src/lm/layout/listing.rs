@@ -6,18 +6,21 @@ use super::blocks::Node;
 use super::kenlm::{ReversedTables, TrieLevel};
 use super::level::{Entry, Level};
 use super::tables::{AnyLevel, Tables, with_level};
+use crate::machine::budget::{Budget, GrowingBuffer};
 use crate::{JobContext, Result};
 
 /// The size of a piece of the unigrams.
 const UNIGRAMS_PER_PIECE: usize = 4096;
 /// A piece of the bigrams has those that begin with so many words.
 const WORDS_PER_PIECE: usize = 16;
-/// A piece of a higher order has the n-grams that begin with so many bigrams. Pieces by word would
-/// be too uneven, since a frequent word alone begins a twentieth of all n-grams.
-const BIGRAMS_PER_PIECE: usize = 256;
+/// A piece of a higher order has the n-grams that begin with a run of bigrams, which together have
+/// about so many slots for trigrams. Pieces of so many words or bigrams would be too uneven, since a
+/// frequent word alone begins a twentieth of all n-grams.
+const SLOTS_PER_PIECE: usize = 1 << 13;
 
-/// How many contexts ahead a block is prefetched.
-const CONTEXTS_AHEAD: usize = 16;
+/// How many contexts' blocks are prefetched at a time, one such burst ahead of their turn. With no
+/// branch between them, the waits for their pages overlap.
+const BURST: usize = 64;
 
 /// N-grams of one order, as flat arrays: with [`Entry`] out of a model, or with [`Node`] on the way into one.
 #[derive(Clone, Debug, Default)]
@@ -37,13 +40,6 @@ impl<T: Copy> Ngrams<T> {
         }
     }
 
-    /// Empties the list for another order, and keeps its memory.
-    pub fn restart(&mut self, order: usize) {
-        self.order = order;
-        self.words.clear();
-        self.nodes.clear();
-    }
-
     pub fn len(&self) -> usize {
         self.nodes.len()
     }
@@ -58,25 +54,83 @@ impl<T: Copy> Ngrams<T> {
         self.nodes.push(node);
     }
 
-    pub fn append(&mut self, other: Self) {
-        self.words.extend(other.words);
-        self.nodes.extend(other.nodes);
-    }
-
-    /// The same n-grams in pieces of at most `len`.
-    fn pieces(self, len: usize) -> impl Iterator<Item = Self> {
-        (0..self.len()).step_by(len).map(move |first| {
-            let end = self.len().min(first + len);
-            Self {
+    /// The same n-grams in pieces, each of which ends once their `cost` reaches `limit`.
+    fn pieces(self, cost: fn(&T) -> usize, limit: usize) -> impl Iterator<Item = Self> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let first = end;
+            let mut total = 0;
+            while end < self.len() && total < limit {
+                total += cost(&self.nodes[end]);
+                end += 1;
+            }
+            (first < end).then(|| Self {
                 order: self.order,
                 words: self.words[first * self.order..end * self.order].to_vec(),
                 nodes: self.nodes[first..end].to_vec(),
-            }
+            })
         })
     }
 }
 
+/// N-grams of one order that may be too many for memory.
+pub(crate) struct NgramList {
+    order: usize,
+    words: GrowingBuffer<u32>,
+    nodes: GrowingBuffer<Node>,
+}
+
+impl NgramList {
+    const PIECE_LEN: usize = 1 << 14;
+
+    pub fn new(order: usize, budget: &Budget) -> Self {
+        Self {
+            order,
+            words: GrowingBuffer::new(budget),
+            nodes: GrowingBuffer::new(budget),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn push(&mut self, words: &[u32], node: Node) -> Result<()> {
+        self.words.extend_from_slice(words)?;
+        self.nodes.extend_from_slice(&[node])
+    }
+
+    pub fn append(&mut self, piece: &Ngrams) -> Result<()> {
+        self.words.extend_from_slice(&piece.words)?;
+        self.nodes.extend_from_slice(&piece.nodes)
+    }
+
+    pub(super) fn pieces(&self) -> impl Iterator<Item = Ngrams> + Send {
+        let words = self.words.chunks(Self::PIECE_LEN * self.order);
+        let piece = |(words, nodes): (&[u32], &[Node])| Ngrams {
+            order: self.order,
+            words: words.to_vec(),
+            nodes: nodes.to_vec(),
+        };
+        words.zip(self.nodes.chunks(Self::PIECE_LEN)).map(piece)
+    }
+}
+
 impl Ngrams<Entry> {
+    /// The same n-grams, on their way into another model.
+    pub(super) fn into_nodes(self) -> Ngrams {
+        let node =
+            |entry: &Entry| Node::new(entry.word, entry.log10_probability, entry.log10_backoff);
+        Ngrams {
+            order: self.order,
+            nodes: self.nodes.iter().map(node).collect(),
+            words: self.words,
+        }
+    }
     /// Runs of n-grams that have one context.
     pub fn by_context(&self) -> impl Iterator<Item = (&[u32], &[Entry])> {
         let context_of = |index: usize| &self.words[index * self.order..][..self.order - 1];
@@ -101,8 +155,11 @@ impl Ngrams<Entry> {
         // For each of the entries, the index of its context.
         let mut contexts = Vec::with_capacity(2 * self.len());
         for (index, context) in self.nodes.iter().enumerate() {
-            if let Some(ahead) = self.nodes.get(index + CONTEXTS_AHEAD) {
-                level.prefetch(ahead.block, 0);
+            if index % BURST == 0 {
+                let skipped = if index == 0 { 0 } else { BURST };
+                for ahead in self.nodes[index..].iter().take(2 * BURST).skip(skipped) {
+                    level.prefetch(ahead.block, 0);
+                }
             }
             let first = entries.len();
             let in_block = level.entries(context.block);
@@ -142,12 +199,6 @@ impl Tables<'_> {
         consume: impl FnMut(R) -> Result<()> + Send,
     ) -> Result<()> {
         Lister::new(&self.levels, order).run(work, consume, job)
-    }
-
-    /// The pieces of [`list`](Self::list), one by one on this thread.
-    pub(super) fn pieces(&self, order: usize) -> impl Iterator<Item = Ngrams<Entry>> {
-        let lister = Lister::new(&self.levels, order);
-        lister.beginnings().map(move |piece| lister.complete(piece))
     }
 }
 
@@ -221,10 +272,10 @@ impl<'a, L: ListedLevel> Lister<'a, L> {
         (0..size).step_by(step).flat_map(move |first| {
             let unigrams = self.unigrams(first as u32..size.min(first + step) as u32);
             if order <= 2 {
-                return unigrams.pieces(step);
+                return unigrams.pieces(|_| 1, step);
             }
             let bigrams = self.levels[1].continuations(&unigrams, size);
-            bigrams.pieces(BIGRAMS_PER_PIECE)
+            bigrams.pieces(|bigram| 1 + bigram.block.capacity as usize, SLOTS_PER_PIECE)
         })
     }
 

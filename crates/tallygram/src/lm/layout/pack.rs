@@ -23,6 +23,7 @@ const CONTEXTS_PER_CHECK: usize = 1 << 16;
 
 /// The levels of `tables` in the compact layout.
 pub(crate) fn pack_levels(tables: &Tables<'_>, job: &JobContext) -> Result<Vec<PackedSections>> {
+    tables.require_narrow()?;
     let total = tables.levels.iter().map(|level| level.slots() as u64).sum();
     job.stage("compacting", Some(total));
     // The unigrams are the one block of the empty context.

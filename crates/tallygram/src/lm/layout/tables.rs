@@ -1,8 +1,17 @@
 //! A native model's levels together, and single lookups in them. Bulk scoring is in `query::batch`.
 
-use super::blocks::{Block, Built, Leaf, Node};
+use super::blocks::{Block, Leaf, Node};
 use super::compact::PackedLevel;
 use super::level::{Entry, Level, or_unlisted};
+use super::wide::{NodeLevel, WideLevel, is_narrow};
+use crate::machine::memory::Buffer;
+use crate::{Error, Result};
+
+pub(crate) const TOO_WIDE: Error = Error::Limit {
+    what: "slots for the n-grams of one order in this format",
+    limit: u32::MAX as u64,
+    remedy: "prune the model, or write it as ARPA or in tallygram's usual layout",
+};
 
 /// A level of either native layout.
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +19,7 @@ pub(crate) enum AnyLevel<'a> {
     Nodes(&'a [Node]),
     Leaves(&'a [Leaf]),
     Packed(PackedLevel<'a>),
+    Wide(WideLevel<'a>),
 }
 
 /// Evaluates `$body` with `$level` as the level of its own type, so that a loop in it is compiled for each.
@@ -19,6 +29,7 @@ macro_rules! with_level {
             $crate::lm::layout::tables::AnyLevel::Nodes($level) => $body,
             $crate::lm::layout::tables::AnyLevel::Leaves($level) => $body,
             $crate::lm::layout::tables::AnyLevel::Packed($level) => $body,
+            $crate::lm::layout::tables::AnyLevel::Wide($level) => $body,
         }
     };
 }
@@ -53,9 +64,29 @@ pub(crate) struct Tables<'a> {
     pub levels: Vec<AnyLevel<'a>>,
 }
 
+impl NodeLevel {
+    pub(crate) fn view(&self) -> AnyLevel<'_> {
+        let nodes = &self.nodes;
+        match &self.high_starts {
+            Some(high_starts) => AnyLevel::Wide(WideLevel { nodes, high_starts }),
+            None => AnyLevel::Nodes(nodes),
+        }
+    }
+}
+
+/// The arrays of a model that has just been built.
+pub(crate) struct Built {
+    /// The unigrams, and each further order below the highest.
+    pub levels: Vec<NodeLevel>,
+    /// The highest order, unless that is 1.
+    pub leaves: Option<Buffer<Leaf>>,
+    /// How many n-grams each order has, without placeholders.
+    pub ngrams: Vec<u64>,
+}
+
 impl Built {
     pub(crate) fn tables(&self) -> Tables<'_> {
-        let nodes = self.nodes.iter().map(|nodes| AnyLevel::Nodes(nodes));
+        let nodes = self.levels.iter().map(NodeLevel::view);
         let leaves = self.leaves.as_deref().map(AnyLevel::Leaves);
         Tables {
             levels: nodes.chain(leaves).collect(),
@@ -66,6 +97,20 @@ impl Built {
 impl Tables<'_> {
     pub fn order(&self) -> usize {
         self.levels.len()
+    }
+
+    /// Whether 32 bits can number the slots of every order.
+    pub fn is_narrow(&self) -> bool {
+        self.levels.iter().all(|level| is_narrow(level.slots()))
+    }
+
+    /// Fails unless it [is narrow](Self::is_narrow), as the compact layout and KenLM's need.
+    pub fn require_narrow(&self) -> Result<()> {
+        if self.is_narrow() {
+            Ok(())
+        } else {
+            Err(TOO_WIDE)
+        }
     }
 
     /// The size of the vocabulary.

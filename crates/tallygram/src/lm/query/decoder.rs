@@ -26,8 +26,8 @@ impl Word {
 /// It serves models up to order `N + 1`, and takes `4 * (N + 1)` bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct State<const N: usize = 5> {
-    /// The slots of the last word, the last two and so on; zeros after `len`. For a KenLM file, the
-    /// words themselves, the newest first.
+    /// The slots of the last word, the last two and so on; zeros after `len`. For a KenLM file or a
+    /// wide model, the words themselves, the newest first.
     slots: [u32; N],
     len: u8,
 }
@@ -87,6 +87,8 @@ pub struct Step<const N: usize = 5> {
 pub struct Decoder<'a, const N: usize = 5> {
     tables: AnyTables<'a>,
     lexicon: Lexicon<'a>,
+    /// Whether the model has more slots than a state can number.
+    is_wide: bool,
 }
 
 impl LanguageModel {
@@ -99,8 +101,10 @@ impl LanguageModel {
                 order - 1
             )));
         }
+        let tables = self.any_tables();
         Ok(Decoder {
-            tables: self.any_tables(),
+            is_wide: matches!(&tables, AnyTables::Native(native) if !native.is_narrow()),
+            tables,
             lexicon: self.lexicon(),
         })
     }
@@ -135,14 +139,37 @@ impl<const N: usize> Decoder<'_, N> {
     /// Scores `word` after `state`. Both must come from this model.
     pub fn step(&self, state: State<N>, word: Word) -> Step<N> {
         let Word(word) = word;
-        with_tables!(&self.tables, tables => {
-            let is_known = (word as usize) < tables.words() && (word == BEGIN || tables.lists(word));
-            tables.step(state, if is_known { word } else { UNKNOWN })
-        })
+        let is_known =
+            (word as usize) < self.tables.words() && (word == BEGIN || self.tables.lists(word));
+        let word = if is_known { word } else { UNKNOWN };
+        match &self.tables {
+            AnyTables::Native(tables) if self.is_wide => tables.step_by_words(state, word),
+            any => with_tables!(any, tables => tables.step(state, word)),
+        }
     }
 }
 
 impl Tables<'_> {
+    /// The state has words, and each n-gram is looked for from its first.
+    #[cold]
+    fn step_by_words<const N: usize>(&self, state: State<N>, word: u32) -> Step<N> {
+        let mut words: Vec<u32> = state.numbers().iter().rev().copied().collect();
+        words.push(word);
+        let conditional = self.conditional(&words);
+        let can_matter = |&length: &usize| {
+            let entry = self.locate(&words[words.len() - length..]);
+            entry.is_some_and(|entry| !entry.block.is_empty() || entry.log10_backoff != 0.0)
+        };
+        let longest = words.len().min(self.order() - 1);
+        let kept = (1..=longest).rev().find(can_matter).unwrap_or(0);
+        words.reverse();
+        Step {
+            log10_probability: conditional.log10_probability,
+            ngram_length: conditional.length,
+            state: State::of_numbers(&words[..kept]).unwrap_or(State::EMPTY),
+        }
+    }
+
     /// Each slot of the state is a context, in whose block the word is looked for, the shortest first.
     #[inline]
     fn step<const N: usize>(&self, state: State<N>, word: u32) -> Step<N> {
@@ -156,7 +183,7 @@ impl Tables<'_> {
         let mut found = Some(unigram);
         for length in 1..self.levels.len() {
             if let Some(entry) = found {
-                step.state.slots[length - 1] = entry.slot;
+                step.state.slots[length - 1] = entry.slot as u32;
                 // An n-gram without continuations or a backoff cannot affect the next word.
                 if !entry.block.is_empty() || entry.log10_backoff != 0.0 {
                     step.state.len = length as u8;

@@ -1,10 +1,11 @@
 //! The same n-grams in another layout.
 
-use crate::lm::layout::assemble::assemble;
+use crate::lm::layout::assemble::Assembly;
 use crate::lm::layout::blocks::Node;
 use crate::lm::layout::level::Entry;
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::pack::pack_levels;
+use crate::lm::memory::run_within_budget;
 use crate::lm::model::LanguageModel;
 use crate::text::Interner;
 use crate::{Error, ErrorKind, JobContext, Monitor, Result};
@@ -19,7 +20,7 @@ impl LanguageModel {
 
     /// [`to_compact`](Self::to_compact) in a job's context.
     pub fn to_compact_in(&self, job: &JobContext) -> Result<Self> {
-        job.run(|| {
+        run_within_budget(self.vocabulary_size(), job, |job| {
             let model = self.to_native("converted", job)?;
             model.verify()?;
             if model.is_compact() {
@@ -44,21 +45,34 @@ impl LanguageModel {
         let vocabulary = self.vocabulary()?;
         let unused = file.unused_words()?;
         job.stage("listing", Some(self.ngram_counts().iter().sum()));
-        let mut lists = Vec::new();
-        for (order, &count) in (1..).zip(self.ngram_counts()) {
-            let mut list = Ngrams::new(order);
-            let convert = |reversed| without_words(in_reading_order(reversed), unused);
-            trie.list(job, order, convert, |piece| {
-                job.advance(piece.len());
-                list.append(piece);
-                if list.len() as u64 > count {
-                    return Err(self.damaged("its ranges overlap"));
-                }
-                Ok(())
+        let check_count = |order: usize, listed: usize| {
+            if listed as u64 > self.ngram_counts()[order - 1] {
+                return Err(self.damaged("its ranges overlap"));
+            }
+            Ok(())
+        };
+        let convert = |reversed: Ngrams<Entry>| {
+            job.advance(reversed.len());
+            without_words(in_reading_order(reversed), unused)
+        };
+        let mut unigrams = Vec::new();
+        trie.list(job, 1, convert, |piece| {
+            unigrams.extend(piece.nodes);
+            check_count(1, unigrams.len())
+        })?;
+        let mut assembly = Assembly::new(self.order(), &unigrams, job)?;
+        for order in 2..=self.order() {
+            let mut next = assembly.next_order();
+            let lower = assembly.lower_orders();
+            let locate = |reversed| lower.locate_shorter_forms(convert(reversed));
+            trie.list(job, order, locate, |located| {
+                next.add(located)?;
+                check_count(order, next.len())
             })?;
-            lists.push(list);
+            assembly.add(next)?;
         }
-        let built = assemble(lists, job)?;
+        let built = assembly.finish();
+
         if unused.is_empty() {
             return self.with_tables(built, vocabulary);
         }

@@ -6,10 +6,10 @@
 
 use hashbrown::HashMap;
 
-use crate::lm::layout::assemble::assemble;
+use crate::lm::layout::assemble::Assembly;
 use crate::lm::layout::blocks::Node;
 use crate::lm::layout::level::{Entry, Level};
-use crate::lm::layout::listing::Ngrams;
+use crate::lm::layout::listing::NgramList;
 use crate::lm::layout::tables::{Tables, from_log10};
 use crate::lm::model::LanguageModel;
 use crate::text::{ABSENT, BEGIN, Interner, MARKERS, UNKNOWN, Vocabulary};
@@ -25,13 +25,19 @@ impl LanguageModel {
         let tables = self.tables();
         let vocabulary = self.vocabulary()?;
         let kept = kept_words(list, vocabulary);
-        let mut limiter = VocabularyLimiter::new(&tables, &kept);
+        let mut limiter = VocabularyLimiter::new(&tables, &kept, job);
         for &word in &kept {
             job.check_cancelled()?;
-            limiter.list_from(&mut vec![word], tables.unigram(word));
+            limiter.list_from(&mut vec![word], tables.unigram(word))?;
         }
         let words = Interner::stored(kept.iter().map(|&word| vocabulary.spelling(word)));
-        self.with_tables(assemble(limiter.lists, job)?, words.view())
+        let mut assembly = Assembly::new(self.order(), limiter.lists[0].nodes(), job)?;
+        for list in limiter.lists.into_iter().skip(1) {
+            let mut next = assembly.next_order();
+            next.add_list(&list, &assembly.lower_orders(), job)?;
+            assembly.add(next)?;
+        }
+        self.with_tables(assembly.finish(), words.view())
     }
 }
 
@@ -74,13 +80,13 @@ struct VocabularyLimiter<'a> {
     new_numbers: Vec<u32>,
     unigram_gain: f64,
     /// The new backoffs found so far, by their context's length and slot.
-    backoffs: HashMap<(usize, u32), f64>,
+    backoffs: HashMap<(usize, usize), f64>,
     /// By order from 1.
-    lists: Vec<Ngrams>,
+    lists: Vec<NgramList>,
 }
 
 impl<'a> VocabularyLimiter<'a> {
-    fn new(old: &'a Tables<'a>, kept: &[u32]) -> Self {
+    fn new(old: &'a Tables<'a>, kept: &[u32], job: &JobContext) -> Self {
         let mut new_numbers = vec![ABSENT; old.words()];
         for (new_number, &word) in (0..).zip(kept) {
             new_numbers[word as usize] = new_number;
@@ -90,12 +96,14 @@ impl<'a> VocabularyLimiter<'a> {
             new_numbers,
             unigram_gain: unigram_gain(old, kept),
             backoffs: HashMap::new(),
-            lists: (1..=old.order()).map(Ngrams::new).collect(),
+            lists: (1..=old.order())
+                .map(|order| NgramList::new(order, job.budget()))
+                .collect(),
         }
     }
 
     /// Lists `ngram`, and all that starts with it and stays.
-    fn list_from(&mut self, ngram: &mut Vec<u32>, entry: Entry) {
+    fn list_from(&mut self, ngram: &mut Vec<u32>, entry: Entry) -> Result<()> {
         let order = ngram.len();
         let stored = |value: f64| value.log10().min(0.0) as f32;
         let log10_probability = stored(self.new_probability(ngram));
@@ -103,15 +111,16 @@ impl<'a> VocabularyLimiter<'a> {
         let renumber = |&word: &u32| self.new_numbers[word as usize];
         let words: Vec<u32> = ngram.iter().map(renumber).collect();
         let node = Node::new(words[order - 1], log10_probability, log10_backoff);
-        self.lists[order - 1].push(&words, node);
+        self.lists[order - 1].push(&words, node)?;
 
         for longer in continuations(self.old, order, entry) {
             if !self.is_dropped(longer.word) {
                 ngram.push(longer.word);
-                self.list_from(ngram, longer);
+                self.list_from(ngram, longer)?;
                 ngram.pop();
             }
         }
+        Ok(())
     }
 
     fn is_dropped(&self, word: u32) -> bool {

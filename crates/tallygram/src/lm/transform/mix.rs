@@ -4,22 +4,19 @@
 //! then gets the backoffs that normalise it. Each model numbers its words in its own way, so the mix
 //! has a *joint* vocabulary, and numbers are translated to and from each model's *local* one.
 
-use rayon::prelude::*;
-
-use super::normalize::assemble_normalized;
+use super::normalize::normalized;
+use crate::lm::layout::assemble::Assembly;
 use crate::lm::layout::blocks::Node;
 use crate::lm::layout::level::Entry;
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::Tables;
+use crate::lm::memory::run_within_budget;
 use crate::lm::model::LanguageModel;
 use crate::text::{ABSENT, BEGIN, Interner, MARKERS, UNKNOWN, merge};
 use crate::{Error, ErrorKind, JobContext, Monitor, Result};
 
 /// Vocabularies are merged by their words' counts. A probability times this serves as one.
 const COUNTS_PER_PROBABILITY: f64 = 1e15;
-
-/// How many n-grams get their probabilities between two checks for cancellation.
-const NGRAMS_PER_ROUND: usize = 1 << 20;
 
 impl LanguageModel {
     /// One model whose probabilities are the weighted sum of those of `models`, which may differ in
@@ -45,7 +42,8 @@ impl LanguageModel {
 
     /// [`mix`](Self::mix) in a job's context.
     pub fn mix_in(models: &[Self], weights: &[f64], job: &JobContext) -> Result<Self> {
-        job.run(|| interpolate(models, weights, job))
+        let words = models.iter().map(Self::vocabulary_size).sum();
+        run_within_budget(words, job, |job| interpolate(models, weights, job))
     }
 }
 
@@ -65,11 +63,30 @@ fn interpolate(
     let counts = natives.iter().flat_map(LanguageModel::ngram_counts);
     job.stage("mixing", Some(counts.copied().fold(0, u64::saturating_add)));
     let highest_order = natives.iter().map(LanguageModel::order).max().unwrap_or(1);
-    let mut lists = Vec::new();
-    for order in 1..=highest_order {
-        lists.push(mixed_ngrams(&components, order, job)?);
+    let mut local = Vec::new();
+    let unigram = |word| {
+        Node::new(
+            word,
+            mixed_log10_probability(&components, &[word], &mut local),
+            0.0,
+        )
+    };
+    let unigrams: Vec<Node> = (0..vocabulary.len() as u32).map(unigram).collect();
+    let mut assembly = Assembly::new(highest_order, &unigrams, job)?;
+    for order in 2..=highest_order {
+        let mut next = assembly.next_order();
+        for (index, component) in components.iter().enumerate() {
+            let mix = |ngrams: Ngrams<Entry>| {
+                job.advance(ngrams.len());
+                mixed_ngrams(&components, index, &ngrams)
+            };
+            if order <= component.tables.order() {
+                next.add_from(&component.tables, &mix, &assembly.lower_orders(), job)?;
+            }
+        }
+        assembly.add(next)?;
     }
-    models[0].mixture(assemble_normalized(lists, job)?, vocabulary.view())
+    models[0].mixture(normalized(assembly, job)?, vocabulary.view())
 }
 
 /// Fails unless there are models, and all have probabilities and prepare text alike.
@@ -114,6 +131,12 @@ struct MixComponent<'a> {
 }
 
 impl MixComponent<'_> {
+    /// Whether the model has `ngram`, be it as a placeholder. `local` is a buffer.
+    fn has(&self, ngram: &[u32], local: &mut Vec<u32>) -> bool {
+        local.clear();
+        local.extend(ngram.iter().map(|&word| self.local_of_joint[word as usize]));
+        !local.contains(&ABSENT) && self.tables.locate(local).is_some()
+    }
     /// The weighted probability of the last word of `ngram`, unless the model lacks that word. In the
     /// context, a word that it lacks is `<unk>`. `local` is a buffer.
     fn weighted_probability(&self, ngram: &[u32], local: &mut Vec<u32>) -> Option<f64> {
@@ -167,51 +190,26 @@ fn join_vocabularies<'a>(
     Ok((merged.vocabulary, components))
 }
 
-/// The n-grams of one order that any model has, with their mixed probabilities.
-fn mixed_ngrams(components: &[MixComponent<'_>], order: usize, job: &JobContext) -> Result<Ngrams> {
-    let words = joint_ngrams(components, order, job)?;
-    let mut ngrams: Vec<&[u32]> = words.chunks_exact(order).collect();
-    ngrams.par_sort();
-    ngrams.dedup();
-
-    let node_of = |local: &mut Vec<u32>, ngram: &&[u32]| {
-        let log10_probability = mixed_log10_probability(components, ngram, local);
-        Node::new(ngram[order - 1], log10_probability, 0.0)
-    };
-    let mut nodes = Vec::with_capacity(ngrams.len());
-    for round in ngrams.chunks(NGRAMS_PER_ROUND) {
-        job.check_cancelled()?;
-        nodes.par_extend(round.par_iter().map_init(Vec::new, node_of));
-    }
-    Ok(Ngrams {
-        order,
-        words: ngrams.concat(),
-        nodes,
-    })
-}
-
-/// The joint words of every model's n-grams of `order`, one n-gram after another and with repeats.
-fn joint_ngrams(
-    components: &[MixComponent<'_>],
-    order: usize,
-    job: &JobContext,
-) -> Result<Vec<u32>> {
-    let mut words = Vec::new();
-    for component in components {
-        if component.tables.order() < order {
-            continue;
+/// Those of the `index`th model's `ngrams` that no earlier one has, with their joint words and mixed
+/// probabilities.
+fn mixed_ngrams(components: &[MixComponent<'_>], index: usize, ngrams: &Ngrams<Entry>) -> Ngrams {
+    let joint_of = |&word: &u32| components[index].joint_of_local[word as usize];
+    let words: Vec<u32> = ngrams.words.iter().map(joint_of).collect();
+    let mut mixed = Ngrams::new(ngrams.order);
+    let mut local = Vec::new();
+    for ngram in words.chunks_exact(ngrams.order) {
+        if !components[..index]
+            .iter()
+            .any(|earlier| earlier.has(ngram, &mut local))
+        {
+            let log10_probability = mixed_log10_probability(components, ngram, &mut local);
+            mixed.push(
+                ngram,
+                Node::new(ngram[ngram.len() - 1], log10_probability, 0.0),
+            );
         }
-        let joint_of = |&word: &u32| component.joint_of_local[word as usize];
-        let translate = |ngrams: Ngrams<Entry>| ngrams.words.iter().map(joint_of).collect();
-        component
-            .tables
-            .list(job, order, translate, |piece: Vec<u32>| {
-                job.advance(piece.len() / order);
-                words.extend(piece);
-                Ok(())
-            })?;
     }
-    Ok(words)
+    mixed
 }
 
 /// NaN, which marks a placeholder, if no model has the last word of `ngram`.

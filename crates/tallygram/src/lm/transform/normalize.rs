@@ -3,11 +3,14 @@
 //! With sums over the words listed after the context h, and h' for h without its first word,
 //! backoff(h) = (1 − Σ p(w|h)) / (1 − Σ p(w|h')).
 
-use crate::lm::layout::assemble::assemble;
-use crate::lm::layout::blocks::Built;
+use bytemuck::{Pod, Zeroable};
+
+use crate::lm::layout::assemble::Assembly;
 use crate::lm::layout::level::Entry;
 use crate::lm::layout::listing::Ngrams;
+use crate::lm::layout::tables::Built;
 use crate::lm::layout::tables::{Tables, from_log10};
+use crate::machine::segments::Segments;
 use crate::text::BEGIN;
 use crate::{JobContext, Result};
 
@@ -63,21 +66,24 @@ impl ContextMass {
 }
 
 /// The backoff of the context in one slot.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed(4))]
 struct SlotBackoff {
-    slot: u32,
+    slot: usize,
     log10_backoff: f32,
 }
 
-/// The tables of `lists`, which have their probabilities but no backoffs.
-pub(super) fn assemble_normalized(lists: Vec<Ngrams>, job: &JobContext) -> Result<Built> {
-    let mut built = assemble(lists, job)?;
+/// The tables of `assembly`, whose n-grams have their probabilities but no backoffs.
+pub(super) fn normalized(assembly: Assembly<'_>, job: &JobContext) -> Result<Built> {
+    let mut built = assembly.finish();
+
     job.stage("normalising", Some(built.ngrams[1..].iter().sum()));
     // Each order's backoffs rest on those of the orders below.
     for order in 2..=built.ngrams.len() {
         let backoffs = context_backoffs(&built.tables(), order, job)?;
-        let contexts = &mut built.nodes[order - 2];
-        for backoff in backoffs {
-            contexts[backoff.slot as usize].log10_backoff = backoff.log10_backoff;
+        let contexts = &mut built.levels[order - 2].nodes;
+        for backoff in backoffs.slices().flatten() {
+            contexts[backoff.slot].log10_backoff = backoff.log10_backoff;
         }
     }
     Ok(built)
@@ -88,7 +94,7 @@ fn context_backoffs(
     tables: &Tables<'_>,
     order: usize,
     job: &JobContext,
-) -> Result<Vec<SlotBackoff>> {
+) -> Result<Segments<SlotBackoff>> {
     let backoffs_of = |ngrams: Ngrams<Entry>| {
         job.advance(ngrams.len());
         let mut backoffs = Vec::new();
@@ -103,10 +109,9 @@ fn context_backoffs(
         }
         backoffs
     };
-    let mut backoffs = Vec::new();
+    let mut backoffs = Segments::new(job.budget());
     tables.list(job, order, backoffs_of, |piece| {
-        backoffs.extend(piece);
-        Ok(())
+        backoffs.extend_from_slice(&piece)
     })?;
     Ok(backoffs)
 }

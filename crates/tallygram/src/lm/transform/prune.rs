@@ -5,14 +5,17 @@
 //! Pruning keeps the n-grams whose importance reaches a threshold, and sets the backoffs anew.
 
 use super::fit::{FileLimit, Limits, Trial};
-use super::normalize::{ContextMass, ProbabilityPair, assemble_normalized};
+use super::normalize::{ContextMass, ProbabilityPair, normalized};
 use super::size::FileForm;
+use crate::lm::layout::assemble::Assembly;
 use crate::lm::layout::blocks::Node;
 use crate::lm::layout::level::{Entry, Level};
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::Tables;
+use crate::lm::memory::run_within_budget;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::{OutputFormat, Pruning};
+use crate::machine::memory::Buffer;
 use crate::text::{BEGIN, END};
 use crate::{Error, ErrorKind, JobContext, Monitor, Result};
 
@@ -48,7 +51,7 @@ impl LanguageModel {
                 "the threshold must be 0 or more, such as 1e-8, not {threshold}"
             )));
         }
-        job.run(|| self.pruned(pruning, job))
+        run_within_budget(self.vocabulary_size(), job, |job| self.pruned(pruning, job))
     }
 
     fn pruned(&self, pruning: Pruning, job: &JobContext) -> Result<Self> {
@@ -138,12 +141,17 @@ impl LanguageModel {
             return Ok(None);
         }
         let tables = self.tables();
-        let mut lists = Vec::new();
-        for (order, level) in (1..).zip(&importances.levels) {
-            let survives = |entry: Entry| order == 1 || level[entry.slot as usize] >= threshold;
-            lists.push(list_survivors(&tables, order, survives, job)?);
+        let unigram = |word| Node::new(word, tables.unigram(word).log10_probability, 0.0);
+        let unigrams: Vec<Node> = (0..tables.words() as u32).map(unigram).collect();
+        let mut assembly = Assembly::new(tables.order(), &unigrams, job)?;
+        for level in &importances.levels[1..] {
+            let keep = |ngrams| survivors(&tables, &ngrams, |entry| level[entry.slot] >= threshold);
+            let mut next = assembly.next_order();
+            next.add_from(&tables, &keep, &assembly.lower_orders(), job)?;
+            assembly.add(next)?;
         }
-        let built = assemble_normalized(lists, job)?;
+        let built = normalized(assembly, job)?;
+
         self.with_tables(built, self.vocabulary()?).map(Some)
     }
 
@@ -159,53 +167,45 @@ impl LanguageModel {
     }
 }
 
-/// The n-grams of `order` that survive, with their probabilities and no backoffs.
-fn list_survivors(
+/// Those of `ngrams` that survive, with their probabilities and no backoffs.
+fn survivors(
     tables: &Tables<'_>,
-    order: usize,
-    survives: impl Fn(Entry) -> bool + Sync,
-    job: &JobContext,
-) -> Result<Ngrams> {
-    let survivors_of = |ngrams: Ngrams<Entry>| {
-        let mut survivors = Ngrams::new(order);
-        for (words, entry) in ngrams.iter().filter(|&(_, entry)| survives(entry)) {
-            // A placeholder may get a backoff, which only a real entry can take to an ARPA file.
-            let is_placeholder = order > 1 && entry.log10_probability.is_nan();
-            let log10_probability = if is_placeholder {
-                tables.conditional(words).log10_probability
-            } else {
-                entry.log10_probability
-            };
-            survivors.push(words, Node::new(entry.word, log10_probability, 0.0));
-        }
-        survivors
-    };
-    let mut list = Ngrams::new(order);
-    tables.list(job, order, survivors_of, |piece| {
-        list.append(piece);
-        Ok(())
-    })?;
-    Ok(list)
+    ngrams: &Ngrams<Entry>,
+    survives: impl Fn(Entry) -> bool,
+) -> Ngrams {
+    let mut survivors = Ngrams::new(ngrams.order);
+    for (words, entry) in ngrams.iter().filter(|&(_, entry)| survives(entry)) {
+        // A placeholder may get a backoff, which only a real entry can take to an ARPA file.
+        let log10_probability = if entry.log10_probability.is_nan() {
+            tables.conditional(words).log10_probability
+        } else {
+            entry.log10_probability
+        };
+        survivors.push(words, Node::new(entry.word, log10_probability, 0.0));
+    }
+    survivors
 }
 
 /// The importance of every n-gram.
 struct Importances {
     /// By order from 1, and then by slot.
-    levels: Vec<Vec<f32>>,
+    levels: Vec<Buffer<f32>>,
 }
 
 /// An n-gram's rise, and where it and the two shorter n-grams that it needs are.
 struct NgramRise {
-    slot: u32,
+    slot: usize,
     rise: f32,
-    needed_slots: [Option<u32>; 2],
+    needed_slots: [Option<usize>; 2],
 }
 
 impl Importances {
     fn of(tables: &Tables<'_>, job: &JobContext) -> Result<Self> {
         let mut levels = Vec::new();
         for level in &tables.levels {
-            levels.push(vec![EMPTY_SLOT; level.slots()]);
+            let mut importances = job.budget().buffer(level.slots())?;
+            importances.fill(EMPTY_SLOT);
+            levels.push(importances);
         }
         let slots = levels[1..].iter().map(|level| level.len() as u64).sum();
         job.stage("weighing", Some(slots));
@@ -227,30 +227,50 @@ impl Importances {
     }
 
     fn add(&mut self, order: usize, ngram: NgramRise) {
-        let stored = &mut self.levels[order - 1][ngram.slot as usize];
+        let stored = &mut self.levels[order - 1][ngram.slot];
         let importance = stored.max(ngram.rise);
         *stored = importance;
         for slot in ngram.needed_slots.into_iter().flatten() {
-            let needed = &mut self.levels[order - 2][slot as usize];
+            let needed = &mut self.levels[order - 2][slot];
             *needed = needed.max(importance);
         }
     }
 
     /// Those of all n-grams but the unigrams.
     fn of_prunable(&self) -> impl Iterator<Item = f32> {
-        let slots = self.levels[1..].iter().flatten().copied();
+        let slots = self.levels[1..]
+            .iter()
+            .flat_map(|level| level.iter().copied());
         slots.filter(|&importance| importance >= 0.0)
     }
 
     /// The lowest threshold that keeps at most `room` of the prunable n-grams. Those of equal
     /// importance stay or go together.
     fn threshold_to_keep(&self, room: usize) -> f32 {
-        let mut all: Vec<f32> = self.of_prunable().collect();
-        if all.len() <= room {
-            return 0.0;
+        // The bits of floats that are not negative rise as the floats do. So the greatest importance that
+        // must go is found by counting, sixteen bits at a time.
+        let mut first_dropped = 0;
+        let mut room = room;
+        for (known_bits, shift) in [(0, u16::BITS), (u32::MAX << u16::BITS, 0)] {
+            let mut counts = vec![0; 1 << u16::BITS];
+            for bits in self
+                .of_prunable()
+                .map(|importance| importance.abs().to_bits())
+            {
+                counts[usize::from((bits >> shift) as u16)] +=
+                    usize::from(bits & known_bits == first_dropped);
+            }
+            let overflows = |&count: &usize| {
+                let overflows = count > room;
+                room -= if overflows { 0 } else { count };
+                overflows
+            };
+            let Some(digit) = counts.iter().rposition(overflows) else {
+                return 0.0;
+            };
+            first_dropped |= (digit as u32) << shift;
         }
-        let (_, first_dropped, _) = all.select_nth_unstable_by(room, |a, b| b.total_cmp(a));
-        first_dropped.next_up()
+        f32::from_bits(first_dropped).next_up()
     }
 }
 

@@ -7,14 +7,10 @@ use crate::lm::formats::arpa;
 use crate::lm::formats::kenlm::shape::TrieSettings;
 use crate::lm::formats::kenlm::write::write_probing;
 use crate::lm::formats::kenlm::write_trie::{TrieContents, write_trie};
-use crate::lm::memory::claim_working_memory;
+use crate::lm::memory::{LISTING_BYTES_PER_THREAD, claim_working_memory};
 use crate::lm::model::LanguageModel;
 use crate::lm::options::{OutputFormat, SaveOptions, default_tokenizer};
 use crate::{Error, JobContext, Result};
-
-/// What a thread may need for the n-grams that it has listed and that wait to be written. A small
-/// budget lowers the number of threads to match.
-const EXPORT_BYTES_PER_THREAD: usize = 48 << 20;
 
 impl LanguageModel {
     /// The bytes of its file, which [`Model::from_bytes`](crate::Model::from_bytes) opens. A KenLM
@@ -57,7 +53,7 @@ impl LanguageModel {
         let mut job = job.clone();
         let mut _claim = None;
         if format != OutputFormat::Native {
-            job = job.with_at_most_threads(job.budget().bytes() / EXPORT_BYTES_PER_THREAD)?;
+            job = job.with_at_most_threads(job.budget().bytes() / LISTING_BYTES_PER_THREAD)?;
             _claim = Some(claim_working_memory(self.vocabulary_size(), &job));
         }
         job.run(|| self.save_as(path, options, &job))?;
@@ -89,6 +85,7 @@ impl LanguageModel {
                 arpa::write(path, &contents, job)
             }
             OutputFormat::Kenlm => {
+                model.tables().require_narrow()?;
                 model.prepare_export(job)?;
                 let has_spellings = !options.kenlm.omit_words;
                 write_probing(
@@ -100,6 +97,7 @@ impl LanguageModel {
                 )
             }
             OutputFormat::KenlmTrie => {
+                model.tables().require_narrow()?;
                 model.prepare_export(job)?;
                 let contents = TrieContents {
                     tables: &model.tables(),

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use proptest::prelude::*;
+use tallygram::JobContext;
 use tallygram::corpus::{CountOptions, NgramCounts, count};
 use tallygram::input::Dataset;
 use tallygram::lm::{CountStream, LanguageModel, Smoothing, TrainOptions};
-use tallygram::{ErrorKind, JobContext};
 
 use crate::support::{
     Entries, Gram, assert_normalized, large_text, lines, options, orders, saved, seeded, settings,
@@ -228,15 +228,17 @@ fn sums_may_pass_32_bits() {
 }
 
 #[test]
-fn a_weighted_pair_past_32_bits_is_refused_in_training_and_counted_rightly() {
+fn a_weighted_pair_past_32_bits_is_learned_and_counted_rightly() {
     // Each trigram fits, and the bigram "tea now" does not.
     let queries = rows(&[
         ("hot tea now a", 3_000_000_000),
         ("iced tea now b", 4_000_000_000),
     ]);
     for order in [2, 3] {
-        let error = train_weighted(&queries, &options(order, Smoothing::Mle)).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Limit);
+        let model = train_weighted(&queries, &options(order, Smoothing::Mle)).unwrap();
+        let next = model.next_words("hot tea now", 1).unwrap()[0];
+        assert_eq!(next.word, "b");
+        assert!((next.probability - 4.0 / 7.0).abs() < 1e-6);
     }
     let mut options = counting(2..=2, false);
     options.weight = Some("weight".into());

@@ -7,7 +7,7 @@ use tallygram::lm::Phrase;
 use tallygram::{JobContext, Result};
 
 use crate::commands::lm::saving::Saving;
-use crate::flags::Opening;
+use crate::flags::{Limits, Opening};
 use crate::terminal::Console;
 
 /// Make names and terms likelier in a language model, also those that it lacks
@@ -21,11 +21,14 @@ pub struct Boost {
     #[command(flatten)]
     saving: Saving,
     #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
     opening: Opening,
 }
 
 impl Boost {
     pub fn run(self, console: &Console, job: &JobContext) -> Result<()> {
+        let job = &self.limits.applied_to(job);
         self.saving.check([self.model.as_path(), &self.phrases])?;
         let phrases = Phrase::read_all(&self.phrases)?;
         let model = self.opening.open(&self.model, job)?;

@@ -251,3 +251,21 @@ fn columns_come_from_the_schema() {
             .starts_with(r#"{"text":"a","names":{"7":"seven"},"#)
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_entry_of_a_dictionary_is_not_unpacked_for_many_rows_at_once() {
+    let folder = Folder::new();
+    let long = "x".repeat(500_000);
+    let rows = batch(vec![("text", texts(&[&long]))]);
+    let mut writer = ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
+    for _ in 0..400 {
+        writer.write(&rows).unwrap();
+    }
+    folder.write("rows.parquet", writer.into_inner().unwrap());
+    assert!(folder.read("rows.parquet").len() < 2 * long.len());
+    // The limit counts only what is allocated. All rows together, with their copies, would pass it.
+    let counted =
+        folder.shell("ulimit -d 400000; $T count rows.parquet --no-boundaries --threads 1");
+    assert_eq!(counted.ok().out, format!("{long}\t400\n"));
+}

@@ -19,6 +19,9 @@ use crate::text::{Tokenizer, Tokens};
 /// The set of a text's keys has at least so many slots for each, so that most take one probe.
 const SLOTS_PER_KEY: usize = 4;
 
+/// A text that could have more keys than this starts with room for only so many.
+const MOST_KEYS_AT_FIRST: usize = 1 << 18;
+
 /// The settings that decide a text's features.
 #[derive(Debug)]
 pub(crate) struct FeatureScheme {
@@ -95,11 +98,37 @@ impl Composer {
         self.marked.extend(word_keys);
         self.marked.push(END_MARK);
 
-        let longest = self.ngrams.longest();
-        self.seen.reset(self.marked.len() * longest.max(1));
+        let most_keys = self.marked.len() * self.ngrams.longest().max(1);
+        self.seen.reset(most_keys.min(MOST_KEYS_AT_FIRST));
+        if most_keys > MOST_KEYS_AT_FIRST {
+            return self.compose_long_text(&mut visit);
+        }
         self.find_distinct_words();
         hashes::visit_phrases(&self.marked, self.ngrams, |phrase| {
             if self.seen.insert(phrase.key) {
+                visit(phrase);
+            }
+        });
+    }
+
+    /// A very long text repeats itself, so here the lists grow only with what is distinct.
+    #[cold]
+    fn compose_long_text(&mut self, visit: &mut dyn FnMut(Phrase)) {
+        let mut distinct = 0;
+        let mut is_new = |key| {
+            self.seen.make_room(distinct);
+            let is_new = self.seen.insert(key);
+            distinct += usize::from(is_new);
+            is_new
+        };
+        self.first_positions.clear();
+        for (position, &key) in self.marked[1..self.marked.len() - 1].iter().enumerate() {
+            if is_new(key) {
+                self.first_positions.push(position);
+            }
+        }
+        hashes::visit_phrases(&self.marked, self.ngrams, |phrase| {
+            if is_new(phrase.key) {
                 visit(phrase);
             }
         });
@@ -150,6 +179,19 @@ impl SeenKeys {
         let size = (SLOTS_PER_KEY * most_keys).next_power_of_two();
         self.slots.clear();
         self.slots.resize(size, 0);
+    }
+
+    /// Doubles the slots if so many `keys` fill three quarters of them.
+    fn make_room(&mut self, keys: usize) {
+        if keys < self.slots.len() / 4 * 3 {
+            return;
+        }
+        let larger = vec![0; 2 * self.slots.len()];
+        for key in std::mem::replace(&mut self.slots, larger) {
+            if key != 0 {
+                self.insert(key);
+            }
+        }
     }
 
     /// Returns whether `key` is new.

@@ -27,6 +27,8 @@ pub(super) const CODES_PER_READ: usize = 8;
 /// So many slots are asked for before the first is looked at. More would push it out of the cache.
 const PREFETCHED_SLOTS: usize = 256;
 
+const CACHE_LINE_BYTES: usize = 64;
+
 /// From its low bits up: 24 bits of the key, 8 of the feature's rarity, and 32 that are its row or
 /// the row's offset.
 pub(super) type FeatureSlot = u64;
@@ -144,7 +146,10 @@ impl WeightTableView<'_> {
                 let slot = self.find(*key);
                 *key = slot;
                 if self.columns > INLINE_COLUMNS {
-                    prefetch(self.rows, (row_in(slot) & !DENSE) as usize);
+                    let start = (row_in(slot) & !DENSE) as usize;
+                    prefetch(self.rows, start);
+                    // A row has at most a byte for each column, and most reach into a second cache line.
+                    prefetch(self.rows, start + self.columns.min(CACHE_LINE_BYTES));
                 }
             }
         }

@@ -7,7 +7,9 @@ use crate::lm::estimate::arrays::{take_log10, unigram_nodes};
 use crate::lm::estimate::discounts::CountsOfCounts;
 use crate::lm::estimate::probabilities::Estimator;
 use crate::lm::estimate::smoothing::{Continuation, Smoother};
-use crate::lm::layout::blocks::{Block, Built, Node, Slot, capacity_for, checked_slots};
+use crate::lm::layout::blocks::{Block, Node, Slot, capacity_for};
+use crate::lm::layout::tables::Built;
+use crate::lm::layout::wide::NodeLevel;
 use crate::lm::options::Smoothing;
 use crate::machine::memory::Buffer;
 use crate::text::{BEGIN, END};
@@ -48,7 +50,10 @@ pub(in crate::lm::estimate) fn estimate_levels(
     );
 
     let mut built = Built {
-        nodes: vec![unigram_nodes(fit.kept_unigrams(), job.budget())?],
+        levels: vec![NodeLevel::new(unigram_nodes(
+            fit.kept_unigrams(),
+            job.budget(),
+        )?)],
         leaves: None,
         ngrams: vec![fit.kept_unigrams().len() as u64],
     };
@@ -66,10 +71,10 @@ pub(in crate::lm::estimate) fn estimate_levels(
             ngram_cutoff: estimator.cutoffs.of_order(order),
             job,
         };
-        let contexts = &mut built.nodes[order - 2];
+        let contexts = &mut built.levels[order - 2];
         if order < highest_order {
             let (nodes, filled) = filler.fill(contexts, &lower)?;
-            built.nodes.push(nodes);
+            built.levels.push(NodeLevel::new(nodes));
             lower = filled;
         } else {
             built.leaves = Some(filler.fill(contexts, &lower)?.0);
@@ -86,7 +91,7 @@ pub(in crate::lm::estimate) fn estimate_levels(
 struct FilledOrder {
     probabilities: Buffer<f64>,
     /// Of no meaning for one that was pruned.
-    slots: Buffer<u32>,
+    slots: Buffer<usize>,
 }
 
 impl FilledOrder {
@@ -136,14 +141,15 @@ impl LevelFiller<'_> {
     /// Makes the order's slots, and gives each of `contexts` its backoff and its block of them.
     fn fill<S: Slot>(
         &self,
-        contexts: &mut [Node],
+        contexts: &mut NodeLevel,
         lower: &FilledOrder,
     ) -> Result<(Buffer<S>, FilledOrder)> {
         let level = self.level();
         let context_level = self.trie.level(self.order - 1);
         let capacity_of = |context| capacity_for(self.kept_among(level.after(context)));
         let capacities = (0..context_level.counts.len()).map(capacity_of);
-        let slot_count = checked_slots(capacities.map(u64::from).sum())?;
+        let slot_count = capacities.map(|capacity| capacity as usize).sum();
+        let mut contexts = contexts.linking_to(slot_count, self.job.budget())?;
         let mut slots = self.job.budget().buffer::<S>(slot_count)?;
 
         let mut filled = FilledOrder::zeroed(level.counts.len(), self.job)?;
@@ -164,11 +170,10 @@ impl LevelFiller<'_> {
                 capacity: capacity_of(context),
             };
             self.write_block(block, level.after(context), &mut slots, &mut filled);
-            next_slot += block.capacity;
+            next_slot += u64::from(block.capacity);
 
-            let node = &mut contexts[lower.slots[context] as usize];
-            node.log10_backoff = backoff.log10() as f32;
-            node.set_block(block);
+            contexts.nodes[lower.slots[context]].log10_backoff = backoff.log10() as f32;
+            contexts.set_block(lower.slots[context], block);
         }
         take_log10(&mut slots, S::probability_mut);
         Ok((slots, filled))
@@ -212,7 +217,7 @@ impl LevelFiller<'_> {
         if self.order < self.trie.order() {
             for ngram in kept {
                 let slot = block.find(slots, level.words[ngram]);
-                filled.slots[ngram] = slot.unwrap_or_default() as u32;
+                filled.slots[ngram] = slot.unwrap_or_default();
             }
         }
     }

@@ -4,7 +4,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::candidates::{Candidates, Level, Piece, take_first};
 use crate::lm::estimate::arrays::{take_log10, unigram_nodes};
-use crate::lm::layout::blocks::{Block, Built, Leaf, Node, Slot, capacity_for, checked_slots};
+use crate::lm::layout::blocks::{Block, Leaf, Node, Slot, capacity_for};
+use crate::lm::layout::tables::{Built, TOO_WIDE};
+use crate::lm::layout::wide::{NodeLevel, is_narrow};
 use crate::machine::memory::{Buffer, split_by_lengths};
 use crate::{JobContext, Result};
 
@@ -41,7 +43,7 @@ impl Candidates<'_> {
         nodes.push(unigrams);
         nodes.reverse();
         Ok(Built {
-            nodes,
+            levels: nodes.into_iter().map(NodeLevel::new).collect(),
             leaves: Some(leaves),
             ngrams,
         })
@@ -73,11 +75,14 @@ fn fill_level<S: Slot>(
         let size: usize = contexts
             .map(|context| capacity_for(context.len) as usize)
             .sum();
-        first_slots.push(slot_count as u32);
+        first_slots.push(slot_count as u64);
         sizes.push(size);
-        slot_count += size as u64;
+        slot_count += size;
     }
-    let mut slots = job.budget().buffer::<S>(checked_slots(slot_count)?)?;
+    if !is_narrow(slot_count) {
+        return Err(TOO_WIDE);
+    }
+    let mut slots = job.budget().buffer::<S>(slot_count)?;
     let slot_pieces = split_by_lengths(&mut slots, sizes).zip(first_slots);
     job.map(
         pieces.into_iter().zip(link_pieces).zip(slot_pieces),
@@ -93,7 +98,7 @@ fn fill_piece<S: Slot>(
     piece: Piece<'_>,
     links: &[Link],
     slots: &mut [S],
-    first_slot: u32,
+    first_slot: u64,
     new_links: &mut [Link],
 ) {
     let mut ngrams = piece.ngrams;
@@ -108,7 +113,7 @@ fn fill_piece<S: Slot>(
             attach(&mut node, ngram.as_context, links);
             block.insert(slots, node);
         }
-        next_slot += block.capacity;
+        next_slot += u64::from(block.capacity);
         block.start += first_slot;
         new_links[(context.number - piece.first_number) as usize] = Link {
             block,

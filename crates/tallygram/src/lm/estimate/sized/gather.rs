@@ -10,7 +10,13 @@ use crate::lm::estimate::probabilities::Estimator;
 use crate::lm::estimate::statistics::GramStatistics;
 use crate::machine::budget::GrowingBuffer;
 use crate::text::{BEGIN, END};
-use crate::{JobContext, Result};
+use crate::{Error, JobContext, Result};
+
+const TOO_MANY_CANDIDATES: Error = Error::Limit {
+    what: "n-grams of one order to choose from",
+    limit: NONE as u64 - 1,
+    remedy: "train without a size, and then use `lm prune`",
+};
 
 impl<'a> Candidates<'a> {
     /// `statistics` are those of `sorted`, whose order is at least 2.
@@ -22,6 +28,9 @@ impl<'a> Candidates<'a> {
     ) -> Result<Self> {
         let mut levels = Vec::new();
         for order in 2..=sorted.order {
+            if statistics.ngrams(order) >= u64::from(NONE) {
+                return Err(TOO_MANY_CANDIDATES);
+            }
             let shares = statistics.of_order(order).map(|sizes| Share {
                 ngrams: sizes.ngrams as usize,
                 contexts: sizes.contexts,
@@ -172,7 +181,7 @@ fn copy_order(order: OrderGrams<'_>, piece: Piece<'_>, lower_places: &[u32], pla
             continue;
         }
         let suffix = match order.suffixes.get(index) {
-            Some(&suffix) => lower_places[suffix as usize],
+            Some(&suffix) => lower_places[suffix],
             None => gram.word,
         };
         piece.ngrams[ngram_count] = Candidate {

@@ -5,7 +5,7 @@ use crate::count::{CountKind, CountTrie, SortedGrams};
 use crate::lm::estimate::counts::estimate_levels;
 use crate::lm::estimate::probabilities::Estimator;
 use crate::lm::estimate::statistics::GramStatistics;
-use crate::lm::layout::blocks::Built;
+use crate::lm::layout::tables::Built;
 use crate::lm::model::LanguageModel;
 use crate::lm::options::Smoothing;
 use crate::lm::transform::fit::{Limits, Trial};

@@ -7,9 +7,11 @@ use super::header::{DeclaredCount, read_header};
 use super::intermediate::interpolate;
 use crate::error::counted;
 use crate::input::{Chunk, Chunks, whole_lines};
-use crate::lm::layout::assemble::Assembly;
-use crate::lm::layout::blocks::{Built, Node};
+use crate::lm::layout::assemble::{Assembly, NextOrder};
+use crate::lm::layout::blocks::Node;
 use crate::lm::layout::listing::Ngrams;
+use crate::lm::layout::tables::{Built, Tables};
+use crate::lm::memory::claim_working_memory;
 use crate::text::{ABSENT, END, Interner, MARKERS, UNKNOWN, Vocabulary};
 use crate::{Error, JobContext, Place, Result};
 
@@ -35,19 +37,21 @@ pub(in crate::lm) fn read(
         file: chunks.name.clone(),
         chunks,
         job,
+        is_intermediate: header.is_intermediate,
         found: Vec::new(),
     };
-    let (vocabulary, mut list) = reader.read_unigrams(declared[0])?;
-    // Each order goes into the tables before the next is read, so only one is ever held as a list.
-    let mut assembly = Assembly::new(declared.len(), &list)?;
-    for (order, &declared) in (2..).zip(&declared[1..]) {
-        list.restart(order);
-        reader.read_ngrams(declared, vocabulary.view(), &mut list)?;
-        if header.is_intermediate {
-            interpolate(&mut list, &assembly.lower_orders());
-        }
-        assembly.add(&list)?;
+    let (vocabulary, unigrams) = reader.read_unigrams(declared[0])?;
+    let _claim = claim_working_memory(vocabulary.len(), job);
+
+    let mut assembly = Assembly::new(declared.len(), &unigrams, job)?;
+    drop(unigrams);
+    for &declared in &declared[1..] {
+        let mut next = assembly.next_order();
+        let lower = assembly.lower_orders();
+        reader.read_ngrams(declared, vocabulary.view(), &lower, &mut next)?;
+        assembly.add(next)?;
     }
+
     reader.read_end()?;
     let built = assembly.finish();
     reader.warn_of_miscounts(&declared, &built.ngrams);
@@ -58,13 +62,14 @@ struct ArpaReader<'a> {
     file: String,
     chunks: Chunks,
     job: &'a JobContext,
+    is_intermediate: bool,
     /// How many entries each section so far has had.
     found: Vec<u64>,
 }
 
 impl ArpaReader<'_> {
     /// The vocabulary, and a unigram for each of its words. These are few, and are read on one thread.
-    fn read_unigrams(&mut self, declared: DeclaredCount) -> Result<(Interner, Ngrams)> {
+    fn read_unigrams(&mut self, declared: DeclaredCount) -> Result<(Interner, Vec<Node>)> {
         self.expect_heading("\\1-grams:")?;
         let mut words = Interner::new(&MARKERS);
         let mut values = vec![NOT_LISTED; MARKERS.len()];
@@ -91,9 +96,9 @@ impl ArpaReader<'_> {
 
         let words = words.view();
         let kept = self.settle_unknown_word(words, &mut values);
-        let mut unigrams = Ngrams::new(1);
+        let mut unigrams = Vec::new();
         for (number, &word) in (0..).zip(&kept) {
-            unigrams.push(&[number], node_of(number, values[word as usize]));
+            unigrams.push(node_of(number, values[word as usize]));
         }
         let vocabulary = Interner::stored(kept.iter().map(|&word| words.spelling(word)));
         Ok((vocabulary, unigrams))
@@ -118,14 +123,15 @@ impl ArpaReader<'_> {
         kept
     }
 
-    /// Fills the empty `list` from the section of its order.
+    /// Adds to `next` the section of the order above `lower`.
     fn read_ngrams(
         &mut self,
         declared: DeclaredCount,
         vocabulary: Vocabulary<'_>,
-        list: &mut Ngrams,
+        lower: &Tables<'_>,
+        next: &mut NextOrder,
     ) -> Result<()> {
-        let order = list.order;
+        let order = lower.order() + 1;
         let heading = format!("\\{order}-grams:");
         // Some writers leave out the heading of an empty order.
         if declared.count > 0 || self.chunks.first_line()? == heading.as_bytes() {
@@ -135,15 +141,16 @@ impl ArpaReader<'_> {
         let start = |_| ParsedChunk::default();
         let parse = |parsed: &mut ParsedChunk, chunk| {
             parsed.parse(file, &chunk, order)?;
-            number_words(parsed, order, vocabulary, file)
+            let mut ngrams = number_words(parsed, order, vocabulary, file)?;
+            if self.is_intermediate {
+                interpolate(&mut ngrams, lower);
+            }
+            Ok(lower.locate_shorter_forms(ngrams))
         };
-        let append = |piece| {
-            list.append(piece);
-            Ok(())
-        };
+        let append = |located| next.add(located);
         self.job
             .in_order(section_chunks(&mut self.chunks), start, parse, append)?;
-        self.end_section(order, declared, list.len())
+        self.end_section(order, declared, next.len())
     }
 
     fn read_end(&mut self) -> Result<()> {

@@ -5,7 +5,8 @@ use std::hint::select_unpredictable;
 use super::pages::{PageSections, Pages};
 use crate::Result;
 use crate::lm::layout::blocks::{Block, WORD_BITS};
-use crate::lm::layout::level::{Entry, Level};
+use crate::lm::layout::level::{Entry, Level, Search};
+use crate::machine::probes::Probes;
 use crate::machine::vector::prefetch;
 use crate::store::schema::language_model::StoredShape;
 use crate::store::{Container, Section};
@@ -171,7 +172,7 @@ impl Level for PackedLevel<'_> {
         let probability_code = low_bits(codes, shape.probability_bits);
         let backoff_code = low_bits(codes >> shape.probability_bits, shape.backoff_bits);
         Some(Entry {
-            slot: slot as u32,
+            slot,
             word: low_bits(record, shape.word_bits) as u32,
             log10_probability: *self.probabilities.get(probability_code)?,
             log10_backoff: *self.backoffs.get(backoff_code)?,
@@ -202,8 +203,39 @@ impl Level for PackedLevel<'_> {
 
     #[inline(always)]
     fn prefetch(self, block: Block, word: u32) {
-        let middle = block.start.wrapping_add(candidates(block, word) / 2);
+        let middle = (block.start as u32).wrapping_add(candidates(block, word) / 2);
         self.prefetch_record(middle as usize);
         self.pages.prefetch(middle);
+    }
+
+    /// All searches halve their ranges together, and then all read their pages.
+    #[inline(always)]
+    fn find_all(
+        self,
+        searches: &[Search],
+        probes: &mut Probes,
+        mut take: impl FnMut(u32, bool, Entry),
+    ) {
+        let range_of = |search: &Search| {
+            (
+                search.cursor.start as u32,
+                candidates(search.cursor, search.word),
+            )
+        };
+        let slots = probes.bisect(
+            searches.iter().map(range_of),
+            |slot| self.prefetch_record(slot as usize),
+            |index, slot| self.word_at(slot as usize) <= searches[index].word,
+        );
+        for &slot in slots {
+            self.pages.prefetch(slot as u32);
+        }
+        for (search, &slot) in searches.iter().zip(slots) {
+            if self.word_at(slot) == search.word
+                && let Some(entry) = self.entry(slot)
+            {
+                take(search.position, true, entry);
+            }
+        }
     }
 }

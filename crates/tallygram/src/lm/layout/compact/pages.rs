@@ -123,7 +123,7 @@ impl Pages<'_> {
             let offsets = self.offsets.get(page_start as usize + index as usize..)?;
             let &[start, end] = offsets.first_chunk()?;
             return Some(Block {
-                start,
+                start: start.into(),
                 capacity: end.saturating_sub(start),
             });
         }
@@ -131,7 +131,10 @@ impl Pages<'_> {
         // Of the bits before them, `index` are ones, and the rest are earlier continuations.
         let earlier_bits = select((unary << 1) | 1, index);
         Some(Block {
-            start: page_start.wrapping_add(earlier_bits).wrapping_sub(index),
+            start: page_start
+                .wrapping_add(earlier_bits)
+                .wrapping_sub(index)
+                .into(),
             capacity: unary.checked_shr(earlier_bits)?.trailing_zeros(),
         })
     }
@@ -204,7 +207,7 @@ mod tests {
             let mut start = 0;
             for (slot, &size) in (0..).zip(&sizes) {
                 let block = pages.view().block(slot).unwrap();
-                assert_eq!((block.start, block.capacity), (start, size));
+                assert_eq!((block.start as u32, block.capacity), (start, size));
                 start += size;
             }
         }

@@ -69,7 +69,7 @@ impl TrieLevel<'_> {
         let start = value_at(self.records, at + UNIGRAM_POINTER_AT);
         let end = value_at(self.records, at + UNIGRAM_BYTES + UNIGRAM_POINTER_AT);
         Entry {
-            slot: word,
+            slot: word as usize,
             word,
             log10_probability,
             log10_backoff,
@@ -86,7 +86,7 @@ impl TrieLevel<'_> {
         };
         let is_highest = self.backoff_bits == 0;
         Entry {
-            slot: slot as u32,
+            slot,
             word: self.numbering.to_ours(self.stored_word(slot)),
             log10_probability,
             log10_backoff,
@@ -148,7 +148,7 @@ fn block_between(start: u64, end: u64) -> Block {
         return Block::default();
     }
     Block {
-        start: start as u32,
+        start,
         capacity: (end - start) as u32,
     }
 }

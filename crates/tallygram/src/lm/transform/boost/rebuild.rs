@@ -6,13 +6,15 @@ use super::continuations::{Continuation, Continuations};
 use super::notes::{note_loss, note_new_words, warn_of_other_case};
 use super::tokens::{NumberedPhrase, PreparedPhrases};
 use super::weighted::WeightedModel;
+use crate::lm::layout::assemble::Assembly;
 use crate::lm::layout::blocks::Node;
 use crate::lm::layout::level::Entry;
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::from_log10;
+use crate::lm::memory::run_within_budget;
 use crate::lm::model::LanguageModel;
 use crate::lm::phrases::Phrase;
-use crate::lm::transform::normalize::assemble_normalized;
+use crate::lm::transform::normalize::normalized;
 use crate::text::{BEGIN, Interner};
 use crate::{JobContext, Result};
 
@@ -35,7 +37,7 @@ impl LanguageModel {
     /// ```
     pub fn boost(&self, phrases: &[Phrase], job: &JobContext) -> Result<Self> {
         let phrases = PreparedPhrases::new(phrases, self.tokenizer(), job)?;
-        job.run(|| {
+        run_within_budget(self.vocabulary_size(), job, |job| {
             self.require_probabilities("boosted")?;
             let boosted = self.to_native("boosted", job)?.boosted(&phrases, job)?;
             if self.is_compact() {
@@ -65,16 +67,24 @@ impl LanguageModel {
         note_loss(&model, &phrases, words.view(), job);
 
         let continuations = Continuations::new(&phrases, &model);
-        let mut lists = vec![unigrams(&model)];
+        let mut assembly = Assembly::new(self.order(), &unigrams(&model), job)?;
         for order in 2..=self.order() {
-            let mut list = listed_ngrams(&model, &continuations, order, job)?;
+            let mut next = assembly.next_order();
+            let lower = assembly.lower_orders();
+            let boost = |ngrams: Ngrams<Entry>| {
+                job.advance(ngrams.len());
+                boosted_ngrams(&model, &continuations, &ngrams)
+            };
+            next.add_from(&model.tables, &boost, &lower, job)?;
+            let mut new_ngrams = Ngrams::new(order);
             for ngram in missing_ngrams(&model, &phrases, order) {
                 let applying = continuations.after(&ngram[..order - 1]);
-                list.push(ngram, node(ngram, model.probability(ngram), &applying));
+                new_ngrams.push(ngram, node(ngram, model.probability(ngram), &applying));
             }
-            lists.push(list);
+            next.add(lower.locate_shorter_forms(new_ngrams))?;
+            assembly.add(next)?;
         }
-        self.with_tables(assemble_normalized(lists, job)?, words.view())
+        self.with_tables(normalized(assembly, job)?, words.view())
     }
 }
 
@@ -87,52 +97,45 @@ fn node(ngram: &[u32], mut probability: f64, applying: &[&Continuation]) -> Node
     Node::new(word, probability.min(1.0).log10() as f32, 0.0)
 }
 
-fn unigrams(model: &WeightedModel<'_>) -> Ngrams {
-    let mut list = Ngrams::new(1);
+fn unigrams(model: &WeightedModel<'_>) -> Vec<Node> {
+    let mut list = Vec::new();
     for word in 0..model.words() as u32 {
         let stored = model.tables.unigram(word).log10_probability;
         if word == BEGIN || stored.is_nan() {
-            list.push(&[word], Node::new(word, stored, 0.0));
+            list.push(Node::new(word, stored, 0.0));
         } else {
-            list.push(&[word], node(&[word], model.probability(&[word]), &[]));
+            list.push(node(&[word], model.probability(&[word]), &[]));
         }
     }
     list
 }
 
-/// The n-grams of `order` that the model has. Its placeholders become real entries, since they may get backoffs.
-fn listed_ngrams(
+/// Some of the model's n-grams with their new probabilities. Placeholders become real entries, since
+/// they may get backoffs.
+fn boosted_ngrams(
     model: &WeightedModel<'_>,
     continuations: &Continuations,
-    order: usize,
-    job: &JobContext,
-) -> Result<Ngrams> {
-    let boost_piece = |ngrams: Ngrams<Entry>| {
-        job.advance(ngrams.len());
-        let mut boosted = Ngrams::new(order);
-        let mut ngram = vec![0; order];
-        for (context, entries) in ngrams.by_context() {
-            let total = model.total(context);
-            let applying = continuations.after(context);
-            ngram[..order - 1].copy_from_slice(context);
-            for entry in entries {
-                ngram[order - 1] = entry.word;
-                let probability = if entry.log10_probability.is_nan() || total == 0.0 {
-                    model.probability(&ngram)
-                } else {
-                    model.factor(entry.word) * from_log10(entry.log10_probability) / total
-                };
-                boosted.push(&ngram, node(&ngram, probability, &applying));
-            }
+    ngrams: &Ngrams<Entry>,
+) -> Ngrams {
+    let order = ngrams.order;
+
+    let mut boosted = Ngrams::new(order);
+    let mut ngram = vec![0; order];
+    for (context, entries) in ngrams.by_context() {
+        let total = model.total(context);
+        let applying = continuations.after(context);
+        ngram[..order - 1].copy_from_slice(context);
+        for entry in entries {
+            ngram[order - 1] = entry.word;
+            let probability = if entry.log10_probability.is_nan() || total == 0.0 {
+                model.probability(&ngram)
+            } else {
+                model.factor(entry.word) * from_log10(entry.log10_probability) / total
+            };
+            boosted.push(&ngram, node(&ngram, probability, &applying));
         }
-        boosted
-    };
-    let mut list = Ngrams::new(order);
-    model.tables.list(job, order, boost_piece, |piece| {
-        list.append(piece);
-        Ok(())
-    })?;
-    Ok(list)
+    }
+    boosted
 }
 
 /// The n-grams of `order` that the phrases have and the model lacks.

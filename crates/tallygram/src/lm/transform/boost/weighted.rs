@@ -9,6 +9,7 @@ use super::tokens::NumberedPhrase;
 use crate::lm::layout::level::{Entry, Level};
 use crate::lm::layout::listing::Ngrams;
 use crate::lm::layout::tables::{Tables, from_log10};
+use crate::machine::memory::Buffer;
 use crate::text::{BEGIN, MARKERS};
 use crate::{JobContext, Result};
 
@@ -25,7 +26,7 @@ pub(super) struct WeightedModel<'a> {
     /// The total of the empty context.
     unigram_total: f64,
     /// The totals of the contexts that have continuations, by length from 1 and then by slot.
-    totals: Vec<Vec<f32>>,
+    totals: Vec<Buffer<f32>>,
 }
 
 impl<'a> WeightedModel<'a> {
@@ -95,12 +96,12 @@ impl<'a> WeightedModel<'a> {
             Some(entry) if entry.block.is_empty() => {
                 from_log10(entry.log10_backoff) * self.total(shorter)
             }
-            Some(entry) => self.totals[context.len() - 1][entry.slot as usize].into(),
+            Some(entry) => self.totals[context.len() - 1][entry.slot].into(),
         }
     }
 
     /// Those of the contexts of the n-grams of `order`, by slot. The shorter ones' must be known.
-    fn totals_of_contexts(&self, order: usize, job: &JobContext) -> Result<Vec<f32>> {
+    fn totals_of_contexts(&self, order: usize, job: &JobContext) -> Result<Buffer<f32>> {
         let totals_of = |ngrams: Ngrams<Entry>| {
             job.advance(ngrams.len());
             let mut found = Vec::new();
@@ -112,10 +113,10 @@ impl<'a> WeightedModel<'a> {
             }
             found
         };
-        let mut totals = vec![0.0; self.tables.levels[order - 2].slots()];
+        let mut totals = job.budget().buffer(self.tables.levels[order - 2].slots())?;
         self.tables.list(job, order, totals_of, |piece| {
             for (slot, total) in piece {
-                totals[slot as usize] = total;
+                totals[slot] = total;
             }
             Ok(())
         })?;

@@ -29,17 +29,21 @@ impl<'a, const L: usize> BayesTile<'a, L> {
         first_column: usize,
     ) -> Result<Self> {
         let mut tile = Tile::zeroed(problem, training, first_column)?;
-        let counts = training.sums.iter().map(|sums| sums.weighted_count);
+        let of_column = tile.add_counts(WEIGHTS);
+        Ok(Self::of_counts(tile, of_column))
+    }
+
+    /// Takes a tile with counts in the place of its weights, and each column's total of them.
+    pub fn of_counts(mut tile: Tile<'a, L>, of_column: [f32; L]) -> Self {
         let totals = CountTotals {
-            of_column: tile.add_counts(WEIGHTS),
-            all: counts.map(f64::from).sum::<f64>() as f32,
-            features: problem.matrix.features.len().max(1) as f32,
+            of_column,
+            ..CountTotals::of_all(tile.training)
         };
         set_weights_and_scales(&mut tile, &totals);
-        Ok(Self {
+        Self {
+            per_feature: totals.per_feature(tile.problem),
             tile,
-            per_feature: totals.per_feature(problem),
-        })
+        }
     }
 
     pub fn score(&self, row: &SparseRow) -> [f32; L] {
@@ -50,21 +54,37 @@ impl<'a, const L: usize> BayesTile<'a, L> {
 }
 
 /// The weighted counts of all features together.
-struct CountTotals<const L: usize> {
-    of_column: [f32; L],
+#[derive(Clone, Copy)]
+pub(super) struct CountTotals<const L: usize> {
+    pub of_column: [f32; L],
     all: f32,
     /// How many distinct features there are.
     features: f32,
 }
 
 impl<const L: usize> CountTotals<L> {
+    /// With nothing in any column yet.
+    pub fn of_all(training: &TrainingRows) -> Self {
+        let counts = training.sums.iter().map(|sums| sums.weighted_count);
+        Self {
+            of_column: [0.0; L],
+            all: counts.map(f64::from).sum::<f64>() as f32,
+            features: training.sums.len().max(1) as f32,
+        }
+    }
+
+    /// How many times as many counts the rest has as the column.
+    #[inline(always)]
+    pub fn size_ratio(&self, lane: usize) -> f32 {
+        (self.of_rest(lane) + self.features) / (self.of_column[lane] + self.features)
+    }
     #[inline(always)]
     fn of_rest(&self, lane: usize) -> f32 {
         (self.all - self.of_column[lane]).max(0.0)
     }
 
     /// The part of each weight that comes from the denominator of the feature's probability.
-    fn per_feature(&self, problem: &LinearProblem<'_>) -> [f32; L] {
+    pub fn per_feature(&self, problem: &LinearProblem<'_>) -> [f32; L] {
         let added = ALPHA * self.features;
         by_lane(|lane| {
             // Only differences between classes matter, so the base is whatever keeps the numbers small.
@@ -93,6 +113,19 @@ pub(super) fn bayes_weight(count: f32, total: f32, is_binary: bool) -> f32 {
     ln((count + ALPHA) / (ALPHA + rival_count))
 }
 
+/// The r of a feature that a column has `count` times of `total`.
+#[inline(always)]
+pub(super) fn ratio(count: f32, total: f32, size_ratio: f32) -> f32 {
+    let rest = (total - count).max(0.0);
+    ln((count + 1.0) / (rest + 1.0) * size_ratio)
+}
+
+/// The square of a feature's scale, given its r² / mean r².
+#[inline(always)]
+pub(super) fn squared_scale(rarity: u8, relative_square: f32) -> f32 {
+    0.5 / RARITY_UNIT * f32::from(rarity) * (1.0 + relative_square)
+}
+
 /// [`bayes_weight`] in each lane.
 #[inline(always)]
 pub(super) fn bayes_weights<const L: usize>(
@@ -112,10 +145,10 @@ fn set_weights_and_scales<const L: usize>(tile: &mut Tile<'_, L>, totals: &Count
     let inverse_means = set_weights_and_squared_ratios(tile, totals);
     let features = &tile.problem.matrix.features;
     for (line, feature) in tile.lines.iter_mut().zip(features) {
-        let half_idf = 0.5 / RARITY_UNIT * f32::from(feature.rarity);
         let squared_ratios = line[SQUARED_SCALES];
-        line[SQUARED_SCALES] =
-            by_lane(|lane| half_idf * (1.0 + squared_ratios[lane] * inverse_means[lane]));
+        line[SQUARED_SCALES] = by_lane(|lane| {
+            squared_scale(feature.rarity, squared_ratios[lane] * inverse_means[lane])
+        });
     }
 }
 
@@ -127,19 +160,14 @@ fn set_weights_and_squared_ratios<const L: usize>(
     totals: &CountTotals<L>,
 ) -> [f32; L] {
     let is_binary = tile.problem.is_binary;
-    let size_ratios: [f32; L] = by_lane(|lane| {
-        (totals.of_rest(lane) + totals.features) / (totals.of_column[lane] + totals.features)
-    });
+    let size_ratios: [f32; L] = by_lane(|lane| totals.size_ratio(lane));
     let mut weighted_sums = [0.0f64; L];
     let mut all_squares = 0.0;
     let features = tile.problem.matrix.features.iter().zip(&tile.training.sums);
     for (line, (feature, sums)) in tile.lines.iter_mut().zip(features) {
         let counts = line[WEIGHTS];
         let total = sums.weighted_count;
-        let ratios: [f32; L] = by_lane(|lane| {
-            let rest = (total - counts[lane]).max(0.0);
-            ln((counts[lane] + 1.0) / (rest + 1.0) * size_ratios[lane])
-        });
+        let ratios: [f32; L] = by_lane(|lane| ratio(counts[lane], total, size_ratios[lane]));
         let squared_ratios = by_lane(|lane| ratios[lane] * ratios[lane]);
         line[WEIGHTS] = bayes_weights(counts, total, is_binary);
         line[SQUARED_SCALES] = squared_ratios;

@@ -33,8 +33,12 @@ pub(super) fn count_matrix(
     let doubled = if are_few_among_many { labelled } else { 0 };
     job.stage("counting", Some((2 * text_count + doubled) as u64));
     let features = choose_features(extracted, least_documents, doubled, job)?;
+    let mut number_of_origin = vec![ABSENT; extracted.feature_count()];
+    for (number, feature) in (0..).zip(&features) {
+        number_of_origin[feature.origin as usize] = number;
+    }
     Ok(FeatureMatrix {
-        rows: make_rows(extracted, &features, job)?,
+        rows: make_rows(extracted, &number_of_origin, &features, job)?,
         features,
         least_documents,
     })
@@ -76,15 +80,13 @@ fn choose_features(
     Ok(features)
 }
 
-fn make_rows(
+/// The texts as rows with `features`, whose numbers `number_of_origin` gives.
+pub(super) fn make_rows(
     extracted: &Extracted,
+    number_of_origin: &[u32],
     features: &[MatrixFeature],
     job: &JobContext,
 ) -> Result<Vec<SparseRow>> {
-    let mut number_of_origin = vec![ABSENT; extracted.feature_count()];
-    for (number, feature) in (0..).zip(features) {
-        number_of_origin[feature.origin as usize] = number;
-    }
     let rarities = rarities_of(features);
 
     let make_row = |counter: &mut TextCounter<'_>, builder: &mut SparseRowBuilder, text| {

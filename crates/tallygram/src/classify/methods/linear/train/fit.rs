@@ -5,6 +5,7 @@ use multiversion::multiversion;
 
 use super::bayes::{BayesTile, bayes_weights};
 use super::problem::{LinearProblem, TrainingRows};
+use super::rivals::{self, ClassWeights, RivalTrainer};
 use super::select::ChosenSettings;
 use super::svm::SvmTile;
 use super::tile::{SQUARED_SCALES, Tile, WEIGHTS, any_lane, by_lane, first_columns};
@@ -17,7 +18,7 @@ const LEAST_WEIGHT: f32 = 0.1;
 
 /// Once the SVM is trained its scales have served, and this half of the lines takes naive Bayes's
 /// counts, which spares a second buffer of that size.
-const COUNTS: usize = SQUARED_SCALES;
+pub(super) const COUNTS: usize = SQUARED_SCALES;
 
 pub(super) struct FittedWeights {
     /// One for each class.
@@ -38,13 +39,42 @@ impl WeightRows {
     pub fn of(&self, feature: usize) -> &[CodedWeight] {
         &self.weights[self.starts[feature]..self.starts[feature + 1]]
     }
+
+    /// Closes the row of the weights that were added last.
+    fn end_feature(&mut self, problem: &LinearProblem<'_>) {
+        let has_softmax_over_columns = !problem.is_multi_label && !problem.is_binary;
+        if has_softmax_over_columns {
+            centre(
+                &mut self.weights,
+                self.starts[self.starts.len() - 1],
+                problem.columns(),
+            );
+        }
+        self.starts.push(self.weights.len());
+    }
 }
 
-struct FittedTile<const L: usize> {
+pub(super) struct FittedTile<const L: usize> {
     svm_bias: [f32; L],
     bayes_per_feature: [f32; L],
     /// Only the features that have a weight here, in order.
     features: Vec<FeatureCodes<L>>,
+}
+
+impl<const L: usize> FittedTile<L> {
+    /// Takes a tile with the SVM's [`WEIGHTS`] and naive Bayes's [`COUNTS`].
+    pub fn new(
+        tile: &Tile<'_, L>,
+        svm_bias: [f32; L],
+        bayes_per_feature: [f32; L],
+        chosen: &ChosenSettings,
+    ) -> Self {
+        Self {
+            svm_bias,
+            bayes_per_feature,
+            features: encode_blend(tile, chosen.svm_weight, chosen.bayes_weight),
+        }
+    }
 }
 
 struct FeatureCodes<const L: usize> {
@@ -60,6 +90,9 @@ pub(super) fn fit<const L: usize>(
     guessed: Option<&GuessedWeights>,
     job: &JobContext,
 ) -> Result<FittedWeights> {
+    if rivals::suits(problem) {
+        return fit_by_rivals(problem, training, chosen, job);
+    }
     let work = |(): &mut (), first_column| {
         let bayes = BayesTile::<L>::new(problem, training, first_column)?;
         fit_tile(bayes, chosen, guessed, job)
@@ -67,21 +100,99 @@ pub(super) fn fit<const L: usize>(
     let (tiles, _) = job.map(first_columns::<L>(problem), || (), work)?;
     let tiles = tiles.into_iter().collect::<Result<Vec<_>>>()?;
 
-    let by_column: Vec<f32> = tiles.iter().flat_map(|tile| tile.svm_bias).collect();
-    let mut svm_bias = Vec::new();
-    problem.push_by_class(&by_column, &mut svm_bias);
-    let mut bias = chosen.bias.clone();
-    for (bias, svm_bias) in bias.iter_mut().zip(svm_bias) {
-        *bias += f64::from(chosen.svm_weight * svm_bias);
+    FittedWeights::of_tiles(problem, &tiles, chosen, job)
+}
+
+impl FittedWeights {
+    pub fn of_tiles<const L: usize>(
+        problem: &LinearProblem<'_>,
+        tiles: &[FittedTile<L>],
+        chosen: &ChosenSettings,
+        job: &JobContext,
+    ) -> Result<Self> {
+        let svm_bias: Vec<f32> = tiles.iter().flat_map(|tile| tile.svm_bias).collect();
+        let per_feature: Vec<f32> = tiles
+            .iter()
+            .flat_map(|tile| tile.bayes_per_feature)
+            .collect();
+        let rows = join_tiles(problem, tiles, job)?;
+        Ok(Self::new(problem, chosen, &svm_bias, &per_feature, rows))
     }
 
-    let per_feature = tiles.iter().flat_map(|tile| tile.bayes_per_feature);
-    let per_feature = per_feature.map(|value| chosen.bayes_weight * value);
-    Ok(FittedWeights {
-        bias,
-        per_feature: per_feature.take(problem.columns()).collect(),
-        rows: join_tiles(problem, &tiles, job)?,
-    })
+    /// The SVM's biases and what naive Bayes adds for each feature go by column, with any padding.
+    fn new(
+        problem: &LinearProblem<'_>,
+        chosen: &ChosenSettings,
+        svm_bias: &[f32],
+        bayes_per_feature: &[f32],
+        rows: WeightRows,
+    ) -> Self {
+        let mut by_class = Vec::new();
+        problem.push_by_class(svm_bias, &mut by_class);
+        let mut bias = chosen.bias.clone();
+        for (bias, svm_bias) in bias.iter_mut().zip(by_class) {
+            *bias += f64::from(chosen.svm_weight * svm_bias);
+        }
+        let per_feature = bayes_per_feature[..problem.columns()].iter();
+        let per_feature = per_feature
+            .map(|value| chosen.bayes_weight * value)
+            .collect();
+        Self {
+            bias,
+            per_feature,
+            rows,
+        }
+    }
+}
+
+/// [`fit`] with many classes.
+fn fit_by_rivals(
+    problem: &LinearProblem<'_>,
+    training: &TrainingRows,
+    chosen: &ChosenSettings,
+    job: &JobContext,
+) -> Result<FittedWeights> {
+    let encode_class = |class: ClassWeights| {
+        let (svm_weights, svm_bias) = &class.svms[0];
+        let mut codes = Vec::new();
+        for (local, &feature) in class.features.iter().enumerate() {
+            let bayes = class.bayes.get(local).copied().unwrap_or(0.0);
+            let weight = chosen.svm_weight * svm_weights[local] + chosen.bayes_weight * bayes;
+            if weight.abs() > LEAST_WEIGHT {
+                codes.push((feature as usize, encode(weight)));
+            }
+        }
+        (codes, (*svm_bias, class.bayes_per_feature))
+    };
+    let classes =
+        RivalTrainer::new(problem, training).train_all(&[chosen.cost], encode_class, job)?;
+    let (codes_by_class, (svm_bias, per_feature)): (Vec<_>, (Vec<f32>, Vec<f32>)) =
+        classes.into_iter().unzip();
+
+    let mut by_feature = vec![Vec::new(); training.sums.len()];
+    for (column, codes) in codes_by_class.into_iter().enumerate() {
+        for (feature, code) in codes {
+            by_feature[feature].push(CodedWeight {
+                column: column as u16,
+                code,
+            });
+        }
+    }
+    let mut rows = WeightRows {
+        weights: Vec::new(),
+        starts: vec![0],
+    };
+    for weights in by_feature {
+        rows.weights.extend(weights);
+        rows.end_feature(problem);
+    }
+    Ok(FittedWeights::new(
+        problem,
+        chosen,
+        &svm_bias,
+        &per_feature,
+        rows,
+    ))
 }
 
 fn fit_tile<const L: usize>(
@@ -140,27 +251,24 @@ fn join_tiles<const L: usize>(
     job: &JobContext,
 ) -> Result<WeightRows> {
     let columns = problem.columns();
-    let has_softmax_over_columns = !problem.is_multi_label && !problem.is_binary;
     let mut remaining: Vec<_> = tiles.iter().map(|tile| &tile.features[..]).collect();
-    let mut weights = Vec::new();
-    let mut starts = vec![0];
+    let mut rows = WeightRows {
+        weights: Vec::new(),
+        starts: vec![0],
+    };
     for feature in 0..problem.matrix.features.len() as u32 {
         job.check_cancelled()?;
-        let start = weights.len();
         for (tile, rest) in remaining.iter_mut().enumerate() {
             if let Some((next, later)) = rest.split_first()
                 && next.feature == feature
             {
-                push_nonzero((tile * L..columns).zip(next.codes), &mut weights);
+                push_nonzero((tile * L..columns).zip(next.codes), &mut rows.weights);
                 *rest = later;
             }
         }
-        if has_softmax_over_columns {
-            centre(&mut weights, start, columns);
-        }
-        starts.push(weights.len());
+        rows.end_feature(problem);
     }
-    Ok(WeightRows { weights, starts })
+    Ok(rows)
 }
 
 /// `codes` gives each with its column.

@@ -1,5 +1,6 @@
 //! The steps of training, in order.
 
+mod batches;
 mod unseen;
 
 use std::cell::OnceCell;
@@ -11,6 +12,7 @@ use super::fit::{FittedWeights, fit};
 use super::learned::Learned;
 use super::matrix::FeatureMatrix;
 use super::problem::{LinearProblem, TrainingRows};
+use super::rivals;
 use super::select::{COSTS, ChosenSettings, SettingsSearch};
 use super::strongest::strongest_names;
 use super::tile::{WIDE_TILE, first_columns};
@@ -109,6 +111,18 @@ impl<'a> Learner<'a> {
         } else {
             self.choose_and_fit::<WIDE_TILE>(&problem, job)?
         };
+        self.learned(&problem, &self.folds, chosen, fitted, job)
+    }
+
+    /// The outcome, if the `chosen` settings were found on the rows of `folds`.
+    fn learned(
+        &self,
+        problem: &LinearProblem<'_>,
+        folds: &[Vec<usize>],
+        chosen: ChosenSettings,
+        fitted: FittedWeights,
+        job: &JobContext,
+    ) -> Result<Learned> {
         let mut calibration = Calibration {
             scale: [1.0, 0.0],
             bias: fitted.bias,
@@ -116,9 +130,9 @@ impl<'a> Learner<'a> {
             at_least_one: self.at_least_one,
         };
         let held_out = HeldOutScores {
-            truth: problem.labels_of(&self.folds),
+            truth: problem.labels_of(folds),
             scores: chosen.held_out_scores,
-            words: self.held_out_words(),
+            words: self.held_out_words(folds),
         };
         let classes = &self.rows.classes;
         let lessons = HeldOutLessons::new(
@@ -134,7 +148,7 @@ impl<'a> Learner<'a> {
             lessons,
             metadata: StoredLinear {
                 per_feature: fitted.per_feature,
-                strongest: strongest_names(&problem, &fitted.rows, &self.extracted),
+                strongest: strongest_names(problem, &fitted.rows, &self.extracted),
                 cost: chosen.cost,
             },
             features: self.matrix.features.clone(),
@@ -144,21 +158,17 @@ impl<'a> Learner<'a> {
         })
     }
 
-    fn held_out_words(&self) -> Vec<WordCounts> {
+    fn held_out_words(&self, folds: &[Vec<usize>]) -> Vec<WordCounts> {
         let words_of = |&row: &usize| WordCounts {
             all: self.extracted.distinct_words.get(row).len() as u32,
             known: self.matrix.known_words(row, self.extracted.first_phrase()),
         };
-        self.folds.iter().flatten().map(words_of).collect()
+        folds.iter().flatten().map(words_of).collect()
     }
 
     fn problem(&self) -> LinearProblem<'_> {
-        let row_weights = self.rows.relative_weights(self.settings.balance);
-        let mut rows = Vec::with_capacity(row_weights.len());
-        for (row, weight) in row_weights.into_iter().enumerate() {
-            let labels = self.rows.labels(row);
-            rows.push(WeightedLabels { labels, weight });
-        }
+        let mut rows = weighted_labels(self.rows, self.settings);
+
         for labels in self.named_classes.chunks(1) {
             rows.push(WeightedLabels {
                 labels,
@@ -191,22 +201,33 @@ impl<'a> Learner<'a> {
         label_weights.iter().map(boost).collect()
     }
 
+    fn search<'s>(
+        &self,
+        problem: &'s LinearProblem<'s>,
+        folds: &'s [Vec<usize>],
+    ) -> SettingsSearch<'s> {
+        SettingsSearch {
+            problem,
+            folds,
+            allows_bayes: self.settings.method == Method::Auto && !problem.is_multi_label,
+            at_least_one: self.at_least_one,
+        }
+    }
+
     /// Trains in tiles of `L` columns.
     fn choose_and_fit<const L: usize>(
         &self,
         problem: &LinearProblem<'_>,
         job: &JobContext,
     ) -> Result<(ChosenSettings, FittedWeights)> {
-        let trainings_per_tile = COSTS.len() * self.folds.len() + 1;
-        let trainings = first_columns::<L>(problem).len() * trainings_per_tile;
-        job.stage("training", Some(trainings as u64));
-
-        let search = SettingsSearch {
-            problem,
-            folds: &self.folds,
-            allows_bayes: self.settings.method == Method::Auto && !problem.is_multi_label,
-            at_least_one: self.at_least_one,
+        let trainings = if rivals::suits(problem) {
+            problem.columns() * (self.folds.len() + 1)
+        } else {
+            first_columns::<L>(problem).len() * (COSTS.len() * self.folds.len() + 1)
         };
+        job.stage("training", Some(trainings as u64));
+        let search = self.search(problem, &self.folds);
+
         let (chosen, all_rows) = rayon::join(
             || search.choose::<L>(job),
             || TrainingRows::all_but(problem, &[]),
@@ -227,4 +248,19 @@ impl<'a> Learner<'a> {
         let fitted = fit::<L>(problem, &all_rows, &chosen, guessed.as_ref(), job)?;
         Ok((chosen, fitted))
     }
+}
+
+fn weighted_labels<'r>(
+    rows: &'r Selection<'_>,
+    settings: &ClassifierSettings,
+) -> Vec<WeightedLabels<'r>> {
+    let weights = rows
+        .relative_weights(settings.balance)
+        .into_iter()
+        .enumerate();
+    let labelled = |(row, weight)| WeightedLabels {
+        labels: rows.labels(row),
+        weight,
+    };
+    weights.map(labelled).collect()
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use crate::classify::features::keys::{BLOCKS, FeatureBlock, block_scales};
+use crate::machine::vector::prefetch;
 use crate::text::ABSENT;
 
 /// An entry has so many bits for its count, and the rest for its feature.
@@ -11,6 +12,9 @@ const COUNT_BITS: u32 = 10;
 const MOST_COUNT: u32 = (1 << COUNT_BITS) - 1;
 /// The most features. Past it, the rarest are dropped.
 pub(super) const FEATURE_LIMIT: usize = 1 << (u32::BITS - COUNT_BITS);
+
+const PREFETCHED_ENTRIES: usize = 256;
+const ENTRIES_PER_CACHE_LINE: usize = 16;
 
 /// Each count as a float. A load fills a vector faster than a conversion does.
 static FLOAT_COUNTS: [f32; 1 << COUNT_BITS] = {
@@ -94,21 +98,53 @@ impl SparseRow {
 
     /// A copy with only some of its features, whose values stay as they are.
     pub fn only(&self, is_kept: impl Fn(usize) -> bool) -> Self {
-        let mut entries = Vec::with_capacity(self.entries.len());
+        self.with_numbers(|feature| {
+            if is_kept(feature) {
+                feature as u32
+            } else {
+                ABSENT
+            }
+        })
+    }
+
+    /// The same, with each feature's `new_number`, which is [`ABSENT`] for one that is dropped.
+    #[inline(always)]
+    pub fn with_numbers(&self, mut new_number: impl FnMut(usize) -> u32) -> Self {
+        let mut entries = vec![RowEntry(0); self.entries.len()];
+        let mut kept = 0;
         let block_lengths = self.blocks().map(|block| {
-            let start = entries.len();
-            entries.extend(
-                block
-                    .entries
-                    .iter()
-                    .filter(|entry| is_kept(entry.feature())),
-            );
-            (entries.len() - start) as u32
+            let start = kept;
+            for entry in block.entries {
+                let number = new_number(entry.feature());
+                entries[kept] = RowEntry(number << COUNT_BITS | entry.count());
+                kept += usize::from(number != ABSENT);
+            }
+            (kept - start) as u32
         });
+        entries.truncate(kept);
         Self {
-            entries: entries[..].into(),
+            entries: entries.into(),
             block_lengths,
             block_scales: self.block_scales,
+        }
+    }
+
+    /// Starts loading its first entries. The processor sees the pattern by then.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        let end = self.entries.len().min(PREFETCHED_ENTRIES);
+        for at in (0..end).step_by(ENTRIES_PER_CACHE_LINE) {
+            prefetch(&self.entries, at);
+        }
+    }
+
+    /// Hands `visit` each feature with its scaled count.
+    #[inline(always)]
+    pub fn for_each_value(&self, mut visit: impl FnMut(usize, f32)) {
+        for block in self.blocks() {
+            for entry in block.entries {
+                visit(entry.feature(), block.scale * entry.float_count());
+            }
         }
     }
 

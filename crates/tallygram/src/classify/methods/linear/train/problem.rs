@@ -62,13 +62,18 @@ pub(super) struct TrainingRows {
 
 impl TrainingRows {
     pub fn all_but(problem: &LinearProblem<'_>, held_out: &[usize]) -> Self {
+        Self::with_features(problem, held_out, problem.matrix.features.len())
+    }
+
+    /// The same for a matrix that does not list its features, of which there are so many.
+    pub fn with_features(problem: &LinearProblem<'_>, held_out: &[usize], features: usize) -> Self {
         let mut is_used = vec![true; problem.rows.len()];
         for &row in held_out {
             is_used[row] = false;
         }
         let rows: Vec<usize> = (0..is_used.len()).filter(|&row| is_used[row]).collect();
 
-        let mut sums = vec![FeatureSums::default(); problem.matrix.features.len()];
+        let mut sums = vec![FeatureSums::default(); features];
         for &row in &rows {
             let row_weight = problem.rows[row].weight;
             for block in problem.matrix.rows[row].blocks() {

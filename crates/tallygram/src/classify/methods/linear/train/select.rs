@@ -1,10 +1,12 @@
 //! Chooses the SVM's cost, and its blend with naive Bayes, on training rows that are held out in turn.
 
 use rayon::prelude::*;
+use wide::f32x4;
 
 use super::bayes::BayesTile;
 use super::matrix::SparseRow;
 use super::problem::{LinearProblem, TrainingRows};
+use super::rivals::{self, ClassWeights, Postings, RivalTrainer};
 use super::svm::SvmTile;
 use super::tile::first_columns;
 use crate::classify::calibrate::blend::{Blend, HeldOutLabels};
@@ -22,6 +24,13 @@ const FIXED_COST: f32 = 1.0;
 const FIXED_SVM_WEIGHT: f32 = 3.0;
 /// The weight of naive Bayes in that case.
 const FIXED_BAYES_WEIGHT: f32 = 0.1;
+
+/// With many classes, a model will lack the weights that are about this small, so held-out rows are
+/// scored without them.
+const LEAST_SCORED_WEIGHT: f32 = 0.005;
+
+/// Scores by class become scores by row in bands of so many rows, which suit the cache.
+const ROWS_PER_TRANSPOSITION: usize = 32;
 
 pub(super) struct ChosenSettings {
     pub cost: f32,
@@ -71,10 +80,24 @@ pub(super) struct SettingsSearch<'a> {
 }
 
 /// The held-out rows' scores, of type `T` for each.
-struct MethodScores<T> {
-    bayes: Vec<T>,
-    /// A list for each of the [`COSTS`].
-    margins: Vec<Vec<T>>,
+pub(super) struct MethodScores<T> {
+    pub bayes: Vec<T>,
+    /// A list for each of the [`COSTS`], or for just one.
+    pub margins: Vec<Vec<T>>,
+}
+
+impl MethodScores<f32> {
+    /// From the scores of the tiles of one fold after another.
+    pub fn of_tiles<const L: usize>(
+        problem: &LinearProblem<'_>,
+        tiles: &[MethodScores<[f32; L]>],
+    ) -> Self {
+        let margins_at = |cost: usize| join_tiles(problem, tiles, |tile| &tile.margins[cost]);
+        Self {
+            bayes: join_tiles(problem, tiles, |tile| &tile.bayes),
+            margins: (0..tiles[0].margins.len()).map(margins_at).collect(),
+        }
+    }
 }
 
 struct SplitRows {
@@ -88,19 +111,32 @@ impl SettingsSearch<'_> {
         if self.folds.is_empty() {
             return Ok(self.fixed_settings());
         }
-        let scores = self.score_folds::<L>(job)?;
+        let scores = if rivals::suits(self.problem) {
+            self.score_by_rivals(job)?
+        } else {
+            self.score_folds::<L>(job)?
+        };
+        self.choose_from(&scores, job)
+    }
+
+    /// The settings that suit these scores of the held-out rows best.
+    pub fn choose_from(
+        &self,
+        scores: &MethodScores<f32>,
+        job: &JobContext,
+    ) -> Result<ChosenSettings> {
         let held_out = self.problem.labels_of(self.folds);
         let chosen = if self.problem.is_multi_label {
-            self.choose_by_f1(&held_out, &scores, job)?
+            self.choose_by_f1(&held_out, scores, job)?
         } else if self.allows_bayes {
-            choose_blend(&held_out, &scores, job)?
+            choose_blend(&held_out, scores, job)?
         } else {
-            let (cost, blend) = least_loss(&scores, |margins| {
+            let (cost, blend) = least_loss(scores, |margins| {
                 held_out.fit(&[margins], &[FIRST_SVM_WEIGHT], job)
             })?;
             ChosenSettings::new(COSTS[cost], blend)
         };
-        Ok(chosen.with_scores_of(&scores))
+        Ok(chosen.with_scores_of(scores))
     }
 
     fn fixed_settings(&self) -> ChosenSettings {
@@ -151,11 +187,39 @@ impl SettingsSearch<'_> {
         let (tiles, _) = job.map(tasks, || (), score)?;
         let tiles = tiles.into_iter().collect::<Result<Vec<_>>>()?;
 
-        let margins_at = |cost: usize| join_tiles(problem, &tiles, |tile| &tile.margins[cost]);
-        Ok(MethodScores {
-            bayes: join_tiles(problem, &tiles, |tile| &tile.bayes),
-            margins: (0..COSTS.len()).map(margins_at).collect(),
-        })
+        Ok(MethodScores::of_tiles(problem, &tiles))
+    }
+
+    /// [`score_folds`](Self::score_folds) with many classes.
+    fn score_by_rivals(&self, job: &JobContext) -> Result<MethodScores<f32>> {
+        let mut scores = MethodScores {
+            bayes: Vec::new(),
+            margins: vec![Vec::new(); COSTS.len()],
+        };
+        for fold in self.folds {
+            let SplitRows { training, held_out } = self.split(fold);
+            let postings = Postings::new(held_out.iter(), training.sums.len());
+            let totals: Vec<f32> = held_out.iter().map(SparseRow::scaled_total).collect();
+            let score = |weights| score_class(&weights, &postings, &totals);
+            let by_class =
+                RivalTrainer::new(self.problem, &training).train_all(&COSTS, score, job)?;
+            for first in (0..held_out.len()).step_by(ROWS_PER_TRANSPOSITION) {
+                let rows = first..held_out.len().min(first + ROWS_PER_TRANSPOSITION);
+                let signals = scores.margins.iter_mut().chain([&mut scores.bayes]);
+                for (lane, signal) in signals.enumerate() {
+                    let start = signal.len();
+                    signal.resize(start + rows.len() * by_class.len(), 0.0);
+                    for (class, of_class) in by_class.iter().enumerate() {
+                        for (offset, lanes) in of_class[rows.clone()].iter().enumerate() {
+                            signal[start + offset * by_class.len() + class] =
+                                lanes.as_array()[lane];
+                        }
+                    }
+                }
+            }
+        }
+
+        Ok(scores)
     }
 
     fn split(&self, fold: &[usize]) -> SplitRows {
@@ -233,6 +297,34 @@ fn score_tile<const L: usize>(
         job.advance(1);
     }
     Ok(scores)
+}
+
+/// One class's scores for each held-out row: the margin at each cost, and that of naive Bayes. `totals`
+/// are the sums of the rows' scaled counts.
+fn score_class(weights: &ClassWeights, held_out: &Postings, totals: &[f32]) -> Vec<f32x4> {
+    let [(low, low_bias), (high, high_bias)] = &weights.svms[..] else {
+        unreachable!("there is an SVM for each of the costs");
+    };
+    let start = |total| {
+        f32x4::from_array([
+            *low_bias,
+            *high_bias,
+            total * weights.bayes_per_feature,
+            0.0,
+        ])
+    };
+    let mut scores: Vec<f32x4> = totals.iter().map(start).collect();
+    for (local, &feature) in weights.features.iter().enumerate() {
+        let bayes = weights.bayes.get(local).copied().unwrap_or(0.0);
+        if bayes == 0.0 && high[local].abs() < LEAST_SCORED_WEIGHT {
+            continue;
+        }
+        let factors = f32x4::from_array([low[local], high[local], bayes, 0.0]);
+        for posting in held_out.of(feature) {
+            scores[posting.row as usize] += factors * f32x4::splat(posting.value);
+        }
+    }
+    scores
 }
 
 /// One signal, with a score for each row and class, from its `part` in the tiles of one fold after

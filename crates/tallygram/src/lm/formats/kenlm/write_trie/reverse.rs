@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::lm::formats::kenlm::export::{endings_without_end, flagged_backoff, storable};
-use crate::lm::layout::blocks::{Block, checked_slots};
+use crate::lm::layout::blocks::Block;
 use crate::lm::layout::level::{Entry, Level, or_unlisted};
 use crate::lm::layout::tables::{Tables, with_level};
 use crate::machine::memory::{Buffer, split_by_lengths};
@@ -94,10 +94,7 @@ impl Reverser<'_> {
             total += sizes_by_word[word as usize];
         }
 
-        let mut ngrams = self
-            .job
-            .budget()
-            .buffer::<TrieNgram>(checked_slots(total as u64)?)?;
+        let mut ngrams = self.job.budget().buffer::<TrieNgram>(total)?;
         let with_last_word =
             |rank, context: &_, entry: Entry| (entry.word, extended(rank, context, entry));
         self.list(order, below, with_last_word, |piece| {

@@ -30,10 +30,6 @@ const SAFE_MARGIN: f32 = 0.1;
 /// The same for the first epoch, in which the weights still move too much to judge a row by.
 const FIRST_SAFE_MARGIN: f32 = 3.0 * SAFE_MARGIN;
 
-/// So many of the next row's entries are prefetched. The processor sees the pattern by then.
-const PREFETCHED_ENTRIES: usize = 256;
-const ENTRIES_PER_CACHE_LINE: usize = 16;
-
 /// A tile whose weights are the SVM's.
 pub(super) struct SvmTile<'a, const L: usize> {
     pub tile: Tile<'a, L>,
@@ -52,8 +48,14 @@ impl<'a, const L: usize> SvmTile<'a, L> {
         let problem = tile.problem;
         // Among many classes most rows are not of any one, and from -1 they start on its margin.
         let bias = if problem.columns() > 2 { -1.0 } else { 0.0 };
+        Self::resumed(tile, [bias; L])
+    }
+
+    /// Goes on from the weights of `tile`, which were learned from other rows.
+    pub fn resumed(tile: Tile<'a, L>, bias: [f32; L]) -> Self {
+        let problem = tile.problem;
         Self {
-            bias: [bias; L],
+            bias,
             duals: vec![[0.0; L]; problem.rows.len()],
             squared_lengths: vec![[0.0; L]; problem.rows.len()],
             random: Random::new(problem.seed ^ tile.first_column as u64),
@@ -63,10 +65,15 @@ impl<'a, const L: usize> SvmTile<'a, L> {
 
     /// Trains with `cost`, starting from the solution for the previous one.
     pub fn train(&mut self, cost: f32, job: &JobContext) -> Result<()> {
+        self.train_for(MOST_EPOCHS, cost, job)
+    }
+
+    /// [`train`](Self::train) for at most so many epochs.
+    pub fn train_for(&mut self, most_epochs: usize, cost: f32, job: &JobContext) -> Result<()> {
         let mut active = self.tile.training.rows.clone();
         let tolerance = TOLERANCE * (active.len() as f32 / ROWS_FOR_FULL_TOLERANCE).min(1.0);
         let mut safe_margin = FIRST_SAFE_MARGIN;
-        for _ in 0..MOST_EPOCHS {
+        for _ in 0..most_epochs {
             job.check_cancelled()?;
             self.random.shuffle(&mut active);
             let twice_gain = run_epoch(self, &mut active, cost, safe_margin);
@@ -138,11 +145,8 @@ impl<const L: usize> SvmTile<'_, L> {
             prefetch(&problem.matrix.rows, after_next);
         }
         if let Some(&next) = upcoming.first() {
-            let entries = problem.matrix.rows[next].entries();
-            let end = entries.len().min(PREFETCHED_ENTRIES);
-            for at in (0..end).step_by(ENTRIES_PER_CACHE_LINE) {
-                prefetch(entries, at);
-            }
+            problem.matrix.rows[next].prefetch();
+
             prefetch(&self.duals, next);
             prefetch(&self.squared_lengths, next);
             prefetch(&problem.rows, next);

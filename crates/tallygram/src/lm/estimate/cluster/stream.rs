@@ -4,9 +4,9 @@
 //! big-endian field for each word of the order. First comes the history, newest word first, with 1
 //! added to each number and zeros before the sentence's start. The last field is the word.
 
-use super::train::{read_corpus, require_words, text_column, train_on_grams};
-use crate::count::GramStream;
+use crate::count::{GramStream, SortedGrams};
 use crate::input::Dataset;
+use crate::lm::estimate::train::{read_corpus, require_words, text_column, train_on_grams};
 use crate::lm::model::LanguageModel;
 use crate::lm::options::{TrainOptions, Unknown};
 use crate::machine::budget::Claim;
@@ -23,6 +23,7 @@ const FIELD_BYTES: usize = size_of::<u32>();
 /// 2. Sum those, and make a stream of them on each machine, and on the one that estimates.
 /// 3. [`count_ngrams`](Self::count_ngrams) on each part.
 /// 4. Sum those by key, and [`push`](Self::push) them in the order of the keys' bytes.
+/// 5. [`finish`](Self::finish); or, to spread the estimation too, see [`write_part`](Self::write_part).
 ///
 /// ```
 /// use std::collections::BTreeMap;
@@ -51,9 +52,9 @@ const FIELD_BYTES: usize = size_of::<u32>();
 /// # Ok::<(), tallygram::Error>(())
 /// ```
 pub struct CountStream {
-    vocabulary: Interner,
+    pub(super) vocabulary: Interner,
     grams: GramStream,
-    options: TrainOptions,
+    pub(super) options: TrainOptions,
     /// The job whose budget holds `grams`.
     collecting_job: JobContext,
     /// Room for the words of one key.
@@ -112,13 +113,8 @@ impl CountStream {
         let job = options.applied_to(job);
         options.check_in(&job)?;
         let vocabulary = number_by_frequency(words, options.max_vocabulary, &job)?;
-        let grams = GramStream::new(
-            vocabulary.len(),
-            options.order,
-            options.boundaries,
-            job.budget(),
-        )
-        .skipping_unknown(options.unknown == Unknown::Skip);
+        let grams = empty_stream(vocabulary.len(), options, &job);
+
         Ok(Self {
             vocabulary,
             grams,
@@ -201,6 +197,12 @@ impl CountStream {
         job.run(|| train_on_grams(sorted, &self.vocabulary, columns, &self.options, &job))
     }
 
+    /// The counts that have been pushed, after which it starts anew.
+    pub(super) fn take_counts(&mut self) -> SortedGrams {
+        let empty = empty_stream(self.vocabulary.len(), &self.options, &self.collecting_job);
+        std::mem::replace(&mut self.grams, empty).finish()
+    }
+
     /// Accounts in the budget of `job` for the memory that the counts took from another budget.
     fn claim_pushed_counts(&self, job: &JobContext) -> Option<Claim> {
         let first_budget = self.collecting_job.budget();
@@ -212,6 +214,16 @@ impl CountStream {
         }
         Some(job.budget().claim(self.grams.bytes()))
     }
+}
+
+fn empty_stream(vocabulary_size: usize, options: &TrainOptions, job: &JobContext) -> GramStream {
+    GramStream::new(
+        vocabulary_size,
+        options.order,
+        options.boundaries,
+        job.budget(),
+    )
+    .skipping_unknown(options.unknown == Unknown::Skip)
 }
 
 /// A stream sees texts without any other column.
