@@ -10,6 +10,7 @@ from speed import (
     accuracy,
     audit,
     bayes,
+    cluster,
     counting,
     default,
     duplicates,
@@ -20,6 +21,7 @@ from speed import (
     lm,
     minilm,
     package,
+    scale,
     sentences,
     service,
     sizes,
@@ -32,6 +34,12 @@ from speed.speech import error_rates
 
 PARTS = {
     "lm": lm.main,
+    "tenfold": scale.tenfold,
+    "bounded": scale.bounded,
+    "batches": scale.batches,
+    "many-classes": scale.many_classes,
+    "generate": scale.generating,
+    "spark": cluster.main,
     "sentences": sentences.main,
     "toolkit": toolkit.main,
     "max-ngrams": sizes.by_ngrams,

@@ -3,6 +3,7 @@
 import filecmp
 import json
 import math
+import os
 import re
 import statistics
 from functools import partial
@@ -94,7 +95,6 @@ def training(repeats: int) -> None:
         require(filecmp.cmp(MODEL, SCRATCH, shallow=False), "the same bytes within any memory")
         costs += [
             train(OUR_ARPA),
-            lmplz("500M"),
             lmplz("4G"),
             load_arpa(),
             build_binary(KENLM_BINARY),
@@ -106,7 +106,7 @@ def training(repeats: int) -> None:
         require(OUR_TRIE.stat().st_size <= KENLM_TRIE.stat().st_size, "a trie no larger than KenLM's")
         OUR_ARPA.unlink()
         rounds.append(costs)
-    native, bounded, to_arpa, small, large, loading, building, to_trie, building_trie = (
+    native, bounded, to_arpa, large, loading, building, to_trie, building_trie = (
         median(list(costs)) for costs in zip(*rounds, strict=True)
     )
     ratio_row(
@@ -115,12 +115,7 @@ def training(repeats: int) -> None:
         native,
         in_turn(large, building),
     )
-    ratio_row(
-        "the same with `--memory 500M`",
-        "lmplz -S 500M, build_binary",
-        bounded,
-        in_turn(small, building),
-    )
+    ratio_row("the same with `--memory 500M`", "the same", bounded, in_turn(large, building))
     ratio_row(
         "train order 5 to a quantised trie",
         "lmplz -S 4G, build_binary trie",
@@ -170,6 +165,35 @@ def latencies(repeats: int) -> None:
         table_row(job, f"{1000 * cost.seconds:,.0f} ms", megabytes(cost.peak_bytes))
 
 
+def evict(path: Path) -> None:
+    """Takes a file out of the page cache."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def cache_states(repeats: int) -> None:
+    """Scoring depends on whether the system holds the model in huge pages, small ones or none."""
+    text = scoring_text()
+    table_head("Scoring on one thread, with the model", "Mapped", "`--load memory`")
+    for state, piece_size, is_cold in [
+        ("written in large pieces", "16M", False),
+        ("written in 4 KB pieces, as a download is", "4K", False),
+        ("not in the cache", "16M", True),
+    ]:
+        SCRATCH.unlink(missing_ok=True)
+        run("dd", f"if={MODEL}", f"of={SCRATCH}", f"bs={piece_size}", "conv=fdatasync")
+        cells = []
+        for loading in ("map", "memory"):
+            costs = []
+            for _ in range(repeats if is_cold else 3 * repeats):
+                if is_cold:
+                    evict(SCRATCH)
+                costs.append(run(TALLYGRAM, "lm", "eval", SCRATCH, text, "--threads", 1, "--load", loading))
+            cells.append(f"{median(costs).seconds:.2f} s")
+        table_row(state, *cells)
+
+
 def limits(repeats: int) -> None:
     """What merely reading, looking up and writing take, for the same inputs and sizes."""
     program = WORK / "limits"
@@ -199,6 +223,7 @@ def main(repeats: int) -> None:
     scoring("the same, KenLM's own file, one thread", KENLM_BINARY, KENLM_BINARY, 1, repeats)
     run(TALLYGRAM, "lm", "convert", MODEL, "--compact", "-o", COMPACT)
     rounded = scoring("the same, `--compact`, one thread", COMPACT, KENLM_TRIE, 1, repeats, tolerance=0.02)
+    cache_states(repeats)
     latencies(repeats)
     limits(repeats)
     ngrams = sum(arpa_counts(KENLM_ARPA))
