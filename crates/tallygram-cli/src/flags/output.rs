@@ -102,7 +102,7 @@ impl Keeping {
     }
 }
 
-/// A page to draw the results on.
+/// How JSON gives the confusion matrix.
 #[derive(Args)]
 pub struct ConfusionForm {
     /// With --json, list only the cells of the confusion matrix that are not 0, as [truth, predicted, count]
@@ -120,6 +120,7 @@ impl ConfusionForm {
     }
 }
 
+/// A page to draw the results on.
 #[derive(Args)]
 pub struct Reporting {
     /// Also write a self-contained page with charts

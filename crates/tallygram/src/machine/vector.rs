@@ -6,6 +6,9 @@
 use multiversion::multiversion;
 use wide::u8x16;
 
+/// How much one [`prefetch`] brings in.
+pub(crate) const CACHE_LINE_BYTES: usize = 64;
+
 /// Starts loading `values[index]` into the cache. An index out of bounds does no harm.
 #[inline(always)]
 pub(crate) fn prefetch<T>(values: &[T], index: usize) {

@@ -4,8 +4,7 @@ use crate::Result;
 use crate::input::Columns;
 use crate::lm::layout::blocks::{Leaf, Node};
 use crate::lm::layout::compact::PackedSections;
-use crate::lm::layout::tables::Built;
-use crate::lm::layout::tables::{AnyLevel, Tables};
+use crate::lm::layout::tables::{AnyLevel, Built, Tables};
 use crate::lm::layout::wide::{WideLevel, is_narrow};
 use crate::lm::options::{MAX_ORDER, Smoothing};
 use crate::store::schema::language_model::{

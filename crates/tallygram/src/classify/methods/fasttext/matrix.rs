@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::machine::vector::prefetch;
+use crate::machine::vector::{CACHE_LINE_BYTES, prefetch};
 use crate::store::{ByteReader, value_at};
 
 /// How many centroids each piece has.
@@ -14,7 +14,6 @@ const CENTROIDS: usize = 256;
 
 /// So much of a row is prefetched. The processor sees the pattern by then.
 const PREFETCHED_BYTES: usize = 512;
-const CACHE_LINE_BYTES: usize = 64;
 
 /// Ranges are of the file's bytes.
 #[derive(Debug)]

@@ -9,7 +9,7 @@
 
 use super::weights::decode;
 use crate::Result;
-use crate::machine::vector::prefetch;
+use crate::machine::vector::{CACHE_LINE_BYTES, prefetch};
 use crate::store::schema::linear::StoredTableShape;
 use crate::store::{Container, Section};
 
@@ -26,8 +26,6 @@ pub(super) const CODES_PER_READ: usize = 8;
 
 /// So many slots are asked for before the first is looked at. More would push it out of the cache.
 const PREFETCHED_SLOTS: usize = 256;
-
-const CACHE_LINE_BYTES: usize = 64;
 
 /// From its low bits up: 24 bits of the key, 8 of the feature's rarity, and 32 that are its row or
 /// the row's offset.

@@ -36,6 +36,13 @@ pub(super) struct WeightRows {
 }
 
 impl WeightRows {
+    fn new() -> Self {
+        Self {
+            weights: Vec::new(),
+            starts: vec![0],
+        }
+    }
+
     pub fn of(&self, feature: usize) -> &[CodedWeight] {
         &self.weights[self.starts[feature]..self.starts[feature + 1]]
     }
@@ -178,10 +185,7 @@ fn fit_by_rivals(
             });
         }
     }
-    let mut rows = WeightRows {
-        weights: Vec::new(),
-        starts: vec![0],
-    };
+    let mut rows = WeightRows::new();
     for weights in by_feature {
         rows.weights.extend(weights);
         rows.end_feature(problem);
@@ -252,10 +256,7 @@ fn join_tiles<const L: usize>(
 ) -> Result<WeightRows> {
     let columns = problem.columns();
     let mut remaining: Vec<_> = tiles.iter().map(|tile| &tile.features[..]).collect();
-    let mut rows = WeightRows {
-        weights: Vec::new(),
-        starts: vec![0],
-    };
+    let mut rows = WeightRows::new();
     for feature in 0..problem.matrix.features.len() as u32 {
         job.check_cancelled()?;
         for (tile, rest) in remaining.iter_mut().enumerate() {
